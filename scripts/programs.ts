@@ -1,0 +1,48 @@
+// The outside programs that tests use: where each is, and how to get it.
+
+interface Program {
+  /** Names to look for on PATH, or absolute paths. */
+  names: string[];
+  /** Debian's package. */
+  apt: string;
+}
+
+const programs = {
+  chromium: {
+    names: [
+      ...(process.env.CHROMIUM ? [process.env.CHROMIUM] : []),
+      "chromium",
+      "chromium-browser",
+      "google-chrome",
+      "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    ],
+    apt: "chromium",
+  },
+  git: { names: ["git"], apt: "git" },
+  python3: { names: ["python3"], apt: "python3" },
+  script: { names: ["script"], apt: "bsdutils" },
+  unshare: { names: ["unshare"], apt: "util-linux" },
+} satisfies Record<string, Program>;
+
+export type ProgramName = keyof typeof programs;
+
+export function findProgram(name: ProgramName): string | undefined {
+  return programs[name].names.map((candidate) => Bun.which(candidate)).find((path) => path !== null) ?? undefined;
+}
+
+/** Installs what is missing with apt-get when root; otherwise says what to install. */
+export function installPrograms(names: ProgramName[]): void {
+  const packages = names.filter((name) => !findProgram(name)).map((name) => programs[name].apt);
+  if (packages.length === 0) return;
+  if (process.getuid?.() !== 0 || !Bun.which("apt-get")) {
+    console.warn(`Some tests need programs that are missing. Install: ${packages.join(" ")}`);
+    return;
+  }
+  console.warn(`Installing ${packages.join(" ")}`);
+  for (const args of [["update"], ["install", "-y", "--no-install-recommends", ...packages]]) {
+    Bun.spawnSync(["apt-get", "-qq", ...args], {
+      env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+      stdio: ["ignore", "ignore", "inherit"],
+    });
+  }
+}

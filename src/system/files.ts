@@ -1,0 +1,93 @@
+// Whole-file writes that a reader never sees half of, and reads for which absence is an answer.
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { errno, messageOf, TrialbookError } from "./errors";
+import { isObject, type JsonObject, parseJson, stringifySorted } from "./json";
+
+/** A hidden name beside `path` that no other process or host will pick. */
+export function temporarySibling(path: string): string {
+  return join(dirname(path), `.${basename(path).slice(0, 100)}.${crypto.randomUUID().slice(0, 8)}.tmp`);
+}
+
+/** Writes a temporary sibling, syncs it and renames it. On failure the old file is untouched. */
+export function writeAtomic(path: string, data: string | Uint8Array, mode = 0o666): void {
+  const temporary = temporarySibling(path);
+  try {
+    const fd = openSync(temporary, "wx", mode);
+    try {
+      writeFileSync(fd, data);
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+export function writeRecord(path: string, record: unknown): void {
+  writeAtomic(path, `${stringifySorted(record)}\n`);
+}
+
+/** Fills a hidden folder and renames it to `path`. False, with nothing changed, if `path` was taken meanwhile. */
+export function publishFolder(path: string, fill: (folder: string) => void): boolean {
+  const temporary = temporarySibling(path);
+  mkdirSync(temporary, { recursive: true });
+  try {
+    fill(temporary);
+    renameSync(temporary, path);
+    return true;
+  } catch (error) {
+    rmSync(temporary, { recursive: true, force: true });
+    if (errno(error) === "ENOTEMPTY" && existsSync(path)) return false;
+    throw error;
+  }
+}
+
+/** The result of `read`, or undefined if the path that it touches is not there. Other failures are thrown. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errno(error) === "ENOENT" || errno(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** The names in a folder, without hidden ones; none if the folder is absent. */
+export function listFolder(path: string): string[] {
+  return (ifPresent(() => readdirSync(path)) ?? []).filter((name) => !name.startsWith("."));
+}
+
+/** The JSON object in a file; undefined if the file is absent, and a `damaged` error if it holds anything else. */
+export function readRecord(path: string): JsonObject | undefined {
+  const text = ifPresent(() => readFileSync(path, "utf8"));
+  if (text === undefined) return undefined;
+  let cause = text === "" ? "the file is empty" : "it is not a JSON object";
+  try {
+    const value = parseJson(text);
+    if (isObject(value)) return value;
+  } catch (error) {
+    if (text !== "") cause = messageOf(error);
+  }
+  throw new TrialbookError("damaged", `cannot read ${path}: ${cause}`, "Restore the file from a copy, or remove it.");
+}
+
+/** Whether `path` is `folder` or lies under it. Compares names only: resolve links first. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+}

@@ -1,0 +1,56 @@
+// Turns a child's bytes into lines, as a terminal would show them.
+
+/** A longer line is cut into pieces of this many characters. */
+export const MAX_LINE_LENGTH = 64_000_000;
+
+/** What is left on screen of text that returns to the start of its line with `\r`. */
+function lastDrawing(text: string): string {
+  let end = text.length;
+  while (text.charCodeAt(end - 1) === 13) end--;
+  return text.slice(text.lastIndexOf("\r", end - 1) + 1, end);
+}
+
+/** Invalid UTF-8 becomes U+FFFD. Of a line that is redrawn with `\r`, only the last drawing is kept. */
+export class OutputLines {
+  private readonly decoder = new TextDecoder();
+  private unfinished = "";
+  private redrawn = false;
+
+  constructor(private readonly onLine: (line: string) => void) {}
+
+  push(bytes: Uint8Array): void {
+    const text = this.decoder.decode(bytes, { stream: true });
+    const hasReturn = text.includes("\r");
+    let start = 0;
+    for (let end = text.indexOf("\n"); end !== -1; end = text.indexOf("\n", start)) {
+      const line = this.unfinished + text.slice(start, end);
+      this.onLine(hasReturn || this.redrawn ? lastDrawing(line) : line);
+      this.unfinished = "";
+      this.redrawn = false;
+      start = end + 1;
+    }
+    this.unfinished += text.slice(start);
+    if (hasReturn && text.includes("\r", start)) {
+      this.unfinished = lastDrawing(this.unfinished) + (text.endsWith("\r") ? "\r" : "");
+      this.redrawn = true;
+    }
+    if (this.unfinished.length > MAX_LINE_LENGTH) this.finishLine();
+  }
+
+  /** The present look of an unfinished line that is being redrawn, such as a progress bar. */
+  get drawing(): string | undefined {
+    return this.redrawn ? lastDrawing(this.unfinished) : undefined;
+  }
+
+  /** Delivers a last line that has no newline. */
+  end(): void {
+    this.unfinished += this.decoder.decode();
+    if (this.unfinished !== "") this.finishLine();
+  }
+
+  private finishLine(): void {
+    this.onLine(lastDrawing(this.unfinished));
+    this.unfinished = "";
+    this.redrawn = false;
+  }
+}

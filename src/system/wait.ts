@@ -1,0 +1,34 @@
+/** Polls until `holds` is true. False if the time ran out first. */
+export async function waitUntil(holds: () => boolean, timeoutMs: number, everyMs = 10): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  while (!holds()) {
+    if (performance.now() >= deadline) return false;
+    await Bun.sleep(everyMs);
+  }
+  return true;
+}
+
+/** Whether `promise` settles within the time. Leaves no timer behind. */
+export async function settlesWithin(promise: Promise<unknown>, timeoutMs: number): Promise<boolean> {
+  const late = Promise.withResolvers<boolean>();
+  const timer = setTimeout(late.resolve, timeoutMs, false);
+  try {
+    return await Promise.race([promise.then(() => true), late.promise]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** setTimeout fires at once beyond this delay, which is under 25 days. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Calls `action` after a delay of any length. Returns a function that cancels it. */
+export function after(delayMs: number, action: () => void): () => void {
+  let timer: Timer;
+  const arm = (left: number): void => {
+    const step = Math.min(left, LONGEST_TIMER_MS);
+    timer = setTimeout(() => (left > step ? arm(left - step) : action()), step);
+  };
+  arm(delayMs);
+  return () => clearTimeout(timer);
+}
