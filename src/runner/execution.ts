@@ -1,0 +1,273 @@
+// One run, from making its folder to its last record.
+import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { formatDuration } from "../../views/format";
+import type { BatchRecord, PlannedRun } from "../runs/batches";
+import { noteChanges } from "../runs/changes";
+import type { KnownEvent } from "../runs/events";
+import type { Home } from "../runs/home";
+import { type Phase, type RunRecord, touchHeartbeat, writeRunRecord } from "../runs/record";
+import { type Checkout, fillWorkspace } from "../runs/sources";
+import { lastValues } from "../runs/tally";
+import { toTrialbookError } from "../system/errors";
+import type { OutputSink } from "../system/fifo";
+import { publishFolder } from "../system/files";
+import { type JsonObject, stringifyJson } from "../system/json";
+import { ownerOf } from "../system/liveness";
+import type { Env } from "../system/places";
+import { acknowledge, pendingCommands } from "../system/queue";
+import type { Secrets } from "../system/secrets";
+import type { Job, JobOutcome, Supervisor } from "../system/supervisor";
+import { workloadArguments } from "./arguments";
+import { paramVariables } from "./environment";
+import { Recorder, type Stream } from "./recorder";
+
+/** What every run of a batch shares. */
+export interface BatchContext {
+  home: Home;
+  batch: BatchRecord;
+  supervisor: Supervisor;
+  secrets: Secrets;
+  env: Env;
+  fingerprint: JsonObject;
+  /** Undefined for plain runs. */
+  checkout: Checkout | undefined;
+  forwardStdin: boolean;
+  observer: RunObserver;
+}
+
+/** How a terminal follows along. */
+export interface RunObserver {
+  started?(execution: Execution): void;
+  /** The workload's bytes as they came, not masked. */
+  output?(stream: Stream, bytes: Uint8Array): void;
+  event?(event: KnownEvent): void;
+  unknownEvent?(text: string): void;
+  envelopes?(lines: Buffer): void;
+  /** Called after each block of output. The workload is held back while a returned promise is pending. */
+  flush?(): void | Promise<void>;
+  finished?(record: RunRecord): void;
+}
+
+export class Execution {
+  readonly recorder: Recorder;
+  /** Set if the home could not be written to. Later runs would fare no better. */
+  storeFailure: string | undefined;
+  private readonly runDir: string;
+  private readonly cwd: string;
+  private readonly startedAt = performance.now();
+  private record: RunRecord;
+  private job: Job | undefined;
+  private stopReason: string | undefined;
+
+  /** Publishes the run's folder. Throws, leaving no trace, if that cannot be done. */
+  constructor(
+    private readonly context: BatchContext,
+    readonly run: PlannedRun,
+    readonly params: JsonObject,
+  ) {
+    const { home, batch, secrets, observer } = context;
+    this.runDir = home.runDir(run);
+    this.cwd = batch.frozen ? join(this.runDir, "workspace") : batch.experiment_dir;
+    this.record = {
+      run: run.id,
+      condition: run.condition,
+      experiment: batch.experiment,
+      source: batch.source,
+      fetch_ref: batch.fetch_ref,
+      dirty: batch.dirty,
+      seed: run.seed,
+      replicate: run.replicate,
+      phase: "provisioning",
+      started_at: new Date().toISOString(),
+      params,
+      env: context.fingerprint,
+      results: batch.workload.results,
+      project: batch.project,
+      batch: batch.id,
+      frozen: batch.frozen,
+      owner: ownerOf(),
+    };
+    publishFolder(this.runDir, (folder) => {
+      for (const name of ["artifacts", "workspace", "control"]) mkdirSync(join(folder, name));
+      writeRunRecord(folder, this.record);
+    });
+    this.recorder = new Recorder({
+      runDir: this.runDir,
+      runId: run.id,
+      cwd: this.cwd,
+      frozen: batch.frozen,
+      secrets,
+      onEvent: observer.event?.bind(observer),
+      onUnknown: observer.unknownEvent?.bind(observer),
+      onWritten: observer.envelopes?.bind(observer),
+    });
+  }
+
+  /** Never rejects: whatever goes wrong is the run's reason for failing. */
+  async execute(): Promise<RunRecord> {
+    const { home, observer } = this.context;
+    let outcome: JobOutcome | undefined;
+    let failure: string | undefined;
+    observer.started?.(this);
+    try {
+      this.job = this.start();
+    } catch (error) {
+      failure = `could not start: ${toTrialbookError(error).message}`;
+    }
+    if (this.job) {
+      this.guarded(() => this.announceRunning());
+      outcome = await this.job.outcome;
+      this.guarded(() => this.recorder.drain());
+    }
+    this.finish(outcome, failure);
+    noteChanges(home, [this.run]);
+    observer.finished?.(this.record);
+    return this.record;
+  }
+
+  stop(reason: string): void {
+    this.stopReason ??= reason;
+    this.job?.stop();
+  }
+
+  kill(): void {
+    this.job?.kill();
+  }
+
+  /** Call a few times a second. */
+  tick(): void {
+    this.guarded(() => {
+      const control = join(this.runDir, "control");
+      for (const { name, command } of pendingCommands(control)) {
+        if (command.action === "stop") this.stop("stopped on request");
+        acknowledge(control, name);
+      }
+      this.recorder.recordDrawings();
+    });
+  }
+
+  heartbeat(): void {
+    this.guarded(() => touchHeartbeat(this.runDir));
+  }
+
+  private get checkpointDir(): string {
+    return this.context.home.checkpointDir(this.run.condition, this.run.seed);
+  }
+
+  private get paramsFile(): string {
+    return join(this.context.supervisor.scratch, `${this.run.id}.json`);
+  }
+
+  private start(): Job {
+    const { home, batch, supervisor, checkout, env, forwardStdin } = this.context;
+    const { condition, experiment, source, fetch_ref, dirty, seed, replicate } = this.record;
+    const { params, run } = this;
+    const facts = { condition, experiment, source, fetch_ref, dirty, spec_params: params, realized_params: params };
+    this.recorder.lifecycle({ type: "run.start", ...facts, seed, replicate, env: this.record.env });
+    if (checkout) fillWorkspace(home, checkout, this.cwd);
+    mkdirSync(this.checkpointDir, { recursive: true });
+    writeFileSync(this.paramsFile, `${stringifyJson(params)}\n`);
+    const { timeout_s, grace_s } = batch.workload;
+    return supervisor.start({
+      command: ["./run.sh", ...workloadArguments(batch.workload, params, run.seed)],
+      cwd: this.cwd,
+      env: {
+        ...env,
+        ...paramVariables(params),
+        ADB_RUN_ID: run.id,
+        ADB_RUN_DIR: this.runDir,
+        ADB_SEED: String(run.seed),
+        TRIALBOOK_PARAMS: this.paramsFile,
+        TRIALBOOK_CHECKPOINT_DIR: this.checkpointDir,
+      },
+      stdin: batch.frozen ? { file: this.paramsFile } : forwardStdin ? "inherit" : undefined,
+      onStdout: this.sink("stdout"),
+      onStderr: this.sink("stderr"),
+      timeoutMs: timeout_s === undefined ? undefined : timeout_s * 1000,
+      graceMs: grace_s * 1000,
+    });
+  }
+
+  /** Done while the workload starts up; none of its output is read before this returns. */
+  private announceRunning(): void {
+    this.record.phase = "running";
+    writeRunRecord(this.runDir, this.record);
+    this.recorder.lifecycle({ type: "run.status", phase: "running" });
+    noteChanges(this.context.home, [this.run]);
+  }
+
+  private sink(stream: Stream): OutputSink {
+    const { observer } = this.context;
+    return (bytes) => {
+      observer.output?.(stream, bytes);
+      // After a failed write the output is still read, so that the job is not left blocked on a full pipe.
+      if (!this.storeFailure) this.guarded(() => this.recorder.output(stream, bytes));
+      return observer.flush?.();
+    };
+  }
+
+  /** Runs a write to the home. If it fails, the job is stopped and the run fails for that reason. */
+  private guarded(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      const { message, hint } = toTrialbookError(error);
+      this.storeFailure ??= `could not record the run: ${message}. ${hint ?? ""}`.trim();
+      this.job?.stop();
+    }
+  }
+
+  private verdict(outcome: JobOutcome | undefined, failure: string | undefined): [Phase, string | null] {
+    if (!outcome || this.storeFailure) return ["failed", this.storeFailure ?? failure ?? null];
+    const timeout = this.context.batch.workload.timeout_s ?? 0;
+    if (outcome.endedBy === "timeout") return ["failed", `timeout after ${formatDuration(timeout)}`];
+    if (outcome.endedBy === "stop") return ["interrupted", this.stopReason ?? "stopped"];
+    if (outcome.signal) return ["interrupted", `ended by ${outcome.signal}`];
+    return outcome.exitCode === 0 ? ["completed", null] : ["failed", `exit code ${outcome.exitCode}`];
+  }
+
+  private finish(outcome: JobOutcome | undefined, failure: string | undefined): void {
+    const { tally } = this.recorder;
+    const metrics = tally.metrics();
+    const headline = Object.entries(lastValues(metrics)).filter(([name]) =>
+      Object.hasOwn(this.record.results ?? {}, name),
+    );
+    const ending = {
+      duration_s: Math.round(performance.now() - this.startedAt) / 1000,
+      summary: Object.fromEntries(headline),
+      usage_totals: tally.usage,
+      exit_code: outcome?.exitCode ?? null,
+    };
+    const conclude = (): void => {
+      const [phase, reason] = this.verdict(outcome, failure);
+      this.record = { ...this.record, phase, reason: reason && this.context.secrets.mask(reason) };
+    };
+    conclude();
+    this.guarded(() => this.recorder.lifecycle({ type: "run.end", phase: this.record.phase, ...ending }));
+    this.guarded(() => this.recorder.close());
+    Object.assign(this.record, ending, {
+      finished_at: new Date().toISOString(),
+      realized_params: this.params,
+      resources: outcome ? { cpu_s: outcome.cpuSeconds, max_rss_bytes: outcome.maxRssBytes } : null,
+      cost_usd: tally.costUsd,
+      metrics,
+    });
+    // Each write may itself fail, and a run that was not wholly recorded must not read as completed.
+    conclude();
+    this.guarded(() => writeRunRecord(this.runDir, this.record));
+    conclude();
+    this.tidy();
+  }
+
+  /** A checkpoint outlives only a run that did not complete. */
+  private tidy(): void {
+    try {
+      rmSync(this.paramsFile, { force: true });
+      if (this.record.phase === "completed") rmSync(this.checkpointDir, { recursive: true, force: true });
+      else rmdirSync(this.checkpointDir);
+    } catch {
+      // Not empty: there is a checkpoint to keep.
+    }
+  }
+}

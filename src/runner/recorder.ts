@@ -1,0 +1,145 @@
+// Turns what a workload prints into its run's events.
+import { EventWriter } from "../runs/event-writer";
+import { asKnown, type KnownEvent, shapeProblem } from "../runs/events";
+import { MAX_METRIC_NAMES, Tally } from "../runs/tally";
+import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from "../system/json";
+import { OutputLines } from "../system/output-lines";
+import type { Secrets } from "../system/secrets";
+import { DeclaredArtifacts } from "./declared-artifacts";
+
+export type Stream = "stdout" | "stderr";
+
+export interface RecorderOptions {
+  runDir: string;
+  runId: string;
+  cwd: string;
+  frozen: boolean;
+  secrets: Secrets;
+  /** Each event that takes effect, other than metrics, which are in the tally. */
+  onEvent?: (event: KnownEvent) => void;
+  /** A JSON object of the workload's that is not in the vocabulary. */
+  onUnknown?: (text: string) => void;
+  onWritten?: (envelopes: Buffer) => void;
+}
+
+const LONGEST_DRAWING = 2000;
+
+export class Recorder {
+  readonly tally = new Tally();
+  private readonly writer: EventWriter;
+  private readonly artifacts: DeclaredArtifacts;
+  private readonly lines: Record<Stream, OutputLines> = {
+    stdout: new OutputLines((line) => this.stdoutLine(line)),
+    stderr: new OutputLines((line) => this.textLine("stderr", line)),
+  };
+  private readonly drawn = { stdout: { line: "", count: 0, nextAt: 0 }, stderr: { line: "", count: 0, nextAt: 0 } };
+  private readonly warnings: string[] = [];
+
+  constructor(private readonly options: RecorderOptions) {
+    const { runDir, runId, cwd, frozen, onWritten } = options;
+    this.writer = new EventWriter(runDir, runId, onWritten);
+    this.artifacts = new DeclaredArtifacts(runDir, cwd, frozen, (message) => this.warnings.push(message));
+  }
+
+  /** Records one of the runner's own `run.*` events at once. */
+  lifecycle(event: { type: `run.${string}` } & Record<string, unknown>): void {
+    this.writer.add(stringifyJson(event));
+    this.writer.flush();
+  }
+
+  output(stream: Stream, bytes: Uint8Array): void {
+    this.lines[stream].push(bytes);
+    this.writer.flush();
+  }
+
+  /** The present look of a progress bar on that stream, masked. */
+  drawing(stream: Stream): string | undefined {
+    const line = this.lines[stream].drawing;
+    if (line === undefined) return undefined;
+    const masked = this.options.secrets.mask(line);
+    return masked.slice(0, Math.min(LONGEST_DRAWING, masked.length - this.options.secrets.unsafeTail(masked)));
+  }
+
+  /** Records how progress bars look now: each second at first and less often later, so a long one stays small. */
+  recordDrawings(): void {
+    for (const stream of ["stdout", "stderr"] as const) {
+      const drawn = this.drawn[stream];
+      const line = performance.now() >= drawn.nextAt ? this.drawing(stream) : undefined;
+      if (!line || line === drawn.line) continue;
+      this.add({ type: stream, line, partial: true });
+      drawn.line = line;
+      drawn.nextAt = performance.now() + Math.min(30_000, 900 + 50 * drawn.count++);
+    }
+    this.writer.flush();
+  }
+
+  /** Call once the workload's output has ended. */
+  drain(): void {
+    this.lines.stdout.end();
+    this.lines.stderr.end();
+    this.artifacts.finish();
+    if (this.tally.overflowed) {
+      this.warnings.push(`only the first ${MAX_METRIC_NAMES} metric names are summed up; the rest are in the events`);
+    }
+    this.addWarnings();
+    this.writer.flush();
+  }
+
+  close(): void {
+    this.writer.close();
+  }
+
+  private textLine(stream: Stream, line: string): void {
+    this.add({ type: stream, line: this.options.secrets.mask(line) });
+    if (this.drawn[stream].count > 0) this.drawn[stream] = { line: "", count: 0, nextAt: 0 };
+  }
+
+  private stdoutLine(line: string): void {
+    const parsed = line.trimStart().startsWith("{") ? this.parse(line) : undefined;
+    if (!parsed) {
+      this.textLine("stdout", line);
+      return;
+    }
+    const event = parsed.value as JsonObject;
+    const known = asKnown(event);
+    const declared = known?.type === "artifact" ? this.artifacts.declare(known) : known;
+    if (declared) {
+      this.add(declared, declared === event ? parsed.text : undefined);
+    } else {
+      this.writer.add(parsed.text);
+      if (!known) this.noteIneffective(event, parsed.text);
+    }
+    if (this.warnings.length > 0) this.addWarnings();
+  }
+
+  private parse(line: string): ExactJson | undefined {
+    const { secrets } = this.options;
+    let parsed: ExactJson;
+    try {
+      parsed = readExactJson(line);
+    } catch {
+      return undefined;
+    }
+    // An escape can hide a secret from a search of the raw text.
+    if (!secrets.any || !(line.includes("\\") || secrets.foundIn(line))) return parsed;
+    const value = secrets.maskJson(parsed.value);
+    return Bun.deepEquals(value, parsed.value) ? parsed : { value, text: stringifyJson(value) };
+  }
+
+  private noteIneffective(event: JsonObject, text: string): void {
+    const reserved = typeof event.type === "string" && event.type.startsWith("run.");
+    const problem = reserved ? "run.* types are the runner's own" : shapeProblem(event);
+    if (problem) this.warnings.push(`a ${String(event.type).slice(0, 80)} event has no effect: ${problem}`);
+    else this.options.onUnknown?.(text);
+  }
+
+  private addWarnings(): void {
+    for (const message of this.warnings.splice(0)) this.add({ type: "log", level: "warn", message });
+  }
+
+  private add(event: KnownEvent, text = stringifyJson(event)): void {
+    this.writer.add(text);
+    this.tally.add(event);
+    if (event.type !== "metric") this.options.onEvent?.(event);
+  }
+}

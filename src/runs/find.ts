@@ -1,0 +1,85 @@
+// Finds runs and batches by id, or by the start of one.
+import { existsSync } from "node:fs";
+import { TrialbookError } from "../system/errors";
+import { listFolder } from "../system/files";
+import { type BatchRecord, batchIds, liveBatches, type PlannedRun, readBatch } from "./batches";
+import { type Home, type RunRef, ULID } from "./home";
+
+/** A run that has a folder, or else one that a batch has planned. */
+export type FoundRun = RunRef & { planned?: { batch: BatchRecord; run: PlannedRun } };
+
+export function runsOfCondition(home: Home, condition: string): RunRef[] {
+  return listFolder(`${home.runs}/${condition}`)
+    .filter((id) => ULID.test(id))
+    .map((id) => ({ id, condition }));
+}
+
+export function allRuns(home: Home): RunRef[] {
+  return listFolder(home.runs).flatMap((condition) => runsOfCondition(home, condition));
+}
+
+/** The glob `runs/<any>/<id>`, or for a shortened id every run that starts with it. */
+function storedRuns(home: Home, prefix: string): RunRef[] {
+  if (!ULID.test(prefix)) return allRuns(home).filter(({ id }) => id.startsWith(prefix));
+  const condition = listFolder(home.runs).find((name) => existsSync(home.runDir({ id: prefix, condition: name })));
+  return condition ? [{ id: prefix, condition }] : [];
+}
+
+/** A batch's id is the millisecond before its first run's, so only the batches just before `prefix` can hold it. */
+function batchesNear(home: Home, prefix: string): BatchRecord[] {
+  const earlier = batchIds(home).filter((id) => id.slice(0, prefix.length) <= prefix);
+  const nearest = earlier.sort().slice(-8);
+  return nearest.flatMap((id) => readBatch(home, id) ?? []);
+}
+
+function plannedRuns(batches: BatchRecord[], prefix: string): FoundRun[] {
+  return batches.flatMap((batch) =>
+    batch.runs
+      .filter(({ id }) => id.startsWith(prefix))
+      .map((run) => ({ id: run.id, condition: run.condition, planned: { batch, run } })),
+  );
+}
+
+function matchingRuns(home: Home, prefix: string): FoundRun[] {
+  if (!/^[0-9A-Z]{1,26}$/.test(prefix)) return [];
+  const stored = storedRuns(home, prefix);
+  if (stored.length > 0 && ULID.test(prefix)) return stored;
+  const live = plannedRuns(liveBatches(home), prefix);
+  const planned = stored.length + live.length > 0 ? live : plannedRuns(batchesNear(home, prefix), prefix);
+  return [...stored, ...planned.filter((run) => !stored.some(({ id }) => id === run.id))];
+}
+
+function matchingBatches(home: Home, prefix: string): { id: string }[] {
+  return batchIds(home).flatMap((id) => (prefix !== "" && id.startsWith(prefix) ? [{ id }] : []));
+}
+
+function only<T extends { id: string }>(home: Home, matches: T[], noun: string, given: string): T {
+  const [first] = matches;
+  if (!first) {
+    const hint = 'List runs with "trialbook runs", or name another home with --home.';
+    throw new TrialbookError("not_found", `no ${noun} "${given}" in ${home.root}`, hint);
+  }
+  if (matches.length > 1) {
+    const some = matches.slice(0, 3).map(({ id }) => id);
+    const hint = `Give more of the id. It starts ${some.join(", ")}${matches.length > 3 ? " and others" : ""}.`;
+    throw new TrialbookError("usage", `"${given}" is the start of ${matches.length} ids`, hint);
+  }
+  return first;
+}
+
+export function findRun(home: Home, given: string): FoundRun {
+  return only(home, matchingRuns(home, given.toUpperCase()), "run", given);
+}
+
+export function findBatch(home: Home, given: string): BatchRecord {
+  const { id } = only(home, matchingBatches(home, given.toUpperCase()), "batch", given);
+  const batch = readBatch(home, id);
+  return only(home, batch ? [batch] : [], "batch", given);
+}
+
+export function findRunOrBatch(home: Home, given: string): { run: FoundRun } | { batch: BatchRecord } {
+  const prefix = given.toUpperCase();
+  const runs = matchingRuns(home, prefix);
+  const { id } = only(home, [...runs, ...matchingBatches(home, prefix)], "run or batch", given);
+  return runs[0] ? { run: runs[0] } : { batch: findBatch(home, id) };
+}

@@ -1,0 +1,47 @@
+// The run store's layout.
+import { join, resolve } from "node:path";
+import { dataDir, type Env } from "../system/places";
+
+/** Where one run's folder is. */
+export interface RunRef {
+  id: string;
+  condition: string;
+}
+
+export const ULID = /^[0-9A-HJKMNP-TV-Z]{26}$/;
+export const CONDITION_ID = /^[0-9a-f]{64}$/;
+
+export class Home {
+  readonly conditions: string;
+  readonly runs: string;
+  readonly batches: string;
+  readonly sources: string;
+  readonly checkpoints: string;
+  readonly changes: string;
+
+  constructor(readonly root: string) {
+    this.conditions = join(root, "conditions");
+    this.runs = join(root, "runs");
+    this.batches = join(root, "batches");
+    this.sources = join(root, "sources");
+    this.checkpoints = join(root, "checkpoints");
+    this.changes = join(root, "changes");
+  }
+
+  runDir({ condition, id }: RunRef): string {
+    return `${this.runs}/${condition}/${id}`;
+  }
+
+  batchDir(id: string): string {
+    return `${this.batches}/${id}`;
+  }
+
+  checkpointDir(condition: string, seed: number): string {
+    return `${this.checkpoints}/${condition}/${seed}`;
+  }
+}
+
+/** The flag, then $ADB_HOME, then the project's setting (asked for only if needed), then the default. */
+export function chooseHome(flag: string | undefined, env: Env, fromProject: () => string | undefined): Home {
+  return new Home(resolve(flag || env.ADB_HOME || fromProject() || join(dataDir(env), "adb")));
+}
