@@ -1,0 +1,12 @@
+import type { Command } from "commander";
+import { initProject } from "../../catalog/project";
+import { withExamples } from "../command";
+import { printable, stderr, stdout } from "../output";
+
+export function define(command: Command): void {
+  withExamples(command, "trialbook init").action(() => {
+    const { project, created } = initProject(process.cwd());
+    stdout.line(`${created ? "Made a project in" : "Already a project:"} ${printable(project.root)}`);
+    stderr.line("Next: trialbook new baseline");
+  });
+}

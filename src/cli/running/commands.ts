@@ -1,0 +1,8 @@
+import type { CommandEntry } from "../command";
+
+export const runningCommands: CommandEntry[] = [
+  { name: "run", summary: "Run an experiment and record it", load: () => import("./run") },
+  { name: "stop", summary: "Stop a run or a batch", load: () => import("./stop") },
+  { name: "emit", summary: "Print an event, from inside a shell workload", load: () => import("./emit") },
+  { name: "worker", summary: "Execute the batch named on stdin", hidden: true, load: () => import("./worker") },
+];

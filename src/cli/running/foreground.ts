@@ -1,0 +1,35 @@
+// Executes a batch in this process, under the user's signals.
+import { constants } from "node:os";
+import { BatchRunner } from "../../runner/batch-runner";
+import type { BatchRecord } from "../../runs/batches";
+import type { Home } from "../../runs/home";
+import { Reporter, type ReporterFlags } from "./reporter";
+
+/** The first signal stops the batch, and a second Ctrl-C cuts the grace period short. Tells which came first. */
+export function stopOnSignals(runner: BatchRunner): () => NodeJS.Signals | undefined {
+  let first: NodeJS.Signals | undefined;
+  let firstAt = 0;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => {
+      // A wrapper such as npx forwards the Ctrl-C that we also get ourselves: that is not a second one.
+      if (first && signal === "SIGINT" && performance.now() - firstAt > 200) runner.kill();
+      if (!first) [first, firstAt] = [signal, performance.now()];
+      runner.stop(`the runner got ${signal}`);
+    });
+  }
+  return () => first;
+}
+
+/** A single run exits with its workload's code, and a batch with 1 unless every run completed. */
+export async function runInForeground(home: Home, batch: BatchRecord, flags: ReporterFlags): Promise<number> {
+  const single = batch.runs.length === 1;
+  using reporter = new Reporter(home, batch, flags);
+  const runner = new BatchRunner(home, batch, { env: process.env, observer: reporter, forwardStdin: single });
+  const caught = stopOnSignals(runner);
+  const records = await runner.run();
+  reporter.summarize(records);
+  if (records.filter(({ phase }) => phase === "completed").length === batch.runs.length) return 0;
+  const signal = caught();
+  if (single && signal) return 128 + constants.signals[signal];
+  return (single && records[0]?.exit_code) || 1;
+}

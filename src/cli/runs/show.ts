@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { clip, formatValue, fullValue } from "../../../views/format";
+import { runFacts } from "../../../views/runs/facts";
+import { RunReader } from "../../query/detail";
+import { withExamples, withPlaces } from "../command";
+import { paintState, printable, printJson, stderr, stdout, table } from "../output";
+import { homeOf } from "../places";
+
+function section(title: string, rows: string[][]): void {
+  if (rows.length === 0) return;
+  const cells = rows.map((row) => row.map((cell) => printable(clip(cell, 200))));
+  stdout.write(`\n${stdout.paint("bold", title)}\n${table(cells, "  ")}`);
+}
+
+export function define(command: Command): void {
+  withExamples(withPlaces(command), "trialbook show 01JD4R8T2M9X")
+    .argument("<run>", "a run's id, or the start of it")
+    .option("--json", "print what GET /api/v1/runs/:id returns")
+    .action(async (id: string, flags: { json?: boolean }) => {
+      const reader = new RunReader(homeOf(command));
+      const found = reader.find(id);
+      const run = await reader.detail(found);
+      if (flags.json) return printJson(run);
+      const reason = run.reason ? printable(` (${run.reason})`) : "";
+      stdout.line(
+        `${stdout.paint("bold", run.id)} ${printable(run.experiment)} ${paintState(stdout, run.state)}${reason}`,
+      );
+      section(
+        "Params",
+        Object.entries(run.params).map(([name, value]) => [name, fullValue(value)]),
+      );
+      section(
+        "Metrics",
+        Object.entries(run.metric_stats).map(([name, { last, min, max, count }]) => [
+          name,
+          formatValue(last),
+          count > 1 && min !== max ? `min ${formatValue(min)}, max ${formatValue(max)}, ${count} values` : "",
+        ]),
+      );
+      section("Provenance", [...runFacts(run), ["Folder", reader.home.runDir(found)]]);
+      for (const { path, message } of run.problems) stderr.line(printable(`problem: ${path}: ${message}`));
+    });
+}

@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { join as shellJoin } from "shlex";
+import { playDemo, writeDemo } from "../../app/demo";
+import { withExamples } from "../command";
+import { flushOutput, stderr } from "../output";
+import { type ServeFlags, serve, withServeFlags } from "./serve";
+
+export function define(command: Command): void {
+  withExamples(withServeFlags(command), "trialbook demo")
+    .argument("[dir]", "a new folder, or one that holds the demo already", "trialbook-demo")
+    .option("--no-serve", "run the demo's commands and exit")
+    .action(async (dir: string, flags: ServeFlags & { serve: boolean }) => {
+      const demo = writeDemo(dir);
+      const announce = (args: string[]): Promise<void> | undefined => {
+        stderr.line(`\n${stderr.paint("bold", `$ trialbook ${shellJoin(args)}`)}`);
+        return flushOutput();
+      };
+      const play = async (ending?: AbortSignal): Promise<void> => {
+        await playDemo(demo, { env: process.env, announce, ending });
+        if (ending?.aborted) return;
+        stderr.line(`\nThe project is in ${demo.project.root}.${flags.serve ? " Still serving; Ctrl-C ends it." : ""}`);
+      };
+      await (flags.serve ? serve(demo, flags, play) : play());
+    });
+}

@@ -1,0 +1,123 @@
+// Reads one run.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { artifactFile } from "../runs/artifacts";
+import { readCondition } from "../runs/conditions";
+import { EventReader } from "../runs/event-reader";
+import type { ArtifactEvent } from "../runs/events";
+import { type FoundRun, findRun } from "../runs/find";
+import type { Home } from "../runs/home";
+import type { RunRecord } from "../runs/record";
+import { isLive, type RunState, readRun } from "../runs/state";
+import { currentState } from "../runs/stop";
+import { lastValues, type MetricStats, numeric } from "../runs/tally";
+import { type Problem, TrialbookError, toTrialbookError } from "../system/errors";
+import { isObject, type JsonObject } from "../system/json";
+import { RecentMap } from "../system/recent-map";
+import { Digests } from "./digests";
+import { plannedRecord, type Run, type RunContents, type RunDetail, toRun } from "./run";
+
+interface Loaded {
+  run: Run;
+  record: Partial<RunRecord>;
+  stats: Record<string, MetricStats>;
+  problems: Problem[];
+}
+
+/** Keeps what it has read of each stream, so asking again about a live run costs only its new events. */
+export class RunReader {
+  private readonly digests = new Digests();
+  private readonly located = new RecentMap<string, { run?: FoundRun }>(1000);
+
+  constructor(readonly home: Home) {}
+
+  /** `id` may be shortened. */
+  find(id: string): FoundRun {
+    const slot = this.located.obtain(id, () => ({}));
+    if (slot.run?.id !== id || !existsSync(this.home.runDir(slot.run))) slot.run = findRun(this.home, id);
+    return slot.run;
+  }
+
+  /** Params come from the condition, and metrics from the events unless run.json sums them up. */
+  async load(found: FoundRun, knownState?: RunState): Promise<Loaded> {
+    const runDir = this.home.runDir(found);
+    const { record, state } =
+      found.planned && (knownState || !existsSync(runDir))
+        ? {
+            record: plannedRecord(found.planned.batch, found.planned.run),
+            state: knownState ?? currentState(this.home, found),
+          }
+        : readRun(runDir);
+    const problems: Problem[] = [];
+    const params = this.paramsOf(found.condition, problems) ?? record.params ?? record.realized_params ?? {};
+    const stats = record.metrics ?? (await this.digests.of(runDir)).tally.metrics();
+    if (!isLive(state) && !record.metrics) problems.push(...(await this.damageIn(runDir)));
+    return { run: toRun(found, record, { state, params, metrics: lastValues(stats) }), record, stats, problems };
+  }
+
+  async detail(found: FoundRun): Promise<RunDetail> {
+    const { run, record, stats, problems } = await this.load(found);
+    const runDir = this.home.runDir(found);
+    const events = new EventReader(runDir);
+    const torn = record.metrics && (await events.damageAtEnd());
+    const tally = record.usage_totals ? undefined : (await this.digests.of(runDir)).tally;
+    // ADB keeps the fingerprint and the exit code in the stream alone.
+    const start = record.env ? undefined : (await events.get(0))?.event;
+    const end = record.finished_at && record.exit_code === undefined ? (await events.last(1))[0]?.event : undefined;
+    return {
+      ...run,
+      event_count: await events.count(),
+      metric_stats: stats,
+      summary: record.summary ?? null,
+      source: record.source ?? null,
+      fetch_ref: record.fetch_ref ?? null,
+      dirty: record.dirty ?? null,
+      frozen: record.frozen ?? null,
+      env: record.env ?? (isObject(start?.env) ? start.env : {}),
+      exit_code: record.exit_code ?? numeric(end?.exit_code) ?? null,
+      reason: record.reason ?? (run.state === "interrupted?" ? "its runner is gone, and left no ending" : null),
+      resources: record.resources ?? null,
+      usage_totals: record.usage_totals ?? tally?.usage ?? null,
+      cost_usd: record.cost_usd ?? tally?.costUsd ?? null,
+      problems: torn ? [...problems, { path: torn.path, message: torn.message }] : problems,
+    };
+  }
+
+  async contents(found: FoundRun): Promise<RunContents> {
+    const runDir = this.home.runDir(found);
+    const { tally, damage } = await this.digests.of(runDir);
+    return {
+      detail: tally.detail,
+      artifacts: [...tally.artifacts.values()].filter(({ path }) => artifactFile(runDir, path)),
+      problems: [...damage.values()].map(({ path, message }) => ({ path, message })),
+    };
+  }
+
+  /** The file of a declared artifact, by its path under artifacts/. */
+  async artifact(found: FoundRun, path: string): Promise<{ file: string; declared: ArtifactEvent }> {
+    const runDir = this.home.runDir(found);
+    const declared = (await this.digests.of(runDir)).tally.artifacts.get(`artifacts/${path}`);
+    const file = declared && artifactFile(runDir, declared.path);
+    if (declared && file) return { file, declared };
+    const hint = "Only files that the run declared, and that lie in its artifacts folder, are served.";
+    throw new TrialbookError("not_found", `run ${found.id} has no artifact "${path}"`, hint);
+  }
+
+  private async damageIn(runDir: string): Promise<Problem[]> {
+    const atEnd = await new EventReader(runDir).damageAtEnd();
+    const found = [...(await this.digests.of(runDir)).damage.values(), ...(atEnd?.torn ? [atEnd] : [])];
+    return found.map(({ path, message }) => ({ path, message }));
+  }
+
+  private paramsOf(condition: string, problems: Problem[]): JsonObject | undefined {
+    const path = join(this.home.conditions, `${condition}.json`);
+    try {
+      const params = readCondition(this.home, condition)?.params;
+      if (!params) problems.push({ path, message: "the condition's file is missing" });
+      return params;
+    } catch (error) {
+      problems.push({ path, message: toTrialbookError(error).message });
+      return undefined;
+    }
+  }
+}

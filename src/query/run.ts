@@ -1,0 +1,88 @@
+// A run as commands, routes and pages show it. Fields are only ever added.
+import type { BatchRecord, PlannedRun } from "../runs/batches";
+import type { ArtifactEvent, MetricValue } from "../runs/events";
+import type { Goal, RunRecord } from "../runs/record";
+import type { RunState } from "../runs/state";
+import type { MetricStats, UsageTotals } from "../runs/tally";
+import type { Problem } from "../system/errors";
+import type { JsonObject } from "../system/json";
+
+export interface Run {
+  id: string;
+  condition: string;
+  experiment: string;
+  state: RunState;
+  seed: number | bigint | null;
+  replicate: number | null;
+  /** Null until it starts. */
+  started_at: string | null;
+  finished_at: string | null;
+  duration_s: number | null;
+  project: string | null;
+  batch: string | null;
+  params: JsonObject;
+  /** Each metric's last value. */
+  metrics: Record<string, MetricValue>;
+  /** The headline metrics, and which way is better. */
+  results: Record<string, Goal>;
+}
+
+export interface RunDetail extends Run {
+  event_count: number;
+  metric_stats: Record<string, MetricStats>;
+  summary: Record<string, MetricValue> | null;
+  source: string | null;
+  fetch_ref: string | null;
+  dirty: boolean | null;
+  frozen: boolean | null;
+  env: JsonObject;
+  exit_code: number | null;
+  reason: string | null;
+  resources: RunRecord["resources"];
+  usage_totals: UsageTotals | null;
+  cost_usd: number | null;
+  problems: Problem[];
+}
+
+/** What only the whole stream can tell. */
+export interface RunContents {
+  /** The latest `status` event. */
+  detail: string | null;
+  artifacts: ArtifactEvent[];
+  problems: Problem[];
+}
+
+export interface RunList {
+  total: number;
+  runs: Run[];
+  problems: Problem[];
+}
+
+/** The record that a planned run will start with, as far as its batch knows it. */
+export function plannedRecord(batch: BatchRecord, run: PlannedRun): Partial<RunRecord> {
+  const { experiment, project, source, fetch_ref, dirty, frozen } = batch;
+  const { seed, replicate } = run;
+  const { results } = batch.workload;
+  return { experiment, project, source, fetch_ref, dirty, frozen, seed, replicate, results, batch: batch.id };
+}
+
+export function toRun(
+  { id, condition }: { id: string; condition: string },
+  record: Partial<RunRecord>,
+  derived: Pick<Run, "state" | "params" | "metrics">,
+): Run {
+  return {
+    id,
+    condition,
+    experiment: record.experiment ?? "",
+    seed: record.seed ?? null,
+    replicate: record.replicate ?? null,
+    started_at: record.started_at ?? null,
+    finished_at: record.finished_at ?? null,
+    duration_s: record.duration_s ?? null,
+    project: record.project ?? null,
+    batch: record.batch ?? null,
+    results: record.results ?? {},
+    ...derived,
+  };
+}

@@ -1,0 +1,98 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+// Small pieces that pages share.
+import type { ComponentChildren, JSX } from "preact";
+import type { Problem } from "../src/system/errors";
+import type { Json } from "../src/system/json";
+import { clip, formatAge, formatValue, fullValue, plural } from "./format";
+
+/** The attributes that make an element refresh itself in place, keeping scroll, focus and typed text. It needs an id. */
+export function polling(url: string, every = "1s"): Record<string, string> {
+  return { "hx-get": url, "hx-trigger": `every ${every}`, "hx-swap": "outerMorph" };
+}
+
+/** A state as a word and a mark, so that colour is never the only sign. */
+export function State({ state }: { state: string }): JSX.Element {
+  return (
+    <span class="state" data-state={state}>
+      {state}
+    </span>
+  );
+}
+
+export function Age({ time }: { time: string | null }): JSX.Element | null {
+  return time ? (
+    <time dateTime={time} title={time}>
+      {formatAge(time)}
+    </time>
+  ) : null;
+}
+
+/** A rounded or clipped value, with more of it in the tooltip. */
+export function Value({ value }: { value: Json | undefined }): JSX.Element {
+  if (value === undefined) return <span class="muted">–</span>;
+  const shown = clip(formatValue(value), 60);
+  const whole = clip(fullValue(value), 2000);
+  return <span title={whole === shown ? undefined : whole}>{shown}</span>;
+}
+
+interface CardProps {
+  title: string;
+  /** Shown at the right of the title. */
+  aside?: ComponentChildren;
+  id?: string;
+  children: ComponentChildren;
+}
+
+export function Card({ title, aside, id, children }: CardProps): JSX.Element {
+  return (
+    <section class="card" id={id}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+const LONG_FACT = 160;
+
+/** Names and values. A long value is folded, and all of it is there to copy. */
+export function Facts({ rows }: { rows: [name: string, value: ComponentChildren][] }): JSX.Element {
+  return (
+    <dl class="facts">
+      {rows.map(([name, value]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd>
+            {typeof value === "string" && value.length > LONG_FACT ? (
+              <details>
+                <summary>{clip(value, 60)}</summary>
+                {value}
+              </details>
+            ) : (
+              value
+            )}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Problems({ problems }: { problems: Problem[] }): JSX.Element | null {
+  if (problems.length === 0) return null;
+  return (
+    <details class="notice warn">
+      <summary>{plural(problems.length, "problem")} in the stored files</summary>
+      <ul>
+        {problems.slice(0, 100).map(({ path, message }) => (
+          <li>
+            <code>{path}</code>: {message}
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}

@@ -1,0 +1,32 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+import type { JSX } from "preact";
+import prettyBytes from "pretty-bytes";
+import type { RunContents } from "../../src/query/run";
+import { Card, Problems } from "../parts";
+
+export function artifactUrl(id: string, path: string): string {
+  return `api/v1/runs/${id}/${path.split("/").map(encodeURIComponent).join("/")}`;
+}
+
+/** Without `contents` it fetches them, since they take a pass over the run's events. */
+export function Artifacts({ id, contents }: { id: string; contents: RunContents | undefined }): JSX.Element {
+  if (!contents) return <div id="files-to-load" hx-get={`runs/${id}/files`} hx-trigger="load" hx-swap="outerHTML" />;
+  return (
+    <div id="files">
+      <Problems problems={contents.problems} />
+      {contents.artifacts.length > 0 && (
+        <Card title="Artifacts">
+          <ul class="plain">
+            {contents.artifacts.map(({ name, path, bytes }) => (
+              <li>
+                <a href={artifactUrl(id, path)}>{name || path}</a>{" "}
+                <span class="muted">{bytes != null && prettyBytes(bytes)}</span>
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+    </div>
+  );
+}

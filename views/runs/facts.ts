@@ -1,0 +1,29 @@
+import prettyBytes from "pretty-bytes";
+import type { RunDetail } from "../../src/query/run";
+import { formatDuration, formatValue, fullValue, plural } from "../format";
+
+/** Where a run came from and what it used, as names and values. What is not known is left out. */
+export function runFacts(run: RunDetail): [string, string][] {
+  const { usage_totals: usage, resources } = run;
+  const calls =
+    usage?.llm_calls &&
+    `${plural(usage.llm_calls, "call")}, ${usage.input_tokens} tokens in, ${usage.output_tokens} out`;
+  const facts: Record<string, string | number | bigint | null | undefined> = {
+    Seed: run.seed,
+    Replicate: run.replicate,
+    Started: run.started_at,
+    Duration: run.duration_s === null ? null : formatDuration(Number(run.duration_s)),
+    "Exit code": run.exit_code,
+    Used:
+      resources && `${formatDuration(resources.cpu_s)} of CPU, ${prettyBytes(Number(resources.max_rss_bytes) || 0)}`,
+    LLM: calls || null,
+    Cost: run.cost_usd === null ? null : `$${formatValue(run.cost_usd)}`,
+    Events: run.event_count,
+    Project: run.project,
+    Batch: run.batch,
+    Condition: run.condition,
+    Source: run.source && `${run.source}${run.frozen === false ? " (run.sh alone; not frozen)" : ""}`,
+    Revision: run.fetch_ref,
+  };
+  return Object.entries(facts).flatMap(([name, value]) => (value == null ? [] : [[name, fullValue(value)]]));
+}

@@ -1,0 +1,6 @@
+/** The top bar's links. Like every address in a view they are relative, so that they work under a base path. */
+export const sections = {
+  runs: "Runs",
+} as const;
+
+export type Section = keyof typeof sections;
