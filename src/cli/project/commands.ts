@@ -3,4 +3,6 @@ import type { CommandEntry } from "../command";
 export const projectCommands: CommandEntry[] = [
   { name: "init", summary: "Make the current folder a project", load: () => import("./init") },
   { name: "new", summary: "Create an experiment", load: () => import("./new") },
+  { name: "list", summary: "List the experiments, newest first", load: () => import("./list") },
+  { name: "validate", summary: "Check experiments' files", load: () => import("./validate") },
 ];

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { DEFAULT_PORT } from "../../app/servers";
-import type { Project } from "../../catalog/project";
+import { type Project, withSources } from "../../catalog/project";
 import type { Home } from "../../runs/home";
 import { startServer } from "../../web/server";
 import { integer, repeatable, withExamples, withPlaces } from "../command";
@@ -47,10 +47,14 @@ export async function serve(
 }
 
 export function define(command: Command): void {
-  withExamples(withServeFlags(withPlaces(command)), "trialbook serve --port 9000 --no-open").action(
-    (flags: ServeFlags) => {
-      const project = optionalProject(command);
+  withExamples(withServeFlags(withPlaces(command)), "trialbook serve --port 9000 --no-open")
+    .option(
+      "--source <dir>",
+      "a project whose experiments are shown, in place of the sources setting; repeatable",
+      repeatable,
+    )
+    .action((flags: ServeFlags & { source?: string[] }) => {
+      const project = withSources(optionalProject(command), flags.source ?? []);
       return serve({ home: homeOf(command, project), project }, flags);
-    },
-  );
+    });
 }

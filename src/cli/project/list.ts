@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import { catalogJson, readCatalog } from "../../catalog/catalog";
+import { withExamples, withPlaces } from "../command";
+import { printable, printJson, stderr, stdout, table } from "../output";
+import { projectOf } from "../places";
+
+export function define(command: Command): void {
+  withExamples(withPlaces(command), "trialbook list")
+    .option("--json", "print what GET /api/v1/experiments returns")
+    .action(({ json }: { json?: boolean }) => {
+      const list = catalogJson(readCatalog(projectOf(command)));
+      if (json) return printJson(list);
+      const rows = list.experiments.map(({ id, title }) => [printable(id), printable(title)]);
+      if (rows.length === 0) stderr.line('No experiments yet. Create one with "trialbook new baseline".');
+      else stdout.write(table([["ID", "TITLE"], ...rows]));
+    });
+}

@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { plural } from "../../../views/format";
+import { validate } from "../../reports/validate";
+import { TrialbookError } from "../../system/errors";
+import { withExamples, withPlaces } from "../command";
+import { printable, printJson, stderr, stdout } from "../output";
+import { projectOf } from "../places";
+
+export function define(command: Command): void {
+  withExamples(withPlaces(command), "trialbook validate 20260924-baseline", "trialbook validate --all")
+    .argument("[id]", "the experiment to check")
+    .option("--all", "check every experiment, and name every bad file")
+    .option("--json", "print {valid, errors}")
+    .action((id: string | undefined, { all = false, json }: { all?: boolean; json?: boolean }) => {
+      if (all === (id !== undefined)) {
+        throw new TrialbookError("usage", "give an experiment's id or --all", "For example: trialbook validate --all");
+      }
+      const result = validate(projectOf(command), id);
+      const { valid, errors } = result;
+      if (errors.length > 0) process.exitCode = 1;
+      if (json) return printJson(result);
+      for (const { message, hint } of errors) {
+        stderr.write(`error: ${printable(message)}\n${hint ? `  ${printable(hint)}\n` : ""}`);
+      }
+      if (errors.length > 0) stderr.line(`${plural(errors.length, "bad file")}.`);
+      else stdout.line(`Valid: ${id === undefined ? plural(valid.length, "experiment") : printable(id)}`);
+    });
+}

@@ -1,0 +1,113 @@
+// Places experiments on a grid, descendants above ancestors, in time linear in their number.
+//
+// Each experiment stands on its deepest parent, which makes a forest; its other parents are just more edges. A general
+// layered layout would add a hidden node for each layer that such an edge crosses, and a long line of experiments that
+// each also name the baseline has half a million of those.
+
+interface Descendant {
+  id: string;
+  based_on: string[];
+}
+
+export interface Place {
+  id: string;
+  /** In cells. A parent stands under the middle of its children, so a column may be fractional. */
+  column: number;
+  /** In cells from the top. */
+  row: number;
+}
+
+export interface Edge {
+  parent: string;
+  child: string;
+  /** This edge closes a cycle. */
+  cycle: boolean;
+}
+
+export interface GraphLayout {
+  /** Of each experiment, and of each parent that is not among them. */
+  places: Place[];
+  edges: Edge[];
+  columns: number;
+  rows: number;
+}
+
+interface Node {
+  id: string;
+  parents: Node[];
+  /** Those that stand on it. */
+  children: Node[];
+  state: "new" | "open" | "done";
+  depth: number;
+  width: number;
+  height: number;
+  left: number;
+  ground: number;
+}
+
+/** Puts each node after its parents, and finds the edges that make that impossible. No recursion: lines can be long. */
+function parentsFirst(nodes: Iterable<Node>, edges: Edge[]): Node[] {
+  const order: Node[] = [];
+  for (const start of nodes) {
+    const stack = start.state === "new" ? [{ node: start, next: 0 }] : [];
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const { node } = top;
+      node.state = "open";
+      const parent = node.parents[top.next++];
+      if (parent) {
+        edges.push({ parent: parent.id, child: node.id, cycle: parent.state === "open" });
+        if (parent.state === "new") stack.push({ node: parent, next: 0 });
+        continue;
+      }
+      const placed = node.parents.filter(({ state }) => state === "done");
+      const base = placed.reduce((a, b) => (a && a.depth >= b.depth ? a : b), placed[0]);
+      base?.children.push(node);
+      Object.assign(node, { state: "done", depth: base ? base.depth + 1 : 0 });
+      order.push(node);
+      stack.pop();
+    }
+  }
+  return order;
+}
+
+/** Sets trees side by side on shelves, tallest first, so that the whole is about the shape of a screen. */
+function shelve(roots: Node[]): { columns: number; rows: number } {
+  const area = roots.reduce((sum, { width, height }) => sum + width * height, 0);
+  const room = roots.reduce((most, { width }) => Math.max(most, width), Math.max(5, Math.sqrt(area)));
+  let [columns, rows, left] = [0, 0, room];
+  for (const root of roots.sort((a, b) => b.height - a.height)) {
+    if (left + root.width > room) [rows, left] = [rows + root.height, 0];
+    Object.assign(root, { left, ground: rows - 1 });
+    left += root.width;
+    columns = Math.max(columns, left);
+  }
+  return { columns, rows };
+}
+
+/** `experiments` is newest first. Older siblings go to the left. */
+export function layOut(experiments: readonly Descendant[]): GraphLayout {
+  const nodes = new Map<string, Node>();
+  const nodeOf = (id: string): Node => {
+    const size = { depth: 0, width: 1, height: 1, left: 0, ground: 0 };
+    const node = nodes.get(id) ?? { id, parents: [], children: [], state: "new", ...size };
+    nodes.set(id, node);
+    return node;
+  };
+  for (const { id, based_on } of experiments.toReversed()) nodeOf(id).parents = [...new Set(based_on)].map(nodeOf);
+  const edges: Edge[] = [];
+  const order = parentsFirst(nodes.values(), edges);
+  for (const node of order.toReversed()) {
+    node.width = node.children.reduce((sum, { width }) => sum + width, 0) || 1;
+    node.height = 1 + node.children.reduce((most, { height }) => Math.max(most, height), 0);
+  }
+  const size = shelve(order.filter(({ depth }) => depth === 0));
+  const places = order.map(({ id, children, left, ground, width, depth }): Place => {
+    let next = left;
+    for (const child of children) {
+      Object.assign(child, { left: next, ground });
+      next += child.width;
+    }
+    return { id, column: left + (width - 1) / 2, row: ground - depth };
+  });
+  return { places, edges, ...size };
+}

@@ -1,0 +1,33 @@
+// Checks what a person wrote for an experiment: its metadata, and its workload.yaml and report.yaml if it has them.
+import { type Catalog, readCatalog } from "../catalog/catalog";
+import { readExperiment } from "../catalog/experiment";
+import type { Project } from "../catalog/project";
+import { readWorkload } from "../catalog/workload";
+import { readDeclaration } from "./declaration";
+import { type Failure, failureOf } from "./failure";
+
+export interface Validation {
+  /** The experiments with nothing wrong. */
+  valid: string[];
+  /** One for each bad file. */
+  errors: Failure[];
+}
+
+/** Of every experiment, unless `id` names one. Parents are not looked up, and nothing is repaired. */
+export function validate(project: Project, id?: string): Validation {
+  const catalog: Catalog =
+    id === undefined ? readCatalog(project) : { experiments: [readExperiment(project, id)], errors: [] };
+  const errors = catalog.errors.map(failureOf);
+  const valid = catalog.experiments.filter(({ dir }) => {
+    const before = errors.length;
+    for (const read of [readWorkload, readDeclaration]) {
+      try {
+        read(dir);
+      } catch (error) {
+        errors.push(failureOf(error));
+      }
+    }
+    return errors.length === before;
+  });
+  return { valid: valid.map((experiment) => experiment.id), errors };
+}
