@@ -6,7 +6,8 @@ import { readCondition } from "../runs/conditions";
 import { EventReader } from "../runs/event-reader";
 import type { ArtifactEvent } from "../runs/events";
 import { type FoundRun, findRun } from "../runs/find";
-import type { Home } from "../runs/home";
+import type { Home, RunRef } from "../runs/home";
+import { NOTES_FILE, type Notes, readNotes } from "../runs/notes";
 import type { RunRecord } from "../runs/record";
 import { isLive, type RunState, readRun } from "../runs/state";
 import { currentState } from "../runs/stop";
@@ -14,10 +15,27 @@ import { lastValues, type MetricStats, numeric } from "../runs/tally";
 import { type Problem, TrialbookError, toTrialbookError } from "../system/errors";
 import { isObject, type JsonObject } from "../system/json";
 import { RecentMap } from "../system/recent-map";
-import { Digests } from "./digests";
+import { type Digest, Digests } from "./digests";
 import { plannedRecord, type Run, type RunContents, type RunDetail, toRun } from "./run";
 
+interface ConditionParams {
+  params?: JsonObject;
+  problems: Problem[];
+}
+
+/** What a caller that loads many runs need not have read again. */
+export interface Known {
+  /** Filled as conditions are read. */
+  conditions?: Map<string, ConditionParams>;
+  /** The names in the run's folder. */
+  files?: string[];
+}
+
+const NO_NOTES: Notes = { tags: [], note: "" };
+
 interface Loaded {
+  /** Present if the events had to be read. */
+  digest: Digest | undefined;
   run: Run;
   record: Partial<RunRecord>;
   stats: Record<string, MetricStats>;
@@ -29,17 +47,24 @@ export class RunReader {
   private readonly digests = new Digests();
   private readonly located = new RecentMap<string, { run?: FoundRun }>(1000);
 
-  constructor(readonly home: Home) {}
+  /** `locate` is a faster way to the one run that an id starts. Its answer is checked, and it may have none. */
+  constructor(
+    readonly home: Home,
+    private readonly locate?: (prefix: string) => RunRef | undefined,
+  ) {}
 
   /** `id` may be shortened. */
   find(id: string): FoundRun {
     const slot = this.located.obtain(id, () => ({}));
-    if (slot.run?.id !== id || !existsSync(this.home.runDir(slot.run))) slot.run = findRun(this.home, id);
+    const isStored = (run: FoundRun | undefined): run is FoundRun => !!run && existsSync(this.home.runDir(run));
+    if (slot.run?.id === id && isStored(slot.run)) return slot.run;
+    const indexed = this.locate?.(id.toUpperCase());
+    slot.run = isStored(indexed) ? indexed : findRun(this.home, id);
     return slot.run;
   }
 
   /** Params come from the condition, and metrics from the events unless run.json sums them up. */
-  async load(found: FoundRun, knownState?: RunState): Promise<Loaded> {
+  async load(found: FoundRun, knownState?: RunState, known: Known = {}): Promise<Loaded> {
     const runDir = this.home.runDir(found);
     const { record, state } =
       found.planned && (knownState || !existsSync(runDir))
@@ -48,11 +73,19 @@ export class RunReader {
             state: knownState ?? currentState(this.home, found),
           }
         : readRun(runDir);
-    const problems: Problem[] = [];
-    const params = this.paramsOf(found.condition, problems) ?? record.params ?? record.realized_params ?? {};
-    const stats = record.metrics ?? (await this.digests.of(runDir)).tally.metrics();
-    if (!isLive(state) && !record.metrics) problems.push(...(await this.damageIn(runDir)));
-    return { run: toRun(found, record, { state, params, metrics: lastValues(stats) }), record, stats, problems };
+    const condition = known.conditions?.get(found.condition) ?? this.paramsOf(found.condition);
+    known.conditions?.set(found.condition, condition);
+    const problems = [...condition.problems];
+    const params = condition.params ?? record.params ?? record.realized_params ?? {};
+    const digest = record.metrics || !record.phase ? undefined : await this.digests.of(runDir);
+    const stats = record.metrics ?? digest?.tally.metrics() ?? {};
+    if (digest && !isLive(state)) {
+      const damage = [...digest.damage.values(), ...(digest.torn ? [digest.torn] : [])];
+      problems.push(...damage.map(({ path, message }) => ({ path, message })));
+    }
+    const notes = known.files?.includes(NOTES_FILE) === false ? NO_NOTES : notesIn(runDir, problems);
+    const run = toRun(found, record, { state, params, metrics: lastValues(stats), ...notes });
+    return { run, record, stats, problems, digest };
   }
 
   async detail(found: FoundRun): Promise<RunDetail> {
@@ -103,21 +136,23 @@ export class RunReader {
     throw new TrialbookError("not_found", `run ${found.id} has no artifact "${path}"`, hint);
   }
 
-  private async damageIn(runDir: string): Promise<Problem[]> {
-    const atEnd = await new EventReader(runDir).damageAtEnd();
-    const found = [...(await this.digests.of(runDir)).damage.values(), ...(atEnd?.torn ? [atEnd] : [])];
-    return found.map(({ path, message }) => ({ path, message }));
-  }
-
-  private paramsOf(condition: string, problems: Problem[]): JsonObject | undefined {
-    const path = join(this.home.conditions, `${condition}.json`);
+  private paramsOf(condition: string): ConditionParams {
+    let message = "the condition's file is missing";
     try {
       const params = readCondition(this.home, condition)?.params;
-      if (!params) problems.push({ path, message: "the condition's file is missing" });
-      return params;
+      if (params) return { params, problems: [] };
     } catch (error) {
-      problems.push({ path, message: toTrialbookError(error).message });
-      return undefined;
+      message = toTrialbookError(error).message;
     }
+    return { problems: [{ path: join(this.home.conditions, `${condition}.json`), message }] };
+  }
+}
+
+function notesIn(runDir: string, problems: Problem[]): Notes {
+  try {
+    return readNotes(runDir);
+  } catch (error) {
+    problems.push({ path: `${runDir}/${NOTES_FILE}`, message: toTrialbookError(error).message });
+    return NO_NOTES;
   }
 }

@@ -1,7 +1,8 @@
 // Tallies of event streams, kept in memory and brought up to date by reading only what is new.
 import { type Damage, EventReader } from "../runs/event-reader";
 import { asKnown } from "../runs/events";
-import { Tally } from "../runs/tally";
+import { numeric, Tally } from "../runs/tally";
+import { isObject, type JsonObject } from "../system/json";
 import { RecentMap } from "../system/recent-map";
 
 const MOST_DAMAGE_KEPT = 20;
@@ -10,14 +11,21 @@ export class Digest {
   readonly tally = new Tally();
   /** Lines that are not events. A torn last line is not among them, as it may yet be finished. */
   readonly damage = new Map<string, Damage>();
+  /** That torn line, as of the last update. */
+  torn: Damage | undefined;
+  /** From `run.start` and `run.end`: ADB keeps the fingerprint and the exit code in the stream alone. */
+  env: JsonObject | undefined;
+  exitCode: number | undefined;
   private lastSeq = -1;
 
   constructor(private readonly runDir: string) {}
 
   /** Safe to call while another call is under way: each event is counted by whichever gets to it first. */
   async update(): Promise<this> {
+    let torn: Damage | undefined;
     const onDamage = (damage: Damage): void => {
-      if (!damage.torn && this.damage.size < MOST_DAMAGE_KEPT) this.damage.set(damage.path + damage.message, damage);
+      if (damage.torn) torn = damage;
+      else if (this.damage.size < MOST_DAMAGE_KEPT) this.damage.set(damage.path + damage.message, damage);
     };
     for await (const envelopes of new EventReader(this.runDir).scan(this.lastSeq, { onDamage })) {
       for (const { seq, event } of envelopes) {
@@ -25,8 +33,11 @@ export class Digest {
         this.lastSeq = seq;
         const known = asKnown(event);
         if (known) this.tally.add(known);
+        if (event.type === "run.start" && isObject(event.env)) this.env ??= event.env;
+        if (event.type === "run.end") this.exitCode = numeric(event.exit_code);
       }
     }
+    this.torn = torn;
     return this;
   }
 }

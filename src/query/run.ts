@@ -1,13 +1,14 @@
 // A run as commands, routes and pages show it. Fields are only ever added.
 import type { BatchRecord, PlannedRun } from "../runs/batches";
 import type { ArtifactEvent, MetricValue } from "../runs/events";
+import type { Notes } from "../runs/notes";
 import type { Goal, RunRecord } from "../runs/record";
 import type { RunState } from "../runs/state";
 import type { MetricStats, UsageTotals } from "../runs/tally";
 import type { Problem } from "../system/errors";
 import type { JsonObject } from "../system/json";
 
-export interface Run {
+export interface Run extends Notes {
   id: string;
   condition: string;
   experiment: string;
@@ -27,20 +28,27 @@ export interface Run {
   results: Record<string, Goal>;
 }
 
-export interface RunDetail extends Run {
-  event_count: number;
+/** All that the index keeps of a run. */
+export interface IndexedRun extends Run {
+  /** The stored phase, which never reads `interrupted?`. Null until it starts. */
+  phase: RunRecord["phase"] | null;
+  heartbeat_at: string | null;
   metric_stats: Record<string, MetricStats>;
   summary: Record<string, MetricValue> | null;
   source: string | null;
-  fetch_ref: string | null;
-  dirty: boolean | null;
   frozen: boolean | null;
   env: JsonObject;
   exit_code: number | null;
+  cost_usd: number | null;
+}
+
+export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at"> {
+  event_count: number;
+  fetch_ref: string | null;
+  dirty: boolean | null;
   reason: string | null;
   resources: RunRecord["resources"];
   usage_totals: UsageTotals | null;
-  cost_usd: number | null;
   problems: Problem[];
 }
 
@@ -69,7 +77,7 @@ export function plannedRecord(batch: BatchRecord, run: PlannedRun): Partial<RunR
 export function toRun(
   { id, condition }: { id: string; condition: string },
   record: Partial<RunRecord>,
-  derived: Pick<Run, "state" | "params" | "metrics">,
+  derived: Pick<Run, "state" | "params" | "metrics" | "tags" | "note">,
 ): Run {
   return {
     id,

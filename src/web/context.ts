@@ -1,5 +1,6 @@
 import type { Project } from "../catalog/project";
 import type { RunReader } from "../query/detail";
+import type { RunIndex } from "../query/index/run-index";
 import type { Home } from "../runs/home";
 import type { Env } from "../system/places";
 import type { Access } from "./access";
@@ -11,6 +12,7 @@ export interface WebContext {
   env: Env;
   access: Access;
   reader: RunReader;
+  index: RunIndex;
   /** The path that pages are under, with a slash at both ends. */
   base: string;
   /** Holds what must be closed with the server. */

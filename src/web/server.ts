@@ -4,7 +4,7 @@ import { playDemo, writeDemo } from "../app/demo";
 import { announceServer, DEFAULT_PORT } from "../app/servers";
 import { accessToken } from "../app/token";
 import type { Project } from "../catalog/project";
-import { RunReader } from "../query/detail";
+import { RunIndex } from "../query/index/run-index";
 import type { Home } from "../runs/home";
 import { errno, messageOf, TrialbookError } from "../system/errors";
 import { dataDir, type Env } from "../system/places";
@@ -78,6 +78,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   resources.defer(() => void server.stop(true));
 
   const serverKey = `${server.port} ${home.root}`;
+  const index = resources.use(new RunIndex(home, env));
   let demoLink: Promise<string> | undefined;
   const app = createApp({
     home,
@@ -86,10 +87,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     base,
     resources,
     access: new Access({ token, host, allowHosts, private: options.private === true, serverKey, base }),
-    reader: new RunReader(home),
+    index,
+    reader: index.reader,
     startDemo: () => (demoLink ??= serveDemo(options, resources)),
   });
   await app;
+  index.watch();
 
   const shown = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
   const url = `http://${shown.includes(":") ? `[${shown}]` : shown}:${server.port}${base}`;

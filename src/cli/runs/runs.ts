@@ -1,10 +1,8 @@
 import type { Command } from "commander";
 import { clip, formatAge, formatPairs, fullValue, headline, shortId } from "../../../views/format";
-import { RunReader } from "../../query/detail";
-import { listRuns } from "../../query/list";
 import { integer, withExamples, withPlaces } from "../command";
 import { paintState, printable, printJson, stderr, stdout, table } from "../output";
-import { homeOf } from "../places";
+import { openIndex } from "./open-index";
 
 interface Flags {
   limit: number;
@@ -14,11 +12,14 @@ interface Flags {
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook runs --limit 10")
+    .option("--where <filter>", "a filter")
+    .option("--sort <keys>", "the order")
     .option("--limit <n>", "the most runs to list", integer(0), 50)
     .option("--offset <n>", "how many to skip", integer(0), 0)
     .option("--json", "print what GET /api/v1/runs returns")
     .action(async (flags: Flags) => {
-      const list = await listRuns(new RunReader(homeOf(command)), flags);
+      using index = openIndex(command);
+      const list = await index.list(flags);
       if (flags.json) return printJson(list);
       const rows = list.runs.map((run) => [
         shortId(run.id),

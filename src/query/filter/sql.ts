@@ -1,0 +1,189 @@
+// Turns a selection into SQL over the index's `runs r`. Users' text only ever travels as a bound value.
+import { suggest, TrialbookError } from "../../system/errors";
+import { type Cell, toCell } from "../index/database";
+import type { Vocabulary } from "../index/vocabulary";
+import { dateSpan } from "./dates";
+import { BUILT_IN, type BuiltIn, FIELD_PATTERN, type Field, parseField, suggestField } from "./fields";
+import {
+  type Comparison,
+  type Filter,
+  filterError,
+  type Literal,
+  MAX_FILTER_LENGTH,
+  type Operator,
+  parseFilter,
+} from "./parse";
+
+/** Conditions that code adds. A run must meet all that are given. */
+export interface Scope {
+  experiment?: string;
+  /** Runs of this project, and runs that name none. */
+  projectOrNone?: string;
+  batch?: string;
+  conditions?: readonly string[];
+  ids?: readonly string[];
+  states?: readonly string[];
+}
+
+export interface Selection extends Scope {
+  /** A filter, as a user wrote it. */
+  where?: string;
+  /** Keys separated by commas, each with `-` before it for descending order. By default, newest first. */
+  sort?: string;
+}
+
+const MAX_SORT_KEYS = 8;
+const SORT_KEY = new RegExp(String.raw`\s*([+-]?)(${FIELD_PATTERN})(\s+desc|\s+asc)?\s*(?:,|$)`, "giuy");
+
+export function sortKeys(sort: string): { text: string; descending: boolean }[] {
+  const found = sort.length > MAX_FILTER_LENGTH ? [] : [...sort.matchAll(SORT_KEY)];
+  if (found.length > MAX_SORT_KEYS || found.reduce((sum, [text]) => sum + text.length, 0) < sort.trimEnd().length) {
+    const hint = `Give up to ${MAX_SORT_KEYS} names, with - before one for descending order: -metrics.accuracy,params.lr`;
+    throw new TrialbookError("usage", `cannot sort by "${sort.slice(0, 100)}"`, hint);
+  }
+  return found.map((key) => ({ text: key[2] as string, descending: key[1] === "-" || /desc/i.test(key[6] ?? "") }));
+}
+
+const DATE_HINT = "Write it year first, as '2026-01-31' or '2026-01-31 14:00+01:00', or as '2h ago'.";
+
+export class Query {
+  readonly values: Record<string, Cell> = {};
+  readonly where: string;
+  /** What `order` needs joined to `runs r`. */
+  readonly joins: string;
+  readonly order: string;
+  private bound = 0;
+
+  constructor(
+    private readonly vocabulary: Vocabulary,
+    selection: Selection,
+  ) {
+    const filter = parseFilter(selection.where ?? "");
+    this.where = [...this.scope(selection), ...(filter ? [this.filter(filter)] : [])].join(" AND ") || "1";
+    const keys = sortKeys(selection.sort ?? "").map((key, place) => this.sortKey(key.text, key.descending, place));
+    this.joins = keys.map(({ join }) => join).join(" ");
+    this.order = [...keys.map(({ order }) => order), "r.recency DESC, r.id DESC"].join(", ");
+  }
+
+  private bind(value: Cell): string {
+    const name = `$v${this.bound++}`;
+    this.values[name] = value;
+    return name;
+  }
+
+  private scope({ experiment, projectOrNone, batch, conditions, ids, states }: Scope): string[] {
+    const among = (column: string, list: readonly string[] | undefined): string | undefined =>
+      list && `r.${column} IN (SELECT value FROM json_each(${this.bind(JSON.stringify(list))}))`;
+    return [
+      experiment !== undefined && `r.experiment = ${this.bind(experiment)}`,
+      projectOrNone !== undefined && `(r.project IS NULL OR r.project = ${this.bind(projectOrNone)})`,
+      batch !== undefined && `r.batch = ${this.bind(batch)}`,
+      among("condition", conditions),
+      among("id", ids),
+      among("state", states),
+    ].filter((condition) => typeof condition === "string");
+  }
+
+  private field(text: string, refuse: (hint: string) => TrialbookError): Field {
+    const field = parseField(text);
+    if (field && this.vocabulary.accepts(field)) return field;
+    throw refuse(suggestField(text, this.vocabulary.names()));
+  }
+
+  private sortKey(text: string, descending: boolean, place: number): { join: string; order: string } {
+    const field = this.field(text, (hint) => new TrialbookError("usage", `cannot sort by unknown name ${text}`, hint));
+    const way = descending ? "DESC" : "ASC";
+    if (field.kind === "run") return { join: "", order: `r.${field.name} ${way} NULLS LAST` };
+    const [table, name] = [`s${place}`, this.vocabulary.numberOf(field)];
+    const [owner, column] = field.kind === "params" ? ["params", "value"] : ["n", field.stat];
+    const value = `${table}.${column}`;
+    return {
+      join: `LEFT JOIN ${field.kind} ${table} ON ${table}.name = ${name} AND ${table}.owner = r.${owner}`,
+      // Numbers, then text, then NaN, then nothing, whichever way it goes.
+      order: `CASE WHEN ${value} < '' THEN 0 WHEN ${value} < x'' THEN 1 WHEN ${value} = x'' THEN 2 ELSE 3 END, ${value} ${way}`,
+    };
+  }
+
+  /** SQL's unknown counts as false under `not`, so a filter and its negation always divide the runs between them. */
+  private filter(filter: Filter): string {
+    if ("not" in filter) return `(${this.filter(filter.not)}) IS NOT TRUE`;
+    if ("join" in filter) return `(${this.filter(filter.left)} ${filter.join} ${this.filter(filter.right)})`;
+    return `(${this.comparison(filter)})`;
+  }
+
+  private comparison({ name, operator, values }: Comparison): string {
+    const field = this.field(name.text, (hint) => filterError(name.at, `unknown name ${name.text}`, hint));
+    const unordered = values.find(({ value }) => operator !== "=" && (value === null || Number.isNaN(value)));
+    if (unordered) throw filterError(unordered.at, `${operator} cannot take ${unordered.value}`, "Use = or !=.");
+    if (field.kind === "run")
+      return anyOf(values.map(({ value, at }) => this.builtIn(field.name, operator, value, at)));
+    const [owner, column] = field.kind === "params" ? ["params", "value"] : ["n", field.stat];
+    const having = (test: string): string =>
+      `r.${owner} IN (SELECT owner FROM ${field.kind} v WHERE name = ${this.vocabulary.numberOf(field)} AND ${test})`;
+    const tests = values.flatMap(({ value }) => {
+      if (value === null) return [];
+      const test = this.typed(`v.${column}`, operator, value);
+      if (operator !== "contains" || field.kind !== "params") return [test];
+      return [`CASE WHEN is_list THEN ${this.member("v.value", value)} ELSE ${test} END`];
+    });
+    return anyOf([
+      ...(tests.length > 0 ? [having(anyOf(tests))] : []),
+      ...(tests.length < values.length ? [`NOT ${having(`${column} IS NOT NULL`)}`] : []),
+    ]);
+  }
+
+  /** Compares a number only with numbers and a text only with texts. SQLite orders numbers, then texts, then blobs. */
+  private typed(column: string, operator: Operator, value: Literal): string {
+    const isText = `${column} >= '' AND ${column} < x''`;
+    if (operator === "contains")
+      return `(${isText} AND instr(lower(${column}), lower(${this.bind(String(value))})) > 0)`;
+    const test = `${column} ${operator} ${this.bind(toCell(value))}`;
+    return operator === "=" ? test : `(${test} AND ${typeof value === "string" ? isText : `${column} < ''`})`;
+  }
+
+  private member(list: string, value: Literal): string {
+    return `EXISTS (SELECT 1 FROM json_each(${list}) WHERE atom = ${this.bind(toCell(value))})`;
+  }
+
+  private builtIn(name: BuiltIn, operator: Operator, value: Literal, at: number): string {
+    const [column, type] = [`r.${name}`, BUILT_IN[name]];
+    const refuse = (cause: string, hint: string): never => {
+      throw filterError(at, cause, hint);
+    };
+    if (value === null) return `${column} IS NULL`;
+    if (type === "number") {
+      if (typeof value === "string" || operator === "contains") {
+        refuse(`${name} is a number`, `Compare it with one, without quotes: ${name} = 1`);
+      }
+      if (name === "seed" && operator === "=") return `r.exact_seed = ${this.bind(String(value))}`;
+      return this.typed(column, operator, value);
+    }
+    if (type === "date") {
+      if (operator === "contains") refuse(`${name} is a date`, "Compare it with =, < or >.");
+      const [start, end] = dateSpan(String(value)) ?? refuse(`${value} is not a date`, DATE_HINT);
+      if (operator === "=") return `(${column} >= ${start} AND ${column} < ${end})`;
+      return `${column} ${operator.startsWith("<") ? "<" : ">="} ${operator === "<" || operator === ">=" ? start : end}`;
+    }
+    if (typeof value !== "string") return refuse(`${name} is text`, `Put the value in quotes: '${value}'`);
+    if (type === "list") {
+      if (operator !== "=" && operator !== "contains") refuse("tags have no order", "Write: tags contains 'best'");
+      return this.member(column, value);
+    }
+    if (name === "state" && operator === "=") {
+      const state = value.toLowerCase();
+      if (!this.vocabulary.isState(state)) refuse(`unknown state '${value}'`, suggest(state, this.vocabulary.states()));
+      return this.typed(column, operator, state);
+    }
+    if (type !== "id") return this.typed(column, operator, value);
+    const id = name === "condition" ? value.toLowerCase() : value.toUpperCase();
+    if (operator !== "=" || id === "") return this.typed(column, operator, id);
+    return `(${column} >= ${this.bind(id)} AND ${column} < ${this.bind(`${id}~`)})`;
+  }
+}
+
+/** Balanced, since SQLite limits an expression's depth. */
+function anyOf(tests: string[]): string {
+  if (tests.length <= 1) return tests[0] ?? "0";
+  const half = tests.length >> 1;
+  return `(${anyOf(tests.slice(0, half))} OR ${anyOf(tests.slice(half))})`;
+}

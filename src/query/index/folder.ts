@@ -1,0 +1,117 @@
+// Reads a run's folder for the index, and tells cheaply whether it has changed since.
+import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { EventReader } from "../../runs/event-reader";
+import type { FoundRun } from "../../runs/find";
+import type { Home, RunRef } from "../../runs/home";
+import { isLive } from "../../runs/state";
+import { type Problem, toTrialbookError } from "../../system/errors";
+import { listFolder } from "../../system/files";
+import type { Known, RunReader } from "../detail";
+import type { IndexedRun } from "../run";
+
+export interface Folder {
+  stamp: string;
+  /** The name of its last chunk of events. */
+  tail: string;
+  problems: Problem[];
+}
+
+/** No `folder`: it is queued, or gone. No `run`: it is damaged, or gone. */
+export interface Sighting {
+  ref: RunRef;
+  folder?: Folder;
+  run?: IndexedRun;
+}
+
+function stat(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // Reading the run reports the cause.
+    return undefined;
+  }
+}
+
+/** The change time, since a copy may set the modification time to anything. */
+function stampOf(...files: (Stats | undefined)[]): string {
+  return Bun.hash(files.map((stats) => stats && `${stats.ctimeMs} ${stats.size}`).join()).toString(36);
+}
+
+export function conditionStats(home: Home, condition: string): Stats | undefined {
+  return stat(`${home.conditions}/${condition}.json`);
+}
+
+/** The folder's own time covers notes.json and new chunks. */
+export function currentStamp(runDir: string, tail: string, condition: Stats | undefined): string {
+  return stampOf(stat(runDir), stat(`${runDir}/run.json`), tail ? stat(`${runDir}/${tail}`) : undefined, condition);
+}
+
+function endsInNewline(path: string, size: number): boolean {
+  const last = Buffer.alloc(1);
+  const fd = openSync(path, "r");
+  try {
+    return readSync(fd, last, 0, 1, size - 1) === 0 || last[0] === 10;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function lastChunk(files: string[]): string {
+  const later = (a: string, b: string): string => ((b.length - a.length || (b > a ? 1 : -1)) > 0 ? b : a);
+  return files.filter((name) => /^events-\d{5,}\.jsonl$/.test(name)).reduce(later, "");
+}
+
+/** Reads a number of runs, each condition once. Make a new one for the next lot, since conditions can change. */
+export class FolderReader {
+  private readonly conditions: Known["conditions"] = new Map();
+  private readonly stats = new Map<string, Stats | undefined>();
+
+  constructor(private readonly reader: RunReader) {}
+
+  /** A run that is `planned` reads as queued if it has no folder. Every stamp is taken before its file is read. */
+  async read(ref: FoundRun): Promise<Sighting> {
+    const { home } = this.reader;
+    const runDir = home.runDir(ref);
+    const own = stat(runDir);
+    if (!own) return ref.planned ? { ref, run: (await this.load(ref, [])).run } : { ref };
+    if (!this.stats.has(ref.condition)) this.stats.set(ref.condition, conditionStats(home, ref.condition));
+    const folder: Folder = { stamp: "", tail: "", problems: [] };
+    try {
+      const files = listFolder(runDir);
+      folder.tail = lastChunk(files);
+      const [record, tail] = [stat(`${runDir}/run.json`), folder.tail ? stat(`${runDir}/${folder.tail}`) : undefined];
+      folder.stamp = stampOf(own, record, tail, this.stats.get(ref.condition));
+      const { run, problems, scanned } = await this.load({ id: ref.id, condition: ref.condition }, files, record);
+      if (!scanned && !isLive(run.state) && tail?.size && !endsInNewline(`${runDir}/${folder.tail}`, tail.size)) {
+        const damage = await new EventReader(runDir).damageAtEnd();
+        if (damage) problems.push({ path: damage.path, message: damage.message });
+      }
+      return { ref, folder: { ...folder, problems }, run };
+    } catch (error) {
+      if (!stat(runDir)) return { ref };
+      const problems = [{ path: `${runDir}/run.json`, message: toTrialbookError(error).message }];
+      return { ref, folder: { ...folder, problems } };
+    }
+  }
+
+  private async load(
+    ref: FoundRun,
+    files: string[],
+    recordStats?: Stats,
+  ): Promise<{ run: IndexedRun; problems: Problem[]; scanned: boolean }> {
+    const known = { conditions: this.conditions, files };
+    const { run, record, stats, problems, digest } = await this.reader.load(ref, ref.planned && "queued", known);
+    const rest: Omit<IndexedRun, keyof typeof run> = {
+      phase: record.phase ?? null,
+      heartbeat_at: recordStats ? new Date(recordStats.mtimeMs).toISOString() : null,
+      metric_stats: stats,
+      summary: record.summary ?? null,
+      source: record.source ?? null,
+      frozen: record.frozen ?? null,
+      env: record.env ?? digest?.env ?? {},
+      exit_code: record.exit_code ?? digest?.exitCode ?? null,
+      cost_usd: record.cost_usd ?? digest?.tally.costUsd ?? null,
+    };
+    return { run: Object.assign(run, rest), problems, scanned: digest !== undefined };
+  }
+}

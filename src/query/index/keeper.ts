@@ -1,0 +1,169 @@
+// Keeps one open index in step with its home.
+import type { Database } from "bun:sqlite";
+import { existsSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { unstartedState } from "../../runs/batch-status";
+import { type BatchRecord, liveBatches } from "../../runs/batches";
+import { ChangeReader } from "../../runs/changes";
+import { type FoundRun, runsOfCondition } from "../../runs/find";
+import type { Home, RunRef } from "../../runs/home";
+import { type Problem, toTrialbookError } from "../../system/errors";
+import { ifPresent, listFolder } from "../../system/files";
+import type { RunReader } from "../detail";
+import { column } from "./database";
+import { conditionStats, currentStamp, FolderReader, type Sighting } from "./folder";
+import { Writer } from "./writer";
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+/** Work is cut into slices of about this long, between which requests are served. */
+const SLICE_MS = 40;
+const READ_AT_ONCE = 16;
+const LIVE = "state IN ('queued', 'provisioning', 'running')";
+
+interface Stored {
+  id: string;
+  stamp: string;
+  tail: string;
+  settled: number;
+}
+
+export class Keeper {
+  /** Set while a sweep reads the runs that it found new or changed. */
+  progress: Progress | undefined;
+  /** Folders of conditions that the last sweep could not list. */
+  unreadable: Problem[] = [];
+  private readonly home: Home;
+  private readonly writer: Writer;
+  private readonly changes: ChangeReader;
+  private batches: BatchRecord[] = [];
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly db: Database,
+    private readonly reader: RunReader,
+    private readonly onProgress?: (progress: Progress | undefined) => void,
+  ) {
+    this.home = reader.home;
+    this.writer = new Writer(db);
+    this.changes = new ChangeReader(this.home);
+  }
+
+  /** Work under way fails at its next use of the database. */
+  close(): void {
+    this.writer.close();
+    this.db.close();
+  }
+
+  /** Takes in what our own writers have announced, and what live runs and batches have done. Costs only that. */
+  async refresh(): Promise<void> {
+    await this.inTurn(async () => {
+      const changed = this.changes.read();
+      if (changed.some((run) => !existsSync(this.home.runDir(run)))) this.batches = liveBatches(this.home);
+      const queued = this.queuedRuns();
+      const due = new Map<string, FoundRun>(changed.map((run) => [run.id, queued.get(run.id) ?? run]));
+      const live = this.db.query<RunRef & { state: string }, []>(`SELECT id, condition, state FROM runs WHERE ${LIVE}`);
+      for (const { id, condition, state } of live.all()) {
+        if (state !== "queued" || !queued.has(id)) due.set(id, queued.get(id) ?? { id, condition });
+      }
+      for (const batch of this.batches) {
+        for (const id of column<string>(this.db, "SELECT id FROM runs WHERE batch = ?", batch.id)) queued.delete(id);
+      }
+      const runs = [...new Map([...due, ...queued]).values()];
+      for (let done = 0; done < runs.length; ) {
+        if (done > 0) await setImmediate();
+        done = await this.examineSlice(runs, done);
+      }
+    });
+  }
+
+  /** Finds runs that were added or deleted by any means. A `deep` one also finds finished runs whose files changed. */
+  async sweep(deep: boolean): Promise<void> {
+    const due: RunRef[] = [];
+    const unreadable: Problem[] = [];
+    const indexed = column<string>(this.db, "SELECT DISTINCT condition FROM folders");
+    let pauseAt = performance.now() + SLICE_MS;
+    for (const condition of new Set([...listFolder(this.home.runs), ...indexed])) {
+      for (const id of this.changedIn(condition, deep, unreadable)) due.push({ id, condition });
+      if (performance.now() < pauseAt) continue;
+      await setImmediate();
+      pauseAt = performance.now() + SLICE_MS;
+    }
+    this.unreadable = unreadable;
+    this.batches = liveBatches(this.home);
+    try {
+      for (let done = 0; done < due.length; ) {
+        this.report({ done, total: due.length });
+        done = await this.inTurn(() => this.examineSlice(due, done));
+        await setImmediate();
+      }
+    } finally {
+      this.report(undefined);
+    }
+  }
+
+  private report(progress: Progress | undefined): void {
+    this.progress = progress;
+    this.onProgress?.(progress);
+  }
+
+  /** One at a time, so that an older reading of a run never replaces a newer one. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.turn.then(work);
+    this.turn = result.catch(() => {});
+    return result;
+  }
+
+  private changedIn(condition: string, deep: boolean, unreadable: Problem[]): string[] {
+    const unseen = new Set<string>();
+    try {
+      for (const { id } of runsOfCondition(this.home, condition)) unseen.add(id);
+    } catch (error) {
+      unreadable.push({ path: `${this.home.runs}/${condition}`, message: toTrialbookError(error).message });
+    }
+    const sql = "SELECT id, stamp, tail, settled FROM folders WHERE condition = ?";
+    const stored = this.db.query<Stored, [string]>(sql).all(condition);
+    const stats = deep || stored.some(({ settled }) => !settled) ? conditionStats(this.home, condition) : undefined;
+    const changed = stored.filter(({ id, stamp, tail, settled }) => {
+      if (!unseen.delete(id)) return true;
+      return (deep || !settled) && stamp !== currentStamp(this.home.runDir({ id, condition }), tail, stats);
+    });
+    return [...changed.map(({ id }) => id), ...unseen];
+  }
+
+  /** The runs that live batches still mean to start, if they have not. Forgets batches that have none. */
+  private queuedRuns(): Map<string, FoundRun> {
+    const queued = new Map<string, FoundRun>();
+    this.batches = this.batches.filter((batch) => {
+      const stateOf = ifPresent(() => unstartedState(this.home, batch));
+      const runs = batch.runs.filter((run) => stateOf?.(run) === "queued");
+      for (const run of runs) queued.set(run.id, { id: run.id, condition: run.condition, planned: { batch, run } });
+      return runs.length > 0;
+    });
+    return queued;
+  }
+
+  /** Reads and stores runs from `start` on, for one slice of time. Returns where to go on from. */
+  private async examineSlice(runs: FoundRun[], start: number): Promise<number> {
+    const folders = new FolderReader(this.reader);
+    const seen: Sighting[] = [];
+    const end = performance.now() + SLICE_MS;
+    do {
+      const next = runs.slice(start + seen.length, start + seen.length + READ_AT_ONCE);
+      seen.push(...(await Promise.all(next.map((run) => folders.read(run)))));
+    } while (start + seen.length < runs.length && performance.now() < end);
+    this.writer.write(seen.filter((sighting) => !this.isStored(sighting)));
+    return start + seen.length;
+  }
+
+  /** Spares a write for a live run that has been quiet, or one that another process has indexed meanwhile. */
+  private isStored({ ref, folder, run }: Sighting): boolean {
+    if (!folder || !run) return false;
+    const sql = `SELECT 1 FROM folders f JOIN runs r USING (condition, id)
+      WHERE f.condition = ? AND f.id = ? AND f.stamp = ? AND r.state = ? AND NOT f.settled`;
+    return column(this.db, sql, ref.condition, ref.id, folder.stamp, run.state).length > 0;
+  }
+}

@@ -1,0 +1,60 @@
+// Reads runs back out of the index.
+import type { Database } from "bun:sqlite";
+import { lastValues } from "../../runs/tally";
+import type { Problem } from "../../system/errors";
+import { type JsonObject, parseJson } from "../../system/json";
+import type { Query } from "../filter/sql";
+import type { IndexedRun, Run } from "../run";
+import { column } from "./database";
+
+const MOST_PROBLEMS = 1000;
+
+/** For SQL that is built for one request, and so is not worth keeping prepared. */
+export function select<Row extends unknown[]>(db: Database, sql: string, query: Query): Row[] {
+  using statement = db.prepare(sql);
+  return statement.values(query.values as never) as Row[];
+}
+
+/** The numbers of the matching runs, in order. A negative `limit` is none. */
+export function matching(db: Database, query: Query, limit = -1, offset = 0): number[] {
+  const sql = `SELECT r.n FROM runs r ${query.joins} WHERE ${query.where} ORDER BY ${query.order}`;
+  return select<[number]>(db, `${sql} LIMIT ${limit} OFFSET ${offset}`, query).map(([n]) => n);
+}
+
+export function countMatching(db: Database, query: Query): number {
+  return select<[number]>(db, `SELECT count(*) FROM runs r WHERE ${query.where}`, query)[0]?.[0] ?? 0;
+}
+
+export function sharedObject(db: Database, n: number): JsonObject {
+  return parseJson(column<string>(db, "SELECT json FROM shared WHERE n = ?", n)[0] as string) as JsonObject;
+}
+
+/** Runs with equal params, or equal fingerprints, share one object: do not change it. */
+export function loadRuns(db: Database, numbers: number[]): IndexedRun[] {
+  const objects = new Map<number, JsonObject>();
+  const shared = (n: number): JsonObject =>
+    objects.get(n) ?? (objects.set(n, sharedObject(db, n)).get(n) as JsonObject);
+  const sql = `SELECT b.json, b.has_bigint, r.params, b.env
+    FROM json_each(?) wanted CROSS JOIN runs r ON r.n = wanted.value CROSS JOIN bodies b ON b.n = r.n`;
+  const rows = db.query(sql).values(`[${numbers}]`) as [string, number, number, number][];
+  return rows.map(([json, hasBigint, params, env]) => {
+    const run = (hasBigint ? parseJson(json) : JSON.parse(json)) as IndexedRun;
+    run.params = shared(params);
+    run.env = shared(env);
+    run.metrics = lastValues(run.metric_stats);
+    return run;
+  });
+}
+
+/** Without what only comparisons and other viewers need. */
+export function brief(run: IndexedRun): Run {
+  const { phase, heartbeat_at, metric_stats, summary, source, frozen, env, exit_code, cost_usd, ...rest } = run;
+  return rest;
+}
+
+export function storedProblems(db: Database): Problem[] {
+  const sql =
+    "SELECT problems FROM folders INDEXED BY folders_damaged WHERE problems IS NOT NULL ORDER BY id DESC LIMIT ?";
+  const problems = column<string>(db, sql, MOST_PROBLEMS).flatMap((json) => JSON.parse(json) as Problem[]);
+  return [...new Map(problems.map((problem) => [problem.path + problem.message, problem])).values()];
+}

@@ -1,0 +1,52 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+// A run's tags and note.
+import type { JSX } from "preact";
+import type { Notes as RunNotes } from "../../src/runs/notes";
+import { Card } from "../parts";
+
+/** Loads and saves itself. A page that refreshes around it leaves it, and what is being typed, alone. */
+export function Notes({ id }: { id: string }): JSX.Element {
+  return (
+    <Card title="Notes">
+      <link rel="stylesheet" href="assets/notes.css" />
+      <div id="notes" hx-morph-skip="" hx-get={`runs/${id}/notes`} hx-trigger="load" hx-swap="innerHTML" />
+    </Card>
+  );
+}
+
+export function Tags({ tags }: { tags: string[] }): JSX.Element {
+  return (
+    <span class="tags">
+      {tags.map((tag) => (
+        <a href={`runs?${new URLSearchParams({ where: `tags contains '${tag.replace(/['\\]/g, "\\$&")}'` })}`}>{tag}</a>
+      ))}
+    </span>
+  );
+}
+
+export function NotesForm({ id, tags, note, saved }: RunNotes & { id: string; saved?: boolean }): JSX.Element {
+  return (
+    <form class="notes" hx-post={`runs/${id}/notes`} hx-swap="outerHTML">
+      <label>
+        Tags, separated by commas
+        <input name="tags" value={tags.join(", ")} placeholder="baseline, paper" autocomplete="off" />
+      </label>
+      <label>
+        Note
+        <textarea name="note" rows={3} placeholder="What this run showed">
+          {note}
+        </textarea>
+      </label>
+      <footer>
+        <Tags tags={tags} />
+        <span class="muted" role="status">
+          {saved && "Saved"}
+        </span>
+        <button type="submit" id="save-notes">
+          Save
+        </button>
+      </footer>
+    </form>
+  );
+}
