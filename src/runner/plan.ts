@@ -12,6 +12,7 @@ import { Secrets } from "../system/secrets";
 import { checkSecretsAreSet } from "./environment";
 import { type FrozenSource, freeze } from "./freeze";
 import { type Revision, readRevision } from "./git";
+import { SeedHistory } from "./seeds";
 
 export const MAX_BATCH_RUNS = 100_000;
 
@@ -33,6 +34,7 @@ export interface Plan {
   revision: Revision;
   /** By id, in the order given. */
   conditions: Map<string, Condition>;
+  seeds: SeedHistory;
 }
 
 export function refuseParamsForPlain(experiment: Experiment): never {
@@ -76,11 +78,13 @@ export async function planBatch(home: Home, request: RunRequest, env: Env): Prom
     env,
   });
   const { fetch_ref, dirty } = await reading;
-  const conditions = resolved.map((params) => ({ experiment: experiment.id, source: source.source, params }));
+  const specs = resolved.map((params) => ({ experiment: experiment.id, source: source.source, params }));
+  const conditions = new Map(specs.map((condition) => [conditionId(condition), condition]));
   return {
     request,
     source,
     revision: { fetch_ref: secrets.mask(fetch_ref), dirty },
-    conditions: new Map(conditions.map((condition) => [conditionId(condition), condition])),
+    conditions,
+    seeds: new SeedHistory(home, new Set(conditions.keys())),
   };
 }

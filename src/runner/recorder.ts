@@ -6,6 +6,7 @@ import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from ".
 import { OutputLines } from "../system/output-lines";
 import type { Secrets } from "../system/secrets";
 import { DeclaredArtifacts } from "./declared-artifacts";
+import { recordPlainMetrics } from "./plain-metrics";
 
 export type Stream = "stdout" | "stderr";
 
@@ -48,7 +49,8 @@ export class Recorder {
   }
 
   output(stream: Stream, bytes: Uint8Array): void {
-    this.lines[stream].push(bytes);
+    if (stream === "stdout") this.stdoutBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    else this.lines.stderr.push(bytes);
     this.writer.flush();
   }
 
@@ -92,6 +94,18 @@ export class Recorder {
   private textLine(stream: Stream, line: string): void {
     this.add({ type: stream, line: this.options.secrets.mask(line) });
     if (this.drawn[stream].count > 0) this.drawn[stream] = { line: "", count: 0, nextAt: 0 };
+  }
+
+  private stdoutBytes(bytes: Buffer): void {
+    const lines = this.lines.stdout;
+    const text = bytes.toString("latin1");
+    const mayHurry = !this.options.secrets.foundIn(text);
+    for (let at = 0; at < bytes.length; ) {
+      if (mayHurry && lines.atLineStart) at = recordPlainMetrics(bytes, text, at, this.writer, this.tally);
+      const next = text.indexOf('\n{"type"', at) + 1 || bytes.length;
+      if (next > at) lines.push(bytes.subarray(at, next));
+      at = next;
+    }
   }
 
   private stdoutLine(line: string): void {

@@ -1,30 +1,40 @@
-// Which seeds a condition has had, so that new replicates are new samples.
+// Which seeds some conditions have had, so that new replicates are new samples.
 import { liveBatches } from "../runs/batches";
 import { runsOfCondition } from "../runs/find";
-import type { Home } from "../runs/home";
+import type { Home, RunRef } from "../runs/home";
 import { readRunRecord } from "../runs/record";
 import { TrialbookError } from "../system/errors";
 
-/** The seeds of our own runs of these conditions, queued ones included. ADB's random seeds do not count. */
-export function usedSeeds(home: Home, conditions: ReadonlySet<string>, exceptBatch?: string): Set<number> {
-  // Batches first: a run that starts meanwhile is then seen twice, and not missed.
-  const planned = liveBatches(home).flatMap((batch) => (batch.id === exceptBatch ? [] : batch.runs));
-  const seeds = new Set(planned.filter((run) => conditions.has(run.condition)).map((run) => run.seed));
-  for (const run of [...conditions].flatMap((condition) => runsOfCondition(home, condition))) {
+/** Counts our own runs, queued ones included, and not ADB's random seeds. Reads each run once, however often asked. */
+export class SeedHistory {
+  private readonly seeds = new Map<string, number | undefined>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly conditions: ReadonlySet<string>,
+  ) {}
+
+  used(exceptBatch?: string): Set<number> {
+    // Batches first: a run that starts meanwhile is then seen twice, and not missed.
+    const planned = liveBatches(this.home).flatMap((batch) => (batch.id === exceptBatch ? [] : batch.runs));
+    const queued = planned.filter((run) => this.conditions.has(run.condition)).map((run) => run.seed);
+    for (const run of [...this.conditions].flatMap((condition) => runsOfCondition(this.home, condition))) {
+      if (!this.seeds.has(run.id)) this.seeds.set(run.id, this.seedOf(run));
+    }
+    return new Set([...queued, ...this.seeds.values()].filter((seed) => seed !== undefined));
+  }
+
+  next(): number {
+    return [...this.used()].reduce((highest, seed) => Math.max(highest, seed), 0) + 1;
+  }
+
+  private seedOf(run: RunRef): number | undefined {
     try {
-      const { batch, seed } = readRunRecord(home.runDir(run));
-      if (batch && typeof seed === "number") seeds.add(seed);
+      const { batch, seed } = readRunRecord(this.home.runDir(run));
+      return batch && typeof seed === "number" ? seed : undefined;
     } catch (error) {
-      if (!(error instanceof TrialbookError)) throw error;
+      if (error instanceof TrialbookError) return undefined;
+      throw error;
     }
   }
-  return seeds;
-}
-
-export function nextSeed(home: Home, conditions: ReadonlySet<string>): number {
-  return (
-    usedSeeds(home, conditions)
-      .values()
-      .reduce((highest, seed) => Math.max(highest, seed), 0) + 1
-  );
 }

@@ -11,17 +11,16 @@ import { type Owner, ownerOf } from "../system/liveness";
 import type { Env } from "../system/places";
 import { spawnSelf } from "../system/self";
 import type { Plan } from "./plan";
-import { nextSeed, usedSeeds } from "./seeds";
 
 /** Replicate by replicate, so that a batch cut short still has every condition on the same seeds. */
-export function plannedRuns(home: Home, { request, conditions }: Plan): Omit<PlannedRun, "id">[] {
-  const base = request.seed ?? nextSeed(home, new Set(conditions.keys()));
+export function plannedRuns({ request, conditions, seeds }: Plan): Omit<PlannedRun, "id">[] {
+  const base = request.seed ?? seeds.next();
   return Array.from({ length: request.replicates }, (_, index) =>
     [...conditions.keys()].map((condition) => ({ condition, seed: base + index, replicate: index + 1 })),
   ).flat();
 }
 
-function draftBatch(home: Home, plan: Plan, owner: Owner): BatchRecord {
+function draftBatch(plan: Plan, owner: Owner): BatchRecord {
   const { project, experiment, workload } = plan.request;
   const now = Date.now();
   return {
@@ -38,7 +37,7 @@ function draftBatch(home: Home, plan: Plan, owner: Owner): BatchRecord {
     ...plan.revision,
     workload: workload ?? PLAIN_WORKLOAD,
     // A millisecond apart, so that ids sort in the planned order and differ within their first 12 characters.
-    runs: plannedRuns(home, plan).map((run, index) => ({ id: ulid(now + index + 1), ...run })),
+    runs: plannedRuns(plan).map((run, index) => ({ id: ulid(now + index + 1), ...run })),
   };
 }
 
@@ -47,10 +46,10 @@ export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf
   storeSource(home, plan.source.manifest, plan.source.origins);
   for (const condition of plan.conditions.values()) storeCondition(home, condition);
   for (;;) {
-    const batch = draftBatch(home, plan, owner);
+    const batch = draftBatch(plan, owner);
     publishBatch(home, batch);
     // Two launches at once may choose the same seeds. Each looks after publishing, so at least one sees the other.
-    const taken = plan.request.seed === undefined && usedSeeds(home, new Set(plan.conditions.keys()), batch.id);
+    const taken = plan.request.seed === undefined && plan.seeds.used(batch.id);
     if (!taken || !batch.runs.some((run) => taken.has(run.seed))) {
       noteChanges(home, batch.runs);
       return batch;

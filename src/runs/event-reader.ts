@@ -1,13 +1,16 @@
 // Reads a run's events. Any one event, or the tail, costs a binary search and one chunk, whatever the run's length.
+import { closeSync, openSync, readSync } from "node:fs";
 import type { Problem } from "../system/errors";
 import { listFolder } from "../system/files";
 import { isObject } from "../system/json";
 import { JsonLines } from "../system/jsonl";
+import { chunkPath } from "./event-writer";
 import type { Envelope } from "./events";
 
 /** The start of a line as ADB and we write it. Other layouts are read too, by parsing the whole line. */
 const SEQ_IN_PREFIX = /^\{"v":\d+,"ts":"[^"]*","run":"[^"]*","seq":(\d+),/;
 const PREFIX_BYTES = 160;
+const CHUNK_NAME = /^events-(\d{5}|[1-9]\d{5,8})\.jsonl$/;
 
 /** The first index in [0, length) whose key is above `seq`. An index with no key takes the next one's. */
 async function firstAbove(
@@ -78,10 +81,10 @@ export class EventReader {
   private loaded: Chunk | undefined;
 
   constructor(runDir: string) {
-    this.paths = listFolder(runDir)
-      .filter((name) => /^events-\d{5,}\.jsonl$/.test(name))
-      .sort((a, b) => a.length - b.length || (a < b ? -1 : 1))
-      .map((name) => `${runDir}/${name}`);
+    const numbers = listFolder(runDir)
+      .filter((name) => CHUNK_NAME.test(name))
+      .map((name) => Number(name.slice(7, -6)));
+    this.paths = Array.from(Uint32Array.from(numbers).sort(), (number) => chunkPath(runDir, number));
   }
 
   /** The events above `after`, in order, a few hundred at a time. Lines that are not events are passed over. */
@@ -141,8 +144,7 @@ export class EventReader {
   }
 
   private async firstSeq(number: number): Promise<number | undefined> {
-    const start = Bun.file(this.paths[number] as string).slice(0, PREFIX_BYTES);
-    const match = SEQ_IN_PREFIX.exec(await start.text());
+    const match = SEQ_IN_PREFIX.exec(readStart(this.paths[number] as string));
     if (match) return Number(match[1]);
     const chunk = await this.load(number);
     for (let index = 0; index < chunk.length; index++) {
@@ -156,6 +158,17 @@ export class EventReader {
     const path = this.paths[number] as string;
     if (this.loaded?.path !== path) this.loaded = new Chunk(path, await readBytes(path));
     return this.loaded;
+  }
+}
+
+/** Not through a thread: a search makes several of these small reads in a row. */
+function readStart(path: string): string {
+  const bytes = Buffer.alloc(PREFIX_BYTES);
+  const fd = openSync(path, "r");
+  try {
+    return bytes.toString("latin1", 0, readSync(fd, bytes));
+  } finally {
+    closeSync(fd);
   }
 }
 

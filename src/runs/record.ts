@@ -51,7 +51,8 @@ export function isFinished(phase: string): boolean {
 }
 
 export function writeRunRecord(runDir: string, record: RunRecord): void {
-  writeRecord(`${runDir}/run.json`, { ...record, status: record.phase });
+  // The first version is replaced within moments, before there is anything to lose.
+  writeRecord(`${runDir}/run.json`, { ...record, status: record.phase }, { sync: record.phase !== "provisioning" });
 }
 
 export function touchHeartbeat(runDir: string): void {

@@ -74,7 +74,7 @@ export class Tally {
     return Object.fromEntries([...means, ...logged]);
   }
 
-  private addMetric(name: string, value: MetricValue): void {
+  addMetric(name: string, value: MetricValue): void {
     let stats = this.seen.get(name);
     if (!stats) {
       if (this.seen.size >= MAX_METRIC_NAMES) {

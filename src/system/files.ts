@@ -20,14 +20,24 @@ export function temporarySibling(path: string): string {
   return join(dirname(path), `.${basename(path).slice(0, 100)}.${crypto.randomUUID().slice(0, 8)}.tmp`);
 }
 
+export interface WriteOptions {
+  mode?: number;
+  /** False for a file that need not survive a power cut. */
+  sync?: boolean;
+}
+
 /** Writes a temporary sibling, syncs it and renames it. On failure the old file is untouched. */
-export function writeAtomic(path: string, data: string | Uint8Array, mode = 0o666): void {
+export function writeAtomic(
+  path: string,
+  data: string | Uint8Array,
+  { mode = 0o666, sync = true }: WriteOptions = {},
+): void {
   const temporary = temporarySibling(path);
   try {
     const fd = openSync(temporary, "wx", mode);
     try {
       writeFileSync(fd, data);
-      fsyncSync(fd);
+      if (sync) fsyncSync(fd);
     } finally {
       closeSync(fd);
     }
@@ -38,8 +48,8 @@ export function writeAtomic(path: string, data: string | Uint8Array, mode = 0o66
   }
 }
 
-export function writeRecord(path: string, record: unknown): void {
-  writeAtomic(path, `${stringifySorted(record)}\n`);
+export function writeRecord(path: string, record: unknown, options?: WriteOptions): void {
+  writeAtomic(path, `${stringifySorted(record)}\n`, options);
 }
 
 /** Fills a hidden folder and renames it to `path`. False, with nothing changed, if `path` was taken meanwhile. */

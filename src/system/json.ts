@@ -85,7 +85,15 @@ export function readExactJson(source: string): ExactJson {
   return { value: hasLongInteger ? JSON.parse(text, reviveBigInt) : JSON.parse(text), text };
 }
 
+/** What the native parser would round, or might nest too deep. It also matches some harmless text. */
+const NEEDS_SCAN = new RegExp(String.raw`(?:^|[\s:,[])-?\d{16}|^[^[{]*(?:[[{][^[{]*){${MAX_JSON_DEPTH + 1}}`);
+
 export function parseJson(text: string): Json {
+  try {
+    if (text.length < 100_000 && !NEEDS_SCAN.test(text)) return JSON.parse(text);
+  } catch {
+    // It may hold a bare NaN.
+  }
   return readExactJson(text).value;
 }
 

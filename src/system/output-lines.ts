@@ -15,11 +15,14 @@ export class OutputLines {
   private readonly decoder = new TextDecoder();
   private unfinished = "";
   private redrawn = false;
+  /** Whether the bytes so far end with a whole line. */
+  atLineStart = true;
 
   constructor(private readonly onLine: (line: string) => void) {}
 
   push(bytes: Uint8Array): void {
     const text = this.decoder.decode(bytes, { stream: true });
+    if (bytes.length > 0) this.atLineStart = bytes[bytes.length - 1] === 10;
     const hasReturn = text.includes("\r");
     let start = 0;
     for (let end = text.indexOf("\n"); end !== -1; end = text.indexOf("\n", start)) {

@@ -33,7 +33,7 @@ export function selfExecutable(env: Env): string {
   const path = join(cacheDir(env), "bin", sha256(script).slice(0, 12), "trialbook");
   if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true });
-    writeAtomic(path, script, 0o755);
+    writeAtomic(path, script, { mode: 0o755 });
   }
   return path;
 }

@@ -43,7 +43,7 @@ export class YamlFile {
 
   /** The file's value as `schema` reads it. An empty file is an empty mapping. */
   read<T>(schema: z.ZodType<T>): T {
-    const result = schema.safeParse(this.value(), { reportInput: true });
+    const result = schema.safeParse(this.value(), { reportInput: true, jitless: true });
     if (result.success) return result.data;
     throw this.explain(result.error.issues[0] as z.core.$ZodIssue, schema);
   }

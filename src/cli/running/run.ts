@@ -5,7 +5,6 @@ import { readAssignments } from "../../catalog/params";
 import { readWorkload } from "../../catalog/workload";
 import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/plan";
 import { plannedRuns, submitBatch, submitDetached } from "../../runner/submit";
-import type { Home } from "../../runs/home";
 import { integer, repeatable, withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";
 import { homeOf, projectOf } from "../places";
@@ -22,10 +21,10 @@ interface Flags {
   json?: boolean;
 }
 
-function printPlan(home: Home, plan: Plan, json: boolean): void {
+function printPlan(plan: Plan, json: boolean): void {
   const { experiment } = plan.request;
   const { source, manifest } = plan.source;
-  const runs = plannedRuns(home, plan).map((run) => ({
+  const runs = plannedRuns(plan).map((run) => ({
     ...run,
     params: plan.conditions.get(run.condition)?.params ?? {},
   }));
@@ -58,7 +57,7 @@ async function run(command: Command, id: string, flags: Flags): Promise<void> {
   const { replicates, seed } = flags;
   const plan = await planBatch(home, { project, experiment, workload, paramSets, replicates, seed }, process.env);
   if (flags.dryRun) {
-    printPlan(home, plan, flags.json === true);
+    printPlan(plan, flags.json === true);
   } else if (flags.detach) {
     const batch = await submitDetached(home, plan, process.env);
     if (flags.json) printJson({ batch: batch.id, runs: batch.runs });
