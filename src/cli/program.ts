@@ -16,7 +16,7 @@ const groups: Record<string, CommandEntry[]> = {
   "Pages:": serverCommands,
 };
 
-function createProgram(): Command {
+async function createProgram(args: string[]): Promise<Command> {
   const program = new Command("trialbook")
     .description("A lab notebook that runs things.")
     .version(VERSION)
@@ -32,18 +32,20 @@ function createProgram(): Command {
     for (const { name, summary, hidden } of entries)
       program.command(name, { hidden }).summary(summary).helpGroup(heading);
   }
-  return program.hook("preSubcommand", async (_program, command) => {
-    const entry = Object.values(groups)
-      .flat()
-      .find(({ name }) => name === command.name());
-    (await entry?.load())?.define(command.description(command.summary()));
-  });
+  const [named] = program.parseOptions(args).operands;
+  const command = program.commands.find((candidate) => candidate.name() === named);
+  const entry = Object.values(groups)
+    .flat()
+    .find(({ name }) => name === named);
+  if (command && entry) (await entry.load()).define(command.description(entry.summary));
+  return program;
 }
 
 /** Returns the exit code: 2 for a usage error and 1 for any other failure, unless the command set its own. */
 export async function main(args: string[]): Promise<number> {
   try {
-    await createProgram().parseAsync(args[0] === "help" ? [...args.slice(1), "--help"] : args, { from: "user" });
+    const words = args[0] === "help" ? [...args.slice(1), "--help"] : args;
+    await (await createProgram(words)).parseAsync(words, { from: "user" });
     return Number(process.exitCode ?? 0);
   } catch (thrown) {
     if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : 2;

@@ -1,0 +1,143 @@
+import { expect, test } from "bun:test";
+import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ownerOf } from "../../src/system/liveness";
+import { testIf } from "../support/needs";
+import { executable, Sandbox, waitingFor } from "../support/sandbox";
+import { isRunning, until } from "../support/until";
+
+/** Leaves a child in the job's group and one in a session of its own, and prints all three pids on stderr. */
+const FAMILY = "sleep 999 & echo $! >&2; setsid sleep 999 & echo $! >&2; echo $$ >&2";
+
+async function startFamily(box: Sandbox, args: string[] = []) {
+  box.experiment("e", `${FAMILY}; echo ready; wait`);
+  const runner = box.start(["run", "e", ...args]);
+  const run = await box.printed("ready");
+  const pids = await until(() => run.lines("stderr").length === 3 && run.lines("stderr").map(Number));
+  expect(pids.map(isRunning)).toEqual([true, true, true]);
+  return { runner, run, pids };
+}
+
+test("a runner that is killed leaves no orphan and no scratch, and its run reads as interrupted?", async () => {
+  const box = new Sandbox();
+  const { runner, run, pids } = await startFamily(box, ["--replicates", "2"]);
+  expect((await box.json(["runs"])).runs.map(({ state }) => state).sort()).toEqual(["queued", "running"]);
+  runner.child.kill("SIGKILL");
+  await until(() => !pids.some(isRunning) && readdirSync(box.env.TMPDIR as string).length === 0);
+  expect((await box.json(["runs"])).runs.map(({ state }) => state)).toEqual(["interrupted?"]);
+  expect((await box.ok(["stop", run.id])).stdout).toContain("already stopped: interrupted?");
+});
+
+test("stop ends every process of the run, and the batch goes on", async () => {
+  const box = new Sandbox();
+  const { runner, run, pids } = await startFamily(box, ["--replicates", "4"]);
+  const batch = await Bun.file(join(box.home, "batches", run.record().batch, "batch.json")).json();
+  expect((await box.ok(["stop", batch.runs[1].id])).stdout).toContain("stopped: cancelled");
+  expect((await box.ok(["stop", run.id.slice(0, 12)])).stdout).toContain("stopped: interrupted");
+  expect(pids.filter(isRunning)).toEqual([]);
+  expect(readdirSync(join(run.dir, "control"))).toEqual([]);
+  await until(() => box.stored().length === 2);
+  await box.ok(["stop", batch.id]);
+  expect(await runner.done).toMatchObject({ code: 1, stdout: expect.stringContaining("2 interrupted, 2 not started") });
+  expect(box.stored().map((stored) => stored.record().replicate)).toEqual([1, 3]);
+});
+
+test("Ctrl-C stops the run and exits with 130", async () => {
+  const box = new Sandbox();
+  const { runner, run, pids } = await startFamily(box);
+  runner.child.kill("SIGINT");
+  expect((await runner.done).code).toBe(130);
+  expect(run.record()).toMatchObject({ phase: "interrupted", reason: "the runner got SIGINT" });
+  expect(pids.filter(isRunning)).toEqual([]);
+});
+
+test("a run that exits 0 when stopped is still interrupted, and a program under a wrapper gets its grace", async () => {
+  const box = new Sandbox();
+  const inner = "trap 'sleep 0.5; echo saved; exit 0' TERM; echo ready; while :; do sleep 0.05; done";
+  box.experiment("e", "trap 'exit 0' TERM; sh inner.sh & wait", "", { "inner.sh": inner });
+  const runner = box.start(["run", "e"]);
+  const run = await box.printed("ready");
+  await box.ok(["stop", run.id]);
+  expect([(await runner.done).code, run.record().phase, run.lines()]).toEqual([1, "interrupted", ["ready", "saved"]]);
+});
+
+test("what a job leaves in the background is gone before the next run starts", async () => {
+  const box = new Sandbox();
+  const survivors = 'for pid in $(cat "$P" 2>/dev/null); do grep -s "^State:.[^Z]" /proc/$pid/status; done';
+  box.experiment("e", `P="$TRIALBOOK_PROJECT_DIR/pids"; ${survivors}; { ${FAMILY}; } 2>"$P"; echo done`);
+  await box.ok(["run", "e", "--replicates", "2"]);
+  expect(box.stored().map((run) => run.lines())).toEqual([["done"], ["done"]]);
+  const pids = readFileSync(join(box.project, "pids"), "utf8").trim().split("\n").map(Number);
+  expect(pids.map(isRunning)).toEqual([false, false, false]);
+});
+
+test("a job that ignores TERM past its timeout is killed, and the batch goes on", async () => {
+  const box = new Sandbox();
+  box.experiment("e", '[ $ADB_SEED = 2 ] && exit; trap "" TERM; sleep 999', "timeout: 1s\ngrace: 0.2s");
+  expect((await box.cli(["run", "e", "--replicates", "2"])).code).toBe(1);
+  expect(box.stored().map((run) => run.record())).toMatchObject([
+    { phase: "failed", reason: "timeout after 1s", exit_code: 137 },
+    { phase: "completed" },
+  ]);
+});
+
+test("a signal from elsewhere interrupts a run, and a missing interpreter fails it", async () => {
+  const box = new Sandbox();
+  box.experiment("killed", "kill -9 $$");
+  box.experiment("absent", "", "", { "run.sh": "#!/no/such/shell\n" });
+  expect((await box.run("killed")).record()).toMatchObject({ phase: "interrupted", reason: "ended by SIGKILL" });
+  const absent = await box.run("absent");
+  expect([absent.code, absent.record().phase, absent.lines("stderr").length]).toEqual([127, "failed", 1]);
+});
+
+test("a silent job keeps reading as running, and its heartbeat is touched", async () => {
+  const box = new Sandbox();
+  const { run } = await startFamily(box);
+  const record = join(run.dir, "run.json");
+  const longAgo = new Date(Date.now() - 600_000);
+  utimesSync(record, longAgo, longAgo);
+  expect((await box.json(["show", run.id])).state).toBe("running");
+  await until(() => statSync(record).mtimeMs > Date.now() - 60_000);
+});
+
+test("a pid that now belongs to another process is not running, and is never signalled", async () => {
+  const box = new Sandbox();
+  box.experiment("e", ":");
+  const run = await box.run("e");
+  const { child } = box.spawn(["sleep", "999"]);
+  const owner = { ...ownerOf(child.pid), process_start: "1" };
+  writeFileSync(join(run.dir, "run.json"), JSON.stringify({ ...run.record(), phase: "running", owner }));
+  expect(await box.json(["stop", run.id])).toMatchObject({ requested: false, state: "interrupted?" });
+  expect(isRunning(child.pid)).toBe(true);
+});
+
+test("--detach returns at once, and logs -f follows a queued run to its end", async () => {
+  const box = new Sandbox();
+  box.experiment("e", `${waitingFor("go")}; echo "seed $ADB_SEED"`, "timeout: 30s");
+  const { runs } = await box.json(["run", "e", "--detach", "--replicates", "2"]);
+  expect((await box.json(["show", runs[1].id])).state).toBe("queued");
+  const follower = box.start(["logs", "-f", runs[1].id]);
+  box.write({ go: "" });
+  expect((await follower.done).stdout).toBe(
+    "[run.start] e, seed 2\n[run.status] running\nseed 2\n[run.end] completed\n",
+  );
+  await until(() => !isRunning(box.stored()[1].record().owner.pid));
+});
+
+const canMount = Bun.which("unshare") !== null && Bun.spawnSync(["unshare", "-rm", "true"]).success;
+
+testIf(canMount, "mount namespaces")(
+  "a disk that fills stops the job, names the cause, and never reads as completed",
+  async () => {
+    const box = new Sandbox();
+    box.experiment("e", "trap 'exit 0' TERM; while :; do seq 1000; done");
+    const script = `mkdir small && mount -t tmpfs -o size=300k none small
+    "$0" run e --quiet --replicates 2 --home small; echo "exit $?"; cp -r small "$ADB_HOME"`;
+    const { stdout } = await box.spawn(["unshare", "-rm", "sh", "-c", script, executable]).done;
+    expect(stdout).toMatch(/failed .*ENOSPC.*The disk is full[\s\S]*1 not started\nexit 1/);
+    const [run] = box.stored();
+    expect(["failed", "interrupted?"]).toContain((await box.json(["show", run.id])).state);
+    expect(run.envelopes().map(({ seq }) => seq)).toEqual([...run.envelopes().keys()]);
+    expect(run.text()).toEndWith("}\n");
+  },
+);
