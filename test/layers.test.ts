@@ -59,3 +59,8 @@ test("no view has an address that starts at the root, which would break under a 
   const rooted = /(href|src|action|hx-(get|post|put|delete))"?[=:] ?\{?["`]\//;
   expect(sources.filter((path) => path.startsWith("views/") && rooted.test(read(path)))).toEqual([]);
 });
+
+test("every property is awaited, since one that is not cannot fail its test", () => {
+  const tests = [...new Bun.Glob("test/**/*.ts").scanSync(root)];
+  expect(tests.filter((path) => /(?<!await |return )\bfc\.assert\(/.test(read(path)))).toEqual([]);
+});

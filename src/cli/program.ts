@@ -3,16 +3,21 @@ import { Command, CommanderError } from "commander";
 import { toTrialbookError } from "../system/errors";
 import { VERSION } from "../system/self";
 import type { CommandEntry } from "./command";
+import { compareCommands } from "./compare/commands";
 import { flushOutput, printable, stderr, stdout } from "./output";
+import { problemCommands } from "./problems/commands";
 import { projectCommands } from "./project/commands";
 import { runningCommands } from "./running/commands";
 import { runCommands } from "./runs/commands";
+import { searchCommands } from "./search/commands";
 import { serverCommands } from "./server/commands";
 
 const groups: Record<string, CommandEntry[]> = {
   "Write down an idea:": projectCommands,
   "Run it:": runningCommands,
   "Read the runs:": runCommands,
+  "Get a verdict:": compareCommands,
+  "Let agents climb:": [...problemCommands, ...searchCommands],
   "Pages:": serverCommands,
 };
 

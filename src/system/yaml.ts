@@ -27,8 +27,15 @@ export class YamlFile {
     if (text.includes("\0")) {
       throw new TrialbookError("invalid", `${path}: the file is not UTF-8 text`, "Save it as UTF-8, not UTF-16.");
     }
-    this.document = parseDocument(text, { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false });
+    // YAML counts a lone CR as a line break, but the parser does not.
+    const source = text.replace(/\r(?!\n)/g, "\n");
+    const pasted = /^```|^ *\u00a0|^[^#"'\n]*:\u00a0/m.exec(source);
+    this.document = parseDocument(source, { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false });
     const [error] = this.document.errors;
+    if (error && pasted) {
+      const what = pasted[0] === "```" ? "a Markdown fence" : "a no-break space";
+      throw this.errorAtOffset(pasted.index, `this line has ${what}`, "Remove it, or type an ordinary space.");
+    }
     if (error) {
       const message = error.code === "MULTIPLE_DOCS" ? "the file holds more than one YAML document" : error.message;
       const hint = syntaxHints[error.code] ?? "Check the indentation, and quote text that holds : # [ { or *.";

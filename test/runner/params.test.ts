@@ -122,6 +122,7 @@ test("--describe prints the declarations", async () => {
 
 test("a workload.yaml saved with a BOM and CRLF, or with empty keys, reads the same", () => {
   const read = (text: string) => readWorkload(new Sandbox().experiment("e", ":", text));
+  expect(read(WORKLOAD.replaceAll("\n", "\r"))).toEqual(read(WORKLOAD));
   expect(read(`\uFEFF${WORKLOAD}results: {a: MAX}\nenv:\n`.replaceAll("\n", "\r\n"))).toEqual(
     read(`${WORKLOAD}results: {a: max}`),
   );
@@ -134,6 +135,8 @@ const refusals: [string, string | null, string[], number, RegExp][] = [
   ["no replicates", "", ["--replicates", "0"], 2, /whole number from 1/],
   ["too many replicates", "", ["--replicates", "100001"], 2, /limit of 100000/],
   ["broken YAML", "timeout: 1h\nparams: [", [], 1, /workload\.yaml:2: /],
+  ["a pasted fence", "```yaml\ntimeout: 1h\ngrace: 1s\n```", [], 1, /:1: this line has a Markdown fence/],
+  ["a no-break space", "grace: 1s\ntimeout:\u00a01h\nargs: flags", [], 1, /:2: this line has a no-break space/],
   ["a misspelt key", "\ntimout: 1h", [], 1, /workload\.yaml:2: unknown key "timout"\nDid you mean "timeout"\?/],
   [
     "a misspelt field",

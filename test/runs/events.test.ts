@@ -42,7 +42,7 @@ test("any event, tail or continuation is found across chunks", async () => {
   const reader = new EventReader(write(wide(3000)));
   expect(await reader.count()).toBe(3000);
   await fc.assert(
-    fc.asyncProperty(fc.integer({ min: 0, max: 2999 }), async (seq) => {
+    fc.property(fc.integer({ min: 0, max: 2999 }), async (seq) => {
       expect((await reader.get(seq))?.event.n).toBe(seq);
       const tail = await reader.last(1200, seq);
       expect([tail.length, tail.at(-1)?.seq ?? -1]).toEqual([Math.min(seq, 1200), seq - 1]);
@@ -68,7 +68,7 @@ test("damaged lines are passed over and reported, and another writer's layout is
   expect([await reader.count(), (await reader.get(1))?.seq]).toEqual([2, 1]);
 });
 
-test("the fast lane for metrics records what the general path does", () => {
+test("the fast lane for metrics records what the general path does", async () => {
   const number = fc.oneof(
     fc.double().map(String),
     fc.constantFrom("1.0", "-0", "1E5", "1e999", "01", "12345678901234567890", '"text"', "true"),
@@ -80,7 +80,7 @@ test("the fast lane for metrics records what the general path does", () => {
       ([name, value, step, gap]) =>
         `{"type":${gap}"metric",${gap}"name":${gap}"${name}",${gap}"value":${gap}${value}${step ? `,${gap}"step":${gap}${step}` : ""}}\n`,
     );
-  const lines = [...fc.sample(line, { seed: 7, numRuns: 1500 })];
+  const lines = await fc.sample(line, { seed: 7, numRuns: 1500 });
   const record = (blocks: string[]) => {
     const runDir = new Sandbox().project;
     const recorder = new Recorder({ runDir, runId: ID, cwd: runDir, frozen: true, secrets: new Secrets({}) });

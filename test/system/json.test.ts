@@ -31,8 +31,8 @@ test("nesting is refused past its limit", () => {
   expect(() => parseJson(nested(201))).toThrow("nested over 200");
 });
 
-test("any JSON value survives indenting, compacting and sorting", () => {
-  fc.assert(
+test("any JSON value survives indenting, compacting and sorting", async () => {
+  await fc.assert(
     fc.property(fc.jsonValue({ maxDepth: 4 }), (value) => {
       const compact = JSON.stringify(value);
       expect(readExactJson(JSON.stringify(value, null, "\t ")).text).toBe(compact);
@@ -42,7 +42,7 @@ test("any JSON value survives indenting, compacting and sorting", () => {
   );
 });
 
-test("the scanner accepts exactly what the native parser does", () => {
+test("the scanner accepts exactly what the native parser does", async () => {
   const accepts = (parse: (text: string) => unknown, text: string) => {
     try {
       parse(text);
@@ -52,7 +52,7 @@ test("the scanner accepts exactly what the native parser does", () => {
     }
   };
   const piece = fc.constantFrom("[", "]", "{", "}", ",", ":", '"', "\\", " ", "1", "-", ".", "e", "true", '"a"', "\n");
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.string({ unit: piece, maxLength: 7 }),
       (text) => accepts(readExactJson, text) === accepts(JSON.parse, text),

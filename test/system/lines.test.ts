@@ -18,9 +18,9 @@ test("lines read as a terminal leaves them", () => {
   expect(linesOf(Buffer.from("crlf\r\n\n1%\r50%\r100%\r\nlast"))).toEqual(["crlf", "", "100%", "last"]);
 });
 
-test("where the blocks are cut makes no difference", () => {
+test("where the blocks are cut makes no difference", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", "é", "損", "🍐", "\r", "\n", " "), maxLength: 20 });
-  fc.assert(
+  await fc.assert(
     fc.property(text, (printed) => {
       const bytes = Buffer.from(printed);
       expect(linesOf(...[...bytes].map((byte) => Uint8Array.of(byte)))).toEqual(linesOf(bytes));

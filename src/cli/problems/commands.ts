@@ -1,0 +1,3 @@
+import type { CommandEntry } from "../command";
+
+export const problemCommands: CommandEntry[] = [];

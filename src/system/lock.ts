@@ -1,0 +1,35 @@
+// A lock between processes that the system frees the moment its holder dies, even if the holder's children live on.
+import { Database, SQLiteError } from "bun:sqlite";
+import { mkdirSync, truncateSync } from "node:fs";
+import { dirname } from "node:path";
+
+/** A lock is silently lost if its database is garbage-collected. */
+const held = new Set<Database>();
+
+/**
+ * Takes the lock, or returns undefined if another holds it. It is an exclusive transaction on an empty SQLite file,
+ * so the holder must not open that file in any other way: closing it would release the lock.
+ */
+export function tryLock(path: string): Disposable | undefined {
+  mkdirSync(dirname(path), { recursive: true });
+  const database = new Database(path, { create: true });
+  try {
+    // The short wait lets one of two that ask at the same moment win; without it both could be refused.
+    database.run("PRAGMA busy_timeout = 20; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  } catch (error) {
+    database.close();
+    if (!(error instanceof SQLiteError)) throw error;
+    if (error.code?.startsWith("SQLITE_BUSY")) return undefined;
+    if (error.code !== "SQLITE_NOTADB") throw error;
+    // Nobody can be holding a file that is full of junk.
+    truncateSync(path);
+    return tryLock(path);
+  }
+  held.add(database);
+  return {
+    [Symbol.dispose](): void {
+      held.delete(database);
+      database.close();
+    },
+  };
+}

@@ -1,0 +1,6 @@
+import { type AnyElysia, Elysia } from "elysia";
+import type { WebContext } from "../context";
+
+export function searchRoutes(_context: WebContext): AnyElysia {
+  return new Elysia();
+}
