@@ -1,5 +1,6 @@
 /** The top bar's links. Like every address in a view they are relative, so that they work under a base path. */
 export const sections = {
+  experiments: "Experiments",
   runs: "Runs",
 } as const;
 

@@ -16,9 +16,13 @@ export interface Demo {
 const MARKER = ".trialbook-demo";
 
 const STEPS: string[][] = [
+  ["run", "spirals-tiny", "--replicates", "3"],
+  ["run", "spirals-bold", "--replicates", "3"],
   ["run", "spirals", "--replicates", "3"],
+  ["run", "spirals-wide-bold", "--replicates", "3"],
   ["run", "dilemma", "--set", "strategy=tit-for-tat"],
   ["run", "dilemma", "--set", "strategy=generous"],
+  ["run", "dilemma-noise"],
 ];
 
 /** Files that are there already are left as they are, so edits survive a second demo. */

@@ -38,6 +38,9 @@ function checkedId(project: Project, slug: string, now: Date): string {
   const problem = tooLong ? "a folder's name is over 255 bytes" : pathProblem(id);
   const hint = "Choose another slug, or change experiment_format.";
   if (problem) throw new TrialbookError("usage", `"${id}" cannot be an id: ${problem}`, hint);
+  if (id.split("/").includes(METADATA_FILE, 1)) {
+    throw new TrialbookError("usage", `"${id}" cannot be an id: no folder may be named ${METADATA_FILE}`, hint);
+  }
   hasFolder(project, dirname(id));
   const outer = enclosingExperiment(project, id);
   if (outer) throw new TrialbookError("conflict", `"${id}" would lie inside the experiment "${outer}"`, hint);

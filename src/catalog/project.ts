@@ -51,7 +51,7 @@ const settingsSchema = z.strictObject({
   experiments_dir: relativePath.default("experiments"),
   experiment_format: checkedText(idFormatProblem, FORMAT_HINT).optional(),
   remote_url: checkedText((text) => (text ? remoteProblem(text) : undefined), REMOTE_HINT).nullish(),
-  sources: z.array(z.string().regex(/\S/, "must not be blank")).nullish(),
+  sources: z.array(z.string().regex(/\S/, "must not be blank")).min(1, "needs a folder; this project is .").nullish(),
 });
 
 /** A link to nothing counts: a broken marker is an error, and is never passed over. */
@@ -72,7 +72,7 @@ function readProject(root: string): Project {
     home: settings.home && resolve(root, settings.home),
     idFormat: settings.experiment_format ?? DEFAULT_ID_FORMAT,
     remoteUrl: settings.remote_url || undefined,
-    sources: settings.sources?.length ? settings.sources.map((source) => resolve(root, source)) : [root],
+    sources: settings.sources?.map((source) => resolve(root, source)) ?? [root],
   };
 }
 

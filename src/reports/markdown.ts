@@ -38,7 +38,7 @@ export function renderMarkdown(text: string, { page, prefix }: MarkdownPlace): s
       const address = String(link.attrGet("href"));
       if (address.startsWith("#")) link.attrSet("href", `${page}#${prefix}-${address.slice(1)}`);
       else if (FOLLOWED.test(address)) link.attrSet("rel", "noreferrer");
-      else link.attrs = null;
+      else link.attrs = [["title", address]];
     }
   }
   return markdown.renderer.render(tokens, markdown.options, {});

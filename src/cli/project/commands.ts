@@ -5,4 +5,5 @@ export const projectCommands: CommandEntry[] = [
   { name: "new", summary: "Create an experiment", load: () => import("./new") },
   { name: "list", summary: "List the experiments, newest first", load: () => import("./list") },
   { name: "validate", summary: "Check experiments' files", load: () => import("./validate") },
+  { name: "build", summary: "Write the catalog as one HTML file to share", load: () => import("./build") },
 ];

@@ -1,4 +1,5 @@
 schema: expledger/v1
 id: spirals
-title: Tell two spirals apart
-created_at: 2026-12-01T09:00:00Z
+title: A wider hidden layer
+created_at: 2026-12-01T11:00:00Z
+based_on: [spirals-tiny]

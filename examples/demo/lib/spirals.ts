@@ -1,5 +1,5 @@
 // A network with one tanh layer learns two spirals by stochastic gradient descent.
-import { emit, generator, readParams } from "./lib/trial";
+import { emit, generator, readParams } from "./trial";
 
 const { lr, hidden, epochs } = await readParams<{ lr: number; hidden: number; epochs: number }>();
 const random = generator(Number(process.env.ADB_SEED));
@@ -75,7 +75,7 @@ for (let step = 1; step <= epochs; step++) {
   const accuracy = test.filter(({ x, y, label }) => Math.round(predict(x, y)) === label).length / test.length;
   emit("metric", { name: "loss", value: loss, step });
   emit("metric", { name: "accuracy", value: accuracy, step });
-  if (step % 500 === 0) console.log(`epoch ${step}: loss ${loss.toFixed(4)}, held-out accuracy ${accuracy}`);
+  if (step % 200 === 0) console.log(`epoch ${step}: loss ${loss.toFixed(4)}, held-out accuracy ${accuracy}`);
 }
 await Bun.write("boundary.svg", picture());
 emit("artifact", { name: "Decision boundary", path: "boundary.svg", media_type: "image/svg+xml" });

@@ -1,0 +1,27 @@
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import { plural } from "../../../views/format";
+import { ExperimentRuns } from "../../reports/experiment-runs";
+import { buildSnapshot } from "../../reports/snapshot";
+import { vendorFiles } from "../../web/assets";
+import { withExamples, withPlaces } from "../command";
+import { printable, stderr, stdout } from "../output";
+import { homeOf, projectOf } from "../places";
+import { openIndex } from "../runs/open-index";
+
+export function define(command: Command): void {
+  withExamples(withPlaces(command), "trialbook build --output site")
+    .option("--output <dir>", "the folder to write index.html in (default: dist, under the project's root)")
+    .action(async (flags: { output?: string }) => {
+      const project = projectOf(command);
+      const output = resolve(flags.output ?? join(project.root, "dist"), "index.html");
+      using index = openIndex(command, project);
+      const runs = new ExperimentRuns({ index, home: homeOf(command, project), env: process.env });
+      const vendor = [vendorFiles["uplot.css"], vendorFiles["uplot.js"]];
+      const count = await buildSnapshot({ project, runs, vendor, output });
+      stdout.line(printable(output));
+      stderr.line(
+        `It holds ${plural(count, "experiment")}, with notes, params and results. Read it before you share it.`,
+      );
+    });
+}

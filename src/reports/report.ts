@@ -1,0 +1,122 @@
+// An experiment's report: its declared blocks, filled in.
+import { join } from "node:path";
+import { type ConfinedFile, confinedFile, signatureOf } from "../catalog/confined";
+import type { Experiment } from "../catalog/experiment";
+import { readText } from "../catalog/plain-yaml";
+import { TrialbookError } from "../system/errors";
+import { RecentMap } from "../system/recent-map";
+import { type CsvTable, EMPTY_TABLE, readTable } from "./csv-table";
+import { type LeafDeclaration, readDeclaration } from "./declaration";
+import type { ExperimentRuns } from "./experiment-runs";
+import { type Failure, failureOf } from "./failure";
+import { MAX_MARKDOWN_BYTES, type MarkdownPlace, renderMarkdown } from "./markdown";
+import { type RunsBlock, readRunsBlock } from "./runs-block";
+
+export interface LineBlock extends CsvTable {
+  type: "line";
+  title: string;
+  source: string;
+  x: string;
+  y: string[];
+}
+
+export type Block = { type: "markdown"; title?: string; html: string } | LineBlock | RunsBlock;
+
+/** A block's last good contents, and what has gone wrong since. With neither, it is still being read. */
+export interface Cell {
+  block?: Block;
+  failure?: Failure;
+}
+
+export interface Report {
+  rows: Cell[][];
+  /** Of report.yaml itself. */
+  failure?: Failure;
+}
+
+interface Slot {
+  cell: Cell;
+  reading?: Promise<void>;
+  /** Of the source file that `cell` was made from. */
+  signature?: string;
+}
+
+const MAX_CSV_BYTES = 256 * 2 ** 20;
+/** A page waits this long for a block, and otherwise gets it at a later refresh. */
+const PATIENCE_MS = 250;
+
+export class ReportReader {
+  private readonly slots = new RecentMap<string, Slot>(512);
+  private readonly declared = new RecentMap<string, { rows: LeafDeclaration[][] }>(64);
+
+  /** When `live`, files may be half written and no read is waited for long. */
+  constructor(
+    private readonly runs: ExperimentRuns,
+    private readonly live: boolean,
+  ) {}
+
+  /** It has no rows if the experiment has no report. A fault is reported beside the last good contents. */
+  async read(experiment: Experiment, place: MarkdownPlace): Promise<Report> {
+    const declared = this.declared.obtain(experiment.dir, () => ({ rows: [] }));
+    let failure: Failure | undefined;
+    try {
+      declared.rows = (readDeclaration(experiment.dir) ?? []).map((one) => (one.type === "row" ? one.blocks : [one]));
+    } catch (error) {
+      failure = failureOf(error);
+    }
+    const rows = declared.rows.map((row) => Promise.all(row.map((block) => this.cell(experiment, block, place))));
+    return { rows: await Promise.all(rows), failure };
+  }
+
+  private async cell(experiment: Experiment, block: LeafDeclaration, place: MarkdownPlace): Promise<Cell> {
+    const slot = this.slots.obtain(JSON.stringify([experiment.dir, block]), () => ({ cell: {} }));
+    slot.reading ??= this.fill(slot, experiment, block, place)
+      .catch((error) => {
+        const failure = failureOf(error);
+        // A filter's error is worded for a command line, and names no file.
+        if (failure.code === "usage")
+          Object.assign(failure, { code: "invalid", message: `${experiment.dir}/report.yaml: ${failure.message}` });
+        slot.cell = { block: slot.cell.block, failure };
+      })
+      .finally(() => {
+        slot.reading = undefined;
+      });
+    await (this.live ? Promise.race([slot.reading, Bun.sleep(PATIENCE_MS)]) : slot.reading);
+    return slot.cell;
+  }
+
+  /** Undefined if `slot` was made from the file as it is now. */
+  private changedSource(slot: Slot, dir: string, source: string, limit: number): { file?: ConfinedFile } | undefined {
+    const before = slot.signature;
+    slot.signature = undefined;
+    const file = confinedFile(dir, source, limit);
+    slot.signature = file && signatureOf(file.stats);
+    return file && slot.signature === before ? undefined : { file };
+  }
+
+  private async fill(slot: Slot, experiment: Experiment, block: LeafDeclaration, place: MarkdownPlace): Promise<void> {
+    const { dir } = experiment;
+    switch (block.type) {
+      case "markdown": {
+        const changed = this.changedSource(slot, dir, block.source, MAX_MARKDOWN_BYTES);
+        if (!changed) return;
+        const hint = "Write it, or take its block out of report.yaml.";
+        if (!changed.file) throw new TrialbookError("invalid", `${join(dir, block.source)} is missing`, hint);
+        const html = renderMarkdown(readText(changed.file.path), place);
+        slot.cell = { block: { type: "markdown", title: block.title, html } };
+        return;
+      }
+      case "line": {
+        const changed = this.changedSource(slot, dir, block.source, MAX_CSV_BYTES);
+        if (!changed) return;
+        const { file } = changed;
+        const source = file && { path: file.path, size: file.stats.size, growing: this.live };
+        const table = source ? await readTable(source, block) : EMPTY_TABLE;
+        slot.cell = { block: { ...block, title: block.title ?? block.y.join(", "), ...table } };
+        return;
+      }
+      case "runs":
+        slot.cell = { block: await readRunsBlock(this.runs, experiment, block) };
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { expect, test } from "bun:test";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { renderMarkdown } from "../../src/reports/markdown";
+import { diskState } from "../catalog/files";
+import { printing, Sandbox } from "../support/sandbox";
+
+const note = (source: string) => `blocks: [{type: markdown, source: "${source}"}]`;
+
+test.each([
+  [note("../../secret.md"), "report.yaml:1: blocks.0.source: must stay inside"],
+  [note("/secret.md"), "must stay inside"],
+  [note("out.md"), "out.md leads out of its folder"],
+  [note("up/secret.md"), "a link to an absolute path"],
+  [note("%2e%2e%2fsecret.md"), "is missing"],
+  [note("huge.md"), "over the limit of 1 MiB"],
+  ["blocks: [{type: line, source: a.csv, x: a, y: [b]}]", 'a.csv, row 2: "oops"'],
+  ["blocks: [{type: line, source: a.csv, x: a, y: [a,b,c,d,e,f,g,h,i]}]", "at most 8 columns"],
+  ["blocks:\n- type: runs\n  metrik: a\n  metric: a", 'report.yaml:3: unknown key "metrik"'],
+  ["blocks: [{type: runs, metric: a, where: 'seed ='}]", "report.yaml: in the filter"],
+  ["blocks: [{type: pie}]", "must be one of"],
+  ["blocks: [{type: row, blocks: [{type: row, blocks: []}]}]", "rows do not nest"],
+  ["blocks: [&a {type: runs, metric: a}, *a]", "aliases are not supported"],
+  [`blocks: [{type: row, blocks: [${"{type: runs, metric: a},".repeat(64)}]}]`, "65 blocks, over the limit"],
+])("a bad report (%#) fails the build, and the last snapshot stays", async (report, cause) => {
+  const box = new Sandbox();
+  box.write({ "secret.md": "hidden", "dist/index.html": "the last one" });
+  const files = { "report.yaml": report, "a.csv": "a,b\n1,oops", "huge.md": "a".repeat(2 ** 20 + 1) };
+  const dir = box.experiment("a", "", null, files);
+  symlinkSync("../../secret.md", join(dir, "out.md"));
+  symlinkSync(box.project, join(dir, "up"));
+  const before = diskState(join(box.project, "dist"));
+  const { code, stderr } = await box.cli(["build"]);
+  expect(stderr).toContain(cause);
+  expect(code).toBe(1);
+  expect(diskState(join(box.project, "dist"))).toEqual(before);
+});
+
+test("a runs block draws this project's runs that pass its filter, named by what differs", async () => {
+  const box = new Sandbox();
+  const script = printing(
+    { type: "metric", name: "f1@5 `x`", value: 1, step: 0 },
+    { type: "metric", name: "f1@5 `x`", value: "NaN", step: 1 },
+  );
+  const report = "blocks: [{type: runs, metric: 'f1@5 `x`', where: params.n > 1}, {type: runs, metric: later}]";
+  box.experiment("a", script, "params: {n: 1, same: 0}", { "report.yaml": report });
+  await box.ok(["build"]);
+  for (const n of [1, 2, 3]) await box.ok(["run", "a", "--set", `n=${n}`, "--seed", "1"]);
+  box.write({ "trialbook.yaml": "name: other" });
+  await box.ok(["run", "a", "--set", "n=4"]);
+  box.write({ "trialbook.yaml": "name: lab" });
+  const html = readFileSync((await box.ok(["build", "--output", "site"])).stdout.trim(), "utf8");
+  const spec = JSON.parse((/data-spec="(.*?)"/.exec(html)?.[1] ?? "").replaceAll("&quot;", '"'));
+  expect(spec.series).toEqual(["n=2", "n=3"].map((label) => ({ label, x: [0, 1], y: [1, "NaN"] })));
+  expect(html).toContain("No results yet for the metric later");
+  expect(html).toContain("3 completed");
+  expect(html).not.toContain(box.root);
+});
+
+test("Markdown keeps raw HTML as text, loads no image, and follows only web, mail and fragment links", () => {
+  const text =
+    "# A b\n<b>x</b> [1](https://example.org) [2](mailto:a@example.org) [3](#a-b) [4](javascript:x) [5](a.pt) ![6](a.png)";
+  const html = renderMarkdown(text, { page: "here", prefix: "p" });
+  expect(html.match(/(?<=href=")[^"]*/g)).toEqual(["https://example.org", "mailto:a@example.org", "here#p-a-b"]);
+  expect(html).toContain('<h3 id="p-a-b">');
+  expect(html).not.toMatch(/<b>|<img/);
+});

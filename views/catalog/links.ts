@@ -1,0 +1,21 @@
+// Where things are: on a server, or in a snapshot, which is one page and has no runs to open.
+import { createContext } from "preact";
+
+export interface Links {
+  experiment(id: string): string;
+  run(id: string): string | undefined;
+}
+
+/** An element id for an experiment. It holds no character that an address would escape, and no two are alike. */
+export function anchorOf(id: string): string {
+  return `x-${id.replace(/[^A-Za-z0-9-]/g, (character) => `_${character.charCodeAt(0).toString(16)}_`)}`;
+}
+
+function idInPath(id: string): string {
+  return id.toWellFormed().split("/").map(encodeURIComponent).join("/");
+}
+
+export const serverLinks: Links = { experiment: (id) => `experiments/${idInPath(id)}`, run: (id) => `runs/${id}` };
+export const snapshotLinks: Links = { experiment: (id) => `#${anchorOf(id)}`, run: () => undefined };
+
+export const LinksContext = createContext(serverLinks);

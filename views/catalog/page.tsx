@@ -1,0 +1,112 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+// The catalog's page, as a list or as a graph.
+import type { JSX } from "preact";
+import type { Failure } from "../../src/reports/failure";
+import type { Entry, Graph } from "../../src/reports/overview";
+import { plural } from "../format";
+import { polling } from "../parts";
+import { DemoButton } from "../runs/list";
+import { LineageGraph } from "./graph";
+import { CatalogTable } from "./list";
+import { CatalogFailures } from "./parts";
+
+export interface ListView {
+  query: string;
+  entries: Entry[];
+  matches: number;
+  offset: number;
+  pageSize: number;
+}
+
+export interface CatalogPageProps {
+  total: number;
+  failures: Failure[];
+  view: ListView | { graph: Graph; focus?: string };
+}
+
+/** What a page needs to refresh itself. The server answers 204 while `version` is still that of its contents. */
+export interface Refresh {
+  version: string;
+  url: string;
+}
+
+const listUrl = (query: string, offset: number): string =>
+  `experiments?q=${encodeURIComponent(query)}&offset=${offset}`;
+
+function List({ query, entries, matches, offset, pageSize }: ListView): JSX.Element {
+  return (
+    <>
+      <form
+        class="finder"
+        action="experiments"
+        hx-get="experiments"
+        hx-trigger="input delay:150ms, submit"
+        hx-target="#catalog"
+        hx-swap="outerMorph"
+        hx-sync="#catalog:replace"
+        hx-replace-url="true"
+      >
+        <input
+          id="q"
+          type="search"
+          name="q"
+          value={query}
+          placeholder="Search titles and ids"
+          aria-label="Search titles and ids"
+        />
+        <span class="muted">{query && `${matches.toLocaleString("en-US")} found`}</span>
+      </form>
+      {entries.length > 0 ? <CatalogTable entries={entries} /> : <p class="empty">No experiment matches.</p>}
+      <nav class="pager" aria-label="Pages">
+        {offset > 0 && <a href={listUrl(query, Math.max(0, offset - pageSize))}>← Newer</a>}
+        {offset + pageSize < matches && <a href={listUrl(query, offset + pageSize)}>Older →</a>}
+      </nav>
+    </>
+  );
+}
+
+export function CatalogPage({ total, failures, view, version, url }: CatalogPageProps & Refresh): JSX.Element {
+  const isGraph = "graph" in view;
+  return (
+    <div id="catalog" {...polling(url, "2s")}>
+      <header class="page-head">
+        <div>
+          <h1>Experiments</h1>
+          <p class="muted">{isGraph && view.focus ? `The lineage of ${view.focus}` : plural(total, "experiment")}</p>
+        </div>
+        <a class="button primary" href="new-experiment">
+          New experiment
+        </a>
+      </header>
+      <CatalogFailures failures={failures} />
+      <nav class="tabs" aria-label="Views">
+        <a href="experiments" aria-current={isGraph ? undefined : "page"}>
+          List
+        </a>
+        <a href="experiments?view=graph" aria-current={isGraph ? "page" : undefined}>
+          Lineage
+        </a>
+      </nav>
+      {total > 0 && (isGraph ? <LineageGraph {...view} version={version} /> : <List {...view} />)}
+      {total === 0 && failures.length === 0 && (
+        <div class="empty">
+          <h2>No experiments yet</h2>
+          <p>An experiment is a folder with an idea in it, and the script that tries it.</p>
+          <pre>trialbook new baseline</pre>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function NoProject(): JSX.Element {
+  return (
+    <div class="empty">
+      <h1>No project is open</h1>
+      <p>Experiments live in a project. Start the server in one, or name it with --project.</p>
+      <pre>{"trialbook init\ntrialbook new baseline\ntrialbook serve"}</pre>
+      <DemoButton />
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+import type { JSX } from "preact";
+import type { Block, Cell, LineBlock, Report } from "../../src/reports/report";
+import type { RunsBlock } from "../../src/reports/runs-block";
+import { FailureNotice } from "../catalog/parts";
+import { Chart } from "../chart";
+import { plural } from "../format";
+
+function NoResults({ title, waitingFor }: { title: string; waitingFor: string }): JSX.Element {
+  return (
+    <figure class="chart">
+      <figcaption>{title}</figcaption>
+      <p class="waiting muted">No results yet {waitingFor}.</p>
+    </figure>
+  );
+}
+
+function LineView({ title, source, x, y, count, points, latest }: LineBlock): JSX.Element {
+  if (count === 0) return <NoResults title={title} waitingFor={`in ${source}`} />;
+  const column = (at: number): number[] => points.map((row) => row[at] as number);
+  const series = y.map((label, at) => ({
+    label,
+    x: column(0),
+    y: column(at + 1).map((value) => (Number.isNaN(value) ? null : value)),
+  }));
+  return (
+    <>
+      <Chart title={title} spec={{ series, xLabel: x }} />
+      <details class="caption">
+        <summary>
+          {plural(count, "row")} in {source}
+          {points.length < count && `, ${points.length} drawn`}
+          {latest.length < count && `; the latest ${latest.length}`}
+        </summary>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+        <div class="table-wrap" tabIndex={0}>
+          <table>
+            <thead>
+              <tr>
+                {[x, ...y].map((name) => (
+                  <th class="number">{name}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {latest.map((cells) => (
+                <tr>
+                  {cells.map((cell) => (
+                    <td class="number">{cell}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      </details>
+    </>
+  );
+}
+
+function RunsView({ title, metric, total, series }: RunsBlock): JSX.Element {
+  if (series.length === 0) return <NoResults title={title} waitingFor={`for the metric ${metric}`} />;
+  return (
+    <>
+      <Chart title={title} spec={{ series }} />
+      <p class="caption">
+        {metric} in {series.length < total && `the latest ${series.length} of `}
+        {plural(total, "run")}
+      </p>
+    </>
+  );
+}
+
+function BlockView({ block }: { block: Block }): JSX.Element {
+  switch (block.type) {
+    case "markdown":
+      return (
+        <>
+          {block.title && <h3>{block.title}</h3>}
+          {/* biome-ignore lint/security/noDangerouslySetInnerHtml: rendered from Markdown with raw HTML off */}
+          <div class="prose" dangerouslySetInnerHTML={{ __html: block.html }} />
+        </>
+      );
+    case "line":
+      return <LineView {...block} />;
+    case "runs":
+      return <RunsView {...block} />;
+  }
+}
+
+export function CellView({ cell: { block, failure } }: { cell: Cell }): JSX.Element {
+  return (
+    <div class="block">
+      <div>
+        <FailureNotice failure={failure} />
+      </div>
+      {block ? <BlockView block={block} /> : !failure && <p class="waiting muted">Reading…</p>}
+    </div>
+  );
+}
+
+export function ReportView({ report: { rows, failure }, id }: { report: Report; id: string }): JSX.Element | null {
+  if (rows.length === 0 && !failure) return null;
+  return (
+    <section class="card stack report" id={id}>
+      <h2>Report</h2>
+      <div>
+        <FailureNotice failure={failure} />
+      </div>
+      {rows.map((cells) => (
+        <div class="charts">
+          {cells.map((cell) => (
+            <CellView cell={cell} />
+          ))}
+        </div>
+      ))}
+    </section>
+  );
+}
