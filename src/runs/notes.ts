@@ -19,7 +19,7 @@ export interface NotesEdit extends Partial<Notes> {
 export const NOTES_FILE = "notes.json";
 const MAX_TAGS = 50;
 const MAX_TAG_LENGTH = 100;
-export const MAX_NOTE_LENGTH = 20_000;
+const MAX_NOTE_LENGTH = 20_000;
 
 export function readNotes(runDir: string): Notes {
   const path = `${runDir}/${NOTES_FILE}`;

@@ -1,45 +1,29 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
+// The first page. Only the part under the toolbar refreshes, so nothing that is being typed or chosen is disturbed.
 import type { JSX } from "preact";
-import type { Run, RunList } from "../../src/query/run";
-import { formatDuration, formatPairs, fullValue, headline, plural, shortId } from "../format";
-import { Age, Problems, polling, State, Value } from "../parts";
+import type { Progress } from "../../src/query/index/keeper";
+import type { RunTable } from "../../src/query/table";
+import { plural } from "../format";
+import { Problems, polling } from "../parts";
+import { address, Table, type View } from "./table";
 
-export interface RunListProps extends RunList {
-  offset: number;
+export interface ResultsProps {
+  view: View;
   pageSize: number;
-  home: string;
-  offerDemo: boolean;
+  /** Or what is wrong with the view. */
+  table: RunTable | { message: string; hint: string | null };
+  progress: Progress | undefined;
+  /** How many runs matched when the rows that are being held were chosen. */
+  seen?: number;
 }
 
-function Row({ run }: { run: Run }): JSX.Element {
-  return (
-    <tr id={`run-${run.id}`}>
-      <th scope="row">
-        <a class="mono" href={`runs/${run.id}`}>
-          {shortId(run.id)}
-        </a>
-      </th>
-      <td>{run.experiment}</td>
-      <td>
-        <State state={run.state} />
-      </td>
-      <td class="muted">
-        <Age time={run.started_at} />
-      </td>
-      <td class="number">{run.duration_s !== null && formatDuration(Number(run.duration_s))}</td>
-      <td class="number">{String(run.seed ?? "")}</td>
-      <td>
-        {Object.entries(headline(run.metrics, run.results)).map(([name, value]) => (
-          <span class="pair">
-            <span class="muted">{name}</span> <Value value={value} />
-          </span>
-        ))}
-      </td>
-      <td class="mono muted clipped">{formatPairs(run.params, fullValue)}</td>
-    </tr>
-  );
+export interface RunListProps extends ResultsProps {
+  home: string;
+  hasProject: boolean;
 }
+
+const count = (number: number): string => number.toLocaleString("en-US");
 
 export function DemoButton(): JSX.Element {
   return (
@@ -49,53 +33,164 @@ export function DemoButton(): JSX.Element {
   );
 }
 
-export function RunListPage(props: RunListProps): JSX.Element {
-  const { total, runs, problems, offset, pageSize, home, offerDemo } = props;
+function Nothing({ view, total }: { view: View; total: number }): JSX.Element {
+  if (!view.where && total === 0) {
+    return (
+      <div class="empty" id="no-runs">
+        <h2>No runs yet</h2>
+        <p>Create an experiment and run it. It will appear here as it starts.</p>
+        <pre>{"trialbook init\ntrialbook new baseline\ntrialbook run ID"}</pre>
+      </div>
+    );
+  }
   return (
-    <div id="runs" {...polling(`runs?offset=${offset}`)}>
+    <div class="empty">
+      <h2>{total === 0 ? "No run matches" : "This page is past the last run"}</h2>
+      <a href={address("runs", { ...view, offset: 0, where: total === 0 ? "" : view.where })} data-view>
+        {total === 0 ? "Clear the filter" : "Go to the first page"}
+      </a>
+    </div>
+  );
+}
+
+function Footer({ view, pageSize, table }: ResultsProps & { table: RunTable }): JSX.Element {
+  const { where, sort, columns, offset = 0 } = view;
+  const last = Math.floor((table.total - 1) / pageSize) * pageSize;
+  const link = (label: string, to: number, shown: boolean): JSX.Element =>
+    shown ? (
+      <a href={address("runs", { ...view, offset: to })} data-view>
+        {label}
+      </a>
+    ) : (
+      <span class="muted">{label}</span>
+    );
+  return (
+    <footer class="table-foot">
+      <span>
+        <span class="muted">Export {plural(table.total, "run")}:</span>
+        <a href={address("api/v1/runs", { format: "csv", where, sort, columns: columns && `id,${columns}` })}>CSV</a>
+        <a href={address("api/v1/runs", { format: "json", where, sort })}>JSON</a>
+      </span>
+      <nav aria-label="Pages" hidden={last === 0 && offset === 0}>
+        {link("First", 0, offset > 0)}
+        {link("Previous", Math.max(0, offset - pageSize), offset > 0)}
+        <span>{`${count(offset + 1)}–${count(offset + table.rows.length)} of ${count(table.total)}`}</span>
+        {link("Next", offset + pageSize, offset + pageSize < table.total)}
+        {link("Last", last, offset + pageSize < table.total)}
+      </nav>
+    </footer>
+  );
+}
+
+export function Results(props: ResultsProps): JSX.Element {
+  const { view, table, progress } = props;
+  if ("message" in table) {
+    return (
+      <div class="notice bad" id="runs" role="alert">
+        <p class="sentence">{table.message}.</p>
+        <p>
+          {table.hint} <a href="runs">Show all runs</a>
+        </p>
+      </div>
+    );
+  }
+  const seen = table.stale ? (props.seen ?? table.total) : table.total;
+  return (
+    <div id="runs" data-seen={seen} {...polling(address("runs", { ...view }))} hx-trigger="every 1s, refresh">
+      <div class="table-status" id="run-status">
+        <span class="muted">{view.where ? `${plural(table.total, "matching run")}` : plural(table.total, "run")}</span>
+        {progress && (
+          <label class="muted">
+            <progress value={progress.total > 0 ? progress.done : undefined} max={progress.total} /> Indexing
+            {progress.total > 0 && ` ${count(progress.done)} of ${count(progress.total)}`}
+          </label>
+        )}
+        {table.stale && (
+          <button type="button" class="link" id="catch-up">
+            {table.total > seen ? `Show ${plural(table.total - seen, "new run")}` : "Update the order"}
+          </button>
+        )}
+      </div>
+      {table.rows.length > 0 ? (
+        <Table table={table} view={view} />
+      ) : (
+        !progress && <Nothing view={view} total={table.total} />
+      )}
+      {table.rows.length > 0 && <Footer {...props} table={table} />}
+      <Problems problems={table.problems} />
+    </div>
+  );
+}
+
+function Toolbar({ view, invalid }: { view: View; invalid: boolean }): JSX.Element {
+  const { where, offset: _restarts, ...kept } = view;
+  return (
+    <div class="run-tools">
+      <form action="runs" id="filter">
+        <div class="completing">
+          <input
+            name="where"
+            class="mono"
+            value={where}
+            placeholder="params.lr < 1e-2 and state = 'completed'"
+            role="combobox"
+            aria-label="Filter"
+            aria-controls="completions"
+            aria-expanded="false"
+            aria-autocomplete="list"
+            aria-invalid={invalid ? "true" : undefined}
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck={false}
+          />
+          <div class="popup mono" id="completions" role="listbox" aria-label="Completions" hidden />
+        </div>
+        {Object.entries(kept).map(([name, value]) => value && <input type="hidden" name={name} value={value} />)}
+        <button type="submit">Filter</button>
+      </form>
+      <details id="columns" hx-get="runs/columns" hx-trigger="toggle" hx-target="#column-list" hx-swap="innerHTML">
+        <summary class="button">Columns</summary>
+        <div class="popup">
+          <header>
+            <input type="search" id="column-search" placeholder="Find a column" aria-label="Find a column" />
+            <button type="button" class="link" id="default-columns">
+              Reset
+            </button>
+          </header>
+          <div id="column-list" />
+        </div>
+      </details>
+      <form action="charts" id="selection">
+        <input type="hidden" name="runs" value={view.selected} />
+        <button type="submit" disabled={!view.selected} title="Overlay the charts of the ticked runs">
+          Chart selected
+        </button>
+        <button type="reset" class="quiet" hidden={!view.selected}>
+          Clear
+        </button>
+      </form>
+    </div>
+  );
+}
+
+export function RunListPage(props: RunListProps): JSX.Element {
+  return (
+    <div class="run-list">
       <header class="page-head">
         <div>
           <h1>Runs</h1>
-          <p class="muted">
-            {plural(total, "run")} in <code>{home}</code>
-          </p>
+          <code class="muted">{props.home}</code>
         </div>
-        {offerDemo && <DemoButton />}
+        {props.hasProject ? (
+          <a class="button primary" href="launch">
+            New run
+          </a>
+        ) : (
+          <DemoButton />
+        )}
       </header>
-      <Problems problems={problems} />
-      {total === 0 ? (
-        <div class="empty">
-          <h2>No runs yet</h2>
-          <p>Create an experiment and run it. It will appear here as it starts.</p>
-          <pre>{"trialbook init\ntrialbook new baseline\ntrialbook run ID"}</pre>
-        </div>
-      ) : (
-        <div class="table-wrap">
-          <table>
-            <thead>
-              <tr>
-                <th>Run</th>
-                <th>Experiment</th>
-                <th>State</th>
-                <th>Started</th>
-                <th class="number">Took</th>
-                <th class="number">Seed</th>
-                <th>Results</th>
-                <th>Params</th>
-              </tr>
-            </thead>
-            <tbody>
-              {runs.map((run) => (
-                <Row run={run} />
-              ))}
-            </tbody>
-          </table>
-        </div>
-      )}
-      <nav class="pager" aria-label="Pages">
-        {offset > 0 && <a href={`runs?offset=${Math.max(0, offset - pageSize)}`}>← Newer</a>}
-        {offset + pageSize < total && <a href={`runs?offset=${offset + pageSize}`}>Older →</a>}
-      </nav>
+      <Toolbar view={props.view} invalid={"message" in props.table} />
+      <Results {...props} />
     </div>
   );
 }

@@ -1,7 +1,15 @@
 import type { CommandEntry } from "../command";
 
 export const runCommands: CommandEntry[] = [
-  { name: "runs", summary: "List runs, newest first", load: () => import("./runs") },
+  { name: "runs", summary: "List, filter and export runs", load: () => import("./runs") },
   { name: "show", summary: "Show one run", load: () => import("./show") },
   { name: "logs", summary: "Print a run's output and events", load: () => import("./logs") },
+  { name: "tag", summary: "Add, remove or print a run's tags", load: () => import("./tag") },
+  { name: "note", summary: "Write or print a run's note", load: () => import("./note") },
+  { name: "rm", summary: "Delete runs", load: () => import("./rm") },
+  {
+    name: "clean",
+    summary: "Free the space of workspaces, checkpoints and unused sources",
+    load: () => import("./clean"),
+  },
 ];

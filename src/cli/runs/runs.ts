@@ -1,38 +1,72 @@
-import type { Command } from "commander";
-import { clip, formatAge, formatPairs, fullValue, headline, shortId } from "../../../views/format";
+import { type Command, Option } from "commander";
+import { clip, plural, shortId } from "../../../views/format";
+import { cellText, columnLabel } from "../../../views/runs/cells";
+import { exportRuns } from "../../query/export";
+import type { RunIndex } from "../../query/index/run-index";
+import { runTable } from "../../query/table";
 import { integer, withExamples, withPlaces } from "../command";
-import { paintState, printable, printJson, stderr, stdout, table } from "../output";
+import { flushOutput, paintState, printable, printJson, stderr, stdout, table } from "../output";
 import { openIndex } from "./open-index";
+import { printProblems } from "./prompts";
 
 interface Flags {
-  limit: number;
-  offset: number;
+  where?: string;
+  sort?: string;
+  columns?: string;
+  limit?: number;
+  offset?: number;
+  all?: boolean;
+  csv?: boolean;
   json?: boolean;
 }
 
+async function printTable(index: RunIndex, flags: Flags): Promise<void> {
+  const limit = flags.all ? Number.MAX_SAFE_INTEGER : flags.limit;
+  const { total, columns, rows, problems } = await runTable(index, { ...flags, limit });
+  const heading = columns.map(({ field }) =>
+    printable(field.kind === "run" ? columnLabel(field).toUpperCase() : columnLabel(field)),
+  );
+  const lines = rows.map(({ id, cells }) => [
+    shortId(id),
+    ...columns.map(({ key, field }, at) => {
+      const text = cellText(field, cells[at]);
+      return key === "state" ? paintState(stdout, text) : printable(field.kind === "run" ? text : clip(text, 40));
+    }),
+  ]);
+  if (total > 0) stdout.write(table([["RUN", ...heading], ...lines]));
+  else stderr.line(flags.where ? "No run matches." : 'No runs yet. Start one with "trialbook run ID".');
+  if (rows.length < total) stderr.line(`${rows.length} of ${plural(total, "run")}; --limit or --all shows more.`);
+  printProblems(problems);
+}
+
+async function printExport(index: RunIndex, flags: Flags): Promise<void> {
+  const { text, problems } = await exportRuns(index, { ...flags, format: flags.csv ? "csv" : "json" });
+  for await (const piece of text) {
+    stdout.write(piece);
+    await flushOutput();
+    if (stdout.isClosed) break;
+  }
+  if (flags.csv) printProblems(problems);
+}
+
 export function define(command: Command): void {
-  withExamples(withPlaces(command), "trialbook runs --limit 10")
-    .option("--where <filter>", "a filter")
-    .option("--sort <keys>", "the order")
-    .option("--limit <n>", "the most runs to list", integer(0), 50)
-    .option("--offset <n>", "how many to skip", integer(0), 0)
+  withExamples(
+    withPlaces(command),
+    `trialbook runs --where "params.lr < 1e-2 and state = 'completed'" --sort=-metrics.accuracy`,
+    `trialbook runs --where "started_at > '2d ago' and tags contains 'paper'" --csv > runs.csv`,
+  )
+    .option("--where <filter>", "comparisons (=, !=, <, >, in, contains) joined by and, or, not")
+    .option("--sort <keys>", "names separated by commas; - before one is descending (default: newest first)")
+    .option("--columns <names>", "names separated by commas (default: results, and the params that differ)")
+    .option("--limit <n>", "the most runs to list (default: 50, and all with --csv)", integer(0))
+    .option("--offset <n>", "how many to skip", integer(0))
+    .addOption(new Option("--all", "list every matching run").conflicts("limit"))
+    .addOption(new Option("--csv", "print CSV, with every param and metric").conflicts("json"))
     .option("--json", "print what GET /api/v1/runs returns")
     .action(async (flags: Flags) => {
       using index = openIndex(command);
-      const list = await index.list(flags);
-      if (flags.json) return printJson(list);
-      const rows = list.runs.map((run) => [
-        shortId(run.id),
-        printable(run.experiment),
-        paintState(stdout, run.state),
-        run.started_at ? printable(formatAge(run.started_at)) : "",
-        String(run.seed ?? ""),
-        printable(formatPairs(headline(run.metrics, run.results))),
-        printable(clip(formatPairs(run.params, fullValue), 80)),
-      ]);
-      if (list.total === 0) stderr.line('No runs yet. Start one with "trialbook run ID".');
-      else stdout.write(table([["RUN", "EXPERIMENT", "STATE", "STARTED", "SEED", "RESULTS", "PARAMS"], ...rows]));
-      if (rows.length < list.total) stderr.line(`${rows.length} of ${list.total}; --limit shows more.`);
-      for (const { path, message } of list.problems) stderr.line(printable(`problem: ${path}: ${message}`));
+      if (flags.csv || (flags.json && flags.all)) await printExport(index, flags);
+      else if (flags.json) printJson(await index.list(flags));
+      else await printTable(index, flags);
     });
 }

@@ -3,8 +3,9 @@ import { clip, formatValue, fullValue } from "../../../views/format";
 import { runFacts } from "../../../views/runs/facts";
 import { RunReader } from "../../query/detail";
 import { withExamples, withPlaces } from "../command";
-import { paintState, printable, printJson, stderr, stdout, table } from "../output";
+import { paintState, printable, printJson, stdout, table } from "../output";
 import { homeOf } from "../places";
+import { printProblems } from "./prompts";
 
 function section(title: string, rows: string[][]): void {
   if (rows.length === 0) return;
@@ -38,6 +39,8 @@ export function define(command: Command): void {
         ]),
       );
       section("Provenance", [...runFacts(run), ["Folder", reader.home.runDir(found)]]);
-      for (const { path, message } of run.problems) stderr.line(printable(`problem: ${path}: ${message}`));
+      section("Tags", run.tags.length > 0 ? [[run.tags.join(", ")]] : []);
+      section("Note", run.note ? run.note.split("\n").map((line) => [line]) : []);
+      printProblems(run.problems);
     });
 }

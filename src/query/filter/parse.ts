@@ -151,12 +151,15 @@ function toFilter(node: Node): Filter {
   return negated ? { not: comparison } : comparison;
 }
 
+export function checkLength(text: string): void {
+  if (text.length <= MAX_FILTER_LENGTH) return;
+  const hint = "Shorten it; in (…) is briefer than many comparisons.";
+  throw new TrialbookError("usage", "the filter is over the limit of 4,000 characters", hint);
+}
+
 /** Refuses what is over a limit, and puts keywords in the one spelling that jsep knows, keeping every position. */
 function prepared(text: string): string {
-  if (text.length > MAX_FILTER_LENGTH) {
-    const hint = "Shorten it; in (…) is briefer than many comparisons.";
-    throw new TrialbookError("usage", "the filter is over the limit of 4,000 characters", hint);
-  }
+  checkLength(text);
   const masked = text.replace(QUOTED, (quoted) => "'".repeat(quoted.length));
   let depth = 0;
   for (const { 0: mark, index } of masked.matchAll(/[()[\]`‘’“”;?]/g)) {
@@ -189,4 +192,10 @@ export function parseFilter(text: string): Filter | undefined {
     throw filterError(Math.min(index, text.length), cause, SHAPE);
   }
   return toFilter(tree);
+}
+
+export function namesIn(filter: Filter | undefined): string[] {
+  if (!filter) return [];
+  if ("not" in filter) return namesIn(filter.not);
+  return "join" in filter ? [...namesIn(filter.left), ...namesIn(filter.right)] : [filter.name.text];
 }

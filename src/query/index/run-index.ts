@@ -44,6 +44,7 @@ interface Opened {
 const SMALL_HOME = 200;
 /** A sweep is followed by a rest this many times its length, which holds an idle server near 1% of a core. */
 const REST_RATIO = 200;
+const SHORTEST_REST_MS = 1000;
 const LONGEST_REST_MS = 60_000;
 
 /** Failures that a fresh file would meet too. */
@@ -113,15 +114,16 @@ export class RunIndex implements Disposable {
 
   /** Sweeps the home from now on, for runs that no writer announced. */
   watch(): void {
-    let deepAt = 0;
+    let [deepAt, rest] = [0, SHORTEST_REST_MS];
     const sweep = async (): Promise<void> => {
-      const [start, deep] = [performance.now(), performance.now() >= deepAt];
-      const first = !this.opened?.complete;
+      const [start, first] = [performance.now(), !this.opened?.complete];
+      const deep = first || start >= deepAt;
       // What a failure hides, the next request reports.
       await this.recovering(({ keeper, firstSweep }) => (first ? firstSweep : keeper.sweep(deep))).catch(() => {});
-      const rest = Math.max(1000, (performance.now() - start) * REST_RATIO);
-      if (deep) deepAt = performance.now() + Math.min(rest, 10 * LONGEST_REST_MS);
-      if (!this.closed) this.timer = setTimeout(sweep, Math.min(rest, LONGEST_REST_MS)).unref();
+      const earned = Math.max(SHORTEST_REST_MS, (performance.now() - start) * REST_RATIO);
+      if (deep) deepAt = performance.now() + Math.min(earned, 10 * LONGEST_REST_MS);
+      else rest = Math.min(earned, LONGEST_REST_MS);
+      if (!this.closed) this.timer = setTimeout(sweep, rest).unref();
     };
     this.timer = setTimeout(sweep, 0).unref();
   }

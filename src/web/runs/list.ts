@@ -1,39 +1,66 @@
-// The list of runs, as JSON and as the first page.
+// Many runs, as JSON and CSV; and deleting one.
 import { type AnyElysia, Elysia, t } from "elysia";
-import { h } from "preact";
-import { RunListPage, type RunListProps } from "../../../views/runs/list";
+import { exportRuns } from "../../query/export";
+import { completeFilter } from "../../query/filter/complete";
+import { removeRuns } from "../../runs/remove";
 import type { WebContext } from "../context";
-import { fragment, json, page } from "../respond";
+import { json } from "../respond";
 import { wholeNumber } from "../schemas";
 import { notesRoutes } from "./notes";
+import { tableRoutes, viewSchema } from "./table";
 
-const PAGE_SIZE = 50;
-
-const paging = t.Object({
-  where: t.Optional(t.String()),
-  sort: t.Optional(t.String()),
-  limit: t.Optional(wholeNumber("The most runs to return", 0)),
-  offset: t.Optional(wholeNumber("How many runs to skip", 0)),
+const listQuery = t.Object({
+  ...viewSchema,
+  limit: t.Optional(wholeNumber("The most runs to return (by default 50, and all with format)", 0)),
+  format: t.Optional(t.String({ pattern: "^(csv|json)$", description: "Download the runs as a file: csv or json." })),
 });
 
-export function listRoutes(context: WebContext): AnyElysia {
-  const show = async (request: Request, offset = 0): Promise<Response> => {
-    const list = await context.index.list({ offset, limit: PAGE_SIZE });
-    const props: RunListProps = {
-      ...list,
-      offset,
-      pageSize: PAGE_SIZE,
-      home: context.home.root,
-      offerDemo: !context.project,
-    };
-    const content = h(RunListPage, props);
-    return request.headers.has("hx-request")
-      ? fragment(content)
-      : page(context, { title: "Runs", section: "runs" }, content);
+const mediaTypes = { csv: "text/csv; charset=utf-8", json: "application/json" };
+
+function download(format: keyof typeof mediaTypes, text: AsyncIterable<string>): Response {
+  const headers = {
+    "content-type": mediaTypes[format],
+    "content-disposition": `attachment; filename="runs.${format}"`,
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-store",
   };
+  return new Response(text as unknown as ReadableStream, { headers });
+}
+
+export function listRoutes(context: WebContext): AnyElysia {
+  const { home, index, reader } = context;
   return new Elysia()
+    .use(tableRoutes(context))
     .use(notesRoutes(context))
-    .get("/api/v1/runs", async ({ query }) => json(await context.index.list(query)), { query: paging })
-    .get("/", ({ request, query }) => show(request, query.offset), { query: paging })
-    .get("/runs", ({ request, query }) => show(request, query.offset), { query: paging });
+    .get(
+      "/api/v1/runs",
+      async ({ query }) => {
+        const format = query.format as keyof typeof mediaTypes | undefined;
+        if (!format) return json(await index.list(query));
+        return download(format, (await exportRuns(index, { ...query, format })).text);
+      },
+      {
+        query: listQuery,
+        detail: {
+          summary: "List, filter and export runs",
+          description: "Gives {total, runs, problems}. A damaged run is under problems, and hides no other.",
+        },
+      },
+    )
+    .get(
+      "/api/v1/completions",
+      async ({ query: { where = "" } }) =>
+        json(await index.read(({ vocabulary }) => completeFilter(vocabulary, where), { patienceMs: 0 })),
+      {
+        query: t.Object({ where: t.Optional(t.String({ description: "A filter, up to the caret." })) }),
+        detail: {
+          summary: "Complete a filter",
+          description: "Gives {from, options}. Each option replaces the text from that character on.",
+        },
+      },
+    )
+    .delete("/api/v1/runs/:id", ({ params }) => json(removeRuns(home, [reader.find(params.id)])), {
+      parse: "none",
+      detail: { summary: "Delete a run for good", description: "A run that may still be running gets 409." },
+    });
 }

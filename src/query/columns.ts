@@ -1,0 +1,79 @@
+// A run's value under a field, and which fields make a table of runs worth reading.
+import { TrialbookError } from "../system/errors";
+import { type Json, type JsonObject, stringifyJson } from "../system/json";
+import { type Field, fieldKey, flatParams, parseField, suggestField } from "./filter/fields";
+import { namesIn, parseFilter } from "./filter/parse";
+import { type Selection, sortKeys } from "./filter/sql";
+import type { Snapshot } from "./index/run-index";
+import type { IndexedRun } from "./run";
+
+const MOST_COLUMNS = 100;
+const MOST_PARAMS = 12;
+const MOST_METRICS = 8;
+
+const flattened = new WeakMap<JsonObject, Map<string, Json>>();
+
+function paramsOf({ params }: IndexedRun): Map<string, Json> {
+  if (!flattened.has(params)) flattened.set(params, flatParams(params));
+  return flattened.get(params) as Map<string, Json>;
+}
+
+/** Undefined if the run has none. */
+export function fieldValue(run: IndexedRun, field: Field): Json | undefined {
+  if (field.kind === "params") return paramsOf(run).get(field.name);
+  if (field.kind === "run") return run[field.name] ?? undefined;
+  return Object.hasOwn(run.metric_stats, field.name)
+    ? (run.metric_stats[field.name]?.[field.stat] ?? undefined)
+    : undefined;
+}
+
+function distinct(fields: Field[]): Field[] {
+  return [...new Map(fields.map((field) => [fieldKey(field), field])).values()];
+}
+
+/** The fields in a list separated by commas. */
+export function chosenFields({ vocabulary }: Snapshot, list: string): Field[] {
+  const keys = (list.match(/(?:`[^`]*`|[^,])+/g) ?? []).map((key) => key.trim()).filter((key) => key !== "");
+  if (keys.length > MOST_COLUMNS) {
+    throw new TrialbookError("usage", `${keys.length} columns are over the limit of ${MOST_COLUMNS}`, "Choose fewer.");
+  }
+  const fields = keys.map((key) => {
+    const field = parseField(key);
+    if (field && vocabulary.accepts(field)) return field;
+    throw new TrialbookError("usage", `unknown column ${key.slice(0, 100)}`, suggestField(key, vocabulary.names()));
+  });
+  return distinct(fields);
+}
+
+/** A param differs only against runs of the same experiment, since experiments need not share any. */
+function differingParams(runs: IndexedRun[]): string[] {
+  const names = [...Map.groupBy(runs, (run) => run.experiment).values()].flatMap((group) => {
+    const sets = [...new Set(group.map(paramsOf))];
+    const all = new Set(sets.flatMap((set) => [...set.keys()]));
+    return [...all].filter((name) => new Set(sets.map((set) => stringifyJson(set.get(name)))).size > 1);
+  });
+  return [...new Set(names)];
+}
+
+/** The declared results, the params that differ among these runs, and whatever is filtered or sorted by. */
+export function defaultFields(runs: IndexedRun[], { where = "", sort = "" }: Selection): Field[] {
+  const results = runs.flatMap(
+    (run) =>
+      [run.results, run.summary ?? {}, run.metrics]
+        .map((named, place) => Object.keys(named).slice(0, place === 2 ? 3 : undefined))
+        .find((names) => names.length > 0) ?? [],
+  );
+  const differing = differingParams(runs);
+  const params = differing.length > 0 ? differing : [...(runs[0] ? paramsOf(runs[0]).keys() : [])].slice(0, 4);
+  const filled = (["tags", "cost_usd"] as const).filter((name) => runs.some((run) => String(run[name] ?? "") !== ""));
+  const named = [...sortKeys(sort).map(({ text }) => text), ...namesIn(parseFilter(where))];
+  return distinct([
+    ...(["experiment", "state", "started_at", "duration_s", "seed"] as const).map(
+      (name): Field => ({ kind: "run", name }),
+    ),
+    ...[...new Set(results)].slice(0, MOST_METRICS).map((name): Field => ({ kind: "metrics", name, stat: "last" })),
+    ...params.slice(0, MOST_PARAMS).map((name): Field => ({ kind: "params", name })),
+    ...named.flatMap((text) => parseField(text) ?? []).slice(0, MOST_PARAMS),
+    ...filled.map((name): Field => ({ kind: "run", name })),
+  ]);
+}
