@@ -81,10 +81,20 @@ function isBeingRead() {
   return table && (pointed || table.scrollTop > 0 || Number(view().get("offset")) > 0);
 }
 
+function catchUp() {
+  catchingUp = true;
+  byId("run-table")?.scrollTo({ top: 0 });
+  refresh();
+}
+
+function showColumns(list) {
+  remember("columns", list);
+  refresh();
+}
+
 function chooseColumn({ value, checked }) {
   const others = shownColumns().filter((key) => key !== value);
-  remember("columns", (checked ? [...others, value] : others).join() || "id");
-  refresh();
+  showColumns((checked ? [...others, value] : others).join() || "id");
 }
 
 function showColumnList() {
@@ -101,9 +111,8 @@ document.addEventListener("click", (event) => {
   if (target.matches("#run-table input")) tick(event);
   else if (target.matches("#column-list input")) chooseColumn(target);
   else if (target.matches("#selection [type=reset]")) remember("selected", "");
-  else if (target.id === "default-columns") remember("columns", "");
-  else if (target.id === "catch-up") catchingUp = true;
-  if (target.id === "default-columns" || target.id === "catch-up") refresh();
+  else if (target.id === "default-columns") showColumns("");
+  else if (target.id === "catch-up") catchUp();
   if (!target.closest("#columns")) byId("columns").open = false;
 });
 document.addEventListener("keydown", ({ key }) => key === "Escape" && byId("columns").removeAttribute("open"));
