@@ -1,0 +1,28 @@
+import { type Interval, interval95 } from "./student";
+
+/** `mean` needs one value, and the others two. */
+export interface Summary {
+  n: number;
+  mean: number | null;
+  sd: number | null;
+  ci95: Interval | null;
+}
+
+/** Summed from the first value, so that equal values have exactly that mean, and so no variance. */
+export function meanOf(values: readonly number[]): number {
+  const first = values[0] ?? Number.NaN;
+  return first + values.reduce((sum, value) => sum + (value - first), 0) / values.length;
+}
+
+/** The sample variance, over n - 1. */
+export function varianceOf(values: readonly number[]): number {
+  const mean = meanOf(values);
+  return values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (values.length - 1);
+}
+
+export function summarize(values: readonly number[]): Summary {
+  const n = values.length;
+  if (n < 2) return { n, mean: values[0] ?? null, sd: null, ci95: null };
+  const [mean, sd] = [meanOf(values), Math.sqrt(varianceOf(values))];
+  return { n, mean, sd, ci95: interval95(mean, sd / Math.sqrt(n), n - 1) };
+}
