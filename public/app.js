@@ -1,4 +1,4 @@
-// What every page does: old-style links, word of failed requests, and feeds that follow their end.
+// What every page does: old-style links, word of failed requests, copy buttons, and feeds that follow their end.
 
 function followHashLink() {
   const run = /^#\/runs\/(?:[0-9a-f]{64}\/)?(\w+)/.exec(location.hash)?.[1];
@@ -45,7 +45,29 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   if (toast.dataset.kind === "refresh" || !isRefresh(ctx)) toast.hidden = true;
 });
 
+// The command is selected too, since a page served over plain HTTP off loopback has no clipboard.
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  getSelection().selectAllChildren(target.previousElementSibling);
+  await navigator.clipboard?.writeText(target.previousElementSibling.textContent);
+  target.textContent = navigator.clipboard ? "Copied" : "Selected";
+  setTimeout(() => Object.assign(target, { textContent: "Copy" }), 1500);
+});
+
 const MOST_ROWS = 3000;
+
+/** Keeps the newer half, under a button that brings back the rest. */
+function dropOldest(feed) {
+  const rows = [...feed.querySelectorAll(".event")];
+  const first = rows.at(-MOST_ROWS / 2) ?? rows[0];
+  if (!first) return;
+  while (first.previousElementSibling) first.previousElementSibling.remove();
+  const button = Object.assign(document.createElement("button"), { className: "gap", textContent: "Earlier" });
+  button.setAttribute("hx-get", `${feed.dataset.earlier}&before=${first.dataset.seq}`);
+  button.setAttribute("hx-swap", "outerHTML");
+  first.before(button);
+  htmx.process(button);
+}
 
 /** Scrolls with new rows only while the reader is at the end, and keeps one row for each progress bar. */
 function follow(feed) {
@@ -59,8 +81,8 @@ function follow(feed) {
       if (drawing.matches(`:has(~ [data-type="${CSS.escape(drawing.dataset.type)}"])`)) drawing.remove();
     }
     if (!atEnd) return;
-    while (feed.childElementCount > MOST_ROWS) feed.firstElementChild.remove();
+    if (feed.childElementCount > MOST_ROWS) dropOldest(feed);
     feed.scrollTop = feed.scrollHeight;
   }).observe(feed, { childList: true });
 }
-document.querySelectorAll(".feed").forEach(follow);
+document.querySelectorAll(".feed:not(.still)").forEach(follow);

@@ -96,3 +96,37 @@ export function Problems({ problems }: { problems: Problem[] }): JSX.Element | n
     </details>
   );
 }
+
+/** A shell command, with a button that copies it. */
+export function Command({ text }: { text: string }): JSX.Element {
+  return (
+    <div class="command">
+      <pre>{text}</pre>
+      <button type="button" class="quiet" data-copy="">
+        Copy
+      </button>
+    </div>
+  );
+}
+
+interface PagerProps {
+  offset: number;
+  size: number;
+  total: number;
+  /** The address of the page that starts at an offset. */
+  link: (offset: number) => string;
+}
+
+export function Pager({ offset, size, total, link }: PagerProps): JSX.Element | null {
+  if (total <= size && offset === 0) return null;
+  const lastPage = Math.max(0, Math.ceil(total / size) - 1) * size;
+  return (
+    <nav class="pager" aria-label="Pages">
+      <span class="muted">{`${Math.min(offset + 1, total)} to ${Math.min(offset + size, total)} of ${total.toLocaleString("en-US")}`}</span>
+      {offset > size && <a href={link(0)}>First</a>}
+      {offset > 0 && <a href={link(Math.min(lastPage, Math.max(0, offset - size)))}>Previous</a>}
+      {offset + size < total && <a href={link(offset + size)}>Next</a>}
+      {offset + size < lastPage && <a href={link(lastPage)}>Last</a>}
+    </nav>
+  );
+}

@@ -9,7 +9,7 @@ export function contentText(content: Json | undefined): string {
   if (Array.isArray(content)) return content.map(contentText).join("\n");
   if (!isObject(content)) return content == null ? "" : toText(content);
   if (isObject(content.__elided)) return `${content.__elided.preview}…`;
-  const inner = content.text ?? content.reasoning ?? content.content;
+  const inner = content.text ?? content.reasoning ?? content.thinking ?? content.content;
   return inner === undefined ? stringifyJson(content) : contentText(inner);
 }
 

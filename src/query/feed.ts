@@ -1,16 +1,29 @@
 // A window on a run's events, as lines for a page.
 import type { FeedProps, FeedRow } from "../../views/runs/feed";
+import { elide } from "../runs/elide";
+import { EventReader } from "../runs/event-reader";
 import type { Envelope } from "../runs/events";
 import type { FoundRun } from "../runs/find";
 import type { Home } from "../runs/home";
 import { isLive } from "../runs/state";
 import { currentState } from "../runs/stop";
-import { describeEvent, hasElided } from "./describe-event";
-import { eventTail } from "./events";
+import { contentText, describeEvent, hasElided } from "./describe-event";
 
 const WINDOW = 200;
+/** A search answers with what it has after this long, and the page asks for the rest. */
+const SEARCH_MS = 250;
+const LOG_TYPES: readonly unknown[] = ["stdout", "stderr", "log", "status"];
+const AROUND = 15;
 
-function toRow({ seq, ts, event }: Envelope): FeedRow {
+export interface FeedQuery {
+  after?: number;
+  before?: number;
+  /** Present for the log, which has only output, log and status events: the text that a line must hold, in any case. */
+  q?: string;
+}
+
+function toRow(envelope: Envelope): FeedRow {
+  const { seq, ts, event } = elide(envelope);
   return {
     seq,
     ts: String(ts),
@@ -28,18 +41,41 @@ function withoutStaleDrawings(rows: FeedRow[]): FeedRow[] {
   return rows.filter((row) => !row.partial || lastOfType.get(row.type) === row.seq);
 }
 
+/** Looks at the whole of a line, elided or not, and past its colour codes. */
+function logFilter(text: string): (envelope: Envelope) => boolean {
+  const wanted = text.toLowerCase();
+  return ({ event }) => {
+    if (!LOG_TYPES.includes(event.type)) return false;
+    if (wanted === "") return true;
+    const line = contentText(event.line ?? event.message ?? event.detail);
+    return event.partial !== true && Bun.stripANSI(line).toLowerCase().includes(wanted);
+  };
+}
+
 /** The newest events between `after` and `before`. If more lie between, the feed says where the gap is. */
-export async function readFeed(
-  home: Home,
-  run: FoundRun,
-  range: { after?: number; before?: number } = {},
-): Promise<FeedProps> {
-  const { after = -1, before } = range;
+export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {}): Promise<FeedProps> {
+  const { after = -1, before, q } = query;
   const live = isLive(currentState(home, run));
-  const { events } = await eventTail(home, run, WINDOW, before);
-  const fresh = events.filter(({ seq }) => seq > after);
-  const rows = withoutStaleDrawings(fresh.map(toRow)).filter((row) => before === undefined || !row.partial);
-  const first = fresh[0]?.seq ?? 0;
-  const gap = fresh.length === WINDOW && first > after + 1 ? { after, before: first } : undefined;
-  return { id: run.id, rows, gap, live, last: fresh.at(-1)?.seq ?? after };
+  const reader = new EventReader(home.runDir(run));
+  const keeps = q === undefined ? () => true : logFilter(q);
+  const deadline = performance.now() + SEARCH_MS;
+  let found: Envelope[] = [];
+  let last: number | undefined;
+  /** Everything from here on has been looked at. */
+  let reached = before ?? Number.POSITIVE_INFINITY;
+  for (let count = WINDOW; reached > after + 1 && found.length < WINDOW; count = 10 * WINDOW) {
+    const read = (await reader.last(count, reached)).filter(({ seq }) => seq > after && seq < reached);
+    last ??= read.at(-1)?.seq;
+    found = [...read.filter(keeps), ...found].slice(-WINDOW);
+    reached = (found.length === WINDOW ? found : read.length === count ? read : [])[0]?.seq ?? after + 1;
+    if (performance.now() > deadline) break;
+  }
+  const rows = withoutStaleDrawings(found.map(toRow)).filter((row) => before === undefined || !row.partial);
+  const gap = reached > after + 1 ? { after, before: reached, searching: found.length < WINDOW } : undefined;
+  return { id: run.id, q, rows, gap, live, last: last ?? after };
+}
+
+/** An event with its neighbours on both sides. */
+export async function rowsAround(home: Home, run: FoundRun, seq: number): Promise<FeedRow[]> {
+  return (await new EventReader(home.runDir(run)).last(2 * AROUND + 1, seq + AROUND + 1)).map(toRow);
 }

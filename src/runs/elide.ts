@@ -25,15 +25,22 @@ function elideStrings(value: Json): Json {
 }
 
 function elideField(value: Json, key: string): Json {
-  if (typeof value !== "object" || value === null) return elideStrings(value);
   const bulky = key === "request" ? "messages" : key === "response" ? "raw" : undefined;
-  const slim =
-    bulky && isObject(value)
-      ? mapValues(value, (item, name) => (name === bulky && item !== null ? marker(item) : elideStrings(item)))
-      : elideStrings(value);
-  return stringifyJson(slim).length > LARGEST_FIELD ? marker(value) : slim;
+  if (!bulky || !isObject(value)) return elideStrings(value);
+  return mapValues(value, (item, name) => (name === bulky && item !== null ? marker(item) : elideStrings(item)));
 }
 
-export function elide(envelope: Envelope): Envelope {
+function boundField(value: Json, key: string): Json {
+  const slim = elideField(value, key);
+  return typeof slim === "object" && stringifyJson(slim).length > LARGEST_FIELD ? marker(value) : slim;
+}
+
+/** ADB's rule: a call's request messages and raw response, and every long string. */
+export function elideAsAdb(envelope: Envelope): Envelope {
   return { ...envelope, event: mapValues(envelope.event, elideField) };
+}
+
+/** ADB's rule, and then any field that is still large. */
+export function elide(envelope: Envelope): Envelope {
+  return { ...envelope, event: mapValues(envelope.event, boundField) };
 }

@@ -3,11 +3,10 @@
 import type { JSX } from "preact";
 import prettyBytes from "pretty-bytes";
 import type { RunContents } from "../../src/query/run";
+import { artifactUrl } from "../addresses";
 import { Card, Problems } from "../parts";
 
-export function artifactUrl(id: string, path: string): string {
-  return `api/v1/runs/${id}/${path.split("/").map(encodeURIComponent).join("/")}`;
-}
+const MOST_LISTED = 10;
 
 /** Without `contents` it fetches them, since they take a pass over the run's events. */
 export function Artifacts({ id, contents }: { id: string; contents: RunContents | undefined }): JSX.Element {
@@ -16,9 +15,9 @@ export function Artifacts({ id, contents }: { id: string; contents: RunContents 
     <div id="files">
       <Problems problems={contents.problems} />
       {contents.artifacts.length > 0 && (
-        <Card title="Artifacts">
+        <Card title="Artifacts" aside={<a href={`runs/${id}/artifacts`}>View all {contents.artifacts.length}</a>}>
           <ul class="plain">
-            {contents.artifacts.map(({ name, path, bytes }) => (
+            {contents.artifacts.slice(0, MOST_LISTED).map(({ name, path, bytes }) => (
               <li>
                 <a href={artifactUrl(id, path)}>{name || path}</a>{" "}
                 <span class="muted">{bytes != null && prettyBytes(bytes)}</span>

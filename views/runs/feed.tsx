@@ -3,6 +3,7 @@
 // The event feed. New rows replace a sentinel at its end, so rows that are on screen never move.
 import type { JSX } from "preact";
 import { Ansi } from "../ansi";
+import { address, eventUrl } from "../addresses";
 import { plural } from "../format";
 
 export interface FeedRow {
@@ -18,78 +19,115 @@ export interface FeedRow {
 
 export interface FeedProps {
   id: string;
+  /** Set in the log: what its lines were searched for, if anything. */
+  q: string | undefined;
   rows: FeedRow[];
-  /** Events before the first row that were left out. */
-  gap: { after: number; before: number } | undefined;
+  /** Events before the first row that were left out, or that a search has yet to look at. */
+  gap: { after: number; before: number; searching: boolean } | undefined;
   live: boolean;
   /** The last seq that the rows cover. */
   last: number;
 }
 
-function Row({ id, row }: { id: string; row: FeedRow }): JSX.Element {
-  const whole = { "hx-get": `runs/${id}/feed/${row.seq}`, "hx-target": `#whole-${row.seq}`, "hx-swap": "innerHTML" };
+/** Fetches an event whose bulky fields were elided. A refresh of the page leaves it open. */
+export function ShowWhole({ id, seq }: { id: string; seq: number }): JSX.Element {
   return (
-    <div class="event" data-type={row.type} data-level={row.level} data-partial={row.partial ? "" : undefined}>
-      <time dateTime={row.ts} title={`Event ${row.seq}, at ${row.ts}`}>
-        {row.ts.slice(11, 19)}
-      </time>
+    <div id={`whole-${seq}`} class="whole" hx-morph-skip="">
+      <button type="button" class="link" hx-get={`runs/${id}/feed/${seq}`} hx-target={`#whole-${seq}`} hx-swap="innerHTML">
+        Show the whole event
+      </button>
+    </div>
+  );
+}
+
+/** An event's time, as the link to it. */
+export function EventTime({ id, seq, ts }: { id: string; seq: number; ts: string }): JSX.Element {
+  return (
+    <a class="when" href={eventUrl(id, seq)} title={`Event ${seq}, at ${ts}`}>
+      <time dateTime={ts}>{ts.slice(11, 19) || seq}</time>
+    </a>
+  );
+}
+
+interface RowProps {
+  id: string;
+  row: FeedRow;
+  q?: string;
+  current?: boolean;
+}
+
+export function EventRow({ id, row, q, current }: RowProps): JSX.Element {
+  return (
+    <div class="event" data-seq={row.seq} data-type={row.type} data-level={row.level} data-partial={row.partial ? "" : undefined} aria-current={current ? "true" : undefined}>
+      <EventTime id={id} seq={row.seq} ts={row.ts} />
       <span class="type">{row.type}</span>
       <div class="text">
-        <Ansi text={row.text} />
-        {row.elided && (
-          <div id={`whole-${row.seq}`}>
-            <button type="button" class="link" {...whole}>
-              Show the whole event
-            </button>
-          </div>
-        )}
+        <Ansi text={row.text} mark={q} />
+        {row.elided && <ShowWhole id={id} seq={row.seq} />}
       </div>
     </div>
   );
 }
 
-export function EarlierEvents({ id, rows, gap }: FeedProps): JSX.Element {
+function Gap({ id, q, gap }: FeedProps): JSX.Element | null {
+  if (!gap) return null;
+  const earlier = { "hx-get": address(`runs/${id}/feed`, { after: gap.after, before: gap.before, q }), "hx-swap": "outerHTML" };
+  const count = plural(gap.before - gap.after - 1, "earlier event");
+  if (gap.searching) {
+    return (
+      <p class="gap muted" hx-trigger="load" {...earlier}>
+        Looking through {count}…
+      </p>
+    );
+  }
+  return (
+    <button type="button" class="gap" {...earlier}>
+      {q === undefined ? count : "Earlier lines"}
+    </button>
+  );
+}
+
+export function EarlierEvents(feed: FeedProps): JSX.Element {
   return (
     <>
-      {gap && (
-        <button
-          type="button"
-          class="gap"
-          hx-get={`runs/${id}/feed?after=${gap.after}&before=${gap.before}`}
-          hx-swap="outerHTML"
-        >
-          {plural(gap.before - gap.after - 1, "earlier event")}
-        </button>
-      )}
-      {rows.map((row) => (
-        <Row id={id} row={row} />
+      <Gap {...feed} />
+      {feed.rows.map((row) => (
+        <EventRow id={feed.id} row={row} q={feed.q} />
       ))}
     </>
   );
 }
 
 export function LaterEvents(feed: FeedProps): JSX.Element {
+  const next = address(`runs/${feed.id}/feed`, { after: feed.last, q: feed.q });
   return (
     <>
       <EarlierEvents {...feed} />
-      {feed.live && (
-        <div hx-get={`runs/${feed.id}/feed?after=${feed.last}`} hx-trigger="every 400ms" hx-swap="outerHTML" />
-      )}
+      {feed.live && <div hx-get={next} hx-trigger="every 400ms" hx-swap="outerHTML" />}
     </>
   );
 }
 
-export function WholeEvent({
-  id,
-  seq,
-  text,
-  length,
-}: {
+/** `feed` is left out of a refresh, which does not touch the rows. */
+export function Feed({ label, feed }: { label: string; feed: FeedProps | undefined }): JSX.Element {
+  const earlier = feed && address(`runs/${feed.id}/feed`, { after: -1, q: feed.q });
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <div id="feed" class="feed" role="log" aria-live="off" aria-label={label} tabIndex={0} data-earlier={earlier} hx-morph-skip="">
+      {feed && <LaterEvents {...feed} />}
+    </div>
+  );
+}
+
+export interface WholeEventProps {
   id: string;
   seq: number;
+  /** The start of the event's JSON, which has `length` characters in all. */
   text: string;
   length: number;
-}): JSX.Element {
+}
+
+export function WholeEvent({ id, seq, text, length }: WholeEventProps): JSX.Element {
   return (
     <>
       <pre>{text}</pre>

@@ -1,17 +1,21 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
+import type { RepeatCommands } from "../../src/query/command";
 import type { RunContents, RunDetail } from "../../src/query/run";
-import { Chart } from "../chart";
+import { address, seriesUrl } from "../addresses";
+import { Chart, ChartControls } from "../chart";
 import { formatValue, fullValue, plural } from "../format";
-import { Age, Card, Facts, Problems, polling, State, Value } from "../parts";
+import { Card, Command, Facts, Value } from "../parts";
 import { Artifacts } from "./artifacts";
 import { runFacts } from "./facts";
-import { type FeedProps, LaterEvents } from "./feed";
+import { Feed, type FeedProps } from "./feed";
 
-export interface RunPageProps {
+export interface OverviewProps {
   run: RunDetail;
-  live: boolean;
+  commands: RepeatCommands;
+  /** Whether the launch form can start this run's experiment. */
+  launchable: boolean;
   contents: RunContents | undefined;
   /** Left out of a refresh, which does not touch the feed. */
   feed: FeedProps | undefined;
@@ -43,65 +47,56 @@ function Metrics({ run }: { run: RunDetail }): JSX.Element {
       {all.length > shown.length && (
         <p class="muted">{plural(all.length - shown.length, "more metric")} in the JSON.</p>
       )}
-      <div class="charts">
-        {series.map(([name, { count }]) => {
-          const src = `api/v1/runs/${run.id}/series?name=${encodeURIComponent(name.toWellFormed())}`;
-          return <Chart title={name} spec={{ series: [{ label: name, src }], version: count }} />;
-        })}
+      {series.length > 0 && <ChartControls />}
+      <div class="charts" id="charts">
+        {series.map(([name, { count }]) => (
+          <Chart title={name} spec={{ series: [{ label: name, src: seriesUrl(run.id, name) }], version: count }} />
+        ))}
       </div>
     </>
   );
 }
 
-export function RunPage({ run, live, contents, feed }: RunPageProps): JSX.Element {
+function Repeat({ run, commands, launchable }: OverviewProps): JSX.Element {
+  const form = address("launch", { experiment: run.experiment, from: run.id });
+  return (
+    <Card title="Repeat" aside={launchable && <a href={form}>Change and launch</a>}>
+      {commands.frozen && (
+        <>
+          <p class="muted caption">From its frozen source</p>
+          <Command text={commands.frozen} />
+        </>
+      )}
+      <p class="muted caption">From the experiment as it is now</p>
+      <Command text={commands.current} />
+    </Card>
+  );
+}
+
+export function Overview(props: OverviewProps): JSX.Element {
+  const { run, contents, feed } = props;
   const pairs = (values: RunDetail["params"]): [string, string][] =>
     Object.entries(values).map(([name, value]) => [name, fullValue(value)]);
   return (
-    <div id="run" {...(live && polling(`runs/${run.id}/summary`))}>
-      <header class="page-head">
-        <div>
-          <h1>
-            {run.experiment} <State state={run.state} />
-          </h1>
-          <p class="muted">
-            <span class="mono">{run.id}</span> <Age time={run.started_at} /> {contents?.detail}
-          </p>
-        </div>
-        <a class="button quiet" href={`api/v1/runs/${run.id}`}>
-          JSON
-        </a>
-        {live && (
-          <button type="button" id="stop" class="danger" hx-post={`api/v1/runs/${run.id}/stop`} hx-swap="none">
-            Stop
-          </button>
-        )}
-      </header>
-      <div id="notices">
-        {run.reason && <p class={`notice sentence ${run.state === "failed" ? "bad" : "warn"}`}>{run.reason}</p>}
-        <Problems problems={run.problems} />
+    <div class="columns" id="body">
+      <div class="stack">
+        <Metrics run={run} />
+        <Card title="Events" id="events" aside={<span class="muted">{run.event_count.toLocaleString("en-US")}</span>}>
+          <Feed label="Events" feed={feed} />
+        </Card>
       </div>
-      <div class="columns" id="body">
-        <div class="stack">
-          <Metrics run={run} />
-          <Card title="Events" id="events" aside={<span class="muted">{run.event_count.toLocaleString("en-US")}</span>}>
-            {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-            <div id="feed" class="feed" role="log" aria-live="off" aria-label="Events" tabIndex={0} hx-morph-skip="">
-              {feed && <LaterEvents {...feed} />}
-            </div>
-          </Card>
-        </div>
-        <div class="stack">
-          <Card title="Params">
-            {Object.keys(run.params).length > 0 ? <Facts rows={pairs(run.params)} /> : <p class="muted">None.</p>}
-          </Card>
-          <Artifacts id={run.id} contents={contents} />
-          <Card title="Provenance">
-            <Facts rows={runFacts(run)} />
-          </Card>
-          <Card title="Environment">
-            <Facts rows={pairs(run.env)} />
-          </Card>
-        </div>
+      <div class="stack">
+        <Card title="Params">
+          {Object.keys(run.params).length > 0 ? <Facts rows={pairs(run.params)} /> : <p class="muted">None.</p>}
+        </Card>
+        <Artifacts id={run.id} contents={contents} />
+        <Repeat {...props} />
+        <Card title="Provenance">
+          <Facts rows={runFacts(run)} />
+        </Card>
+        <Card title="Environment">
+          <Facts rows={pairs(run.env)} />
+        </Card>
       </div>
     </div>
   );

@@ -1,68 +1,158 @@
-// A run's page, and the fragments that keep it current.
+// A run's page, tab by tab, and the fragments that keep it current.
 import { type AnyElysia, Elysia, t } from "elysia";
-import { h } from "preact";
+import { type ComponentChild, h } from "preact";
 import { shortId } from "../../../views/format";
 import { Artifacts } from "../../../views/runs/artifacts";
-import { EarlierEvents, type FeedProps, LaterEvents, WholeEvent } from "../../../views/runs/feed";
-import { RunPage, type RunPageProps } from "../../../views/runs/page";
+import { ConversationView, Prompt } from "../../../views/runs/conversation";
+import { EarlierEvents, LaterEvents, WholeEvent, type WholeEventProps } from "../../../views/runs/feed";
+import { RunFrame, type Tab } from "../../../views/runs/frame";
+import { Gallery } from "../../../views/runs/gallery";
+import { INSTANCES_PER_PAGE, Instances } from "../../../views/runs/instances";
+import { EventView, LONGEST_SEARCH, Log } from "../../../views/runs/log";
+import { OverlayPage } from "../../../views/runs/overlay";
+import { Overview } from "../../../views/runs/page";
+import { repeatCommands } from "../../query/command";
+import { promptOf, readConversation, TURNS_PER_PAGE } from "../../query/conversation";
 import { wholeEvent } from "../../query/events";
-import { readFeed } from "../../query/feed";
+import { readFeed, rowsAround } from "../../query/feed";
+import { ARTIFACTS_PER_PAGE, galleryItems } from "../../query/gallery";
+import { instanceTable } from "../../query/instances";
+import { readOverlay } from "../../query/overlay";
+import type { RunContents, RunDetail } from "../../query/run";
 import type { FoundRun } from "../../runs/find";
 import { isLive } from "../../runs/state";
 import { stringifyJson } from "../../system/json";
 import type { WebContext } from "../context";
 import { fragment, noContent, page } from "../respond";
 import { wholeNumber } from "../schemas";
+import { eventParams, instanceFilter, offset } from "./schemas";
 
 /** A browser stalls on more text than this in one element; the JSON route has the rest. */
-const MOST_SHOWN = 1_000_000;
+const MOST_SHOWN = 200_000;
+
+const search = t.Optional(
+  t.String({ maxLength: LONGEST_SEARCH, description: `The text to look for: up to ${LONGEST_SEARCH} characters.` }),
+);
+const feedQuery = t.Object({
+  after: t.Optional(wholeNumber("The seq to continue after", -1)),
+  before: t.Optional(wholeNumber("The seq to go back from", 0)),
+  q: search,
+});
+const text = t.Optional(t.String());
+const conversationQuery = t.Object({ channel: text, speaker: text, instance: text, repeat: text, offset });
+
+interface TabState {
+  found: FoundRun;
+  runDir: string;
+  run: RunDetail;
+  contents: RunContents | undefined;
+  /** False in a refresh, which leaves out what the page keeps for itself. */
+  first: boolean;
+}
+
+type TabRequest = { request: Request; params: { id: string } };
 
 export function runPages(context: WebContext): AnyElysia {
-  const { home, reader } = context;
-  const summary = async (found: FoundRun, feed?: FeedProps): Promise<RunPageProps> => {
+  const { home, reader, project } = context;
+
+  /** The whole page, or for htmx its frame alone. */
+  async function show({ request, params }: TabRequest, tab: Tab | undefined, body: (state: TabState) => Promise<ComponentChild>) {
+    const found = reader.find(params.id);
     const run = await reader.detail(found);
     const live = isLive(run.state);
+    const first = !request.headers.has("hx-request");
     // A finished run's page does not wait for a pass over its whole stream.
-    return { run, live, feed, contents: live ? await reader.contents(found) : undefined };
-  };
-  const feedQuery = t.Object({
-    after: t.Optional(wholeNumber("The seq to continue after", -1)),
-    before: t.Optional(wholeNumber("The seq to go back from", 0)),
-  });
+    const contents = live ? await reader.contents(found) : undefined;
+    const { pathname, search } = new URL(request.url);
+    const content = h(
+      RunFrame,
+      { run, tab, refresh: live ? pathname.slice(1) + search : undefined, detail: contents?.detail },
+      await body({ found, runDir: home.runDir(found), run, contents, first }),
+    );
+    const frame = { title: `${run.experiment} ${shortId(run.id)}`, assets: ["run.css"] };
+    return first ? page(context, { ...frame, section: "runs" }, content) : fragment(content);
+  }
 
-  return new Elysia({ prefix: "/runs" })
-    .get("/:id", async ({ params }) => {
-      const found = reader.find(params.id);
-      const props = await summary(found, await readFeed(home, found));
-      return page(
-        context,
-        { title: `${props.run.experiment} ${shortId(found.id)}`, section: "runs" },
-        h(RunPage, props),
-      );
-    })
-    .get("/:id/summary", async ({ params }) => fragment(h(RunPage, await summary(reader.find(params.id)))))
-    .get("/:id/files", async ({ params }) => {
+  async function whole(found: FoundRun, seq: number): Promise<WholeEventProps> {
+    const json = stringifyJson((await wholeEvent(home, found, seq)).event, 2);
+    return { id: found.id, seq, text: json.slice(0, MOST_SHOWN), length: json.length };
+  }
+
+  return new Elysia()
+    .get("/runs/:id", (asked) =>
+      show(asked, "", async ({ found, run, contents, first }) => {
+        const feed = first ? await readFeed(home, found) : undefined;
+        const launchable = project !== undefined && run.project === project.name;
+        return h(Overview, { run, contents, feed, launchable, commands: repeatCommands(run) });
+      }),
+    )
+    .get(
+      "/runs/:id/log",
+      ({ request, params, query: { q = "" } }) =>
+        show({ request, params }, "log", async ({ found, first }) =>
+          h(Log, { id: found.id, q, feed: first ? await readFeed(home, found, { q }) : undefined }),
+        ),
+      { query: t.Object({ q: search }) },
+    )
+    .get(
+      "/runs/:id/conversation",
+      ({ request, params, query }) =>
+        show({ request, params }, "conversation", async ({ run: { id }, runDir }) =>
+          h(ConversationView, { id, query, conversation: await readConversation(runDir, query), pageSize: TURNS_PER_PAGE }),
+        ),
+      { query: conversationQuery },
+    )
+    .get(
+      "/runs/:id/instances",
+      ({ request, params, query }) =>
+        show({ request, params }, "instances", async ({ run: { id }, runDir }) =>
+          h(Instances, { id, query, table: await instanceTable(runDir, { ...query, limit: INSTANCES_PER_PAGE }) }),
+        ),
+      { query: instanceFilter },
+    )
+    .get(
+      "/runs/:id/artifacts",
+      ({ request, params, query: { offset = 0 } }) =>
+        show({ request, params }, "artifacts", async ({ found, runDir }) => {
+          const { artifacts } = await reader.contents(found);
+          const items = await galleryItems(runDir, artifacts.slice(offset, offset + ARTIFACTS_PER_PAGE));
+          return h(Gallery, { id: found.id, items, offset, size: ARTIFACTS_PER_PAGE, total: artifacts.length });
+        }),
+      { query: t.Object({ offset }) },
+    )
+    .get(
+      "/runs/:id/events/:seq",
+      ({ request, params }) =>
+        show({ request, params }, undefined, async ({ found }) =>
+          h(EventView, { whole: await whole(found, params.seq), rows: await rowsAround(home, found, params.seq) }),
+        ),
+      { params: eventParams },
+    )
+    .get("/runs/:id/files", async ({ params }) => {
       const found = reader.find(params.id);
       return fragment(h(Artifacts, { id: found.id, contents: await reader.contents(found) }));
     })
     .get(
-      "/:id/feed",
+      "/runs/:id/feed",
       async ({ params, query }) => {
         const feed = await readFeed(home, reader.find(params.id), query);
         if (query.before !== undefined) return fragment(h(EarlierEvents, feed));
-        return feed.live && feed.rows.length === 0 ? noContent() : fragment(h(LaterEvents, feed));
+        return feed.live && feed.last === (query.after ?? -1) ? noContent() : fragment(h(LaterEvents, feed));
       },
       { query: feedQuery },
     )
+    .get("/runs/:id/feed/:seq", async ({ params }) => fragment(h(WholeEvent, await whole(reader.find(params.id), params.seq))), {
+      params: eventParams,
+    })
     .get(
-      "/:id/feed/:seq",
-      async ({ params }) => {
-        const found = reader.find(params.id);
-        const text = stringifyJson((await wholeEvent(home, found, params.seq)).event, 2);
-        return fragment(
-          h(WholeEvent, { id: found.id, seq: params.seq, text: text.slice(0, MOST_SHOWN), length: text.length }),
-        );
-      },
-      { params: t.Object({ id: t.String(), seq: wholeNumber("The event's seq", 0) }) },
-    );
+      "/runs/:id/prompt/:seq",
+      async ({ params }) => fragment(h(Prompt, { messages: promptOf(await wholeEvent(home, reader.find(params.id), params.seq)) })),
+      { params: eventParams },
+    )
+    .get("/charts", async ({ request }) => {
+      const ids = new URL(request.url).searchParams.getAll("runs").flatMap((list) => list.split(/[\s,]+/));
+      const content = h(OverlayPage, await readOverlay(reader, ids.filter(Boolean)));
+      if (request.headers.has("hx-request")) return fragment(content);
+      return page(context, { title: "Charts", section: "runs", assets: ["run.css"] }, content);
+    });
 }

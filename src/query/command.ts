@@ -1,0 +1,44 @@
+// The command line that starts a given run, ready to paste into a shell.
+import { join } from "shlex";
+import { type Json, type JsonObject, stringifyJson } from "../system/json";
+import type { RunDetail } from "./run";
+
+/** A value as it is typed. Text is bare only where no param's type would read it as anything else. */
+export function typedValue(value: Json): string {
+  const bare = typeof value === "string" && /^(?!(true|false|null|nan|infinity)\s*$)[\p{L}_/][^\p{Cc}]*$/iu.test(value);
+  return bare ? value : stringifyJson(value);
+}
+
+export interface CommandParts {
+  experiment: string;
+  params?: JsonObject;
+  replicates?: number;
+  seed?: number;
+  detach?: boolean;
+}
+
+export function runCommand({ experiment, params = {}, replicates = 1, seed, detach }: CommandParts): string {
+  return join([
+    "trialbook",
+    "run",
+    experiment,
+    ...Object.entries(params).flatMap(([name, value]) => ["--set", `${name}=${typedValue(value)}`]),
+    ...(replicates === 1 ? [] : ["--replicates", String(replicates)]),
+    ...(seed === undefined ? [] : ["--seed", String(seed)]),
+    ...(detach ? ["--detach"] : []),
+  ]);
+}
+
+export interface RepeatCommands {
+  /** From the run's frozen source, if it has one. */
+  frozen: string | undefined;
+  /** From the experiment's folder as it is now. A seed beyond 2^53 cannot be given, and is left out. */
+  current: string;
+}
+
+export function repeatCommands({ id, experiment, params, seed, frozen }: RunDetail): RepeatCommands {
+  return {
+    frozen: frozen ? `trialbook rerun ${id}` : undefined,
+    current: runCommand({ experiment, params, seed: typeof seed === "number" ? seed : undefined }),
+  };
+}

@@ -1,0 +1,75 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+// What every tab of a run's page has: its head, its notices and the tabs.
+import type { ComponentChildren, JSX } from "preact";
+import type { RunDetail } from "../../src/query/run";
+import { Age, Problems, polling, State } from "../parts";
+
+/** By their address under the run's. */
+export const TABS = {
+  "": "Overview",
+  log: "Log",
+  conversation: "Conversation",
+  instances: "Instances",
+  artifacts: "Artifacts",
+} as const;
+
+export type Tab = keyof typeof TABS;
+
+interface RunFrameProps {
+  run: RunDetail;
+  tab: Tab | undefined;
+  /** For a live run: the address that gives this frame afresh. */
+  refresh: string | undefined;
+  /** The latest `status` event. */
+  detail: string | null | undefined;
+  children?: ComponentChildren;
+}
+
+export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps): JSX.Element {
+  return (
+    <div id="run" {...(refresh && polling(refresh))}>
+      <header class="page-head">
+        <div>
+          <h1>
+            {run.experiment} <State state={run.state} />
+          </h1>
+          <p class="muted">
+            <span class="mono">{run.id}</span> <Age time={run.started_at} /> {detail}
+          </p>
+        </div>
+        <a class="button quiet" href={`api/v1/runs/${run.id}`}>
+          JSON
+        </a>
+        {refresh && (
+          <button type="button" id="stop" class="danger" hx-post={`api/v1/runs/${run.id}/stop`} hx-swap="none">
+            Stop
+          </button>
+        )}
+      </header>
+      <div id="notices">
+        {run.reason && <p class={`notice sentence ${run.state === "failed" ? "bad" : "warn"}`}>{run.reason}</p>}
+        <Problems problems={run.problems} />
+      </div>
+      <nav class="tabs" aria-label="Views of this run">
+        {Object.entries(TABS).map(([path, label]) => (
+          <a href={`runs/${run.id}${path && `/${path}`}`} aria-current={path === tab ? "page" : undefined}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      {children}
+    </div>
+  );
+}
+
+/** An empty tab, with a line that a workload could print to fill it. */
+export function NothingYet({ what, example }: { what: string; example: object }): JSX.Element {
+  return (
+    <div class="empty">
+      <h2>No {what}</h2>
+      <p>They appear here when the workload prints lines like this one.</p>
+      <pre>{JSON.stringify(example)}</pre>
+    </div>
+  );
+}
