@@ -11,7 +11,9 @@ let view = {};
 function format(value) {
   if (value == null) return "–";
   const size = Math.abs(value);
-  return size !== 0 && (size < 1e-3 || size >= 1e15) ? Number(value.toPrecision(3)).toExponential() : compact.format(value);
+  return size !== 0 && (size < 1e-3 || size >= 1e15)
+    ? Number(value.toPrecision(3)).toExponential()
+    : compact.format(value);
 }
 
 /** Deep in a zoom, neighbouring ticks differ only in their later digits. */
@@ -30,7 +32,9 @@ function themeColour(element, name) {
 const faded = (colour, alpha) => colour.replace("rgb(", "rgba(").replace(")", `, ${alpha})`);
 
 async function fetchPoints(src, query) {
-  const response = await fetch(`${src}&${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`);
+  const response = await fetch(
+    `${src}&${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`,
+  );
   const body = await response.json();
   if (!response.ok) throw new Error(body.error.message);
   return body;
@@ -119,10 +123,16 @@ function layOut(lines, log, colour) {
     const points = { show: dots === true || (x.length <= FEW_POINTS && !faint), size: 5, fill: stroke, filter };
     const look = { key: label, label: label + note, stroke, paths, points, value: legendValue };
     tables.push([x, drawable(y)]);
-    series.push({ ...look, width: faint ? 1 : 1.75, class: faint ? "unlisted" : "" });
+    series.push({ ...look, width: faint ? 1 : 1.75, class: faint ? "unlisted" : undefined });
     if (!lo || !hi) continue;
     tables.push([x, drawable(hi)], [x, drawable(lo)]);
-    const edge = { ...look, paths: dots ? undefined : paths, stroke: "transparent", points: { show: false }, class: "unlisted" };
+    const edge = {
+      ...look,
+      paths: dots ? undefined : paths,
+      stroke: "transparent",
+      points: { show: false },
+      class: "unlisted",
+    };
     series.push(edge, { ...edge });
     bands.push({ series: [series.length - 1, series.length], fill: faded(solid, 0.16) });
   }
@@ -247,7 +257,7 @@ class LineChart extends HTMLElement {
     const options = {
       width: this.clientWidth,
       height,
-      class: legend ? "" : "keyed",
+      class: legend ? undefined : "keyed",
       scales: { x: { time: false, ...zoom }, y: yScale(log, rules) },
       axes: [
         { ...axis, size: 28, space: 70 },
@@ -265,7 +275,11 @@ class LineChart extends HTMLElement {
     this.replaceChildren();
     this.#plot = new uPlot(options, data, this);
     const shown = data[0].filter((x) => !zoom || (x >= zoom.min && x <= zoom.max));
-    Object.assign(this.#plot.root.dataset, { points: shown.length, marks: marks.length, scale: log ? "log" : "linear" });
+    Object.assign(this.#plot.root.dataset, {
+      points: shown.length,
+      marks: marks.length,
+      scale: log ? "log" : "linear",
+    });
     this.#plot.root.toggleAttribute("data-zoomed", zoom !== undefined);
   }
 }
@@ -277,7 +291,11 @@ class ChartControls extends HTMLElement {
     for (const field of this.querySelectorAll("[name]")) {
       const given = searchParams.get(field.name) ?? "";
       if (field.type === "checkbox") field.checked = given === field.value;
-      else field.selectedIndex = Math.max(0, [...field.options].findIndex(({ value }) => value === given));
+      else
+        field.selectedIndex = Math.max(
+          0,
+          [...field.options].findIndex(({ value }) => value === given),
+        );
     }
     this.onchange = () => this.#apply();
     this.#apply();

@@ -4,7 +4,9 @@ const escaped = (text: string): string => encodeURIComponent(text.toWellFormed()
 
 /** `path` with a query. What is null or undefined is left out. */
 export function address(path: string, query: Record<string, string | number | boolean | null | undefined>): string {
-  const pairs = Object.entries(query).flatMap(([name, value]) => (value == null ? [] : `${name}=${escaped(String(value))}`));
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    value == null ? [] : `${name}=${escaped(String(value))}`,
+  );
   return pairs.length > 0 ? `${path}?${pairs.join("&")}` : path;
 }
 

@@ -24,7 +24,11 @@ export function Ansi({ text, mark }: { text: string; mark?: string }): JSX.Eleme
       {Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(({ content, fg, decorations }, index) => {
         const color = colour(fg, fg?.includes("white") ? null : (byValue[index]?.fg ?? null));
         const style = { color, fontWeight: decorations.includes("bold") ? 600 : undefined };
-        return <span style={style}><Marked text={Bun.stripANSI(content)} mark={mark} /></span>;
+        return (
+          <span style={style}>
+            <Marked text={Bun.stripANSI(content)} mark={mark} />
+          </span>
+        );
       })}
     </>
   );

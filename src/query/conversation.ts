@@ -115,7 +115,8 @@ function toBody(envelope: Envelope, answer: Envelope | undefined): Body {
     const speech = toSpeech({ content: event.content ?? null });
     return { kind: "message", speech, to: names(event.to), visibleTo: names(event.visible_to) };
   }
-  if (isInstanceKind(event.kind)) return { kind: "instance", scores: objectOr(data.scores), error: dataText(data.error) };
+  if (isInstanceKind(event.kind))
+    return { kind: "instance", scores: objectOr(data.scores), error: dataText(data.error) };
   if (event.kind !== "tool_call" && event.kind !== "tool_result") {
     return { kind: "other", name: contentText(event.kind), text: dataText(event.data) };
   }

@@ -112,7 +112,13 @@ export class Outline {
     else this.open.delete(id);
     this.turns.push({ ...closing, instance: id, repeat });
     const scores = (isObject(data.scores) ? data.scores : {}) as Record<string, Score>;
-    this.instances.push({ id, repeat: repeat ?? null, scores, error: optionalText(data.error) ?? null, seq: closing.seq });
+    this.instances.push({
+      id,
+      repeat: repeat ?? null,
+      scores,
+      error: optionalText(data.error) ?? null,
+      seq: closing.seq,
+    });
   }
 }
 

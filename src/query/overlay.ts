@@ -39,7 +39,11 @@ export async function readOverlay(reader: RunReader, ids: readonly string[]): Pr
     ),
   );
   const metrics = [...Map.groupBy(logged, ({ name }) => name)]
-    .map(([name, all]) => ({ name, runs: all.map(({ id }) => id), count: all.reduce((sum, { count }) => sum + count, 0) }))
+    .map(([name, all]) => ({
+      name,
+      runs: all.map(({ id }) => id),
+      count: all.reduce((sum, { count }) => sum + count, 0),
+    }))
     .filter((metric) => metric.count > metric.runs.length);
   const isResult = (name: string): number => Number(runs.some(({ results }) => Object.hasOwn(results, name)));
   const differing = ({ params }: Run): Run["params"] =>

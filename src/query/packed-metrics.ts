@@ -55,7 +55,7 @@ function append(pack: PackedMetrics, name: string, step: number, seconds: number
   if (at === column.values.length) resize(column, at * 2 + 8);
   const earliest = at === 0 ? 0 : (column.seconds[at - 1] as number);
   column.steps[at] = step;
-  column.seconds[at] = seconds > earliest ? seconds : earliest;
+  column.seconds[at] = Math.max(seconds || 0, earliest);
   column.values[at] = value;
   pack.points++;
 }

@@ -1,12 +1,15 @@
 // The Elysia app: the guard first, then each area's routes.
 import { type AnyElysia, Elysia } from "elysia";
 import { TrialbookError } from "../system/errors";
+import { adbRoutes } from "./adb/routes";
 import { assetRoutes } from "./assets";
 import { catalogRoutes } from "./catalog/routes";
 import type { WebContext } from "./context";
 import { errorResponse } from "./errors";
-import { noContent } from "./respond";
+import { launchRoutes } from "./launch/routes";
+import { json, noContent } from "./respond";
 import { runRoutes } from "./runs/routes";
+import { described } from "./schemas";
 
 export const MAX_BODY_BYTES = 2_000_000;
 
@@ -19,11 +22,18 @@ function guard(context: WebContext, request: Request): Response | undefined {
 }
 
 export async function createApp(context: WebContext): Promise<AnyElysia> {
-  return new Elysia()
+  const app: AnyElysia = new Elysia()
     .onError({ as: "global" }, ({ request, error }) => errorResponse(context, request, error))
     .onRequest(({ request }) => guard(context, request))
     .use(await assetRoutes())
     .use(runRoutes(context))
+    .use(launchRoutes(context))
+    .use(adbRoutes(context))
     .use(catalogRoutes(context))
-    .post("/demo", async () => noContent({ "hx-redirect": await context.startDemo() }));
+    .post("/demo", async () => noContent({ "hx-redirect": await context.startDemo() }))
+    // Loaded on request, to keep the server's start short.
+    .get("/api/v1/openapi.json", async () => json((await import("./openapi")).describeApi(app, context.base)), {
+      detail: described("This description"),
+    });
+  return app;
 }

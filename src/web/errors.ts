@@ -2,7 +2,7 @@
 import { NotFoundError, ParseError, ValidationError } from "elysia";
 import { h } from "preact";
 import { ErrorPage } from "../../views/error";
-import { type ErrorCode, TrialbookError, toTrialbookError } from "../system/errors";
+import { type ErrorCode, messageOf, TrialbookError, toTrialbookError } from "../system/errors";
 import type { WebContext } from "./context";
 import { json, page } from "./respond";
 
@@ -23,7 +23,12 @@ function explain(thrown: unknown, path: string): TrialbookError {
   if (thrown instanceof NotFoundError)
     return new TrialbookError("not_found", `there is nothing at ${path}`, "Check the address.");
   if (thrown instanceof ParseError) {
-    return new TrialbookError("usage", "the request's body cannot be parsed", "Send JSON, as application/json.");
+    const cause = thrown.cause ? `: ${messageOf(thrown.cause)}` : "";
+    return new TrialbookError(
+      "usage",
+      `the request's body cannot be parsed${cause}`,
+      "Send JSON, as application/json.",
+    );
   }
   if (!(thrown instanceof ValidationError)) return toTrialbookError(thrown);
   const field = thrown.valueError?.path.slice(1).replaceAll("/", ".") || `the ${thrown.type}`;

@@ -18,8 +18,25 @@ const PAGE_POLICY = [
 
 const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-store" };
 
+const JSON_HEADERS = { ...COMMON, "content-type": "application/json" };
+
 export function json(value: unknown, status = 200): Response {
-  return new Response(stringifyJson(value), { status, headers: { ...COMMON, "content-type": "application/json" } });
+  return new Response(stringifyJson(value), { status, headers: JSON_HEADERS });
+}
+
+/** With an ETag, and no body for a client that has it already. */
+export function taggedJson(request: Request, value: unknown): Response {
+  const text = stringifyJson(value);
+  const etag = `"${Bun.hash(text).toString(36)}"`;
+  const headers = { ...JSON_HEADERS, etag, "cache-control": "no-cache" };
+  const unchanged = request.headers.get("if-none-match")?.includes(etag);
+  return unchanged ? new Response(null, { status: 304, headers }) : new Response(text, { headers });
+}
+
+/** JSON text of any length, sent as it is made. */
+export function streamedJson(pieces: AsyncIterable<string>): Response {
+  // Bun takes an async iterable as a body; the DOM's types do not know that.
+  return new Response(pieces as unknown as BodyInit, { headers: JSON_HEADERS });
 }
 
 function html(text: string, status: number): Response {

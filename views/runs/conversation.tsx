@@ -2,7 +2,14 @@
 /** @jsxImportSource preact */
 // Messages, LLM calls and tool calls, in the order that they happened.
 import type { ComponentChildren, JSX } from "preact";
-import type { Conversation, ConversationQuery, LlmCall, ShownTurn, Speech, ToolResult } from "../../src/query/conversation";
+import type {
+  Conversation,
+  ConversationQuery,
+  LlmCall,
+  ShownTurn,
+  Speech,
+  ToolResult,
+} from "../../src/query/conversation";
 import { address, transcriptUrl } from "../addresses";
 import { Ansi } from "../ansi";
 import { clip, formatDuration, formatValue } from "../format";
@@ -84,7 +91,13 @@ function partsOf(id: string, turn: ShownTurn): [head: ComponentChildren, body: C
           <code>{turn.model}</code> {costs(turn)}
         </>,
         <>
-          <details id={`prompt-${turn.seq}`} hx-get={`runs/${id}/prompt/${turn.seq}`} hx-trigger="toggle once" hx-swap="beforeend" hx-morph-skip="">
+          <details
+            id={`prompt-${turn.seq}`}
+            hx-get={`runs/${id}/prompt/${turn.seq}`}
+            hx-trigger="toggle once"
+            hx-swap="beforeend"
+            hx-morph-skip=""
+          >
             <summary>Prompt</summary>
           </details>
           <Words speech={turn.speech} />
@@ -128,9 +141,12 @@ interface ConversationProps {
 export function ConversationView({ id, query, conversation, pageSize }: ConversationProps): JSX.Element {
   const { total, turns, channels, speakers } = conversation;
   if (total === 0 && speakers.length === 0) {
-    return <NothingYet what="messages" example={{ type: "message", from: "judge", channel: "main", content: "Hello" }} />;
+    return (
+      <NothingYet what="messages" example={{ type: "message", from: "judge", channel: "main", content: "Hello" }} />
+    );
   }
-  const link = (change: ConversationQuery): string => address(`runs/${id}/conversation`, { ...query, offset: undefined, ...change });
+  const link = (change: ConversationQuery): string =>
+    address(`runs/${id}/conversation`, { ...query, offset: undefined, ...change });
   const choices = (label: string, key: "channel" | "speaker", values: string[]): JSX.Element => (
     <nav class="chips" aria-label={label}>
       <span class="muted">{label}</span>
@@ -167,7 +183,9 @@ export function ConversationView({ id, query, conversation, pageSize }: Conversa
               <strong>{turn.speaker ?? "model"}</strong>
               <span class="muted about">{head}</span>
               {turn.channel && channels.includes(turn.channel) && <span class="muted">#{turn.channel}</span>}
-              {whole && turn.instance !== undefined && <a href={transcriptUrl(id, turn.instance, turn.repeat)}>{clip(turn.instance, 40) || "instance"}</a>}
+              {whole && turn.instance !== undefined && (
+                <a href={transcriptUrl(id, turn.instance, turn.repeat)}>{clip(turn.instance, 40) || "instance"}</a>
+              )}
               <EventTime id={id} seq={turn.seq} ts={turn.ts} />
             </header>
             {body}

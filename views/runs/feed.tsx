@@ -2,8 +2,8 @@
 /** @jsxImportSource preact */
 // The event feed. New rows replace a sentinel at its end, so rows that are on screen never move.
 import type { JSX } from "preact";
-import { Ansi } from "../ansi";
 import { address, eventUrl } from "../addresses";
+import { Ansi } from "../ansi";
 import { plural } from "../format";
 
 export interface FeedRow {
@@ -33,7 +33,13 @@ export interface FeedProps {
 export function ShowWhole({ id, seq }: { id: string; seq: number }): JSX.Element {
   return (
     <div id={`whole-${seq}`} class="whole" hx-morph-skip="">
-      <button type="button" class="link" hx-get={`runs/${id}/feed/${seq}`} hx-target={`#whole-${seq}`} hx-swap="innerHTML">
+      <button
+        type="button"
+        class="link"
+        hx-get={`runs/${id}/feed/${seq}`}
+        hx-target={`#whole-${seq}`}
+        hx-swap="innerHTML"
+      >
         Show the whole event
       </button>
     </div>
@@ -58,7 +64,14 @@ interface RowProps {
 
 export function EventRow({ id, row, q, current }: RowProps): JSX.Element {
   return (
-    <div class="event" data-seq={row.seq} data-type={row.type} data-level={row.level} data-partial={row.partial ? "" : undefined} aria-current={current ? "true" : undefined}>
+    <div
+      class="event"
+      data-seq={row.seq}
+      data-type={row.type}
+      data-level={row.level}
+      data-partial={row.partial ? "" : undefined}
+      aria-current={current ? "true" : undefined}
+    >
       <EventTime id={id} seq={row.seq} ts={row.ts} />
       <span class="type">{row.type}</span>
       <div class="text">
@@ -71,7 +84,10 @@ export function EventRow({ id, row, q, current }: RowProps): JSX.Element {
 
 function Gap({ id, q, gap }: FeedProps): JSX.Element | null {
   if (!gap) return null;
-  const earlier = { "hx-get": address(`runs/${id}/feed`, { after: gap.after, before: gap.before, q }), "hx-swap": "outerHTML" };
+  const earlier = {
+    "hx-get": address(`runs/${id}/feed`, { after: gap.after, before: gap.before, q }),
+    "hx-swap": "outerHTML",
+  };
   const count = plural(gap.before - gap.after - 1, "earlier event");
   if (gap.searching) {
     return (
@@ -112,8 +128,17 @@ export function LaterEvents(feed: FeedProps): JSX.Element {
 export function Feed({ label, feed }: { label: string; feed: FeedProps | undefined }): JSX.Element {
   const earlier = feed && address(`runs/${feed.id}/feed`, { after: -1, q: feed.q });
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <div id="feed" class="feed" role="log" aria-live="off" aria-label={label} tabIndex={0} data-earlier={earlier} hx-morph-skip="">
+    <div
+      id="feed"
+      class="feed"
+      role="log"
+      aria-live="off"
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+      tabIndex={0}
+      data-earlier={earlier}
+      hx-morph-skip=""
+    >
       {feed && <LaterEvents {...feed} />}
     </div>
   );

@@ -20,12 +20,21 @@ function summaryText(score: ScoreSummary): [value: string, note: string] {
   return [`${Number((score.value * 100).toFixed(1))}%`, `${Math.round(score.value * score.n)} of ${score.n} pass`];
 }
 
-export function Instances({ id, query, table }: { id: string; query: InstanceQuery; table: InstanceTable }): JSX.Element {
+export function Instances({
+  id,
+  query,
+  table,
+}: {
+  id: string;
+  query: InstanceQuery;
+  table: InstanceTable;
+}): JSX.Element {
   if (table.count === 0) {
     const data = { id: "row-1", scores: { correct: true } };
     return <NothingYet what="instances" example={{ type: "agent.event", agent: "judge", kind: "instance", data }} />;
   }
-  const link = (change: InstanceQuery): string => address(`runs/${id}/instances`, { ...query, offset: undefined, ...change });
+  const link = (change: InstanceQuery): string =>
+    address(`runs/${id}/instances`, { ...query, offset: undefined, ...change });
   const scores = table.scores.slice(0, MOST_SCORES);
   const hasRepeats = table.instances.some(({ repeat }) => repeat !== null);
   const hasErrors = table.instances.some(({ error }) => error !== null);
@@ -50,7 +59,11 @@ export function Instances({ id, query, table }: { id: string; query: InstanceQue
         <a href={link({ failed: undefined })} aria-current={query.failed ? undefined : "true"}>
           All {table.count}
         </a>
-        <a href={link({ failed: true })} aria-current={query.failed ? "true" : undefined} title="With an error, or a score that is false">
+        <a
+          href={link({ failed: true })}
+          aria-current={query.failed ? "true" : undefined}
+          title="With an error, or a score that is false"
+        >
           Failed {table.failed}
         </a>
       </nav>
@@ -96,7 +109,12 @@ export function Instances({ id, query, table }: { id: string; query: InstanceQue
           </tbody>
         </table>
       </div>
-      <Pager offset={query.offset ?? 0} size={INSTANCES_PER_PAGE} total={table.total} link={(offset) => link({ offset })} />
+      <Pager
+        offset={query.offset ?? 0}
+        size={INSTANCES_PER_PAGE}
+        total={table.total}
+        link={(offset) => link({ offset })}
+      />
     </div>
   );
 }

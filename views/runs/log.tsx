@@ -12,7 +12,14 @@ export function Log({ id, q, feed }: { id: string; q: string; feed: FeedProps | 
   return (
     <section class="card terminal" id="log">
       <form class="toolbar" id="search" action={`runs/${id}/log`} hx-morph-skip="">
-        <input type="search" name="q" value={q} maxLength={LONGEST_SEARCH} placeholder="Search the whole log" aria-label="Search the log" />
+        <input
+          type="search"
+          name="q"
+          value={q}
+          maxLength={LONGEST_SEARCH}
+          placeholder="Search the whole log"
+          aria-label="Search the log"
+        />
         <button type="submit">Search</button>
         {q && <a href={`runs/${id}/log`}>Show every line</a>}
       </form>

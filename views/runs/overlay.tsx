@@ -59,7 +59,11 @@ export function OverlayPage({ runs, metrics, live, problems }: Overlay): JSX.Ele
               </tbody>
             </table>
           </div>
-          {metrics.length > 0 ? <ChartControls /> : <p class="muted">None of them has logged a metric more than once.</p>}
+          {metrics.length > 0 ? (
+            <ChartControls />
+          ) : (
+            <p class="muted">None of them has logged a metric more than once.</p>
+          )}
           <div class="charts wide" id="charts">
             {metrics.slice(0, MOST_CHARTS).map(({ name, runs: having, count }) => {
               const series = runs.flatMap(({ id }, colour) =>
@@ -68,7 +72,9 @@ export function OverlayPage({ runs, metrics, live, problems }: Overlay): JSX.Ele
               return <Chart title={name} spec={{ series, version: count, height: 280, legend: false }} />;
             })}
           </div>
-          {metrics.length > MOST_CHARTS && <p class="muted">{plural(metrics.length - MOST_CHARTS, "more metric")} not shown.</p>}
+          {metrics.length > MOST_CHARTS && (
+            <p class="muted">{plural(metrics.length - MOST_CHARTS, "more metric")} not shown.</p>
+          )}
         </div>
       )}
     </div>

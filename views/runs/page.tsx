@@ -10,6 +10,7 @@ import { Card, Command, Facts, Value } from "../parts";
 import { Artifacts } from "./artifacts";
 import { runFacts } from "./facts";
 import { Feed, type FeedProps } from "./feed";
+import { Notes } from "./notes";
 
 export interface OverviewProps {
   run: RunDetail;
@@ -89,6 +90,7 @@ export function Overview(props: OverviewProps): JSX.Element {
         <Card title="Params">
           {Object.keys(run.params).length > 0 ? <Facts rows={pairs(run.params)} /> : <p class="muted">None.</p>}
         </Card>
+        <Notes id={run.id} />
         <Artifacts id={run.id} contents={contents} />
         <Repeat {...props} />
         <Card title="Provenance">

@@ -9,7 +9,7 @@ import { stopBatch, stopRun } from "../../runs/stop";
 import { cacheDir } from "../../system/places";
 import type { WebContext } from "../context";
 import { json, untrustedFile } from "../respond";
-import { described } from "../schemas";
+import { described, restOfPath } from "../schemas";
 import * as schemas from "./schemas";
 
 export function runApi({ home, reader, env }: WebContext): AnyElysia {
@@ -25,16 +25,27 @@ export function runApi({ home, reader, env }: WebContext): AnyElysia {
         const types = type ? type.split(",") : undefined;
         return json(await (tail ? eventTail(home, run, tail) : eventPage(home, run, { ...range, types })));
       },
-      { query: schemas.eventsQuery, detail: described("A page of events, with bulky fields elided", schemas.eventsReply) },
+      {
+        query: schemas.eventsQuery,
+        detail: described("A page of events, with bulky fields elided", schemas.eventsReply),
+      },
     )
-    .get("/runs/:id/events/:seq", async ({ params }) => json(await wholeEvent(home, reader.find(params.id), params.seq)), {
-      params: schemas.eventParams,
-      detail: described("One whole event", schemas.envelopeReply),
-    })
-    .get("/runs/:id/series", async ({ params, query }) => json(await readSeries(runDir(params.id), query, cacheDir(env))), {
-      query: schemas.seriesQuery,
-      detail: described("One metric, thinned for a chart", schemas.seriesReply),
-    })
+    .get(
+      "/runs/:id/events/:seq",
+      async ({ params }) => json(await wholeEvent(home, reader.find(params.id), params.seq)),
+      {
+        params: schemas.eventParams,
+        detail: described("One whole event", schemas.envelopeReply),
+      },
+    )
+    .get(
+      "/runs/:id/series",
+      async ({ params, query }) => json(await readSeries(runDir(params.id), query, cacheDir(env))),
+      {
+        query: schemas.seriesQuery,
+        detail: described("One metric, thinned for a chart", schemas.seriesReply),
+      },
+    )
     .get("/runs/:id/instances", async ({ params, query }) => json(await instanceTable(runDir(params.id), query)), {
       query: schemas.instancesQuery,
       detail: described("A run's instances, and their scores summed up", schemas.instancesReply),
@@ -42,7 +53,7 @@ export function runApi({ home, reader, env }: WebContext): AnyElysia {
     .get(
       "/runs/:id/artifacts/*",
       async ({ params }) => {
-        const { file, declared } = await reader.artifact(reader.find(params.id), params["*"]);
+        const { file, declared } = await reader.artifact(reader.find(params.id), restOfPath(params));
         return untrustedFile(file, declared.media_type);
       },
       { detail: described("A declared file, or the range of it that a Range header asks for") },

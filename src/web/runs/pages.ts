@@ -56,7 +56,11 @@ export function runPages(context: WebContext): AnyElysia {
   const { home, reader, project } = context;
 
   /** The whole page, or for htmx its frame alone. */
-  async function show({ request, params }: TabRequest, tab: Tab | undefined, body: (state: TabState) => Promise<ComponentChild>) {
+  async function show(
+    { request, params }: TabRequest,
+    tab: Tab | undefined,
+    body: (state: TabState) => Promise<ComponentChild>,
+  ) {
     const found = reader.find(params.id);
     const run = await reader.detail(found);
     const live = isLive(run.state);
@@ -98,7 +102,12 @@ export function runPages(context: WebContext): AnyElysia {
       "/runs/:id/conversation",
       ({ request, params, query }) =>
         show({ request, params }, "conversation", async ({ run: { id }, runDir }) =>
-          h(ConversationView, { id, query, conversation: await readConversation(runDir, query), pageSize: TURNS_PER_PAGE }),
+          h(ConversationView, {
+            id,
+            query,
+            conversation: await readConversation(runDir, query),
+            pageSize: TURNS_PER_PAGE,
+          }),
         ),
       { query: conversationQuery },
     )
@@ -141,12 +150,17 @@ export function runPages(context: WebContext): AnyElysia {
       },
       { query: feedQuery },
     )
-    .get("/runs/:id/feed/:seq", async ({ params }) => fragment(h(WholeEvent, await whole(reader.find(params.id), params.seq))), {
-      params: eventParams,
-    })
+    .get(
+      "/runs/:id/feed/:seq",
+      async ({ params }) => fragment(h(WholeEvent, await whole(reader.find(params.id), params.seq))),
+      {
+        params: eventParams,
+      },
+    )
     .get(
       "/runs/:id/prompt/:seq",
-      async ({ params }) => fragment(h(Prompt, { messages: promptOf(await wholeEvent(home, reader.find(params.id), params.seq)) })),
+      async ({ params }) =>
+        fragment(h(Prompt, { messages: promptOf(await wholeEvent(home, reader.find(params.id), params.seq)) })),
       { params: eventParams },
     )
     .get("/charts", async ({ request }) => {

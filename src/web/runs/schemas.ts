@@ -18,8 +18,12 @@ export const seriesQuery = t.Object({
   points: t.Optional(wholeNumber("The most points to return", 5, 1_000_000)),
   from: t.Optional(t.Number({ description: "The lowest x: a number." })),
   to: t.Optional(t.Number({ description: "The highest x: a number." })),
-  x: t.Optional(t.UnionEnum(["step", "time"], { description: "The x axis: step, or time in seconds since the start." })),
-  smooth: t.Optional(t.Number({ minimum: 0, exclusiveMaximum: 1, description: "The smoothing weight: from 0 to below 1." })),
+  x: t.Optional(
+    t.UnionEnum(["step", "time"], { description: "The x axis: step, or time in seconds since the start." }),
+  ),
+  smooth: t.Optional(
+    t.Number({ minimum: 0, exclusiveMaximum: 1, description: "The smoothing weight: from 0 to below 1." }),
+  ),
 });
 
 export const instanceFilter = t.Object({

@@ -1,0 +1,99 @@
+import { expect, test } from "bun:test";
+import { realpathSync } from "node:fs";
+import { Value } from "@sinclair/typebox/value";
+import * as schemas from "../../src/web/runs/schemas";
+import { printing, Sandbox } from "../support/sandbox";
+
+const call = {
+  type: "llm.call",
+  model: "m",
+  request: { messages: [{ role: "user", content: "hi" }] },
+  response: { raw: {} },
+};
+const instance = {
+  type: "agent.event",
+  agent: "a",
+  kind: "instance",
+  data: { id: 1, scores: { ok: true, grade: "A" } },
+};
+
+test("ADB's viewer routes give its shapes", async () => {
+  const box = new Sandbox();
+  const long = "x".repeat(5000);
+  const script = printing(call, { type: "metric", name: "m", value: 2 }, { long, many: Array(40_000).fill(1) });
+  box.experiment("e", script, `params: {a/b: ${long}, n: 1}\nresults: {m: max}`);
+  const { id, record, envelopes } = await box.run("e", ["--quiet"]);
+  const { condition, source, started_at, finished_at, duration_s } = record();
+  const server = await box.serve();
+  const get = async (path: string) => (await server.get(`/api${path}`)).json();
+
+  expect(await get("/ping")).toEqual({ adb: "web", home: realpathSync(box.home) });
+  const listing = await server.get("/api/runs");
+  const fixed = { experiment: "e", phase: "completed", replicate: 1, seed: 1, summary: { m: 2 } };
+  const heartbeat_at = expect.stringMatching(/^\d{4}-.*Z$/);
+  expect(await listing.json()).toEqual([
+    { run: id, condition, started_at, finished_at, duration_s, heartbeat_at, ...fixed },
+  ]);
+  const revalidate = () => server.get("/api/runs", { headers: { "if-none-match": listing.headers.get("etag") ?? "" } });
+  expect((await revalidate()).status).toBe(304);
+  const newer = await box.run("e", ["--quiet"]);
+  expect((await (await revalidate()).json()).map(({ run }: { run: string }) => run)).toEqual([newer.id, id]);
+
+  const at = envelopes().findIndex(({ event }) => event.type === "llm.call");
+  const events = await get(`/runs/${condition}/${id}/events?after=${at - 1}`);
+  expect(events).toHaveLength(envelopes().length - at);
+  expect(events[0].event).toMatchObject({
+    request: { messages: { __elided: {} } },
+    response: { raw: { __elided: { bytes: 2 } } },
+  });
+  expect(events[2].event.long.__elided.bytes).toBe(5000);
+  expect(events[2].event.many).toHaveLength(40_000);
+  expect(await get(`/runs/${condition}/${id}/events?after=999`)).toEqual([]);
+  expect((await get(`/runs/${condition}/${id}/event/${at}`)).event).toEqual(call);
+
+  const ref = { size: 5000, preview: long.slice(0, 200), ref: `${condition}/a/b` };
+  expect(await get(`/conditions/${condition}`)).toEqual({
+    experiment: "e",
+    source,
+    params: { "a/b": { __param_ref: ref }, n: 1 },
+  });
+  expect(await get(`/params/${ref.ref}`)).toEqual({ value: long });
+  for (const path of [
+    `/params/${condition}/constructor`,
+    "/conditions/..%2Fx",
+    `/runs/${"0".repeat(64)}/${id}/events`,
+  ]) {
+    expect((await server.get(`/api${path}`)).status).toBe(404);
+  }
+});
+
+test("the OpenAPI description covers the JSON routes alone, and real replies fit its schemas", async () => {
+  const box = new Sandbox();
+  box.experiment("e", printing(instance, { type: "metric", name: "m", value: "NaN" }));
+  const { id, record } = await box.run("e", ["--quiet"]);
+  const server = await box.serve();
+  const { paths } = await server.api("/openapi.json");
+  expect(Object.keys(paths).filter((path) => !path.startsWith("/api/") || /[*:]/.test(path))).toEqual([]);
+  expect(Object.keys(paths)).toEqual(expect.arrayContaining(["/api/ping", "/api/v1/runs/{id}/artifacts/{path}"]));
+  const { requestBody, security } = paths["/api/v1/runs"].post;
+  expect(requestBody.content["application/json"].schema.required).toEqual(["experiment"]);
+  expect(security).toEqual([{ token: [] }]);
+  expect(paths["/api/v1/runs/{id}/series"].get.parameters).toContainEqual(
+    expect.objectContaining({ name: "name", required: true }),
+  );
+
+  const replies = {
+    "/runs/{id}": schemas.runReply,
+    "/runs/{id}/events": schemas.eventsReply,
+    "/runs/{id}/events/{seq}": schemas.envelopeReply,
+    "/runs/{id}/series": schemas.seriesReply,
+    "/runs/{id}/instances": schemas.instancesReply,
+    "/batches/{id}": schemas.batchReply,
+  };
+  for (const [path, schema] of Object.entries(replies)) {
+    const listed = paths[`/api/v1${path}`].get.responses[200].content["application/json"].schema;
+    expect(listed.required).toEqual(schema.required);
+    const filled = path.replace("{id}", path.includes("batch") ? record().batch : id).replace("{seq}", "0");
+    expect([...Value.Errors(schema, await server.api(`${filled}?name=m`))]).toEqual([]);
+  }
+});
