@@ -22,7 +22,10 @@ export interface GalleryItem {
 
 async function tablePreview(text: string, cut: boolean): Promise<Preview> {
   const { parse } = (await import("papaparse")).default;
-  const all = parse<string[]>(text, { skipEmptyLines: "greedy" }).data;
+  const skipEmptyLines = "greedy";
+  // A title above the header has no separator, and would spoil the guess.
+  const { delimiter } = parse(text.replace(/^[^,;\t|]*\n/, ""), { skipEmptyLines, preview: 10 }).meta;
+  const all = parse<string[]>(text, { skipEmptyLines, delimiter }).data;
   if (cut && all.length > 1) all.pop();
   const isWide = (row: string[]): boolean => row.slice(1).some(Boolean);
   const top = Math.max(0, all.findIndex(isWide));

@@ -84,7 +84,7 @@ export async function updatePack(runDir: string, known: PackedMetrics): Promise<
       const metric = event.type === "metric" ? asKnown(event) : undefined;
       if (metric?.type !== "metric") continue;
       if (ts !== lastTs) {
-        start ||= Date.parse(ts);
+        if (Number.isNaN(start)) start = Date.parse(ts);
         [lastTs, seconds] = [ts, (Date.parse(ts) - start) / 1000];
       }
       const value = numeric(metric.value);

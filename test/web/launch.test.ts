@@ -51,7 +51,7 @@ test("a bad request names its fault and starts nothing", async () => {
   const many = Array.from({ length: 5000 }, (_, at) => at);
   const cases: [unknown, number, string][] = [
     [{}, 400, "experiment is missing"],
-    [7, 400, "An object"],
+    [[], 400, "experiment is missing"],
     [{ experiment: "f" }, 404, "no experiment"],
     [{ experiment: "../e" }, 400, "not an experiment id"],
     [{ experiment: "e" }, 400, '"code" is required'],

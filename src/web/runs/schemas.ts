@@ -21,9 +21,7 @@ export const seriesQuery = t.Object({
   x: t.Optional(
     t.UnionEnum(["step", "time"], { description: "The x axis: step, or time in seconds since the start." }),
   ),
-  smooth: t.Optional(
-    t.Number({ minimum: 0, exclusiveMaximum: 1, description: "The smoothing weight: from 0 to below 1." }),
-  ),
+  smooth: t.Optional(t.Number({ minimum: 0, maximum: 0.9999, description: "The smoothing weight: from 0 to 0.9999." })),
 });
 
 export const instanceFilter = t.Object({
