@@ -36,7 +36,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   await box.ok(["tag", ids[56] as string, "paper", "baseline"]);
   const page = await open((await box.serve(["--base-path", "/lab"])).link, { expected: /400/ });
   await page.getByText("1–50 of 60").waitFor();
-  expect((await headings(page)).slice(6)).toEqual(["accuracymax", "lossmin", "lr", "optimizer.name", "Tags"]);
+  expect((await headings(page)).slice(6)).toEqual(["accuracy", "loss", "lr", "optimizer.name", "Tags"]);
   await page.getByText(MARKUP).waitFor();
   await page.getByLabel(`Select ${ids[59]}`).check();
   await page.getByLabel(`Select ${ids[57]}`).click({ modifiers: ["Shift"] });
@@ -62,7 +62,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   await page.getByText("Columns").click();
   await page.getByLabel("max(metrics.extra)").check();
   await page.getByLabel("params.lr").uncheck();
-  await until(async () => (await headings(page)).slice(-4).join() === "lossmin,optimizer.name,Tags,max(extra)");
+  await until(async () => (await headings(page)).slice(-4).join() === "loss,optimizer.name,Tags,max(extra)");
   await page.emulateMedia({ colorScheme: "dark" });
   await inspect(page, "runs-columns-dark");
   const shown = await headings(page);

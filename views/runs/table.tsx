@@ -29,11 +29,11 @@ export function address(path: string, query: View & Record<string, unknown>): st
 function Heading({ column, view }: { column: Column; view: View }): JSX.Element {
   const { key, field, goal, sorted } = column;
   const descending = sorted ? sorted === "ascending" : goal === "max" || /_at$/.test(key);
+  const better = goal ? `; ${goal === "max" ? "higher" : "lower"} is better` : "";
   const sort = descending ? `-${key}` : key;
   return (
-    <a href={address("runs", { ...view, sort, offset: 0 })} title={`Sort by ${key}`} data-view>
+    <a href={address("runs", { ...view, sort, offset: 0 })} title={`Sort by ${key}${better}`} data-view>
       {clip(columnLabel(field), 40)}
-      {goal && <small>{goal}</small>}
     </a>
   );
 }

@@ -129,6 +129,11 @@ function valuesOf(node: Node, isList: boolean): Comparison["values"] {
   });
 }
 
+/** Two in a row cancel, which keeps the tree within the depth that SQLite accepts. */
+function negation(filter: Filter): Filter {
+  return "not" in filter ? filter.not : { not: filter };
+}
+
 function toFilter(node: Node): Filter {
   if (node.type === "Name") throw mistake(node, `${node.text} is not compared with anything`, OPERATORS);
   if (node.type === "Compound" && node.body.length > 1) {
@@ -138,7 +143,7 @@ function toFilter(node: Node): Filter {
   const { left, right } = node;
   const join = joins[node.operator];
   if (join) return { join, left: toFilter(left), right: toFilter(right) };
-  if (node.operator === "not" && left.type === "Nothing") return { not: toFilter(right) };
+  if (node.operator === "not" && left.type === "Nothing") return negation(toFilter(right));
   const [operator, negated] = comparisons[node.operator] ?? [];
   if (!operator) throw mistake(right, "expected in or contains after not", SHAPE);
   const isList = node.operator.endsWith("in");
