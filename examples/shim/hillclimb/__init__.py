@@ -1,0 +1,1 @@
+"""Just enough of the hillclimb package for a solution to read its params."""

@@ -1,0 +1,30 @@
+// The names that a problem, a solution and the engine agree on.
+
+export type Split = "validation" | "holdout";
+
+export const RESULT_FILE = "eval_result.json";
+export const PARAMS_FILE = "params.json";
+export const STDOUT_LOG = "exec_stdout.log";
+export const STDERR_LOG = "exec_stderr.log";
+
+/** What an evaluation's folder holds of ours, and so no solution or artifact may be called. */
+export const RESERVED_NAMES = ["problem", "data", PARAMS_FILE, STDOUT_LOG, STDERR_LOG];
+
+export const PLACEHOLDERS = ["{python}", "{engine_python}", "{solution}", "{result}", "{tests}", "{trialbook}"];
+
+/** Our executable as a runtime. Without the flags it would run a bunfig.toml that a solution left for the scorer. */
+const BUN = ["env", "BUN_BE_BUN=1", "{trialbook}", "--no-env-file", "--no-install", "--config=/dev/null"];
+
+/** How to start a file, by its extension. */
+export const INTERPRETERS: Record<string, string[]> = { ".py": ["{python}"], ".ts": BUN, ".js": BUN, ".sh": ["sh"] };
+
+/** What a command may touch, beyond the system's own programs and libraries. `hidden` wins over `read`. */
+export interface Reach {
+  write: string[];
+  read: string[];
+  hidden: string[];
+  network: boolean;
+}
+
+/** Turns a command into one that is held to its reach. */
+export type Confinement = (command: string[], reach: Reach) => string[] | Promise<string[]>;

@@ -1,0 +1,88 @@
+// What a problem needs before its first evaluation: an interpreter, variables, and unit tests that cannot change.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { TrialbookError } from "../../system/errors";
+import { ifPresent, publishFolder, readRecord, writeRecord } from "../../system/files";
+import { sha256 } from "../../system/hash";
+import type { Env } from "../../system/places";
+import { looksSecret, Secrets } from "../../system/secrets";
+import { selfExecutable } from "../../system/self";
+import { hashTree, readTree, unpacked, writeTree } from "./bundled";
+import type { Confinement } from "./contract";
+import type { Problem } from "./problem";
+import { type PythonOptions, pythonFor } from "./python";
+
+export interface FrozenTests {
+  /** The bundle's folder, which holds tests/ and manifest.json. */
+  bundle: string;
+  command: string[];
+  sha256: string;
+}
+
+export interface PreparedProblem {
+  problem: Problem;
+  python: string;
+  trialbook: string;
+  /** The folder that provides `hillclimb.spaces`. */
+  shim: string;
+  /** What every command gets. It holds no secret. */
+  env: Env;
+  secrets: Secrets;
+  tests: FrozenTests | null;
+  confine: Confinement | undefined;
+}
+
+export interface PrepareOptions extends PythonOptions {
+  /** Where unit tests are frozen: a launch's test-bundles/. A bundle that is there already is kept. */
+  bundlesDir: string;
+  /** The cores that one evaluation may use. */
+  cpus?: number;
+  confine?: Confinement;
+}
+
+const THREAD_COUNTS = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMEXPR_NUM"];
+/** Credentials whose names do not look like it, and what would leak in from an evaluation or run around this one. */
+const WITHHELD = /^(AWS_ACCESS_KEY_ID|GOOGLE_APPLICATION_CREDENTIALS|SSH_AUTH_SOCK|BUN_BE_BUN|HILLCLIMB_.*)$/;
+
+function freezeTests({ id, unitTests }: Problem, bundlesDir: string): FrozenTests | null {
+  if (!unitTests) return null;
+  const bundle = join(bundlesDir, id);
+  const { command } = unitTests;
+  if (!existsSync(bundle)) {
+    const tree = readTree(unitTests.root);
+    const files = Object.fromEntries([...tree].map(([path, content]) => [path, sha256(content)]));
+    publishFolder(bundle, (draft) => {
+      writeTree(join(draft, "tests"), tree);
+      writeRecord(join(draft, "manifest.json"), { command, files, sha256: hashTree(tree) });
+    });
+  }
+  const tests = { bundle, command, sha256: String(readRecord(join(bundle, "manifest.json"))?.sha256) };
+  checkTests(tests);
+  return tests;
+}
+
+export function checkTests({ bundle, sha256: frozen }: FrozenTests): void {
+  if (ifPresent(() => hashTree(readTree(join(bundle, "tests")))) === frozen) return;
+  const hint = "Restore them, or remove that folder to freeze the problem's tests again.";
+  throw new TrialbookError("damaged", `the unit tests in ${bundle} have changed since they were frozen`, hint);
+}
+
+export async function prepareProblem(problem: Problem, options: PrepareOptions): Promise<PreparedProblem> {
+  const { env: outer, cpus = 1 } = options;
+  const python = await pythonFor(problem, options);
+  const trialbook = selfExecutable(outer);
+  const shim = unpacked(outer, "shim");
+  const env = {
+    ...Object.fromEntries(THREAD_COUNTS.map((name) => [`${name}_THREADS`, String(cpus)])),
+    ...Object.fromEntries(Object.entries(outer).filter(([name]) => !looksSecret(name) && !WITHHELD.test(name))),
+    PYTHONPATH: [shim, outer.PYTHONPATH].filter(Boolean).join(delimiter),
+    PYTHONUNBUFFERED: "1",
+    PYTHONDONTWRITEBYTECODE: "1",
+    HILLCLIMB_PYTHON: python,
+    HILLCLIMB_ENGINE_PYTHON: python,
+    HILLCLIMB_CPUS: String(cpus),
+    TRIALBOOK: trialbook,
+  };
+  const tests = freezeTests(problem, options.bundlesDir);
+  return { problem, python, trialbook, shim, env, secrets: new Secrets(outer), tests, confine: options.confine };
+}

@@ -1,0 +1,86 @@
+// Files in a folder that a candidate could write to. No link is followed, and no pipe is waited on.
+import {
+  closeSync,
+  constants,
+  copyFileSync,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { join, relative } from "node:path";
+import prettyBytes from "pretty-bytes";
+import { errno, TrialbookError } from "../../system/errors";
+import { isInside } from "../../system/files";
+import type { Problem } from "./problem";
+
+export function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}
+
+export function isPlainFile(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+/** A descriptor of the regular file at `path`; undefined if there is none, or a link is there. The caller closes it. */
+export function openPlainFile(path: string): number | undefined {
+  try {
+    const fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    if (fstatSync(fd).isFile()) return fd;
+    closeSync(fd);
+  } catch (error) {
+    if (!["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "EACCES"].includes(errno(error) ?? "")) throw error;
+  }
+  return undefined;
+}
+
+/** The text of a regular file, or undefined. Throws `too_large` beyond the limit. */
+export function readPlainFile(path: string, maxBytes: number): string | undefined {
+  const fd = openPlainFile(path);
+  if (fd === undefined) return undefined;
+  try {
+    if (fstatSync(fd).size <= maxBytes) return new TextDecoder().decode(readFileSync(fd));
+    throw new TrialbookError("too_large", `${path} is over the limit of ${prettyBytes(maxBytes, { binary: true })}`);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Copies a regular file over whatever is at `to`. False, with `to` removed, if `from` is not one. */
+export function copyPlainFile(from: string, to: string): boolean {
+  remove(to);
+  if (!isPlainFile(from)) return false;
+  copyFileSync(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+  return true;
+}
+
+/** Makes `dir` an empty, real folder. Where it lies under `untrusted`, a link or file on the way is replaced. */
+export function makeEmptyFolder(dir: string, untrusted: string): void {
+  let here = untrusted;
+  for (const part of isInside(untrusted, dir) ? relative(untrusted, dir).split("/") : []) {
+    here = join(here, part);
+    if (!lstatSync(here, { throwIfNoEntry: false })?.isDirectory()) remove(here);
+  }
+  remove(dir);
+  mkdirSync(dir, { recursive: true });
+}
+
+/** Leaves only files and folders under `dir`. */
+export function removeLinks(dir: string): void {
+  for (const entry of readdirSync(dir, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeLinks(join(dir, entry.name));
+    else if (!entry.isFile()) remove(join(dir, entry.name));
+  }
+}
+
+/** Puts the `problem` and `data` links in a candidate's or an evaluation's folder. */
+export function linkProblem(dir: string, problem: Problem): void {
+  for (const [name, target] of Object.entries({ problem: problem.dir, data: problem.dataDir })) {
+    remove(join(dir, name));
+    symlinkSync(target, join(dir, name));
+  }
+}

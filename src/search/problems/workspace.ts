@@ -1,0 +1,140 @@
+// The folder of one evaluation, and the only place where a command that runs or scores a solution is started.
+import { readdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ifPresent } from "../../system/files";
+import type { Env } from "../../system/places";
+import type { JobOutcome, Supervisor } from "../../system/supervisor";
+import { PARAMS_FILE, RESULT_FILE, type Reach, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
+import { paramsText, readParams } from "./params";
+import type { PreparedProblem } from "./prepare";
+import { Transcript } from "./transcript";
+import { copyPlainFile, linkProblem, makeEmptyFolder, remove, removeLinks } from "./untrusted";
+
+export interface EvaluationRequest {
+  supervisor: Supervisor;
+  /** Holds the solution, and perhaps its params.json. It is only read. */
+  candidateDir: string;
+  /** Emptied first. */
+  evalDir: string;
+  /** A param that is not given keeps its default. */
+  params?: Record<string, unknown>;
+  seed?: number | null;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** A verifier both runs a solution and scores it. */
+type Role = "solution" | "scorer" | "verifier" | "tests";
+
+const GRACE_MS = 1000;
+
+export class Workspace implements Disposable {
+  readonly stdout: Transcript;
+  readonly stderr: Transcript;
+  readonly resultPath: string;
+  cpuSeconds = 0;
+  private readonly dir: string;
+  private readonly realDir: string;
+  private readonly env: Env;
+  private readonly placeholders: Record<string, string>;
+
+  constructor(
+    private readonly prepared: PreparedProblem,
+    private readonly request: EvaluationRequest,
+    private readonly split: Split | "tests",
+  ) {
+    const { problem, python, tests } = prepared;
+    const { candidateDir, evalDir: dir, seed } = request;
+    makeEmptyFolder(dir, candidateDir);
+    this.dir = dir;
+    this.realDir = realpathSync(dir);
+    this.resultPath = join(dir, RESULT_FILE);
+    const inputs = readdirSync(candidateDir).filter((name) => /^candidate_\d+\.\w+$/.test(name));
+    for (const name of [problem.solution, ...inputs]) copyPlainFile(join(candidateDir, name), join(dir, name));
+    const { space } = readParams(candidateDir);
+    if (space) writeFileSync(join(dir, PARAMS_FILE), paramsText(space, request.params ?? {}, "value"));
+    linkProblem(dir, problem);
+    const solution = join(dir, problem.solution);
+    const testsDir = tests && split === "tests" ? join(tests.bundle, "tests") : undefined;
+    this.placeholders = {
+      "{python}": python,
+      "{engine_python}": python,
+      "{trialbook}": prepared.trialbook,
+      "{solution}": solution,
+      "{result}": this.resultPath,
+      ...(testsDir && { "{tests}": testsDir }),
+    };
+    this.env = {
+      ...prepared.env,
+      PWD: dir,
+      HILLCLIMB_SOLUTION: solution,
+      HILLCLIMB_RESULT: this.resultPath,
+      HILLCLIMB_SPLIT: split,
+      ...(seed != null && { HILLCLIMB_REPLICATE_SEED: String(seed), HILLCLIMB_TRIAL_SEED: String(seed) }),
+      ...(space && { HILLCLIMB_PARAMS: join(dir, PARAMS_FILE) }),
+      ...(testsDir && { HILLCLIMB_TESTS: testsDir }),
+    };
+    this.stdout = new Transcript(join(dir, STDOUT_LOG), prepared.secrets);
+    this.stderr = new Transcript(join(dir, STDERR_LOG), prepared.secrets);
+  }
+
+  /** Resolves once the command and everything that it started are gone. */
+  async run(role: Role, template: string[], timeoutMs: number): Promise<JobOutcome> {
+    const { supervisor, signal } = this.request;
+    const { confine } = this.prepared;
+    const command = template.map((word) => word.replace(/\{\w+\}/g, (name) => this.placeholders[name] ?? name));
+    const job = supervisor.start({
+      command: confine ? await confine(command, this.reachOf(role)) : command,
+      cwd: this.dir,
+      env: this.env,
+      onStdout: this.stdout.push,
+      onStderr: this.stderr.push,
+      timeoutMs,
+      graceMs: GRACE_MS,
+    });
+    const stop = (): void => job.stop();
+    if (signal?.aborted) stop();
+    signal?.addEventListener("abort", stop);
+    const outcome = await job.outcome.finally(() => signal?.removeEventListener("abort", stop));
+    this.stdout.endLine();
+    this.stderr.endLine();
+    this.cpuSeconds += outcome.cpuSeconds;
+    return outcome;
+  }
+
+  /** False if a command removed the folder, or put a link to another in its place. */
+  get isIntact(): boolean {
+    return ifPresent(() => realpathSync(this.dir)) === this.realDir;
+  }
+
+  /** Takes away a result that the solution wrote, and any link by which it could lead the scorer to the answers. */
+  clearForScorer(): void {
+    remove(this.resultPath);
+    removeLinks(this.dir);
+    linkProblem(this.dir, this.prepared.problem);
+  }
+
+  private reachOf(role: Role): Reach {
+    const { problem, python, trialbook, shim, tests } = this.prepared;
+    const { scoring } = problem;
+    const guarded = scoring.form === "two-step" ? scoring : { private: [], holdoutInputs: [] };
+    const hidden = [
+      ...(role === "scorer" ? [] : guarded.private),
+      ...(this.split === "holdout" ? [] : guarded.holdoutInputs),
+    ];
+    const given = [...guarded.private, ...guarded.holdoutInputs].filter((path) => !hidden.includes(path));
+    const programs = [trialbook, shim, ...(python.startsWith("/") ? [dirname(dirname(python))] : [])];
+    const frozenTests = role === "tests" && tests ? [tests.bundle] : [];
+    return {
+      write: [this.dir],
+      read: [...new Set([problem.dir, problem.dataDir, ...given, ...frozenTests, ...programs])],
+      hidden,
+      network: problem.allowInternet,
+    };
+  }
+
+  [Symbol.dispose](): void {
+    this.stdout[Symbol.dispose]();
+    this.stderr[Symbol.dispose]();
+  }
+}
