@@ -41,50 +41,67 @@ export function catalogJson(catalog: Catalog): { experiments: ExperimentRecord[]
   return { experiments: whole(catalog).map(recordOf) };
 }
 
-const PARSES_PER_TURN = 100;
+/** Above this many experiments, a look at every file takes longer than a page should. */
+const LARGE_CATALOG = 2000;
+const RECENT_MS = 10_000;
+const TURN_MS = 5;
 
-/** The catalog that a server shows: that of the project's sources, looked at anew for each request. */
+/** The catalog that a server shows: that of the project's sources. Only files that have changed are parsed again. */
 export class LiveCatalog {
   private known = new Map<string, { signature: string; experiment: Experiment }>();
-  private lastGood: Experiment[] = [];
+  private last: Catalog = { experiments: [], errors: [] };
+  private lastAt = 0;
   private turn: Promise<unknown> = Promise.resolve();
+  private waiting = 0;
 
   constructor(private readonly project: Project) {}
 
-  /** While there are errors, `experiments` is the last catalog that had none. Only changed files are parsed. */
+  /** The files as they are now. While there are errors, `experiments` is the last catalog that had none. */
   read(): Promise<Catalog> {
-    const scan = this.turn.then(() => this.scan());
+    this.waiting++;
+    const scan = this.turn.then(() => this.scan()).finally(() => this.waiting--);
     this.turn = scan;
     return scan;
   }
 
+  /** For a page that refreshes itself: a large catalog comes from a recent look, while a new one is taken. */
+  async glance(): Promise<Catalog> {
+    if (this.last.experiments.length <= LARGE_CATALOG || performance.now() - this.lastAt > RECENT_MS)
+      return this.read();
+    if (this.waiting === 0) void this.read();
+    return this.last;
+  }
+
   private async scan(): Promise<Catalog> {
     const errors: TrialbookError[] = [];
-    const all: [Project, Found][] = [];
-    for (const root of this.project.sources) {
-      attempt(errors, () => {
-        const source = root === this.project.root ? this.project : openProject(root);
-        for (const found of findExperiments(source)) all.push([source, found]);
-      });
-    }
     const known: typeof this.known = new Map();
     const first = new Map<string, Experiment>();
-    let parsed = 0;
-    for (const [source, found] of all) {
+    const take = (source: Project, found: Found): void => {
       const key = `${source.experimentsDir}/${found.id}`;
-      const signature = signatureOf(found.stats);
+      const signature = `${signatureOf(found.stats)} ${source.name} ${source.remoteUrl}`;
       // A link's own times say nothing about the file that it leads to.
       const earlier = found.stats.isFile() ? this.known.get(key) : undefined;
-      const kept = earlier?.signature === signature ? earlier : undefined;
-      if (!kept && ++parsed % PARSES_PER_TURN === 0) await new Promise(setImmediate);
-      attempt(errors, () => {
-        const entry = kept ?? { signature, experiment: readFound(source, found) };
-        known.set(key, entry);
-        if (!first.has(found.id)) first.set(found.id, entry.experiment);
-      });
+      const entry = earlier?.signature === signature ? earlier : { signature, experiment: readFound(source, found) };
+      known.set(key, entry);
+      if (!first.has(found.id)) first.set(found.id, entry.experiment);
+    };
+    let turnEnds = performance.now() + TURN_MS;
+    for (const root of this.project.sources) {
+      try {
+        const source = root === this.project.root ? this.project : openProject(root);
+        for (const found of findExperiments(source)) {
+          attempt(errors, () => take(source, found));
+          if (performance.now() < turnEnds) continue;
+          await new Promise(setImmediate);
+          turnEnds = performance.now() + TURN_MS;
+        }
+      } catch (error) {
+        errors.push(toTrialbookError(error));
+      }
     }
     this.known = known;
-    if (errors.length === 0) this.lastGood = newestFirst([...first.values()]);
-    return { experiments: this.lastGood, errors };
+    this.last = { experiments: errors.length > 0 ? this.last.experiments : newestFirst([...first.values()]), errors };
+    this.lastAt = performance.now();
+    return this.last;
   }
 }

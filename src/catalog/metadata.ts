@@ -2,6 +2,8 @@
 import { isMap, isNode, isScalar, stringify } from "yaml";
 import * as z from "zod";
 import type { JsonObject } from "../system/json";
+import type { YamlFile } from "../system/yaml";
+import { readFlatYaml } from "./flat-yaml";
 import { plainYaml } from "./plain-yaml";
 import { parseTimestamp } from "./timestamp";
 
@@ -33,8 +35,7 @@ const metadataSchema = z.looseObject({
   based_on: z.array(nonblank).nullish(),
 });
 
-/** Checks `text` as the metadata of the folder `folderId`. Errors name `path` and the line. */
-export function parseMetadata(path: string, text: string, folderId: string): Metadata {
+function strictYaml(path: string, text: string): YamlFile {
   const file = plainYaml(path, text);
   const { contents } = file.document;
   for (const { key } of isMap(contents) ? contents.items : []) {
@@ -42,12 +43,20 @@ export function parseMetadata(path: string, text: string, folderId: string): Met
     const offset = (isNode(key) && key.range?.[0]) || 0;
     throw file.errorAtOffset(offset, `the key ${key} is not text`, "Put the key in quotes.");
   }
-  const { schema: _schema, id, title, created_at, based_on, ...custom } = file.read(metadataSchema);
+  return file;
+}
+
+/** Checks `text` as the metadata of the folder `folderId`. Errors name `path` and the line. */
+export function parseMetadata(path: string, text: string, folderId: string): Metadata {
+  const file = (): YamlFile => strictYaml(path, text);
+  const flat = readFlatYaml(text);
+  const fields = (flat && metadataSchema.safeParse(flat).data) ?? file().read(metadataSchema);
+  const { schema: _schema, id, title, created_at, based_on, ...custom } = fields;
   const time = parseTimestamp(created_at);
   if (typeof time === "string") {
-    throw file.error(["created_at"], `created_at "${created_at}" ${time}`, "Write it as 2026-09-24T12:00:00Z.");
+    throw file().error(["created_at"], `created_at "${created_at}" ${time}`, "Write it as 2026-09-24T12:00:00Z.");
   }
-  if (id !== folderId) throw file.error(["id"], `id "${id}" is not the folder's path`, `Set it to "${folderId}".`);
+  if (id !== folderId) throw file().error(["id"], `id "${id}" is not the folder's path`, `Set it to "${folderId}".`);
   const record = { id, title, created_at: time.text, based_on: based_on ?? [] };
   return { ...record, instant: time.instant, custom: custom as JsonObject };
 }

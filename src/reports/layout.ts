@@ -70,15 +70,46 @@ function parentsFirst(nodes: Iterable<Node>, edges: Edge[]): Node[] {
   return order;
 }
 
-/** Sets trees side by side on shelves, tallest first, so that the whole is about the shape of a screen. */
-function shelve(roots: Node[]): { columns: number; rows: number } {
-  const area = roots.reduce((sum, { width, height }) => sum + width * height, 0);
-  const room = roots.reduce((most, { width }) => Math.max(most, width), Math.max(5, Math.sqrt(area)));
+/** The roots of the trees, grouped so that no edge runs between two groups. */
+function families(order: Node[]): Node[][] {
+  const links = Map.groupBy(
+    order.flatMap((child) => child.parents.map((parent) => ({ parent, child }))),
+    ({ parent }) => parent,
+  );
+  const seen = new Set<Node>();
+  return order.flatMap((start) => {
+    if (seen.has(start)) return [];
+    const family = new Set([start]);
+    for (const node of family) {
+      seen.add(node);
+      for (const parent of node.parents) family.add(parent);
+      for (const { child } of links.get(node) ?? []) family.add(child);
+    }
+    return [[...family].filter(({ depth }) => depth === 0)];
+  });
+}
+
+const widthOf = (nodes: Node[]): number => nodes.reduce((sum, { width }) => sum + width, 0);
+const heightOf = (nodes: Node[]): number => nodes.reduce((most, { height }) => Math.max(most, height), 0);
+
+function lineUp(nodes: Node[], left: number, ground: number): void {
+  let next = left;
+  for (const node of nodes) {
+    Object.assign(node, { left: next, ground });
+    next += node.width;
+  }
+}
+
+/** Sets families side by side on shelves, tallest first, so that the whole is about the shape of a screen. */
+function shelve(groups: Node[][]): { columns: number; rows: number } {
+  const boxes = groups.map((roots) => ({ roots, width: widthOf(roots), height: heightOf(roots) }));
+  const area = boxes.reduce((sum, { width, height }) => sum + width * height, 0);
+  const room = boxes.reduce((most, { width }) => Math.max(most, width), Math.max(5, Math.sqrt(area)));
   let [columns, rows, left] = [0, 0, room];
-  for (const root of roots.sort((a, b) => b.height - a.height)) {
-    if (left + root.width > room) [rows, left] = [rows + root.height, 0];
-    Object.assign(root, { left, ground: rows - 1 });
-    left += root.width;
+  for (const { roots, width, height } of boxes.sort((a, b) => b.height - a.height)) {
+    if (left + width > room) [rows, left] = [rows + height, 0];
+    lineUp(roots, left, rows - 1);
+    left += width;
     columns = Math.max(columns, left);
   }
   return { columns, rows };
@@ -97,16 +128,12 @@ export function layOut(experiments: readonly Descendant[]): GraphLayout {
   const edges: Edge[] = [];
   const order = parentsFirst(nodes.values(), edges);
   for (const node of order.toReversed()) {
-    node.width = node.children.reduce((sum, { width }) => sum + width, 0) || 1;
-    node.height = 1 + node.children.reduce((most, { height }) => Math.max(most, height), 0);
+    node.width = widthOf(node.children) || 1;
+    node.height = heightOf(node.children) + 1;
   }
-  const size = shelve(order.filter(({ depth }) => depth === 0));
+  const size = shelve(families(order));
   const places = order.map(({ id, children, left, ground, width, depth }): Place => {
-    let next = left;
-    for (const child of children) {
-      Object.assign(child, { left: next, ground });
-      next += child.width;
-    }
+    lineUp(children, left, ground);
     return { id, column: left + (width - 1) / 2, row: ground - depth };
   });
   return { places, edges, ...size };

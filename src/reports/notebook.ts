@@ -26,7 +26,7 @@ export class Notebook {
   }
 
   async list(query = "", offset = 0): Promise<CatalogPageProps> {
-    const { experiments, errors } = await this.catalog.read();
+    const { experiments, errors } = await this.catalog.glance();
     const found = search(experiments, query);
     const shown = found.slice(offset, offset + PAGE_SIZE);
     const entries = entriesOf(shown, await this.runs.outcomes(shown));
@@ -36,7 +36,7 @@ export class Notebook {
 
   /** With `focus`, only that experiment, its ancestors and its descendants. */
   async graph(focus?: string): Promise<CatalogPageProps> {
-    const catalog = await this.catalog.read();
+    const catalog = await (focus ? this.holding(focus) : this.catalog.glance());
     const { experiments, errors } = catalog;
     const shown = focus ? lineageOf(experiments, this.find(catalog, focus).id) : experiments;
     const graph = graphOf(shown, experiments, await this.runs.outcomes(shown));
@@ -45,7 +45,7 @@ export class Notebook {
 
   /** `page` is the address that it is shown at. */
   async experiment(id: string, page: string): Promise<ExperimentPageProps> {
-    const catalog = await this.catalog.read();
+    const catalog = await this.holding(id);
     const experiment = this.find(catalog, id);
     const experiments = catalog.experiments.filter(
       (other) => other === experiment || other.based_on.includes(id) || experiment.based_on.includes(other.id),
@@ -58,6 +58,12 @@ export class Notebook {
       own: experiment.project.root === this.project.root,
       runsFilter: runsFilter(experiment),
     };
+  }
+
+  /** An experiment that was created a moment ago is not in a recent look. */
+  private async holding(id: string): Promise<Catalog> {
+    const recent = await this.catalog.glance();
+    return recent.experiments.some((experiment) => experiment.id === id) ? recent : this.catalog.read();
   }
 
   private find({ experiments, errors }: Catalog, id: string): Experiment {

@@ -1,10 +1,11 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { readCatalog, whole } from "../../src/catalog/catalog";
+import { LiveCatalog, readCatalog, whole } from "../../src/catalog/catalog";
 import { readExperiment } from "../../src/catalog/experiment";
 import { openProject } from "../../src/catalog/project";
 import { Sandbox } from "../support/sandbox";
+import { until } from "../support/until";
 import { diskState, experiments, metadata } from "./files";
 
 const ids = (box: Sandbox) => whole(readCatalog(openProject(box.project))).map(({ id }) => id);
@@ -141,4 +142,15 @@ test("running needs regular files, scans no supporting ones, and leaves the meta
   Bun.spawnSync(["chmod", "-x", join(dir, "run.sh")]);
   expect((await box.cli(["run", "a/b"])).stderr).toContain("run.sh is not executable");
   expect(box.stored()).toHaveLength(1);
+});
+
+test("a glance at a large catalog is answered from the last look, and catches up", async () => {
+  const box = new Sandbox();
+  box.write(experiments(Object.fromEntries(Array.from({ length: 2001 }, (_, n) => [`e${n}`, {}]))));
+  const live = new LiveCatalog(openProject(box.project));
+  const newest = async () => (await live.glance()).experiments[0]?.id;
+  expect(await newest()).toBe("e0");
+  box.write(experiments({ late: { created_at: "2027-01-01T00:00:00Z" } }));
+  expect(await newest()).toBe("e0");
+  await until(async () => (await newest()) === "late");
 });
