@@ -3,6 +3,7 @@
 const HEIGHT = 200;
 const PALETTE_SIZE = 8;
 const FEW_POINTS = 40;
+const WHOLE_STEPS = Array.from({ length: 48 }, (_, at) => [1, 2, 5][at % 3] * 10 ** Math.floor(at / 3));
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
 /** What the page's <chart-controls> say: `x`, `smooth` and `log`. */
@@ -260,7 +261,7 @@ class LineChart extends HTMLElement {
       class: legend ? undefined : "keyed",
       scales: { x: { time: false, ...zoom }, y: yScale(log, rules) },
       axes: [
-        { ...axis, size: 28, space: 70 },
+        { ...axis, size: 28, space: 70, incrs: data[0].every(Number.isInteger) ? WHOLE_STEPS : undefined },
         { ...axis, size: 56 },
       ],
       series: [{ label: xLabel }, ...series],

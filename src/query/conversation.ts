@@ -1,5 +1,5 @@
 // A page of a run's conversation: messages, LLM calls, and tool calls with their results.
-import { elide } from "../runs/elide";
+import { elideForReading } from "../runs/elide";
 import { EventReader } from "../runs/event-reader";
 import { type Envelope, isInstanceKind } from "../runs/events";
 import { suggest, TrialbookError } from "../system/errors";
@@ -155,7 +155,7 @@ export async function readConversation(runDir: string, query: ConversationQuery 
   const reader = new EventReader(runDir);
   const read = async (seq: number | undefined): Promise<Envelope | undefined> => {
     const envelope = seq === undefined ? undefined : await reader.get(seq);
-    return envelope && elide(envelope);
+    return envelope && elideForReading(envelope);
   };
   const turns: ShownTurn[] = [];
   for (const turn of chosen.slice(offset, offset + TURNS_PER_PAGE)) {

@@ -4,6 +4,8 @@ import { EventReader } from "../runs/event-reader";
 import { asKnown } from "../runs/events";
 import { MAX_METRIC_NAMES, numeric } from "../runs/tally";
 import { listFolder } from "../system/files";
+import { isObject } from "../system/json";
+import { JsonLines } from "../system/jsonl";
 
 /** One metric in the order that it was logged. The arrays have room beyond `length`. */
 export interface Column {
@@ -43,7 +45,7 @@ export function trim(pack: PackedMetrics): void {
   for (const column of pack.columns.values()) resize(column, column.length);
 }
 
-function append(pack: PackedMetrics, name: string, step: number, seconds: number, value: number): void {
+function append(pack: PackedMetrics, { name, step, value }: Point, seconds: number): void {
   let column = pack.columns.get(name);
   if (!column) {
     if (pack.columns.size >= MAX_METRIC_NAMES) return;
@@ -60,9 +62,32 @@ function append(pack: PackedMetrics, name: string, step: number, seconds: number
   pack.points++;
 }
 
-function chunkSizes(runDir: string): number[] {
-  const chunks = listFolder(runDir).filter((name) => name.startsWith("events-"));
-  return chunks.sort().map((name) => statSync(`${runDir}/${name}`).size);
+/** A metric's line as it is nearly always written. Matching it is several times faster than parsing it exactly. */
+const USUAL_LINE =
+  /^\{"v":0,"ts":"([\w:.-]*)","run":"\w*","seq":(\d+),"event":\{"type":"metric","name":"([ !#-[\]-\uffff]+)","value":(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)(?:,"step":(\d{1,15}))?\}\}$/;
+
+interface Point {
+  ts: string;
+  seq: number;
+  name: string;
+  value: number;
+  step: number;
+}
+
+function pointAt(lines: JsonLines, index: number): Point | undefined {
+  const text = lines.text(index);
+  const usual = USUAL_LINE.exec(text);
+  if (usual) {
+    const [ts, name] = [usual[1] as string, usual[3] as string];
+    return { ts, seq: Number(usual[2]), name, value: Number(usual[4]), step: Number(usual[5]) };
+  }
+  const { ts, seq, event } = (text.includes('"metric"') && lines.object(index)) || {};
+  const metric = isObject(event) ? asKnown(event) : undefined;
+  if (metric?.type !== "metric" || typeof seq !== "number") return undefined;
+  const value = numeric(metric.value);
+  return value === undefined
+    ? undefined
+    : { ts: String(ts), seq, name: metric.name, value, step: metric.step ?? Number.NaN };
 }
 
 /** A stream only grows at its end. Any other change, such as a copy that was under way, means starting again. */
@@ -72,23 +97,28 @@ function onlyGrew(before: number[], now: number[]): boolean {
 
 /** `known` with what the run has gained since, or else a new pack. Calls for one pack must not overlap. */
 export async function updatePack(runDir: string, known: PackedMetrics): Promise<PackedMetrics> {
-  const sizes = chunkSizes(runDir);
+  const names = listFolder(runDir).filter((name) => /^events-\d+\.jsonl$/.test(name));
+  const chunks = names.sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).map((name) => `${runDir}/${name}`);
+  const sizes = chunks.map((path) => statSync(path).size);
   if (Bun.deepEquals(sizes, known.sizes)) return known;
   const pack = onlyGrew(known.sizes, sizes) ? known : emptyPack();
-  const reader = new EventReader(runDir);
-  let start = Date.parse((await reader.get(0))?.ts ?? "");
+  let start = Date.parse((await new EventReader(runDir).get(0))?.ts ?? "");
   let [lastTs, seconds] = ["", 0];
-  for await (const envelopes of reader.scan(pack.lastSeq, { containing: '"metric"' })) {
-    for (const { seq, ts, event } of envelopes) {
-      pack.lastSeq = seq;
-      const metric = event.type === "metric" ? asKnown(event) : undefined;
-      if (metric?.type !== "metric") continue;
-      if (ts !== lastTs) {
-        if (Number.isNaN(start)) start = Date.parse(ts);
-        [lastTs, seconds] = [ts, (Date.parse(ts) - start) / 1000];
+  for (const path of chunks.slice(Math.max(0, pack.sizes.length - 1))) {
+    const bytes = Buffer.from(await Bun.file(path).arrayBuffer());
+    if (!bytes.includes('"metric"')) continue;
+    const lines = new JsonLines(bytes);
+    // One past the end too: a last line with no newline is an event if it is whole.
+    for (let index = 0; index <= lines.length; index++) {
+      const point = pointAt(lines, index);
+      if (!point || point.seq <= pack.lastSeq) continue;
+      pack.lastSeq = point.seq;
+      if (point.ts !== lastTs) {
+        const time = Date.parse(point.ts);
+        if (Number.isNaN(start)) start = time;
+        [lastTs, seconds] = [point.ts, (time - start) / 1000];
       }
-      const value = numeric(metric.value);
-      if (value !== undefined) append(pack, metric.name, metric.step ?? Number.NaN, seconds, value);
+      append(pack, point, seconds);
     }
   }
   pack.sizes = sizes;

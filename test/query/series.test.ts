@@ -108,3 +108,17 @@ test("odd names and values come back as strict JSON, and the stored cache may be
   writeFileSync(join(cache, stored[0] as string), bytes.fill(7, 5000, 500_000));
   expect(await series(await box.serve(), "long")).toEqual(expected);
 });
+
+test("a metric reads the same whatever the order of its keys", async () => {
+  const name = fc.string({ unit: "grapheme", minLength: 1 });
+  const property = fc.asyncProperty(
+    name,
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+    fc.nat(),
+    async (name, value, step) => {
+      const dir = runOf([metric(step, value, name), { step: step + 1, value, name, type: "metric" }]);
+      expect(await readSeries(dir, { name })).toMatchObject({ x: [step, step + 1], y: [value + 0, value + 0] });
+    },
+  );
+  await fc.assert(property, { seed: 2, numRuns: 100 });
+});

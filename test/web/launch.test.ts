@@ -99,6 +99,7 @@ browserTest("the form shows its errors, and starts what its command would", asyn
   await page.getByLabel("shuffle").selectOption("false");
   await page.getByLabel("Seed").fill("7");
   const command = await page.locator("#command pre", { hasText: "--seed 7" }).innerText();
+  expect(await page.locator(".error").count()).toBe(0);
   await inspect(page, "launch-form");
   await page.getByRole("button", { name: "Launch" }).click();
   await page.locator('h1 [data-state="completed"]').waitFor();

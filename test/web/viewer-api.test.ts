@@ -97,3 +97,18 @@ test("the OpenAPI description covers the JSON routes alone, and real replies fit
     expect([...Value.Errors(schema, await server.api(`${filled}?name=m`))]).toEqual([]);
   }
 });
+
+test("a number beyond its bounds is refused, with the bounds", async () => {
+  const server = await new Sandbox().serve();
+  const cases = {
+    "events?limit=10001": ["10001 is out of range", "from 1 to 10000"],
+    "events?limit=ten": ["limit is missing or not valid", "from 1 to 10000"],
+    "events/-4": ["-4 is out of range", "from 0"],
+    "series?name=m&points=2": ["2 is out of range", "from 5 to"],
+    "series?name=m&smooth=1": ["1 is out of range", "to 0.9999"],
+  };
+  for (const [path, [message, bounds = ""]] of Object.entries(cases)) {
+    const { error } = await (await server.get(`/api/v1/runs/01/${path}`)).json();
+    expect(error).toEqual({ code: "usage", message, hint: expect.stringContaining(bounds) });
+  }
+});

@@ -56,7 +56,7 @@ export function launchRoutes(context: WebContext): AnyElysia {
       "/launch",
       async ({ request, query: { experiment, from } }) => {
         const project = requireProject(context.project);
-        const frame = { title: `Launch ${experiment ?? "an experiment"}`, assets: ["launch.css"] };
+        const frame = { title: `Launch ${experiment ?? "an experiment"}`, assets: ["launch.css", "launch.js"] };
         if (!experiment) return page(context, frame, h(LaunchPicker, readCatalog(project)));
         const earlier = from ? (await reader.load(reader.find(from))).run.params : undefined;
         const form = readLaunchForm(project, new URL(request.url).searchParams, earlier);
