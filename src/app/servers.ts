@@ -35,7 +35,8 @@ function serverUrl(home: Home, env: Env): string | undefined {
   }
 }
 
-export function runPageLink(home: Home, id: string, env: Env): string {
+/** `path` has no leading slash. */
+export function pageLink(home: Home, path: string, env: Env): string {
   const url = serverUrl(home, env);
-  return url ? `${url}runs/${id}` : `http://127.0.0.1:${DEFAULT_PORT}/runs/${id} (after: trialbook serve)`;
+  return url ? `${url}${path}` : `http://127.0.0.1:${DEFAULT_PORT}/${path} (after: trialbook serve)`;
 }

@@ -1,59 +1,60 @@
-// Executes a published batch, one run after another.
-import { type BatchRecord, batchStopRequests, markBatchEnded, type PlannedRun, touchBatch } from "../runs/batches";
+// Executes a published batch, as many runs at a time as it asks for.
+import { formatValue } from "../../views/format";
+import {
+  addBatchNote,
+  type BatchRecord,
+  batchStopRequests,
+  concurrency,
+  markBatchEnded,
+  type PlannedRun,
+  touchBatch,
+} from "../runs/batches";
 import { noteChanges } from "../runs/changes";
 import { readCondition } from "../runs/conditions";
 import type { Home } from "../runs/home";
 import { HEARTBEAT_MS, type RunRecord } from "../runs/record";
-import { type Checkout, readManifest } from "../runs/sources";
-import { TrialbookError } from "../system/errors";
-import type { JsonObject } from "../system/json";
-import type { Env } from "../system/places";
-import { Secrets } from "../system/secrets";
-import { selfExecutable } from "../system/self";
 import { Supervisor } from "../system/supervisor";
-import { baseEnvironment } from "./environment";
-import { type BatchContext, Execution, type RunObserver } from "./execution";
-import { fingerprint } from "./fingerprint";
-import { workspaceLinks } from "./freeze";
+import { type BatchContext, type BatchOptions, batchContext, noLongerIn } from "./batch-context";
+import { Execution } from "./execution";
+import { type GpuLease, GpuPool } from "./gpus";
 
 const TICK_MS = 200;
-
-export interface BatchOptions {
-  /** The caller's environment. */
-  env: Env;
-  observer?: RunObserver;
-  /** Whether a plain run reads our stdin. */
-  forwardStdin?: boolean;
-}
 
 export class BatchRunner {
   private readonly active = new Set<Execution>();
   private readonly cancelled = new Set<string>();
+  private readonly records: RunRecord[] = [];
+  private readonly gpus: GpuPool | undefined;
+  private next = 0;
   private stopped = false;
+  /** By the runs that have ended, and by earlier attempts at this batch. */
+  private spentUsd: number;
 
   constructor(
     private readonly home: Home,
     private readonly batch: BatchRecord,
     private readonly options: BatchOptions,
-  ) {}
+  ) {
+    const { gpus, spent_usd = 0 } = batch.settings;
+    this.gpus = gpus && new GpuPool(gpus, options.env, (message) => this.notice(message));
+    this.spentUsd = spent_usd;
+  }
 
   /** The records of the runs that started. Throws only if the home cannot be read or written. */
   async run(): Promise<RunRecord[]> {
-    const records: RunRecord[] = [];
     const timers = [setInterval(() => this.tick(), TICK_MS), setInterval(() => this.heartbeat(), HEARTBEAT_MS)];
     try {
       using supervisor = new Supervisor();
-      const context = this.context(supervisor);
-      for (const run of this.batch.runs) {
-        this.applyStopRequests();
-        if (this.stopped) break;
-        if (!this.cancelled.has(run.id)) records.push(await this.execute(context, run));
-      }
+      const context = batchContext(this.home, this.batch, supervisor, this.options);
+      const lanes = Array.from({ length: concurrency(this.batch) }, () => this.lane(context));
+      // Every lane ends its run properly before one's failure is thrown.
+      await Promise.allSettled(lanes);
+      await Promise.all(lanes);
     } finally {
       timers.forEach(clearInterval);
-      this.end(new Set(records.map((record) => record.run)));
+      this.end();
     }
-    return records;
+    return this.records;
   }
 
   /** Stops the runs in progress, and starts no more. */
@@ -67,50 +68,37 @@ export class BatchRunner {
     for (const execution of this.active) execution.kill();
   }
 
-  private async execute(context: BatchContext, run: PlannedRun): Promise<RunRecord> {
-    const execution = new Execution(context, run, this.paramsOf(run));
+  private async lane(context: BatchContext): Promise<void> {
+    try {
+      while (this.mayStartAnother()) {
+        using lease = this.gpus?.tryTake();
+        if (this.gpus && !lease) await Bun.sleep(TICK_MS);
+        else await this.execute(context, this.batch.runs[this.next++] as PlannedRun, lease);
+      }
+    } catch (error) {
+      this.stopped = true;
+      throw error;
+    }
+  }
+
+  private mayStartAnother(): boolean {
+    this.applyStopRequests();
+    while (this.cancelled.has(this.batch.runs[this.next]?.id ?? "")) this.next++;
+    if (this.next >= this.batch.runs.length) return false;
+    this.applyCostCap(true);
+    return !this.stopped;
+  }
+
+  private async execute(context: BatchContext, run: PlannedRun, lease: GpuLease | undefined): Promise<void> {
+    const condition = readCondition(this.home, run.condition) ?? noLongerIn(this.home, `condition ${run.condition}`);
+    const execution = new Execution(context, run, condition.params, lease?.gpu);
     this.active.add(execution);
     const record = await execution.execute();
     this.active.delete(execution);
+    this.records.push(record);
+    this.spentUsd += record.cost_usd ?? 0;
+    if (lease) this.gpus?.report(lease.gpu, record, execution.lastWords);
     if (execution.storeFailure) this.stop("another run could not be recorded");
-    return record;
-  }
-
-  private context(supervisor: Supervisor): BatchContext {
-    const { home, batch } = this;
-    const { env, observer = {}, forwardStdin = false } = this.options;
-    const secrets = new Secrets(env, batch.workload.secrets);
-    const base = baseEnvironment(batch.workload, batch.frozen, env);
-    return {
-      home,
-      batch,
-      supervisor,
-      secrets,
-      observer,
-      forwardStdin,
-      checkout: batch.frozen ? this.checkout() : undefined,
-      fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base)),
-      env: {
-        ...base,
-        TRIALBOOK: selfExecutable(env),
-        TRIALBOOK_PROJECT_DIR: batch.project_dir,
-        TRIALBOOK_EXPERIMENT_DIR: batch.experiment_dir,
-      },
-    };
-  }
-
-  private checkout(): Checkout {
-    const { source, project_dir, workload } = this.batch;
-    const manifest = readManifest(this.home, source) ?? this.missing(`source ${source}`);
-    return { source, manifest, links: workspaceLinks(project_dir, workload) };
-  }
-
-  private paramsOf({ condition }: PlannedRun): JsonObject {
-    return (readCondition(this.home, condition) ?? this.missing(`condition ${condition}`)).params;
-  }
-
-  private missing(what: string): never {
-    throw new TrialbookError("damaged", `${what} is no longer in ${this.home.root}`, "Launch the experiment again.");
   }
 
   private applyStopRequests(): void {
@@ -120,8 +108,28 @@ export class BatchRunner {
     for (const execution of this.active) if (runs.has(execution.run.id)) execution.stop("stopped on request");
   }
 
+  /** At the cap nothing more starts; beyond it, the runs in progress are stopped too. */
+  private applyCostCap(starting: boolean): void {
+    const cap = this.batch.settings.max_cost_usd;
+    if (cap === undefined) return;
+    const spent = [...this.active].reduce((sum, { recorder }) => sum + (recorder.tally.costUsd ?? 0), this.spentUsd);
+    // To a millionth of a dollar, so that ten times 0.1 is the cap of 1 and not just under it.
+    const over = Math.round((spent - cap) * 1e6);
+    if (over < 0 || (over === 0 && !starting)) return;
+    const reason = `the batch reached --max-cost: $${formatValue(spent)} spent of $${formatValue(cap)}`;
+    if (!this.stopped) this.notice(reason);
+    this.stopped = true;
+    if (over > 0) this.stop(reason);
+  }
+
+  private notice(message: string): void {
+    this.options.observer?.notice?.(message);
+    ignoringFailure(() => addBatchNote(this.home, this.batch.id, message));
+  }
+
   private tick(): void {
     ignoringFailure(() => this.applyStopRequests());
+    this.applyCostCap(false);
     for (const execution of this.active) execution.tick();
   }
 
@@ -130,9 +138,10 @@ export class BatchRunner {
     for (const execution of this.active) execution.heartbeat();
   }
 
-  private end(started: Set<string>): void {
+  private end(): void {
     ignoringFailure(() => markBatchEnded(this.home, this.batch.id));
-    const unstarted = this.batch.runs.filter((run) => !started.has(run.id));
+    const started = new Set(this.records.map(({ run }) => run));
+    const unstarted = this.batch.runs.filter(({ id }) => !started.has(id));
     if (unstarted.length > 0) noteChanges(this.home, unstarted);
   }
 }

@@ -2,57 +2,29 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatDuration } from "../../views/format";
-import type { BatchRecord, PlannedRun } from "../runs/batches";
+import type { PlannedRun } from "../runs/batches";
 import { noteChanges } from "../runs/changes";
-import type { KnownEvent } from "../runs/events";
-import type { Home } from "../runs/home";
 import { type Phase, type RunRecord, touchHeartbeat, writeRunRecord } from "../runs/record";
-import { type Checkout, fillWorkspace } from "../runs/sources";
+import { fillWorkspace } from "../runs/sources";
 import { lastValues } from "../runs/tally";
 import { toTrialbookError } from "../system/errors";
 import type { OutputSink } from "../system/fifo";
 import { publishFolder } from "../system/files";
 import { type JsonObject, stringifyJson } from "../system/json";
 import { ownerOf } from "../system/liveness";
-import type { Env } from "../system/places";
 import { acknowledge, pendingCommands } from "../system/queue";
-import type { Secrets } from "../system/secrets";
-import type { Job, JobOutcome, Supervisor } from "../system/supervisor";
+import type { Job, JobOutcome } from "../system/supervisor";
 import { workloadArguments } from "./arguments";
+import type { BatchContext } from "./batch-context";
 import { paramVariables } from "./environment";
 import { Recorder, type Stream } from "./recorder";
-
-/** What every run of a batch shares. */
-export interface BatchContext {
-  home: Home;
-  batch: BatchRecord;
-  supervisor: Supervisor;
-  secrets: Secrets;
-  env: Env;
-  fingerprint: JsonObject;
-  /** Undefined for plain runs. */
-  checkout: Checkout | undefined;
-  forwardStdin: boolean;
-  observer: RunObserver;
-}
-
-/** How a terminal follows along. */
-export interface RunObserver {
-  started?(execution: Execution): void;
-  /** The workload's bytes as they came, not masked. */
-  output?(stream: Stream, bytes: Uint8Array): void;
-  event?(event: KnownEvent): void;
-  unknownEvent?(text: string): void;
-  envelopes?(lines: Buffer): void;
-  /** Called after each block of output. The workload is held back while a returned promise is pending. */
-  flush?(): void | Promise<void>;
-  finished?(record: RunRecord): void;
-}
 
 export class Execution {
   readonly recorder: Recorder;
   /** Set if the home could not be written to. Later runs would fare no better. */
   storeFailure: string | undefined;
+  /** The last line on stderr. */
+  lastWords: string | undefined;
   private readonly runDir: string;
   private readonly cwd: string;
   private readonly startedAt = performance.now();
@@ -65,6 +37,7 @@ export class Execution {
     private readonly context: BatchContext,
     readonly run: PlannedRun,
     readonly params: JsonObject,
+    gpu?: string,
   ) {
     const { home, batch, secrets, observer } = context;
     this.runDir = home.runDir(run);
@@ -87,6 +60,8 @@ export class Execution {
       batch: batch.id,
       frozen: batch.frozen,
       owner: ownerOf(),
+      previous_attempt: run.previous_attempt,
+      gpu,
     };
     publishFolder(this.runDir, (folder) => {
       for (const name of ["artifacts", "workspace", "control"]) mkdirSync(join(folder, name));
@@ -98,8 +73,11 @@ export class Execution {
       cwd: this.cwd,
       frozen: batch.frozen,
       secrets,
-      onEvent: observer.event?.bind(observer),
-      onUnknown: observer.unknownEvent?.bind(observer),
+      onEvent: (event) => {
+        if (event.type === "stderr" && event.line.trim() !== "") this.lastWords = event.line.slice(0, 200);
+        observer.event?.(run, event);
+      },
+      onUnknown: (text) => observer.unknownEvent?.(run, text),
       onWritten: observer.envelopes?.bind(observer),
     });
   }
@@ -151,6 +129,10 @@ export class Execution {
     this.guarded(() => touchHeartbeat(this.runDir));
   }
 
+  get elapsedSeconds(): number {
+    return Math.round(performance.now() - this.startedAt) / 1000;
+  }
+
   private get checkpointDir(): string {
     return this.context.home.checkpointDir(this.run.condition, this.run.seed);
   }
@@ -175,6 +157,7 @@ export class Execution {
       env: {
         ...env,
         ...paramVariables(params),
+        ...(this.record.gpu && { CUDA_VISIBLE_DEVICES: this.record.gpu }),
         ADB_RUN_ID: run.id,
         ADB_RUN_DIR: this.runDir,
         ADB_SEED: String(run.seed),
@@ -234,7 +217,7 @@ export class Execution {
       Object.hasOwn(this.record.results ?? {}, name),
     );
     const ending = {
-      duration_s: Math.round(performance.now() - this.startedAt) / 1000,
+      duration_s: this.elapsedSeconds,
       summary: Object.fromEntries(headline),
       usage_totals: tally.usage,
       exit_code: outcome?.exitCode ?? null,

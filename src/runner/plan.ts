@@ -3,6 +3,7 @@ import type { Experiment } from "../catalog/experiment";
 import { resolveParams } from "../catalog/params";
 import type { Project } from "../catalog/project";
 import { PLAIN_WORKLOAD, type Workload } from "../catalog/workload";
+import type { BatchSettings, BatchTemplate, Slot } from "../runs/batches";
 import { type Condition, conditionId } from "../runs/conditions";
 import type { Home } from "../runs/home";
 import { TrialbookError } from "../system/errors";
@@ -11,8 +12,8 @@ import type { Env } from "../system/places";
 import { Secrets } from "../system/secrets";
 import { checkSecretsAreSet } from "./environment";
 import { type FrozenSource, freeze } from "./freeze";
-import { type Revision, readRevision } from "./git";
-import { SeedHistory } from "./seeds";
+import { readRevision } from "./git";
+import { type Attempt, History, missingSlots, nextSeed, withPreviousAttempts } from "./history";
 
 export const MAX_BATCH_RUNS = 100_000;
 
@@ -24,22 +25,61 @@ export interface RunRequest {
   /** The values given for each condition; defaults fill in the rest. */
   paramSets: JsonObject[];
   replicates: number;
-  /** The first replicate's seed. By default, one that these conditions have not had. */
+  /** The first replicate's seed. By default 1 with `ensure`, and otherwise one that these conditions have not had. */
   seed?: number;
+  /** Leave out the replicates that have a completed or live run. */
+  ensure?: boolean;
+  settings?: BatchSettings;
 }
 
-export interface Plan {
-  request: RunRequest;
-  source: FrozenSource;
-  revision: Revision;
-  /** By id, in the order given. */
-  conditions: Map<string, Condition>;
-  seeds: SeedHistory;
+/** How a plan's runs depend on earlier ones: they take unused seeds, fill in what is missing, or are as given. */
+export type Choice = "new seeds" | "missing" | "as given";
+
+export class Plan {
+  /** As of the last look. */
+  attempts: Attempt[];
+  private readonly history: History;
+
+  /** `conditions` are by id, in order. With new seeds, the seeds of `asked` are offsets from the first unused one. */
+  constructor(
+    home: Home,
+    readonly template: BatchTemplate,
+    readonly conditions: Map<string, Condition>,
+    readonly asked: readonly Slot[],
+    private readonly choice: Choice,
+    /** Undefined if the home has the source already. */
+    readonly source?: FrozenSource,
+  ) {
+    this.history = new History(home, new Set(conditions.keys()));
+    this.attempts = this.history.attempts();
+  }
+
+  /** The runs to start. */
+  get slots(): Slot[] {
+    const base = this.choice === "new seeds" ? nextSeed(this.attempts) : 0;
+    const slots = this.asked.map((slot) => ({ ...slot, seed: base + slot.seed }));
+    return withPreviousAttempts(this.choice === "missing" ? missingSlots(slots, this.attempts) : slots, this.attempts);
+  }
+
+  /** Looks again, past the given batch, and tells whether another launch has meanwhile taken any of its runs. */
+  isOvertaken(batch: { id: string; runs: Slot[] }): boolean {
+    if (this.choice === "as given") return false;
+    this.attempts = this.history.attempts().filter((attempt) => attempt.batch !== batch.id);
+    if (this.choice === "missing") return missingSlots(batch.runs, this.attempts).length < batch.runs.length;
+    const used = new Set(this.attempts.map(({ seed }) => seed));
+    return batch.runs.some(({ seed }) => used.has(seed));
+  }
 }
 
 export function refuseParamsForPlain(experiment: Experiment): never {
   const message = `${experiment.id} has no workload.yaml, so it takes no params`;
   throw new TrialbookError("usage", message, `Declare them under params in ${experiment.dir}/workload.yaml.`);
+}
+
+export function checkBatchSize(runs: number): void {
+  if (runs <= MAX_BATCH_RUNS) return;
+  const message = `${runs} runs is over the limit of ${MAX_BATCH_RUNS} for one batch`;
+  throw new TrialbookError("usage", message, "Ask for fewer at a time.");
 }
 
 function refuseSecretsIn(params: JsonObject, secrets: Secrets): void {
@@ -53,38 +93,51 @@ function refuseSecretsIn(params: JsonObject, secrets: Secrets): void {
   }
 }
 
-export async function planBatch(home: Home, request: RunRequest, env: Env): Promise<Plan> {
-  const { project, experiment, paramSets, replicates } = request;
-  if (!request.workload && paramSets.some((given) => Object.keys(given).length > 0)) refuseParamsForPlain(experiment);
-  if (paramSets.length * replicates > MAX_BATCH_RUNS) {
-    const message = `${paramSets.length * replicates} runs is over the limit of ${MAX_BATCH_RUNS} for one batch`;
-    throw new TrialbookError("usage", message, "Ask for fewer at a time.");
+function checkRequest({ experiment, workload, paramSets, replicates, seed = 0, ensure }: RunRequest): void {
+  if (!workload && paramSets.some((given) => Object.keys(given).length > 0)) refuseParamsForPlain(experiment);
+  if (!workload && ensure) {
+    const message = `${experiment.id} is not frozen, so --ensure cannot tell whether its earlier runs had this code`;
+    throw new TrialbookError("usage", message, `Add a workload.yaml to ${experiment.dir}; it may be empty.`);
   }
-  if (!Number.isSafeInteger((request.seed ?? 0) + replicates - 1)) {
+  checkBatchSize(paramSets.length * replicates);
+  if (!Number.isSafeInteger(seed + replicates - 1)) {
     throw new TrialbookError("usage", "the last replicate's seed would be beyond 2^53", "Choose a smaller seed.");
   }
-  const workload = request.workload ?? PLAIN_WORKLOAD;
-  const secrets = new Secrets(env, workload.secrets);
-  const resolved = paramSets.map((given) => resolveParams(workload.params, given));
+}
+
+/** Replicate by replicate, so that a batch cut short still has every condition on the same seeds. */
+export function slotsFor(conditions: readonly string[], seeds: readonly number[]): Slot[] {
+  return seeds.flatMap((seed, index) => conditions.map((condition) => ({ condition, seed, replicate: index + 1 })));
+}
+
+export async function planBatch(home: Home, request: RunRequest, env: Env): Promise<Plan> {
+  checkRequest(request);
+  const { project, experiment, workload, ensure } = request;
+  const { params: specs, secrets: declared } = workload ?? PLAIN_WORKLOAD;
+  const secrets = new Secrets(env, declared);
+  const resolved = request.paramSets.map((given) => resolveParams(specs, given));
   for (const params of resolved) refuseSecretsIn(params, secrets);
-  checkSecretsAreSet(workload, env);
+  checkSecretsAreSet(workload ?? PLAIN_WORKLOAD, env);
 
   const reading = readRevision(project.root, env);
-  const source = freeze({
-    home,
-    projectDir: project.root,
-    experimentDir: experiment.dir,
-    workload: request.workload,
-    env,
-  });
+  const frozen = freeze({ home, projectDir: project.root, experimentDir: experiment.dir, workload, env });
   const { fetch_ref, dirty } = await reading;
-  const specs = resolved.map((params) => ({ experiment: experiment.id, source: source.source, params }));
-  const conditions = new Map(specs.map((condition) => [conditionId(condition), condition]));
-  return {
-    request,
-    source,
-    revision: { fetch_ref: secrets.mask(fetch_ref), dirty },
-    conditions,
-    seeds: new SeedHistory(home, new Set(conditions.keys())),
+  const template: BatchTemplate = {
+    project: project.name,
+    project_dir: project.root,
+    experiment: experiment.id,
+    experiment_dir: experiment.dir,
+    frozen: workload !== undefined,
+    source: frozen.source,
+    fetch_ref: secrets.mask(fetch_ref),
+    dirty,
+    workload: workload ?? PLAIN_WORKLOAD,
+    settings: request.settings ?? {},
   };
+  const described = resolved.map((params) => ({ experiment: experiment.id, source: frozen.source, params }));
+  const conditions = new Map(described.map((condition) => [conditionId(condition), condition]));
+  const base = request.seed ?? (ensure ? 1 : 0);
+  const seeds = Array.from({ length: request.replicates }, (_, index) => base + index);
+  const choice = ensure ? "missing" : request.seed === undefined ? "new seeds" : "as given";
+  return new Plan(home, template, conditions, slotsFor([...conditions.keys()], seeds), choice, frozen);
 }

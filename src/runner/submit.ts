@@ -1,61 +1,48 @@
 // Writes a planned batch to the home, for this process or a detached one to execute.
 import { rmSync } from "node:fs";
 import { ulid } from "ulid";
-import { PLAIN_WORKLOAD } from "../catalog/workload";
-import { type BatchRecord, type PlannedRun, publishBatch } from "../runs/batches";
+import { type BatchRecord, publishBatch } from "../runs/batches";
 import { noteChanges } from "../runs/changes";
 import { storeCondition } from "../runs/conditions";
 import type { Home } from "../runs/home";
 import { storeSource } from "../runs/sources";
+import { TrialbookError } from "../system/errors";
 import { type Owner, ownerOf } from "../system/liveness";
 import type { Env } from "../system/places";
 import { spawnSelf } from "../system/self";
 import type { Plan } from "./plan";
 
-/** Replicate by replicate, so that a batch cut short still has every condition on the same seeds. */
-export function plannedRuns({ request, conditions, seeds }: Plan): Omit<PlannedRun, "id">[] {
-  const base = request.seed ?? seeds.next();
-  return Array.from({ length: request.replicates }, (_, index) =>
-    [...conditions.keys()].map((condition) => ({ condition, seed: base + index, replicate: index + 1 })),
-  ).flat();
+/** Thrown for a plan with no runs, which may also be one whose runs another launch has just taken. */
+export class NothingToRun extends TrialbookError {
+  constructor() {
+    super("conflict", "every run that was asked for is completed or live already", "Ask for other seeds.");
+  }
 }
 
-function draftBatch(plan: Plan, owner: Owner): BatchRecord {
-  const { project, experiment, workload } = plan.request;
+function draftBatch({ template, slots }: Plan, owner: Owner): BatchRecord {
+  if (slots.length === 0) throw new NothingToRun();
   const now = Date.now();
-  return {
-    version: 1,
-    id: ulid(now),
-    created_at: new Date(now).toISOString(),
-    owner,
-    project: project.name,
-    project_dir: project.root,
-    experiment: experiment.id,
-    experiment_dir: experiment.dir,
-    frozen: workload !== undefined,
-    source: plan.source.source,
-    ...plan.revision,
-    workload: workload ?? PLAIN_WORKLOAD,
-    // A millisecond apart, so that ids sort in the planned order and differ within their first 12 characters.
-    runs: plannedRuns(plan).map((run, index) => ({ id: ulid(now + index + 1), ...run })),
-  };
+  // A millisecond apart, so that ids sort in the planned order and differ within their first 12 characters.
+  const runs = slots.map((slot, index) => ({ id: ulid(now + index + 1), ...slot }));
+  return { ...template, version: 1, id: ulid(now), created_at: new Date(now).toISOString(), owner, runs };
 }
 
 /** Publishes the source, the conditions and the batch's record, in that order. */
 export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf()): Promise<BatchRecord> {
-  storeSource(home, plan.source.manifest, plan.source.origins);
-  for (const condition of plan.conditions.values()) storeCondition(home, condition);
   for (;;) {
     const batch = draftBatch(plan, owner);
+    if (plan.source) storeSource(home, plan.source.manifest, plan.source.origins);
+    for (const condition of plan.conditions.values()) storeCondition(home, condition);
     publishBatch(home, batch);
-    // Two launches at once may choose the same seeds. Each looks after publishing, so at least one sees the other.
-    const taken = plan.request.seed === undefined && plan.seeds.used(batch.id);
-    if (!taken || !batch.runs.some((run) => taken.has(run.seed))) {
+    // Two launches at once may choose the same runs. Each looks after publishing, so at least one sees the other.
+    if (!plan.isOvertaken(batch)) {
       noteChanges(home, batch.runs);
       return batch;
     }
     rmSync(home.batchDir(batch.id), { recursive: true });
-    await Bun.sleep(Math.random() * 50);
+    // The other may have withdrawn too, so both look again after a pause of their own.
+    await Bun.sleep(10 + Math.random() * 100);
+    plan.isOvertaken(batch);
   }
 }
 

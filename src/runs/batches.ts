@@ -1,26 +1,37 @@
 // A batch: the runs that one command asked for. Its record is written once, before any of them starts.
-import { existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { ulid } from "ulid";
 import type { Workload } from "../catalog/workload";
 import { TrialbookError } from "../system/errors";
-import { listFolder, publishFolder, readRecord, writeRecord } from "../system/files";
+import { ifPresent, listFolder, publishFolder, readRecord, writeRecord } from "../system/files";
 import { isObject, type JsonObject } from "../system/json";
 import { isAlive, type Owner } from "../system/liveness";
 import { enqueue, pendingCommands } from "../system/queue";
 import { CONDITION_ID, type Home, type RunRef, ULID } from "./home";
 import { STALE_AFTER_MS } from "./state";
 
-export interface PlannedRun extends RunRef {
+/** One sample that is wanted: a condition with a seed. */
+export interface Slot {
+  condition: string;
   seed: number;
   replicate: number;
+  /** The last run of this condition and seed, if that did not complete. */
+  previous_attempt?: string;
 }
 
-export interface BatchRecord {
-  version: 1;
-  id: string;
-  created_at: string;
-  /** The process that executes it. */
-  owner: Owner;
+export interface PlannedRun extends RunRef, Slot {}
+
+/** How a batch is executed. None of this is part of a condition. */
+export interface BatchSettings {
+  jobs?: number;
+  gpus?: string[];
+  max_cost_usd?: number;
+  /** What was spent on the batch that this one resumes. It counts toward the cap. */
+  spent_usd?: number;
+}
+
+/** All of a batch that a later one can take over. */
+export interface BatchTemplate {
   project: string | null;
   project_dir: string;
   experiment: string;
@@ -30,7 +41,27 @@ export interface BatchRecord {
   fetch_ref: string;
   dirty: boolean;
   workload: Workload;
+  settings: BatchSettings;
+}
+
+export interface BatchRecord extends BatchTemplate {
+  version: 1;
+  id: string;
+  created_at: string;
+  /** The process that executes it. */
+  owner: Owner;
   runs: PlannedRun[];
+}
+
+/** How many runs go on at once. */
+export function concurrency({
+  settings: { jobs, gpus },
+  runs,
+}: {
+  settings: BatchSettings;
+  runs: readonly Slot[];
+}): number {
+  return Math.min(jobs ?? gpus?.length ?? 1, gpus?.length ?? runs.length, runs.length);
 }
 
 export function publishBatch(home: Home, batch: BatchRecord): void {
@@ -49,7 +80,7 @@ export function readBatch(home: Home, id: string): BatchRecord | undefined {
   if (!Array.isArray(stored.runs) || !stored.runs.every(isPlanned) || !isObject(stored.workload)) {
     throw new TrialbookError("damaged", `cannot read ${path}: it is not a batch record`, "Remove that folder.");
   }
-  return stored as unknown as BatchRecord;
+  return { settings: {}, ...stored } as unknown as BatchRecord;
 }
 
 export function batchIds(home: Home): string[] {
@@ -70,21 +101,39 @@ export function markBatchEnded(home: Home, id: string): void {
   writeFileSync(endedMarker(home, id), "");
 }
 
+const notesFile = (home: Home, id: string): string => `${home.batchDir(id)}/control/notes.txt`;
+
+/** Keeps a line about the batch as a whole, such as why it stopped. */
+export function addBatchNote(home: Home, id: string, note: string): void {
+  appendFileSync(notesFile(home, id), `${note.replace(/\s+/g, " ")}\n`);
+}
+
+export function batchNotes(home: Home, id: string): string[] {
+  return [
+    ...new Set(
+      ifPresent(() => readFileSync(notesFile(home, id), "utf8"))
+        ?.split("\n")
+        .filter(Boolean),
+    ),
+  ];
+}
+
 export function hasBatchEnded(home: Home, id: string): boolean {
   return existsSync(endedMarker(home, id));
 }
 
-export function isBatchLive(home: Home, batch: BatchRecord): boolean {
-  const heartbeat = statSync(`${home.batchDir(batch.id)}/batch.json`).mtimeMs;
-  return isAlive(batch.owner, heartbeat, STALE_AFTER_MS) && !hasBatchEnded(home, batch.id);
+export function isBatchLive(home: Home, batch: BatchRecord, staleAfterMs = STALE_AFTER_MS): boolean {
+  // A launch that finds itself overtaken takes its batch back.
+  const heartbeat = statSync(`${home.batchDir(batch.id)}/batch.json`, { throwIfNoEntry: false })?.mtimeMs;
+  return heartbeat !== undefined && isAlive(batch.owner, heartbeat, staleAfterMs) && !hasBatchEnded(home, batch.id);
 }
 
 /** A batch whose record is damaged is not among them: nothing can be executing it. */
-export function liveBatches(home: Home): BatchRecord[] {
+export function liveBatches(home: Home, staleAfterMs?: number): BatchRecord[] {
   return batchIds(home).flatMap((id) => {
     try {
       const batch = hasBatchEnded(home, id) ? undefined : readBatch(home, id);
-      return batch && isBatchLive(home, batch) ? [batch] : [];
+      return batch && isBatchLive(home, batch, staleAfterMs) ? [batch] : [];
     } catch (error) {
       if (error instanceof TrialbookError) return [];
       throw error;

@@ -32,6 +32,10 @@ export interface RunRecord {
   batch?: string;
   frozen?: boolean;
   owner?: Owner;
+  /** The run of the same condition and seed that this one retries. */
+  previous_attempt?: string;
+  /** The one that `--gpus` gave it. */
+  gpu?: string;
 
   finished_at?: string;
   duration_s?: number;

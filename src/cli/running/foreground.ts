@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import { BatchRunner } from "../../runner/batch-runner";
 import type { BatchRecord } from "../../runs/batches";
 import type { Home } from "../../runs/home";
+import type { RunRecord } from "../../runs/record";
 import { Reporter, type ReporterFlags } from "./reporter";
 
 /** The first signal stops the batch, and a second Ctrl-C cuts the grace period short. Tells which came first. */
@@ -20,16 +21,19 @@ export function stopOnSignals(runner: BatchRunner): () => NodeJS.Signals | undef
   return () => first;
 }
 
-/** A single run exits with its workload's code, and a batch with 1 unless every run completed. */
-export async function runInForeground(home: Home, batch: BatchRecord, flags: ReporterFlags): Promise<number> {
+/** A single run's code is its workload's, and a batch's is 1 unless every run completed. */
+export async function runInForeground(
+  home: Home,
+  batch: BatchRecord,
+  flags: ReporterFlags,
+): Promise<{ code: number; records: RunRecord[] }> {
   const single = batch.runs.length === 1;
   using reporter = new Reporter(home, batch, flags);
   const runner = new BatchRunner(home, batch, { env: process.env, observer: reporter, forwardStdin: single });
   const caught = stopOnSignals(runner);
   const records = await runner.run();
   reporter.summarize(records);
-  if (records.filter(({ phase }) => phase === "completed").length === batch.runs.length) return 0;
+  if (records.filter(({ phase }) => phase === "completed").length === batch.runs.length) return { code: 0, records };
   const signal = caught();
-  if (single && signal) return 128 + constants.signals[signal];
-  return (single && records[0]?.exit_code) || 1;
+  return { code: (single && (signal ? 128 + constants.signals[signal] : records[0]?.exit_code)) || 1, records };
 }

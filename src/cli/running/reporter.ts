@@ -1,9 +1,11 @@
-// Shows a batch in the terminal: the workload's output, a live line of its latest metrics, and how each run ended.
+// Shows a batch in the terminal: the workload's output, a live line of progress and metrics, and how each run ended.
 import { formatDuration, formatPairs, fullValue, headline, plural, shortId } from "../../../views/format";
-import { runPageLink } from "../../app/servers";
-import type { Execution, RunObserver } from "../../runner/execution";
+import { pageLink } from "../../app/servers";
+import type { Execution } from "../../runner/execution";
+import type { RunObserver } from "../../runner/observer";
 import type { Stream } from "../../runner/recorder";
-import type { BatchRecord } from "../../runs/batches";
+import { secondsLeft } from "../../runs/batch-status";
+import { type BatchRecord, concurrency, type PlannedRun } from "../../runs/batches";
 import type { KnownEvent } from "../../runs/events";
 import type { Home } from "../../runs/home";
 import type { RunRecord } from "../../runs/record";
@@ -13,9 +15,11 @@ import { flushOutput, type Output, paintState, printable, stderr, stdout } from 
 export interface ReporterFlags {
   quiet?: boolean;
   json?: boolean;
+  resultsToStderr?: boolean;
 }
 
 const REDRAW_MS = 100;
+const BAR_WIDTH = 20;
 const outputs: Record<Stream, Output> = { stdout, stderr };
 
 export class Reporter implements RunObserver, Disposable {
@@ -24,7 +28,9 @@ export class Reporter implements RunObserver, Disposable {
   private readonly showsEvents: boolean;
   private readonly results: Output;
   private readonly timer: Timer | undefined;
-  private current: Execution | undefined;
+  private readonly active = new Map<string, Execution>();
+  private readonly completedSeconds: number[] = [];
+  private readonly total: number;
   private startedCount = 0;
   private liveLineShown = false;
 
@@ -34,38 +40,42 @@ export class Reporter implements RunObserver, Disposable {
     private readonly flags: ReporterFlags,
   ) {
     const showsOutput = !flags.quiet && !flags.json;
+    this.total = batch.runs.length;
     this.passThrough = showsOutput && !batch.frozen;
     this.showsEvents = showsOutput && batch.frozen;
-    this.results = flags.json || !batch.frozen ? stderr : stdout;
+    this.results = flags.json || flags.resultsToStderr || !batch.frozen ? stderr : stdout;
     if (stderr.isTerminal && !this.passThrough) this.timer = setInterval(() => this.drawLiveLine(), REDRAW_MS);
+    if (this.total > 1) this.printLink(`batches/${batch.id}`);
   }
 
   started(execution: Execution): void {
-    this.current = execution;
     const { run, params } = execution;
-    const place = this.batch.runs.length > 1 ? `[${++this.startedCount}/${this.batch.runs.length}] ` : "";
-    if (this.flags.quiet && this.batch.runs.length > 1) return;
-    const facts = printable(`${this.batch.experiment} seed=${run.seed} ${formatPairs(params, fullValue)}`);
-    this.print(stderr, `${place}${stderr.paint("bold", shortId(run.id))} ${facts}`.trimEnd());
-    this.print(stderr, stderr.paint("dim", runPageLink(this.home, run.id, process.env)));
+    this.active.set(run.id, execution);
+    this.startedCount++;
+    if (this.flags.quiet && this.total > 1) return;
+    const place = this.total > 1 ? `[${this.startedCount}/${this.total}] ` : "";
+    const retry = run.previous_attempt ? ` (after attempt ${shortId(run.previous_attempt)})` : "";
+    const facts = printable(`${this.batch.experiment} seed=${run.seed} ${formatPairs(params, fullValue)}`.trimEnd());
+    this.print(stderr, `${place}${stderr.paint("bold", shortId(run.id))} ${facts}${retry}`);
+    if (this.total === 1) this.printLink(`runs/${run.id}`);
   }
 
   output(stream: Stream, bytes: Uint8Array): void {
     if (this.passThrough) outputs[stream].write(bytes);
   }
 
-  event(event: KnownEvent): void {
+  event(run: PlannedRun, event: KnownEvent): void {
     if (!this.showsEvents) return;
     if ((event.type === "stdout" || event.type === "stderr") && !event.partial) {
-      this.print(outputs[event.type], event.line);
+      this.printOf(run, outputs[event.type], event.line);
     } else if (event.type === "log" && event.level !== "debug") {
       const colour = event.level === "error" ? "red" : event.level === "warn" ? "yellow" : "dim";
-      this.print(stderr, `${stderr.paint(colour, `${event.level ?? "info"}:`)} ${event.message}`);
+      this.printOf(run, stderr, `${stderr.paint(colour, `${event.level ?? "info"}:`)} ${event.message}`);
     }
   }
 
-  unknownEvent(text: string): void {
-    if (this.showsEvents) this.print(stdout, text);
+  unknownEvent(run: PlannedRun, text: string): void {
+    if (this.showsEvents) this.printOf(run, stdout, text);
   }
 
   envelopes(lines: Buffer): void {
@@ -79,20 +89,27 @@ export class Reporter implements RunObserver, Disposable {
   }
 
   finished(record: RunRecord): void {
-    this.current = undefined;
+    this.active.delete(record.run);
+    if (record.phase === "completed") this.completedSeconds.push(record.duration_s ?? 0);
     const metrics = formatPairs(headline(lastValues(record.metrics ?? {}), record.results ?? {}));
     const ending = `${paintState(this.results, record.phase)} in ${formatDuration(record.duration_s ?? 0)}`;
     const details = printable(`${record.reason ? ` (${record.reason})` : ""}${metrics && `  ${metrics}`}`);
     this.print(this.results, `${shortId(record.run)} ${ending}${details}`);
   }
 
+  notice(message: string): void {
+    this.print(stderr, `${stderr.paint("yellow", "note:")} ${printable(message)}`);
+  }
+
   summarize(records: RunRecord[]): void {
-    const { id, runs } = this.batch;
-    if (runs.length === 1) return;
-    const phases = Map.groupBy(records, ({ phase }) => phase);
-    const counts = [...phases].map(([phase, group]) => `${group.length} ${phase}`);
-    if (records.length < runs.length) counts.push(`${runs.length - records.length} not started`);
-    this.print(this.results, `Batch ${shortId(id)}, ${plural(runs.length, "run")}: ${counts.join(", ")}`);
+    if (this.total === 1) return;
+    const id = shortId(this.batch.id);
+    const counts = [...Map.groupBy(records, ({ phase }) => phase)].map(([phase, group]) => `${group.length} ${phase}`);
+    if (records.length < this.total) counts.push(`${this.total - records.length} not started`);
+    this.print(this.results, `Batch ${id}, ${plural(this.total, "run")}: ${counts.join(", ")}`);
+    if (this.batch.frozen && this.completedSeconds.length < this.total) {
+      this.print(stderr, `To run what is missing: trialbook run --resume ${id}`);
+    }
   }
 
   [Symbol.dispose](): void {
@@ -105,19 +122,44 @@ export class Reporter implements RunObserver, Disposable {
     output.line(line);
   }
 
+  /** Lines of runs that go on at once say whose they are. */
+  private printOf(run: PlannedRun, output: Output, line: string): void {
+    this.print(output, concurrency(this.batch) > 1 ? `${output.paint("dim", shortId(run.id))} ${line}` : line);
+  }
+
+  private printLink(path: string): void {
+    this.print(stderr, stderr.paint("dim", pageLink(this.home, path, process.env)));
+  }
+
   private clearLiveLine(): void {
     if (this.liveLineShown) stderr.write("\r\x1b[K");
     this.liveLineShown = false;
   }
 
+  private progress(): string {
+    const done = this.startedCount - this.active.size;
+    const filled = Math.floor((BAR_WIDTH * done) / this.total);
+    const waiting = new Array<number>(this.total - this.startedCount).fill(0);
+    const elapsed = [...this.active.values()].map((execution) => execution.elapsedSeconds);
+    const left = secondsLeft(this.completedSeconds, [...elapsed, ...waiting], concurrency(this.batch));
+    const time = left === null ? "" : `, ${formatDuration(Math.ceil(left))} left`;
+    const idle = this.active.size === 0 && this.batch.settings.gpus ? ", waiting for a GPU" : "";
+    return `${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${done}/${this.total}${time}${idle}`;
+  }
+
   private drawLiveLine(): void {
-    const recorder = this.current?.recorder;
-    if (!recorder || flushOutput()) return;
-    const metrics = formatPairs(lastValues(recorder.tally.metrics()));
-    const bar = recorder.drawing("stderr") ?? recorder.drawing("stdout");
-    const parts = [recorder.tally.detail, metrics, bar && Bun.stripANSI(bar)].filter(Boolean);
+    if (flushOutput()) return;
+    const recorder = this.active.values().next().value?.recorder;
+    const bar = recorder?.drawing("stderr") ?? recorder?.drawing("stdout");
+    const parts = [
+      (this.total > 1 || !recorder) && this.progress(),
+      recorder?.tally.detail,
+      recorder && formatPairs(lastValues(recorder.tally.metrics())),
+      bar && Bun.stripANSI(bar),
+    ];
+    const line = printable(parts.filter(Boolean).join("  ")).slice(0, 500);
     // With wrapping off, a line wider than the terminal is cut by the terminal itself.
-    stderr.write(`\r\x1b[K\x1b[?7l${stderr.paint("blue", printable(parts.join("  ")).slice(0, 500))}\x1b[?7h`);
+    stderr.write(`\r\x1b[K\x1b[?7l${stderr.paint("blue", line)}\x1b[?7h`);
     this.liveLineShown = true;
   }
 }

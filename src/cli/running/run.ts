@@ -1,86 +1,122 @@
+import { isatty } from "node:tty";
 import { type Command, Option } from "commander";
-import { formatPairs, fullValue, plural, shortId } from "../../../views/format";
+import { plural, shortId } from "../../../views/format";
 import { readExperiment } from "../../catalog/experiment";
-import { readAssignments } from "../../catalog/params";
 import { readWorkload } from "../../catalog/workload";
-import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/plan";
-import { plannedRuns, submitBatch, submitDetached } from "../../runner/submit";
+import { NothingToRun, submitBatch, submitDetached } from "../../runner/submit";
+import { TrialbookError } from "../../system/errors";
 import { integer, repeatable, withExamples, withPlaces } from "../command";
-import { printable, printJson, stderr, stdout, table } from "../output";
-import { homeOf, projectOf } from "../places";
+import { printable, printJson, stderr, stdout } from "../output";
+import { projectOf } from "../places";
+import { confirm } from "../runs/prompts";
 import { runInForeground } from "./foreground";
+import { type Planned, planExperiment, planRemainder, type RequestFlags } from "./request";
+import { withSettingFlags } from "./settings";
 
-interface Flags {
-  set?: string[];
-  replicates: number;
-  seed?: number;
+interface Flags extends RequestFlags {
+  resume?: string;
   dryRun?: boolean;
   describe?: boolean;
   detach?: boolean;
   quiet?: boolean;
   json?: boolean;
+  yes?: boolean;
 }
 
-function printPlan(plan: Plan, json: boolean): void {
-  const { experiment } = plan.request;
-  const { source, manifest } = plan.source;
-  const runs = plannedRuns(plan).map((run) => ({
-    ...run,
-    params: plan.conditions.get(run.condition)?.params ?? {},
-  }));
-  if (json) {
-    printJson({ experiment: experiment.id, source, files: Object.keys(manifest.files), ...plan.revision, runs });
-    return;
-  }
-  const files = plural(Object.keys(manifest.files).length, "file");
-  stdout.line(`${plural(runs.length, "run")} of ${printable(experiment.id)} would start, from ${source} (${files})`);
-  const rows = runs.map((run) => [
-    shortId(run.condition),
-    String(run.seed),
-    printable(formatPairs(run.params, fullValue)),
-  ]);
-  stdout.write(table([["CONDITION", "SEED", "PARAMS"], ...rows]));
+/** A sweep of more runs than this is more likely a slip than a wish. */
+const LARGE_SWEEP = 1000;
+
+async function ask(question: string): Promise<void> {
+  if (!isatty(0)) throw new TrialbookError("usage", `nothing was started. ${question}`, "To go ahead, pass --yes.");
+  if (!(await confirm(question))) throw new TrialbookError("conflict", "nothing was started");
 }
 
-async function run(command: Command, id: string, flags: Flags): Promise<void> {
-  const project = projectOf(command);
-  const experiment = readExperiment(project, id);
-  const workload = readWorkload(experiment.dir);
-  if (flags.describe) {
-    const params = Object.fromEntries((workload?.params ?? []).map(({ name, ...spec }) => [name, spec]));
-    printJson({ experiment: experiment.id, frozen: workload !== undefined, params, results: workload?.results ?? {} });
+function describe(command: Command, id: string): void {
+  const workload = readWorkload(readExperiment(projectOf(command), id).dir);
+  const params = Object.fromEntries((workload?.params ?? []).map(({ name, ...spec }) => [name, spec]));
+  printJson({ experiment: id, frozen: workload !== undefined, params, results: workload?.results ?? {} });
+}
+
+/** Says so, and returns true, if runs that are missing were completed with other code. */
+async function warnOfChangedSource({ home, plan }: Planned): Promise<boolean> {
+  const { slots } = plan;
+  const { Precedents } = await import("../../runner/precedent");
+  const earlier = slots.length > 0 ? new Precedents(home, plan).earlierSource(slots) : undefined;
+  if (!earlier) return false;
+  stderr.line(`The source has changed since ${earlier.runs} of these ${plural(slots.length, "run")} completed:`);
+  for (const change of earlier.changes.slice(0, 20)) stderr.line(`  ${printable(change)}`);
+  if (earlier.changes.length > 20) stderr.line(`  and ${earlier.changes.length - 20} more`);
+  stderr.line(`To finish with the earlier code instead: trialbook run --resume ${shortId(earlier.batch)}`);
+  return true;
+}
+
+async function start({ home, plan }: Planned, flags: Flags): Promise<void> {
+  if (!flags.detach) {
+    process.exitCode = (await runInForeground(home, await submitBatch(home, plan), flags)).code;
     return;
   }
-  if (flags.set && !workload) refuseParamsForPlain(experiment);
-  const home = homeOf(command, project);
-  const paramSets = [readAssignments(workload?.params ?? [], flags.set ?? [])];
-  const { replicates, seed } = flags;
-  const plan = await planBatch(home, { project, experiment, workload, paramSets, replicates, seed }, process.env);
-  if (flags.dryRun) {
-    printPlan(plan, flags.json === true);
-  } else if (flags.detach) {
-    const batch = await submitDetached(home, plan, process.env);
-    if (flags.json) printJson({ batch: batch.id, runs: batch.runs });
-    else stdout.line(batch.id);
-    stderr.line(
-      `Started ${plural(batch.runs.length, "run")}. To watch: trialbook logs -f ${shortId(batch.runs[0]?.id ?? "")}`,
+  const batch = await submitDetached(home, plan, process.env);
+  if (flags.json) printJson({ batch: batch.id, runs: batch.runs });
+  else stdout.line(batch.id);
+  stderr.line(
+    `Started ${plural(batch.runs.length, "run")}. To watch: trialbook logs -f ${shortId(batch.runs[0]?.id ?? "")}`,
+  );
+}
+
+async function run(planned: Planned, flags: Flags): Promise<void> {
+  const { home, plan } = planned;
+  const [asked, count] = [plan.asked.length, plan.slots.length];
+  const changed = flags.ensure && !flags.resume && (await warnOfChangedSource(planned));
+  if (flags.dryRun) return (await import("./dry-run")).printPlan(home, plan, flags.json === true);
+  if (changed && !flags.yes) await ask("Run them again with the new code?");
+  if (count > LARGE_SWEEP && (flags.grid || flags.sweep) && !flags.yes) {
+    await ask(`This sweep has ${plural(count, "run")}, over ${plural(LARGE_SWEEP, "run")}. Start it?`);
+  }
+  if (count > 0 && count < asked)
+    stderr.line(`${asked - count} of ${plural(asked, "run")} are completed or live; starting ${count}.`);
+  try {
+    await start(planned, flags);
+  } catch (error) {
+    if (!(error instanceof NothingToRun)) throw error;
+    if (flags.json && flags.detach) printJson({ batch: null, runs: [] });
+    (flags.json || flags.detach ? stderr : stdout).line(
+      `Nothing to do: ${asked} of ${plural(asked, "run")} completed or live.`,
     );
-  } else {
-    process.exitCode = await runInForeground(home, await submitBatch(home, plan), flags);
   }
 }
 
 export function define(command: Command): void {
-  withExamples(withPlaces(command), "trialbook run 20260924-baseline --set lr=0.1 --replicates 3")
-    .argument("<id>", "the experiment")
+  const resume = new Option("--resume <batch>", "run what that batch is missing, from its own frozen source");
+  withExamples(
+    withPlaces(command),
+    "trialbook run 20260924-baseline --set lr=0.1 --replicates 3",
+    "trialbook run 20260924-baseline --grid lr=0.01,0.1 --replicates 5 --ensure --jobs 2",
+  )
+    .argument("[id]", "the experiment")
     .option("--set <name=value>", "a param: JSON, text, or @file; repeatable", repeatable)
-    .option("--replicates <n>", "how many seeds to run", integer(1), 1)
-    .option("--seed <n>", "the first seed (default: one above the highest used)", integer(0))
-    .option("--dry-run", "show what would run, and write nothing")
+    .option("--grid <name=values>", "values between commas, or a JSON list; repeatable", repeatable)
+    .option("--sweep <file>", "a YAML file of lists, ranges and random samples")
+    .option("--replicates <n>", "how many seeds for each condition (default: 1)", integer(1))
+    .option("--seed <n>", "the first seed (default: one above the highest used; 1 with --ensure)", integer(0))
+    .option("--ensure", "run only the replicates that have no completed or live run")
+    .addOption(resume.conflicts(["set", "grid", "sweep", "replicates", "seed", "describe"]));
+  withSettingFlags(command)
+    .option("--dry-run", "show what would run and for how long, and write nothing")
     .option("--describe", "print the declared params as JSON")
     .option("--detach", "run in the background, and print the batch's id")
     .option("--quiet", "leave out the workload's output")
     .option("--json", "stream the events' envelopes")
+    .option("-y, --yes", "do not ask about a large sweep or a changed source")
     .addOption(new Option("--out <dir>", "the same as --home").conflicts("home"))
-    .action((id: string, flags: Flags) => run(command, id, flags));
+    .action(async (id: string | undefined, flags: Flags) => {
+      if (flags.resume && id === undefined) return run(await planRemainder(command, flags.resume, flags), flags);
+      if (flags.resume || id === undefined) {
+        throw new TrialbookError(
+          "usage",
+          "name either an experiment or a batch to --resume",
+          'List experiments with "trialbook list".',
+        );
+      }
+      return flags.describe ? describe(command, id) : run(await planExperiment(command, id, flags), flags);
+    });
 }

@@ -1,0 +1,59 @@
+// Turns the flags of `run` into a plan.
+import type { Command } from "commander";
+import { readExperiment } from "../../catalog/experiment";
+import { expandGrid, readGrid } from "../../catalog/grid";
+import { readAssignments } from "../../catalog/params";
+import { readWorkload } from "../../catalog/workload";
+import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/plan";
+import { findBatch } from "../../runs/find";
+import type { Home } from "../../runs/home";
+import { homeOf, optionalProject, projectOf } from "../places";
+import { type SettingFlags, settingsOf } from "./settings";
+
+export interface RequestFlags extends SettingFlags {
+  set?: string[];
+  grid?: string[];
+  sweep?: string;
+  replicates?: number;
+  seed?: number;
+  ensure?: boolean;
+}
+
+export interface Planned {
+  home: Home;
+  plan: Plan;
+}
+
+export async function planExperiment(command: Command, id: string, flags: RequestFlags): Promise<Planned> {
+  const project = projectOf(command);
+  const experiment = readExperiment(project, id);
+  const workload = readWorkload(experiment.dir);
+  if ((flags.set || flags.grid || flags.sweep) && !workload) refuseParamsForPlain(experiment);
+  const specs = workload?.params ?? [];
+  const sweep = flags.sweep ? (await import("../../catalog/sweep")).readSweep(flags.sweep, specs) : undefined;
+  const set = readAssignments(specs, flags.set ?? []);
+  // What is typed wins over the sweep file.
+  const bases = (sweep?.paramSets ?? [{}]).map((swept) => ({ ...swept, ...set }));
+  const request = {
+    project,
+    experiment,
+    workload,
+    paramSets: expandGrid(bases, readGrid(specs, flags.grid ?? [])),
+    replicates: flags.replicates ?? sweep?.replicates ?? 1,
+    seed: flags.seed,
+    ensure: flags.ensure,
+    settings: settingsOf(flags),
+  };
+  const home = homeOf(command, project);
+  return { home, plan: await planBatch(home, request, process.env) };
+}
+
+export async function planRemainder(command: Command, batch: string, flags: SettingFlags): Promise<Planned> {
+  const project = optionalProject(command);
+  const home = homeOf(command, project);
+  const { planResume } = await import("../../runner/replan");
+  return {
+    home,
+    plan: planResume(home, findBatch(home, batch), { env: process.env, project, settings: settingsOf(flags) }),
+  };
+}

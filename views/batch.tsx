@@ -1,0 +1,154 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+import type { JSX } from "preact";
+import type { BatchRun, BatchStatus } from "../src/runs/batch-status";
+import type { BatchSettings } from "../src/runs/batches";
+import type { JsonObject } from "../src/system/json";
+import { address } from "./addresses";
+import { formatDuration, formatValue, plural, shortId } from "./format";
+import { Age, Pager, polling, State, Value } from "./parts";
+
+export interface BatchPageProps {
+  status: BatchStatus;
+  settings: BatchSettings;
+  /** Whether what it is missing could be run from its frozen source. */
+  resumable: boolean;
+  /** The params of each condition on this page of runs. */
+  params: Map<string, JsonObject>;
+  /** The params that differ, and the declared results. */
+  columns: { params: string[]; results: string[] };
+  offset: number;
+  size: number;
+}
+
+const ORDER = ["completed", "failed", "interrupted", "interrupted?", "running", "provisioning", "queued", "cancelled"];
+
+function Progress({ status, settings }: BatchPageProps): JSX.Element {
+  const groups = [...Map.groupBy(status.runs, ({ state }) => state)].sort(
+    ([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b),
+  );
+  const done = status.runs.filter(({ state }) => ORDER.indexOf(state) < ORDER.indexOf("running")).length;
+  const cap = settings.max_cost_usd;
+  const spent = `$${formatValue(status.cost_usd + (settings.spent_usd ?? 0))}`;
+  const facts = [
+    status.seconds_left !== null && `about ${formatDuration(Math.ceil(status.seconds_left))} left`,
+    cap ? `${spent} of $${formatValue(cap)} spent` : status.cost_usd > 0 && `${spent} spent`,
+  ];
+  return (
+    <section class="card progress" id="progress">
+      <header>
+        <h2>{`${done} of ${plural(status.runs.length, "run")} ended`}</h2>
+        <span class="muted">{facts.filter(Boolean).join(" · ")}</span>
+      </header>
+      <div
+        class="bar"
+        role="progressbar"
+        aria-label="Runs ended"
+        aria-valuenow={done}
+        aria-valuemax={status.runs.length}
+      >
+        {groups.map(([state, runs]) => (
+          <span data-state={state} style={{ flexGrow: runs.length }} />
+        ))}
+      </div>
+      <p>
+        {groups.map(([state, runs]) => (
+          <span class="pair">
+            <State state={state} /> {runs.length}
+          </span>
+        ))}
+      </p>
+    </section>
+  );
+}
+
+function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchPageProps, "params" | "columns">): JSX.Element {
+  const values = [
+    ...columns.params.map((name) => params.get(run.condition)?.[name]),
+    run.seed,
+    ...columns.results.map((name) => run.summary?.[name]),
+  ];
+  return (
+    <tr id={`run-${run.id}`}>
+      <th scope="row" class="mono">
+        {run.state === "cancelled" ? shortId(run.id) : <a href={`runs/${run.id}`}>{shortId(run.id)}</a>}
+      </th>
+      <td>
+        <State state={run.state} />
+      </td>
+      {values.map((value) => (
+        <td class="number">
+          <Value value={value} />
+        </td>
+      ))}
+      <td class="number">{run.duration_s !== null && formatDuration(run.duration_s)}</td>
+      <td class="muted clipped" title={run.reason ?? undefined}>
+        {run.reason}
+      </td>
+    </tr>
+  );
+}
+
+export function BatchPage(props: BatchPageProps): JSX.Element {
+  const { status, resumable, params, columns, offset, size } = props;
+  const { id, experiment, state, runs } = status;
+  const link = (from: number): string => address(`batches/${id}`, { offset: from || undefined });
+  return (
+    <div id="batch" {...(state === "running" && polling(link(offset), runs.length > 1000 ? "5s" : "1s"))}>
+      <header class="page-head">
+        <div>
+          <h1>
+            Batch of {experiment} <State state={state} />
+          </h1>
+          <p class="muted">
+            <span class="mono">{id}</span> <Age time={status.created_at} />
+          </p>
+        </div>
+        <a class="button" href={address("runs", { where: `batch = '${id}'` })}>
+          In the run table
+        </a>
+        <a class="button" href={address("compare", { experiment })}>
+          Compare
+        </a>
+        {state === "running" && (
+          <button type="button" id="stop" class="danger" hx-post={`api/v1/batches/${id}/stop`} hx-swap="none">
+            Stop
+          </button>
+        )}
+        {resumable && (
+          <button type="button" id="resume" class="primary" hx-post={`batches/${id}/resume`} hx-swap="none">
+            Run what is missing
+          </button>
+        )}
+      </header>
+      <div id="notes">
+        {status.notes.map((note) => (
+          <p class="notice warn sentence">{note}</p>
+        ))}
+      </div>
+      <div class="stack" id="body">
+        <Progress {...props} />
+        <div class="table-wrap" id="table">
+          <table>
+            <thead>
+              <tr>
+                <th>Run</th>
+                <th>State</th>
+                {[...columns.params, "Seed", ...columns.results, "Took"].map((name) => (
+                  <th class="number">{name}</th>
+                ))}
+                <th>Reason</th>
+              </tr>
+            </thead>
+            <tbody>
+              {runs.slice(offset, offset + size).map((run) => (
+                <Row run={run} params={params} columns={columns} />
+              ))}
+            </tbody>
+          </table>
+        </div>
+      </div>
+      <Pager offset={offset} size={size} total={runs.length} link={link} />
+    </div>
+  );
+}
