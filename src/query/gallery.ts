@@ -39,7 +39,7 @@ async function previewOf(file: Bun.BunFile, { path, media_type }: ArtifactEvent)
   const type = (media_type || file.type).toLowerCase();
   const media = (["image", "audio", "video"] as const).find((kind) => type.startsWith(`${kind}/`));
   if (media) return { kind: media };
-  const text = await file.slice(0, PREVIEW_BYTES).text();
+  const text = (await file.slice(0, PREVIEW_BYTES).text()).replaceAll("\r\n", "\n");
   const cut = file.size > PREVIEW_BYTES;
   if (text.includes("\0") || text === "" || type === "application/pdf") return { kind: "none" };
   const isTable = /^text\/(csv|tab-separated-values)/.test(type) || /\.[ct]sv$/i.test(path);

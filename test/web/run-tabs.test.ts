@@ -80,7 +80,7 @@ test("artifacts come whole or by range, tables as people save them, and nothing 
   const box = new Sandbox();
   const tables = {
     "a.csv": "k,v\nx,=1+1\ny,2\n",
-    "b.csv": "\ufeffk;v\r\n\r\nx;=1+1\r\ny;2\r\n;\r\n",
+    "b.csv": "\ufeffk;v\r\n\r\nx;=1+1\ny;2\r\n;\r\n",
     "c.TSV": "Results\n\nk\tv\nx\t=1+1\ny\t2",
     "d.csv": Buffer.from("\ufeffk,v\nx,=1+1\ny,2\n", "utf16le"),
   };

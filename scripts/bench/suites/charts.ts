@@ -4,6 +4,12 @@ import { type Bench, residentMb, timed } from "../bench";
 const POINTS = 1_000_000;
 const SPIKE = { step: 654_321, value: 99 };
 
+/** Runs an experiment, and gives the run's id. */
+function record(bench: Bench, experiment: string): string {
+  bench.cli("run", experiment, "--quiet");
+  return JSON.parse(bench.cli("runs", "--json").stdout.toString()).runs[0].id;
+}
+
 export async function measure(bench: Bench): Promise<void> {
   const lines = Array.from({ length: POINTS }, (_, step) => {
     const value = step === SPIKE.step ? SPIKE.value : 1 / (1 + step / 1000) + Math.sin(step) / 100;
@@ -11,8 +17,7 @@ export async function measure(bench: Bench): Promise<void> {
   });
   bench.write({ "points.jsonl": lines.join("") });
   bench.experiment("long", 'cat "$TRIALBOOK_PROJECT_DIR/points.jsonl"');
-  bench.cli("run", "long", "--quiet");
-  const { id } = JSON.parse(bench.cli("runs", "--json").stdout.toString()).runs[0];
+  const id = record(bench, "long");
 
   const parsing = await timed(1, () => lines.reduce((sum, line) => sum + JSON.parse(line).value, 0));
   const values = Float64Array.from(lines, (_, step) => Math.sin(step));
@@ -58,4 +63,10 @@ export async function measure(bench: Bench): Promise<void> {
   });
   const page = await timed(5, () => server.get(`/runs/${id}`));
   bench.row({ work: "That run's page", value: page, unit: "ms", target: 1000 });
+
+  bench.write({ "huge.jsonl": `${JSON.stringify({ type: "log", message: "x".repeat(20_000_000) })}\n` });
+  bench.experiment("bulky", 'seq 100000; cat "$TRIALBOOK_PROJECT_DIR/huge.jsonl"');
+  const bulky = record(bench, "bulky");
+  const screen = await timed(1, () => server.get(`/runs/${bulky}`));
+  bench.row({ work: "First page of 100,000 events, the last of 20 MB", value: screen, unit: "ms", target: 1000 });
 }

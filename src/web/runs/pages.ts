@@ -19,9 +19,11 @@ import { ARTIFACTS_PER_PAGE, galleryItems } from "../../query/gallery";
 import { instanceTable } from "../../query/instances";
 import { readOverlay } from "../../query/overlay";
 import type { RunContents, RunDetail } from "../../query/run";
+import { packedMetrics } from "../../query/series-cache";
 import type { FoundRun } from "../../runs/find";
 import { isLive } from "../../runs/state";
 import { stringifyJson } from "../../system/json";
+import { cacheDir } from "../../system/places";
 import type { WebContext } from "../context";
 import { fragment, noContent, page } from "../respond";
 import { wholeNumber } from "../schemas";
@@ -139,6 +141,8 @@ export function runPages(context: WebContext): AnyElysia {
     )
     .get("/runs/:id/files", async ({ params }) => {
       const found = reader.find(params.id);
+      // The page's charts need a pass over the stream too, and should not have to share the processor with this one.
+      await packedMetrics(home.runDir(found), cacheDir(context.env));
       return fragment(h(Artifacts, { id: found.id, contents: await reader.contents(found) }));
     })
     .get(
