@@ -5,6 +5,7 @@ import { readConversation } from "../../src/query/conversation";
 import { instanceTable } from "../../src/query/instances";
 import { inspect, useBrowser } from "../support/browser";
 import { printing, Sandbox, waitingFor } from "../support/sandbox";
+import { until } from "../support/until";
 
 const { open, test: browserTest } = useBrowser();
 const MARKUP = "</script><img src=x onerror=alert(1)>";
@@ -198,7 +199,7 @@ browserTest("from a score to its transcript to one event, and the files", async 
   expect(await page.locator(".words").allInnerTexts()).toEqual(["Begin."]);
 
   await page.getByRole("link", { name: "Artifacts" }).click();
-  await page.waitForFunction('document.querySelector(".gallery img")?.naturalWidth === 300');
+  await until(() => page.locator(".gallery img").evaluate((image: HTMLImageElement) => image.naturalWidth === 300));
   await page.getByText("only its start is shown").waitFor();
   await inspect(page, "run-artifacts");
 });
