@@ -12,7 +12,7 @@ import { readSeries, type Series, type SeriesQuery } from "../query/series";
 import type { Home } from "../runs/home";
 import type { Goal } from "../runs/record";
 import { TrialbookError } from "../system/errors";
-import type { Env } from "../system/places";
+import { cacheDir, type Env } from "../system/places";
 
 export interface Outcome extends Pick<ExperimentSummary, "total" | "states"> {
   last_run: Pick<Run, "id" | "started_at">;
@@ -47,7 +47,8 @@ function declaredResults({ dir }: Experiment): Record<string, Goal> | undefined 
 function resultOf({ headline, last_run }: ExperimentSummary): Outcome["result"] {
   if (headline) {
     const { metric, goal, mean, n, params } = headline;
-    const basis = `Mean of ${plural(n, "seed")} in the best condition ${formatPairs(params, fullValue)}`.trim();
+    const settings = formatPairs(params, fullValue);
+    const basis = `Mean of ${plural(n, "seed")} in the best condition${settings && `: ${settings}`}`;
     return { metric, goal, value: mean, basis };
   }
   if (last_run.state !== "completed" || Object.keys(last_run.results).length > 0) return null;
@@ -95,6 +96,6 @@ export class ExperimentRuns {
   }
 
   series(run: Run, query: SeriesQuery): Promise<Series> {
-    return readSeries(this.store.home.runDir(run), query);
+    return readSeries(this.store.home.runDir(run), query, cacheDir(this.store.env));
   }
 }

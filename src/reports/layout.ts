@@ -15,6 +15,8 @@ export interface Place {
   column: number;
   /** In cells from the top. */
   row: number;
+  /** The same for all that edges connect. */
+  family: number;
 }
 
 export interface Edge {
@@ -43,6 +45,7 @@ interface Node {
   height: number;
   left: number;
   ground: number;
+  family: number;
 }
 
 /** Puts each node after its parents, and finds the edges that make that impossible. No recursion: lines can be long. */
@@ -76,12 +79,11 @@ function families(order: Node[]): Node[][] {
     order.flatMap((child) => child.parents.map((parent) => ({ parent, child }))),
     ({ parent }) => parent,
   );
-  const seen = new Set<Node>();
-  return order.flatMap((start) => {
-    if (seen.has(start)) return [];
+  return order.flatMap((start, at) => {
+    if (start.family !== -1) return [];
     const family = new Set([start]);
     for (const node of family) {
-      seen.add(node);
+      node.family = at;
       for (const parent of node.parents) family.add(parent);
       for (const { child } of links.get(node) ?? []) family.add(child);
     }
@@ -119,7 +121,7 @@ function shelve(groups: Node[][]): { columns: number; rows: number } {
 export function layOut(experiments: readonly Descendant[]): GraphLayout {
   const nodes = new Map<string, Node>();
   const nodeOf = (id: string): Node => {
-    const size = { depth: 0, width: 1, height: 1, left: 0, ground: 0 };
+    const size = { depth: 0, width: 1, height: 1, left: 0, ground: 0, family: -1 };
     const node = nodes.get(id) ?? { id, parents: [], children: [], state: "new", ...size };
     nodes.set(id, node);
     return node;
@@ -132,9 +134,9 @@ export function layOut(experiments: readonly Descendant[]): GraphLayout {
     node.height = heightOf(node.children) + 1;
   }
   const size = shelve(families(order));
-  const places = order.map(({ id, children, left, ground, width, depth }): Place => {
+  const places = order.map(({ id, children, left, ground, width, depth, family }): Place => {
     lineUp(children, left, ground);
-    return { id, column: left + (width - 1) / 2, row: ground - depth };
+    return { id, column: left + (width - 1) / 2, row: ground - depth, family };
   });
   return { places, edges, ...size };
 }

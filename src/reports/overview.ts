@@ -14,7 +14,7 @@ export interface GraphNode {
   missing: boolean;
   /** How its result differs from the best of its parents' results for the same metric. */
   change?: { by: number; better: boolean };
-  /** No other experiment in the graph has a better result for that metric, and some have a worse one. */
+  /** No other experiment of its family has a better result for that metric, and some have a worse one. */
   best: boolean;
 }
 
@@ -54,11 +54,14 @@ export function lineageOf(experiments: Experiment[], id: string): Experiment[] {
 }
 
 /** Results that compare have the same `measure`, and the higher `merit` is the better. */
-function scoreOf(entry: Entry | undefined): { measure: string; merit: number; sign: number } | undefined {
+function scoreOf(
+  entry: Entry | undefined,
+  family: number,
+): { measure: string; merit: number; sign: number } | undefined {
   const result = entry?.outcome?.result;
   if (!result?.goal || !Number.isFinite(result.value)) return undefined;
   const sign = result.goal === "max" ? 1 : -1;
-  return { measure: `${result.goal} ${result.metric}`, merit: sign * result.value, sign };
+  return { measure: `${family} ${result.goal} ${result.metric}`, merit: sign * result.value, sign };
 }
 
 /** Draws the newest of `shown`, which is all or part of `catalog`. */
@@ -66,7 +69,9 @@ export function graphOf(shown: Experiment[], catalog: Experiment[], outcomes: Ma
   const entries = entriesOf(shown.slice(0, MOST_NODES), outcomes);
   const drawn = new Map(entries.map((entry) => [entry.id, entry]));
   const known = new Set(catalog.map(({ id }) => id));
-  const scores = entries.flatMap((entry) => scoreOf(entry) ?? []);
+  const layout = layOut(entries);
+  const scoreAt = new Map(layout.places.map(({ id, family }) => [id, scoreOf(drawn.get(id), family)]));
+  const scores = [...scoreAt.values()].filter((score) => score !== undefined);
   const tops = new Map<string, number>();
   for (const [measure, rivals] of Map.groupBy(scores, (score) => score.measure)) {
     const merits = rivals.map(({ merit }) => merit);
@@ -74,15 +79,14 @@ export function graphOf(shown: Experiment[], catalog: Experiment[], outcomes: Ma
   }
   const nodeOf = (id: string): GraphNode => {
     const entry = drawn.get(id);
-    const score = scoreOf(entry);
+    const score = scoreAt.get(id);
     if (!entry || !score) return { entry, missing: !known.has(id), best: false };
-    const parents = entry.based_on.map((parent) => scoreOf(drawn.get(parent)));
+    const parents = entry.based_on.map((parent) => scoreAt.get(parent));
     const gain =
       score.merit - Math.max(...parents.map((one) => (one?.measure === score.measure ? one.merit : -Infinity)));
     const change = Number.isFinite(gain) && gain !== 0 ? { by: gain * score.sign, better: gain > 0 } : undefined;
     return { entry, missing: false, change, best: tops.get(score.measure) === score.merit };
   };
-  const layout = layOut(entries);
   const nodes = Object.fromEntries(layout.places.map(({ id }) => [id, nodeOf(id)]));
   return { ...layout, nodes, omitted: shown.length - entries.length };
 }

@@ -56,10 +56,21 @@ plainTest("a bad file is an error over the last good catalog, and runs are still
 
 test("the graph shows which branch paid off, answers to keys and pointer, and keeps its view as it grows", async () => {
   const box = await family();
+  box.experiment("unrelated", printing({ type: "metric", name: "score", value: 9 }), "results: {score: max}");
+  await box.ok(["run", "unrelated"]);
   box.write(experiments({ orphan: { based_on: "[lost]" }, hen: { based_on: "[egg]" }, egg: { based_on: "[hen]" } }));
   const page = await open((await box.serve(["--base-path", "/lab"])).link);
   await page.getByRole("link", { name: "Experiments" }).click();
-  await page.getByLabel("Search titles").fill("better");
+  // What is typed while an answer is on its way must outlast that answer.
+  const typing = page.getByLabel("Search titles");
+  await page.route(/q=bet$/, async (route) => {
+    await typing.pressSequentially("t");
+    await route.continue();
+  });
+  await typing.fill("bet");
+  await page.waitForURL(/q=bett$/);
+  await typing.pressSequentially("er");
+  await page.waitForURL(/q=better$/);
   await page.getByText("1 found").waitFor();
   expect(await page.locator("tbody tr").innerText()).toMatch(/score 0.75\s+1 completed/);
   await inspect(page, "catalog-list");
@@ -88,11 +99,12 @@ test("the graph shows which branch paid off, answers to keys and pointer, and ke
 
   const crowd = Array.from({ length: 1000 }, (_, n) => [`n${n}`, { based_on: `[${n ? `n${n >> 2}` : "base"}]` }]);
   box.write(experiments(Object.fromEntries(crowd)));
-  await until(async () => (await page.locator(".node").count()) === 1007);
+  await until(async () => (await page.locator(".node").count()) === 1008);
   expect([await transform(page), await selected(page)]).toEqual([views[2] as string, "g/better 100%"]);
   await page.getByLabel("Find in the graph").fill("n777");
   const found = await node(page, "n777").boundingBox();
   expect(found && found.x > 0 && found.x < 1360 && found.width > 150).toBe(true);
+  await page.waitForResponse((response) => response.status() === 204);
   await page.locator(".viewport").press("ArrowDown");
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "About n194" }).waitFor();

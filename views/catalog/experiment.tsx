@@ -7,6 +7,7 @@ import type { Run } from "../../src/query/run";
 import type { Details } from "../../src/reports/details";
 import type { Failure } from "../../src/reports/failure";
 import type { Entry } from "../../src/reports/overview";
+import { address } from "../addresses";
 import { formatPairs, formatValue, fullValue, headline, shortId } from "../format";
 import { Card, Facts, polling, State, Value } from "../parts";
 import { CellView, ReportView } from "../reports/report";
@@ -104,12 +105,14 @@ export function ExperimentView({ details, actions, allRuns }: ExperimentProps): 
             <RunCounts outcome={outcome} />
           </p>
         </div>
-        {remote && (
-          <a class="button" href={remote} rel="noreferrer">
-            View remote
-          </a>
-        )}
-        {actions}
+        <div class="experiment-actions">
+          {remote && (
+            <a class="button" href={remote} rel="noreferrer">
+              View remote
+            </a>
+          )}
+          {actions}
+        </div>{" "}
       </header>
       <div class="columns">
         <div class="stack">
@@ -128,7 +131,7 @@ export function ExperimentView({ details, actions, allRuns }: ExperimentProps): 
             <dl class="tile result">
               <dt>{outcome.result.metric}</dt>
               <dd class="big">{formatValue(outcome.result.value)}</dd>
-              <dd class="muted">{outcome.result.basis}</dd>
+              <dd class="muted basis">{outcome.result.basis}</dd>
             </dl>
           )}
           <Relatives title="Parents" relatives={parents} />
@@ -158,18 +161,18 @@ export function ExperimentPage({
   runsFilter,
   url,
 }: ExperimentPageProps & Refresh): JSX.Element {
-  const id = encodeURIComponent(details.id);
+  const { id } = details;
   const actions = (
     <>
-      <a class="button" href={`experiments?view=graph&focus=${id}`}>
+      <a class="button" href={address("experiments", { view: "graph", focus: id })}>
         Lineage
       </a>
       {own && (
         <>
-          <a class="button" href={`new-experiment?based_on=${id}`}>
+          <a class="button" href={address("new-experiment", { based_on: id })}>
             New child
           </a>
-          <a class="button primary" href={`launch?experiment=${id}`}>
+          <a class="button primary" href={address("launch", { experiment: id })}>
             Run…
           </a>
         </>
@@ -179,7 +182,7 @@ export function ExperimentPage({
   return (
     <div id="experiment" {...polling(url)}>
       <CatalogFailures failures={failures} />
-      <ExperimentView details={details} actions={actions} allRuns={`runs?where=${encodeURIComponent(runsFilter)}`} />
+      <ExperimentView details={details} actions={actions} allRuns={address("runs", { where: runsFilter })} />
     </div>
   );
 }

@@ -10,8 +10,9 @@ import { Result, RunCounts } from "./parts";
 
 const NODE = { width: 216, height: 76 };
 const CELL = { width: 244, height: 128 };
-/** Room for the edges that swing out at the sides. */
-const MARGIN = 60;
+const MARGIN = 40;
+/** A curve reaches three quarters of this, which keeps it in the gap between two columns. */
+const SWING = 32;
 
 interface Point {
   x: number;
@@ -26,7 +27,7 @@ function edgePath(parent: Point, child: Point): string {
     const turn = foot + (CELL.height - NODE.height) / 2;
     return `M${from} ${parent.y}C${from} ${turn} ${to} ${Math.max(turn, parent.y - CELL.height)} ${to} ${foot + 2}`;
   }
-  const [from, to, swing] = [parent.y + 24, child.y + 52, Math.min(parent.x, child.x) - MARGIN];
+  const [from, to, swing] = [parent.y + 24, child.y + 52, Math.min(parent.x, child.x) - SWING];
   return `M${parent.x} ${from}C${swing} ${from} ${swing} ${to} ${child.x - 2} ${to}`;
 }
 

@@ -4,6 +4,7 @@
 import type { JSX } from "preact";
 import type { Failure } from "../../src/reports/failure";
 import type { Entry, Graph } from "../../src/reports/overview";
+import { address } from "../addresses";
 import { plural } from "../format";
 import { polling } from "../parts";
 import { DemoButton } from "../runs/list";
@@ -31,8 +32,7 @@ export interface Refresh {
   url: string;
 }
 
-const listUrl = (query: string, offset: number): string =>
-  `experiments?q=${encodeURIComponent(query)}&offset=${offset}`;
+const listUrl = (query: string, offset: number): string => address("experiments", { q: query, offset });
 
 function List({ query, entries, matches, offset, pageSize }: ListView): JSX.Element {
   return (

@@ -47,8 +47,15 @@ function pageRoutes(context: WebContext, project: Project, catalog: LiveCatalog)
 export function catalogRoutes(context: WebContext): AnyElysia {
   const { project } = context;
   const catalog = project && new LiveCatalog(project);
-  const api = new Elysia().get("/api/v1/experiments", async () =>
-    json(catalog ? catalogJson(await catalog.read()) : { experiments: [] }),
+  const api = new Elysia().get(
+    "/api/v1/experiments",
+    async () => json(catalog ? catalogJson(await catalog.read()) : { experiments: [] }),
+    {
+      detail: {
+        summary: "List the experiments",
+        description: "Gives {experiments}, newest first. A bad experiment.yaml gets 422, and no partial list.",
+      },
+    },
   );
   if (project && catalog) return api.use(pageRoutes(context, project, catalog));
   return api.get("/experiments", () => page(context, catalogFrame("Experiments"), h(NoProject, null)));
