@@ -98,7 +98,7 @@ export function LineageGraph({
     "lineage-graph",
     { id: "lineage", "data-version": version, "data-focus": focus },
     <div class="tools">
-      <input type="search" placeholder="Find in the graph" aria-label="Find in the graph" />
+      <input type="search" hx-morph-skip="" placeholder="Find in the graph" aria-label="Find in the graph" />
       <output class="muted" />
       {TOOLS.map(([tool, text, label]) => (
         <button type="button" data-tool={tool} aria-label={label}>

@@ -51,6 +51,7 @@ function List({ query, entries, matches, offset, pageSize }: ListView): JSX.Elem
           id="q"
           type="search"
           name="q"
+          hx-morph-skip=""
           value={query}
           placeholder="Search titles and ids"
           aria-label="Search titles and ids"
