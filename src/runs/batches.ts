@@ -21,6 +21,8 @@ export interface Slot {
 
 export interface PlannedRun extends RunRef, Slot {}
 
+export const MAX_JOBS = 1000;
+
 /** How a batch is executed. None of this is part of a condition. */
 export interface BatchSettings {
   jobs?: number;

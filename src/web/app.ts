@@ -3,13 +3,16 @@ import { type AnyElysia, Elysia } from "elysia";
 import { TrialbookError } from "../system/errors";
 import { adbRoutes } from "./adb/routes";
 import { assetRoutes } from "./assets";
+import { batchRoutes } from "./batches/routes";
 import { catalogRoutes } from "./catalog/routes";
+import { compareRoutes } from "./compare/routes";
 import type { WebContext } from "./context";
 import { errorResponse } from "./errors";
 import { launchRoutes } from "./launch/routes";
 import { json, noContent } from "./respond";
 import { runRoutes } from "./runs/routes";
 import { described } from "./schemas";
+import { searchRoutes } from "./searches/routes";
 
 export const MAX_BODY_BYTES = 2_000_000;
 
@@ -30,6 +33,9 @@ export async function createApp(context: WebContext): Promise<AnyElysia> {
     .use(launchRoutes(context))
     .use(adbRoutes(context))
     .use(catalogRoutes(context))
+    .use(batchRoutes(context))
+    .use(compareRoutes(context))
+    .use(searchRoutes(context))
     .post("/demo", async () => noContent({ "hx-redirect": await context.startDemo() }))
     // Loaded on request, to keep the server's start short.
     .get("/api/v1/openapi.json", async () => json((await import("./openapi")).describeApi(app, context.base)), {

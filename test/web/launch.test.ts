@@ -124,6 +124,6 @@ browserTest("the form shows its errors, and starts what its command would", asyn
   expect(await page.getByLabel("code").inputValue()).toBe("@a b;$HOME 'x'");
   await page.getByLabel("Replicates").fill("2");
   await page.getByRole("button", { name: "Launch" }).click();
-  await page.waitForURL(/lab\/runs\?where=batch/);
+  await page.waitForURL(/lab\/batches\//);
   await until(() => box.stored().filter((run) => run.record().phase === "completed").length === 5);
 });

@@ -1,6 +1,6 @@
 // The flags that say how a batch is executed.
 import { type Command, InvalidArgumentError } from "commander";
-import type { BatchSettings } from "../../runs/batches";
+import { type BatchSettings, MAX_JOBS } from "../../runs/batches";
 import { integer } from "../command";
 
 export interface SettingFlags {
@@ -8,8 +8,6 @@ export interface SettingFlags {
   gpus?: string[];
   maxCost?: number;
 }
-
-const MAX_JOBS = 1000;
 
 function gpuList(text: string): string[] {
   const gpus = text.split(",").map((gpu) => gpu.trim());

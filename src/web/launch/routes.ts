@@ -1,12 +1,13 @@
 // Starting work: the form, and the JSON route.
 import { type AnyElysia, Elysia, t } from "elysia";
 import { h } from "preact";
-import { address } from "../../../views/addresses";
 import { EquivalentCommand, LaunchFormView, LaunchPicker, type Refusal } from "../../../views/launch/form";
 import { type LaunchRequest, launch, requireProject } from "../../app/launch";
 import { type LaunchForm, readLaunchForm } from "../../app/launch-form";
+import { type TopUpRequest, topUp } from "../../app/top-up";
 import { readCatalog } from "../../catalog/catalog";
 import { MAX_BATCH_RUNS } from "../../runner/plan";
+import { MAX_JOBS } from "../../runs/batches";
 import { TrialbookError } from "../../system/errors";
 import type { WebContext } from "../context";
 import { fragment, json, noContent, page } from "../respond";
@@ -14,7 +15,7 @@ import { anyObject, described, exactBody, wholeNumber } from "../schemas";
 
 const launchBody = t.Object(
   {
-    experiment: t.String({ description: "The experiment's id." }),
+    experiment: t.Optional(t.String({ description: "The experiment's id." })),
     params: t.Optional(anyObject('Values by name, such as {"lr": 0.1}. Defaults fill in the rest.')),
     grid: t.Optional(
       t.Record(t.String(), t.Array(t.Unknown(), { description: "A list of values, such as [0.1, 0.01]." }), {
@@ -23,6 +24,20 @@ const launchBody = t.Object(
     ),
     replicates: t.Optional(wholeNumber("How many seeds to run", 1, MAX_BATCH_RUNS)),
     seed: t.Optional(wholeNumber("The first seed", 0)),
+    ensure: t.Optional(t.Boolean({ description: "True to run only what has no completed or live run." })),
+    jobs: t.Optional(wholeNumber("How many runs at a time", 1, MAX_JOBS)),
+    conditions: t.Optional(
+      t.Array(t.String(), {
+        minItems: 1,
+        description: "Instead of all the above: conditions' ids, to run from their frozen sources.",
+      }),
+    ),
+    seeds: t.Optional(
+      t.Array(wholeNumber("A seed", 0), {
+        minItems: 1,
+        description: "The seeds for those conditions, such as [4, 5].",
+      }),
+    ),
   },
   { description: 'An object, such as {"experiment": "baseline"}.' },
 );
@@ -33,13 +48,22 @@ export function launchRoutes(context: WebContext): AnyElysia {
   const sentForm = async (request: Request): Promise<LaunchForm> =>
     readLaunchForm(requireProject(context.project), new URLSearchParams(await request.text()));
 
+  async function startEither(body: Partial<LaunchRequest & TopUpRequest>): Promise<{ batch: string }> {
+    const { conditions, seeds, ...rest } = body;
+    if (conditions && seeds && Object.keys(rest).length === 0) return topUp(home, { conditions, seeds }, env);
+    if (rest.experiment !== undefined && !conditions && !seeds)
+      return { batch: (await start(rest as LaunchRequest)).id };
+    const hint = 'Send {"experiment": ...} with its params, or only {"conditions": [...], "seeds": [...]}.';
+    throw new TrialbookError("usage", "the body needs either an experiment, or conditions and seeds", hint);
+  }
+
   async function submit(form: LaunchForm): Promise<Response> {
     const again = (refusal?: Refusal): Response =>
       fragment(h(LaunchFormView, { form, allowed: true, checked: true, refusal }), 422);
     if (!form.request) return again();
     try {
       const { id, runs } = await start(form.request);
-      const next = runs.length === 1 ? `runs/${runs[0]?.id}` : address("runs", { where: `batch = '${id}'` });
+      const next = runs.length === 1 ? `runs/${runs[0]?.id}` : `batches/${id}`;
       return noContent({ "hx-redirect": base + next });
     } catch (error) {
       if (error instanceof TrialbookError) return again(error);
@@ -48,7 +72,7 @@ export function launchRoutes(context: WebContext): AnyElysia {
   }
 
   return new Elysia()
-    .post("/api/v1/runs", async ({ body }) => json({ batch: (await start(body as LaunchRequest)).id }, 202), {
+    .post("/api/v1/runs", async ({ body }) => json(await startEither(body as LaunchRequest), 202), {
       ...exactBody(launchBody),
       detail: described("Start a batch of runs, which outlives the server", t.Object({ batch: t.String() }), 202),
     })

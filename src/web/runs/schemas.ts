@@ -85,5 +85,8 @@ export const instancesReply = t.Object({
 export const batchReply = t.Object({
   id: t.String(),
   state: t.String(),
+  seconds_left: t.Nullable(t.Number()),
+  cost_usd: t.Number(),
+  notes: t.Array(t.String()),
   runs: t.Array(t.Object({ id: t.String(), condition: t.String(), seed: t.Number(), state: t.String() })),
 });

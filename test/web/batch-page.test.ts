@@ -1,0 +1,44 @@
+import { expect } from "bun:test";
+import { inspect, useBrowser } from "../support/browser";
+import { Sandbox, waitingFor } from "../support/sandbox";
+import { until } from "../support/until";
+
+const { open, test } = useBrowser();
+
+test("a batch's page shows progress, stops it and resumes it, and the API tops it up from the frozen source", async () => {
+  const box = new Sandbox();
+  const script = `[ $ADB_SEED = 1 ] || ${waitingFor("go")}; "$TRIALBOOK" emit metric score $TRIALBOOK_PARAM_LR`;
+  box.experiment("e", script, "params: {lr: 1, same: 2}\nresults: {score: max}\ntimeout: 40s");
+  const { batch } = await box.json(["run", "e", "--grid", "lr=0.1,0.2", "--replicates", "3", "--detach"]);
+  const server = await box.serve();
+  const page = await open(server.link.replace("/?", `/batches/${batch}?`));
+  await page.getByText("2 of 6 runs ended").waitFor();
+  await page.getByText(/about .* left/).waitFor();
+  await page.locator('tbody [data-state="running"]').waitFor();
+  expect(await page.locator("thead th").allTextContents()).toEqual([
+    "Run",
+    "State",
+    "lr",
+    "Seed",
+    "score",
+    "Took",
+    "Reason",
+  ]);
+  await inspect(page, "batch");
+
+  await page.getByRole("button", { name: "Stop" }).click();
+  await page.locator('h1 [data-state="interrupted"]').waitFor();
+  box.write({ go: "" });
+  box.experiment("e", "exit 1");
+  await page.getByRole("button", { name: "Run what is missing" }).click();
+  await page.getByText("4 of 4 runs ended").waitFor();
+
+  const conditions = [box.stored()[0].record().condition];
+  const reply = await server.post("/api/v1/runs", { conditions, seeds: [3, 4] });
+  expect(reply.status).toBe(202);
+  const added = `/batches/${(await reply.json()).batch}`;
+  await until(async () => (await server.api(added)).state !== "running");
+  expect(await server.api(added)).toMatchObject({ state: "completed", runs: [{ seed: 4, summary: { score: 0.1 } }] });
+  expect((await server.post("/api/v1/runs", { conditions, seeds: [4] })).status).toBe(409);
+  expect((await server.post("/api/v1/runs", { conditions: ["../x"], seeds: [4] })).status).toBe(404);
+});
