@@ -178,3 +178,25 @@ test("completion offers names, then operators, then values, then joins", async (
   expect((await complete("not experiment in ('fit', ")).options).toEqual(["'fit'", "'other'"]);
   expect((await complete("seed = 1 ")).options).toEqual(["and", "or"]);
 });
+
+test("a short page is the start of the whole order, however the filter and the order are related", async () => {
+  const runs = Array.from({ length: 700 }, (_, at) => ({
+    params: { width: at % 350, few: at % 3, name: `n${at % 7}`, ...(at % 100 === 0 && { rare: at }) },
+    metrics: { score: [at % 50 === 0 ? "NaN" : (at * 37) % 211] },
+  }));
+  const { index } = indexOf(...runs);
+  for (const where of ["", "metrics.score < 150 or params.few = 9", "not params.width < 30 and params.rare = null"]) {
+    for (const sort of [
+      "-metrics.score",
+      "metrics.score,seed",
+      "params.width",
+      "-params.few",
+      "params.name",
+      "params.rare",
+    ]) {
+      const whole = (await index.all({ where, sort })).map(({ id }) => id);
+      const { runs: page, total } = await index.list({ where, sort, limit: 3, offset: 1 });
+      expect([where, sort, total, page.map(({ id }) => id)]).toEqual([where, sort, whole.length, whole.slice(1, 4)]);
+    }
+  }
+});

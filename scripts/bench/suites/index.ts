@@ -104,11 +104,11 @@ export async function measure(bench: Bench): Promise<void> {
     bench.row({ work: `${label}: its memory`, value: memory, unit: "MB", target: 250, beside: ["MLflow", peerMb] });
     await server.stop();
 
-    const restart = await timed(1, async () => {
-      const again = await bench.serve();
-      await again.get("/");
-      await again.stop();
-    });
+    const start = performance.now();
+    const again = await bench.serve();
+    await again.get("/");
+    const restart = performance.now() - start;
+    await again.stop();
     const beside: [string, number] = ["MLflow", mlflow.startMs];
     bench.row({ work: `${label}: a later start, to its first page`, value: restart, unit: "ms", beside });
     const command = await timed(3, () => bench.cli("runs", "--where", "metrics.loss < 0.2"));

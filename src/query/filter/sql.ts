@@ -46,9 +46,22 @@ export function sortKeys(sort: string): { text: string; descending: boolean }[] 
 
 const DATE_HINT = "Write it year first, as '2026-01-31' or '2026-01-31 14:00+01:00', or as '2h ago'.";
 
+/** Where the values of a param or a metric lie. `owner` is the column of `runs r` that they belong to. */
+interface Source {
+  table: "params" | "metrics";
+  name: number;
+  column: string;
+  owner: string;
+}
+
 export class Query {
   readonly values: Record<string, Cell> = {};
+  /** For a pass over all runs. */
   readonly where: string;
+  /** The same condition, for a few runs that were picked by other means. */
+  readonly probe: string;
+  /** The first sort key, if it is a param or a metric. */
+  readonly lead: (Source & { descending: boolean }) | undefined;
   /** What `order` needs joined to `runs r`. */
   readonly joins: string;
   readonly order: string;
@@ -59,8 +72,13 @@ export class Query {
     selection: Selection,
   ) {
     const filter = parseFilter(selection.where ?? "");
-    this.where = [...this.scope(selection), ...(filter ? [this.filter(filter)] : [])].join(" AND ") || "1";
+    const scope = this.scope(selection);
+    const condition = (probing: boolean): string =>
+      [...scope, ...(filter ? [this.filter(filter, probing)] : [])].join(" AND ") || "1";
+    this.where = condition(false);
+    this.probe = condition(true);
     const keys = sortKeys(selection.sort ?? "").map((key, place) => this.sortKey(key.text, key.descending, place));
+    this.lead = keys[0]?.lead;
     this.joins = keys.map(({ join }) => join).join(" ");
     this.order = [...keys.map(({ order }) => order), "r.recency DESC, r.id DESC"].join(", ");
   }
@@ -90,36 +108,48 @@ export class Query {
     throw refuse(suggestField(text, this.vocabulary.names()));
   }
 
-  private sortKey(text: string, descending: boolean, place: number): { join: string; order: string } {
+  private source(field: Exclude<Field, { kind: "run" }>): Source {
+    const [owner, column] = field.kind === "params" ? ["r.params", "value"] : ["r.n", field.stat];
+    return { table: field.kind, name: this.vocabulary.numberOf(field), column, owner };
+  }
+
+  private sortKey(
+    text: string,
+    descending: boolean,
+    place: number,
+  ): { join: string; order: string; lead?: Query["lead"] } {
     const field = this.field(text, (hint) => new TrialbookError("usage", `cannot sort by unknown name ${text}`, hint));
     const way = descending ? "DESC" : "ASC";
     if (field.kind === "run") return { join: "", order: `r.${field.name} ${way} NULLS LAST` };
-    const [table, name] = [`s${place}`, this.vocabulary.numberOf(field)];
-    const [owner, column] = field.kind === "params" ? ["params", "value"] : ["n", field.stat];
-    const value = `${table}.${column}`;
+    const source = this.source(field);
+    const [as, value] = [`s${place}`, `s${place}.${source.column}`];
     return {
-      join: `LEFT JOIN ${field.kind} ${table} ON ${table}.name = ${name} AND ${table}.owner = r.${owner}`,
+      lead: { ...source, descending },
+      join: `LEFT JOIN ${source.table} ${as} ON ${as}.name = ${source.name} AND ${as}.owner = ${source.owner}`,
       // Numbers, then text, then NaN, then nothing, whichever way it goes.
       order: `CASE WHEN ${value} < '' THEN 0 WHEN ${value} < x'' THEN 1 WHEN ${value} = x'' THEN 2 ELSE 3 END, ${value} ${way}`,
     };
   }
 
   /** SQL's unknown counts as false under `not`, so a filter and its negation always divide the runs between them. */
-  private filter(filter: Filter): string {
-    if ("not" in filter) return `(${this.filter(filter.not)}) IS NOT TRUE`;
-    if ("join" in filter) return `(${this.filter(filter.left)} ${filter.join} ${this.filter(filter.right)})`;
-    return `(${this.comparison(filter)})`;
+  private filter(filter: Filter, probing: boolean): string {
+    if ("not" in filter) return `(${this.filter(filter.not, probing)}) IS NOT TRUE`;
+    if ("join" in filter)
+      return `(${this.filter(filter.left, probing)} ${filter.join} ${this.filter(filter.right, probing)})`;
+    return `(${this.comparison(filter, probing)})`;
   }
 
-  private comparison({ name, operator, values }: Comparison): string {
+  private comparison({ name, operator, values }: Comparison, probing: boolean): string {
     const field = this.field(name.text, (hint) => filterError(name.at, `unknown name ${name.text}`, hint));
     const unordered = values.find(({ value }) => operator !== "=" && (value === null || Number.isNaN(value)));
     if (unordered) throw filterError(unordered.at, `${operator} cannot take ${unordered.value}`, "Use = or !=.");
     if (field.kind === "run")
       return anyOf(values.map(({ value, at }) => this.builtIn(field.name, operator, value, at)));
-    const [owner, column] = field.kind === "params" ? ["params", "value"] : ["n", field.stat];
-    const having = (test: string): string =>
-      `r.${owner} IN (SELECT owner FROM ${field.kind} v WHERE name = ${this.vocabulary.numberOf(field)} AND ${test})`;
+    const { table, name: number, column, owner } = this.source(field);
+    const having = (test: string): string => {
+      const rows = `SELECT owner FROM ${table} v WHERE name = ${number} AND ${test}`;
+      return probing ? `(${rows} AND owner = ${owner}) IS NOT NULL` : `${owner} IN (${rows})`;
+    };
     const tests = values.flatMap(({ value }) => {
       if (value === null) return [];
       const test = this.typed(`v.${column}`, operator, value);
@@ -128,7 +158,7 @@ export class Query {
     });
     return anyOf([
       ...(tests.length > 0 ? [having(anyOf(tests))] : []),
-      ...(tests.length < values.length ? [`NOT ${having(`${column} IS NOT NULL`)}`] : []),
+      ...(tests.length < values.length ? [`NOT (${having(`${column} IS NOT NULL`)})`] : []),
     ]);
   }
 
@@ -146,7 +176,8 @@ export class Query {
   }
 
   private builtIn(name: BuiltIn, operator: Operator, value: Literal, at: number): string {
-    const [column, type] = [`r.${name}`, BUILT_IN[name]];
+    // The plus keeps SQLite off the experiments' index: most runs may match, and reading them in order is then faster.
+    const [column, type] = [name === "experiment" ? "+r.experiment" : `r.${name}`, BUILT_IN[name]];
     const refuse = (cause: string, hint: string): never => {
       throw filterError(at, cause, hint);
     };

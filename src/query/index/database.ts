@@ -69,7 +69,7 @@ export function openDatabase(path?: string): Database {
   if (path) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const db = new Database(path ?? ":memory:");
   try {
-    db.run("PRAGMA busy_timeout = 1500; PRAGMA synchronous = OFF; PRAGMA cache_size = -48000");
+    db.run("PRAGMA busy_timeout = 1500; PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA cache_size = -48000");
     const boot = (Bun.hash.crc32(ownerOf().boot_id ?? "") >>> 1) | 1;
     const lastBoot = (): unknown => db.query("PRAGMA user_version").values()[0]?.[0];
     const prepare = db.transaction(() => {

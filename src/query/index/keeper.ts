@@ -20,7 +20,7 @@ export interface Progress {
 }
 
 /** Work is cut into slices of about this long, between which requests are served. */
-const SLICE_MS = 40;
+const SLICE_MS = 25;
 const READ_AT_ONCE = 16;
 const LIVE = "state IN ('queued', 'provisioning', 'running')";
 
@@ -85,13 +85,15 @@ export class Keeper {
     const due: RunRef[] = [];
     const unreadable: Problem[] = [];
     const indexed = column<string>(this.db, "SELECT DISTINCT condition FROM folders");
-    let pauseAt = performance.now() + SLICE_MS;
-    for (const condition of new Set([...listFolder(this.home.runs), ...indexed])) {
-      for (const id of this.changedIn(condition, deep, unreadable)) due.push({ id, condition });
-      if (performance.now() < pauseAt) continue;
-      await setImmediate();
-      pauseAt = performance.now() + SLICE_MS;
-    }
+    const conditions = [...new Set([...listFolder(this.home.runs), ...indexed])];
+    // In a transaction, so that the file is locked once for a slice and not once for each condition.
+    const compareSlice = this.db.transaction(() => {
+      for (const end = performance.now() + SLICE_MS; conditions.length > 0 && performance.now() < end; ) {
+        const condition = conditions.pop() as string;
+        for (const id of this.changedIn(condition, deep, unreadable)) due.push({ id, condition });
+      }
+    });
+    for (compareSlice(); conditions.length > 0; compareSlice()) await setImmediate();
     this.unreadable = unreadable;
     this.batches = liveBatches(this.home);
     try {
@@ -155,15 +157,7 @@ export class Keeper {
       const next = runs.slice(start + seen.length, start + seen.length + READ_AT_ONCE);
       seen.push(...(await Promise.all(next.map((run) => folders.read(run)))));
     } while (start + seen.length < runs.length && performance.now() < end);
-    this.writer.write(seen.filter((sighting) => !this.isStored(sighting)));
+    this.writer.write(seen);
     return start + seen.length;
-  }
-
-  /** Spares a write for a live run that has been quiet, or one that another process has indexed meanwhile. */
-  private isStored({ ref, folder, run }: Sighting): boolean {
-    if (!folder || !run) return false;
-    const sql = `SELECT 1 FROM folders f JOIN runs r USING (condition, id)
-      WHERE f.condition = ? AND f.id = ? AND f.stamp = ? AND r.state = ? AND NOT f.settled`;
-    return column(this.db, sql, ref.condition, ref.id, folder.stamp, run.state).length > 0;
   }
 }

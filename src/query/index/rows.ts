@@ -8,6 +8,8 @@ import type { IndexedRun, Run } from "../run";
 import { column } from "./database";
 
 const MOST_PROBLEMS = 1000;
+/** A shortlist pays when the matching runs are this many times those up to the page's end. */
+const SHORTLIST_ABOVE = 100;
 
 /** For SQL that is built for one request, and so is not worth keeping prepared. */
 export function select<Row extends unknown[]>(db: Database, sql: string, query: Query): Row[] {
@@ -16,9 +18,27 @@ export function select<Row extends unknown[]>(db: Database, sql: string, query: 
 }
 
 /** The numbers of the matching runs, in order. A negative `limit` is none. */
-export function matching(db: Database, query: Query, limit = -1, offset = 0): number[] {
-  const sql = `SELECT r.n FROM runs r ${query.joins} WHERE ${query.where} ORDER BY ${query.order}`;
+export function matching(db: Database, query: Query, limit = -1, offset = 0, where = query.where): number[] {
+  const sql = `SELECT r.n FROM runs r ${query.joins} WHERE ${where} ORDER BY ${query.order}`;
   return select<[number]>(db, `${sql} LIMIT ${limit} OFFSET ${offset}`, query).map(([n]) => n);
+}
+
+/**
+ * The same as `matching`, given their `total`. Sorting nearly every run to show a few is slow, so this first guesses a
+ * value of the leading key that enough of them pass, and sorts only those. A guess that proves too high is dropped.
+ */
+export function pageOf(db: Database, query: Query, total: number, limit: number, offset: number): number[] {
+  const end = Math.min(offset + limit, total);
+  if (end <= offset) return [];
+  if (!query.lead || end * SHORTLIST_ABOVE > total) return matching(db, query, limit, offset);
+  const { table, name, column: value, owner, descending } = query.lead;
+  const [owners = 0] = column<number>(db, `SELECT max(n) FROM ${table === "params" ? "shared" : "runs"}`);
+  const numbers = `FROM ${table} WHERE name = ${name} AND ${value} < ''`;
+  const rank = Math.ceil((2 * owners * end) / total) + 20;
+  const bar = `SELECT ${value} ${numbers} ORDER BY ${value} ${descending ? "DESC" : "ASC"} LIMIT 1 OFFSET ${rank}`;
+  const shortlist = `${owner} IN (SELECT owner ${numbers} AND ${value} ${descending ? ">=" : "<="} (${bar}))`;
+  const page = matching(db, query, limit, offset, `${shortlist} AND ${query.probe}`);
+  return page.length === end - offset ? page : matching(db, query, limit, offset);
 }
 
 export function countMatching(db: Database, query: Query): number {

@@ -28,7 +28,7 @@ export class Writer {
     if (sightings.length === 0) return;
     for (const cache of [this.names.params, this.names.metrics, this.sets]) cache.clear();
     const writeAll = this.db.transaction(() => {
-      for (const sighting of sightings) this.put(sighting);
+      for (const sighting of sightings) if (!this.isStored(sighting)) this.put(sighting);
     });
     writeAll.immediate();
   }
@@ -37,16 +37,25 @@ export class Writer {
     for (const statement of this.statements.values()) statement.finalize();
   }
 
+  private statement(sql: string): Statement {
+    return this.statements.get(sql) ?? (this.statements.set(sql, this.db.prepare(sql)).get(sql) as Statement);
+  }
+
   /** Runs a statement, and gives the `n` of its first row if it has one. */
   private run(sql: string, ...values: Cell[]): number | undefined {
-    const statement = this.statements.get(sql) ?? this.db.prepare(sql);
-    this.statements.set(sql, statement);
-    return (statement.get(...values) as { n: number } | null)?.n;
+    return (this.statement(sql).get(...values) as { n: number } | null)?.n;
   }
 
   private insert(sql: string, ...values: Cell[]): number {
-    this.run(sql, ...values);
-    return this.run("SELECT last_insert_rowid() AS n") as number;
+    return Number(this.statement(sql).run(...values).lastInsertRowid);
+  }
+
+  /** Spares a write for a live run that has been quiet. */
+  private isStored({ ref, folder, run }: Sighting): boolean {
+    if (!folder || !run || isFinished(run.phase ?? "running")) return false;
+    const sql = `SELECT n FROM folders f JOIN runs r USING (condition, id)
+      WHERE f.condition = ? AND f.id = ? AND f.stamp = ? AND r.state = ?`;
+    return this.run(sql, ref.condition, ref.id, folder.stamp, run.state) !== undefined;
   }
 
   private put({ ref, folder, run }: Sighting): void {
