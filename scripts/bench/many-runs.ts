@@ -4,10 +4,11 @@ import { ulid } from "ulid";
 import { conditionId } from "../../src/runs/conditions";
 import type { Home } from "../../src/runs/home";
 import type { RunRecord } from "../../src/runs/record";
+import { sha256 } from "../../src/system/hash";
 import { stringifySorted } from "../../src/system/json";
 
 const EPOCH = Date.parse("2026-01-01T00:00:00Z");
-const SOURCE = `content:sha256:${"5".repeat(64)}`;
+const SOURCE = `content:sha256:${sha256("sweep")}`;
 const METRICS = ["accuracy", "loss", ...Array.from({ length: 8 }, (_, at) => `metric_${at}`)];
 
 /** The same number in [0, 1) for the same key. */
