@@ -97,7 +97,7 @@ test("any name of a metric can be filtered and sorted by", async () => {
   const roundTrip = fc.property(fc.string({ unit: "grapheme" }), (name) => {
     expect(parseField(fieldKey({ kind: "params", name }))).toEqual({ kind: "params", name });
   });
-  fc.assert(roundTrip, { seed: 1, numRuns: 300 });
+  await fc.assert(roundTrip, { seed: 1, numRuns: 300 });
 });
 
 test("seeds beyond 2^63 are matched and returned digit for digit", async () => {

@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import type { Page } from "playwright-core";
 import { inspect, useBrowser } from "../support/browser";
-import { Sandbox } from "../support/sandbox";
+import { Sandbox, waitingFor } from "../support/sandbox";
 import { plant } from "../support/stored-runs";
 import { until } from "../support/until";
 
@@ -107,4 +107,24 @@ test("new runs arrive by themselves, but wait while the reader has scrolled", as
   expect(await place()).toEqual(before);
   await page.getByRole("button", { name: "Show 1 new run" }).click();
   await page.locator(`#run-${second.id}`).waitFor();
+});
+
+test("a note that is being typed outlasts its live page's refreshes, and a tag leads to the runs that have it", async () => {
+  const box = new Sandbox();
+  plant(box);
+  box.experiment("live", `echo ready\n${waitingFor("go")}`);
+  box.start(["run", "live"]);
+  const { id } = await box.printed("ready");
+  const page = await open((await box.serve()).link.replace("/?", `/runs/${id}?`));
+  await page.getByLabel("Tags, separated by commas").fill("it's best, draft");
+  await page.getByRole("textbox", { name: "Note" }).fill(MARKUP);
+  box.write({ go: "" });
+  await page.locator('h1 [data-state="completed"]').waitFor();
+  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByText("Saved").waitFor();
+  expect(await box.json(["note", id])).toEqual({ tags: ["it's best", "draft"], note: MARKUP });
+  expect(await page.getByRole("textbox", { name: "Note" }).inputValue()).toBe(MARKUP);
+  await inspect(page, "run-notes");
+  await page.getByRole("link", { name: "it's best" }).click();
+  await page.getByText("1 matching run").waitFor();
 });

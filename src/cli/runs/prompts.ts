@@ -7,6 +7,7 @@ export async function confirm(question: string): Promise<boolean> {
   stderr.write(`${question} [y/N] `);
   await flushOutput();
   for await (const line of console) return /^y(es)?$/i.test(line.trim());
+  stderr.line();
   return false;
 }
 
