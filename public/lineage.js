@@ -197,8 +197,9 @@ class LineageGraph extends HTMLElement {
     const panel = this.querySelector(".panel");
     panel.hidden = !node;
     panel.replaceChildren(...(node?.cloneNode(true).children ?? []));
-    if (!node?.href) return;
-    panel.append(Object.assign(document.createElement("a"), { href: node.href, className: "button", text: "Open" }));
+    for (const [text, href] of Object.entries({ Open: node?.href, "Show only its line": node?.dataset.lineage })) {
+      if (href) panel.append(Object.assign(document.createElement("a"), { href, text, className: "button" }));
+    }
   }
 
   /** Dims the nodes that the search leaves out, and returns the rest. */

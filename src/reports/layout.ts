@@ -11,7 +11,7 @@ interface Descendant {
 
 export interface Place {
   id: string;
-  /** In cells. A parent stands under the middle of its children, so a column may be fractional. */
+  /** In cells. Children are centred over their parent, so it may end in a half. */
   column: number;
   /** In cells from the top. */
   row: number;
@@ -41,11 +41,14 @@ interface Node {
   children: Node[];
   state: "new" | "open" | "done";
   depth: number;
+  column: number;
+}
+
+/** A family, with its columns counted from 0. */
+interface Box {
+  nodes: Node[];
   width: number;
   height: number;
-  left: number;
-  ground: number;
-  family: number;
 }
 
 /** Puts each node after its parents, and finds the edges that make that impossible. No recursion: lines can be long. */
@@ -79,11 +82,12 @@ function families(order: Node[]): Node[][] {
     order.flatMap((child) => child.parents.map((parent) => ({ parent, child }))),
     ({ parent }) => parent,
   );
-  return order.flatMap((start, at) => {
-    if (start.family !== -1) return [];
+  const seen = new Set<Node>();
+  return order.flatMap((start) => {
+    if (seen.has(start)) return [];
     const family = new Set([start]);
     for (const node of family) {
-      node.family = at;
+      seen.add(node);
       for (const parent of node.parents) family.add(parent);
       for (const { child } of links.get(node) ?? []) family.add(child);
     }
@@ -91,52 +95,65 @@ function families(order: Node[]): Node[][] {
   });
 }
 
-const widthOf = (nodes: Node[]): number => nodes.reduce((sum, { width }) => sum + width, 0);
-const heightOf = (nodes: Node[]): number => nodes.reduce((most, { height }) => Math.max(most, height), 0);
-
-function lineUp(nodes: Node[], left: number, ground: number): void {
-  let next = left;
-  for (const node of nodes) {
-    Object.assign(node, { left: next, ground });
-    next += node.width;
+/** Puts each node of a row as near to its `column` as order and spacing allow, by pooling neighbours that collide. */
+function spread(row: Node[]): void {
+  const pools: { size: number; start: number }[] = [];
+  for (const node of row) {
+    let pool = { size: 1, start: node.column };
+    for (let last = pools.at(-1); last && last.start + last.size > pool.start; last = pools.at(-1)) {
+      const size = last.size + pool.size;
+      pool = { size, start: (last.start * last.size + (pool.start - last.size) * pool.size) / size };
+      pools.pop();
+    }
+    pools.push(pool);
   }
+  // On half cells, which are exact in floating point.
+  const columns = pools.flatMap(({ size, start }) =>
+    Array.from({ length: size }, (_, at) => Math.round(start * 2) / 2 + at),
+  );
+  for (const [at, node] of row.entries()) node.column = columns[at] as number;
+}
+
+/** Row by row from the roots up, so a family is about as wide as its fullest row. */
+function arrange(roots: Node[]): Box {
+  const rows: Node[][] = [];
+  for (let row = roots; row.length > 0; row = row.flatMap(({ children }) => children)) {
+    spread(row);
+    rows.push(row);
+    for (const { children, column } of row) for (const child of children) child.column = column;
+  }
+  const nodes = rows.flat();
+  const least = nodes.reduce((most, { column }) => Math.min(most, column), 0);
+  for (const node of nodes) node.column -= least;
+  return { nodes, width: 1 + nodes.reduce((most, { column }) => Math.max(most, column), 0), height: rows.length };
 }
 
 /** Sets families side by side on shelves, tallest first, so that the whole is about the shape of a screen. */
-function shelve(groups: Node[][]): { columns: number; rows: number } {
-  const boxes = groups.map((roots) => ({ roots, width: widthOf(roots), height: heightOf(roots) }));
+function shelve(boxes: Box[]): Omit<GraphLayout, "edges"> {
   const area = boxes.reduce((sum, { width, height }) => sum + width * height, 0);
   const room = boxes.reduce((most, { width }) => Math.max(most, width), Math.max(5, Math.sqrt(area)));
+  const places: Place[] = [];
   let [columns, rows, left] = [0, 0, room];
-  for (const { roots, width, height } of boxes.sort((a, b) => b.height - a.height)) {
+  for (const [family, { nodes, width, height }] of boxes.sort((a, b) => b.height - a.height).entries()) {
     if (left + width > room) [rows, left] = [rows + height, 0];
-    lineUp(roots, left, rows - 1);
+    for (const { id, column, depth } of nodes)
+      places.push({ id, column: left + column, row: rows - 1 - depth, family });
     left += width;
     columns = Math.max(columns, left);
   }
-  return { columns, rows };
+  return { places, columns, rows };
 }
 
 /** `experiments` is newest first. Older siblings go to the left. */
 export function layOut(experiments: readonly Descendant[]): GraphLayout {
   const nodes = new Map<string, Node>();
   const nodeOf = (id: string): Node => {
-    const size = { depth: 0, width: 1, height: 1, left: 0, ground: 0, family: -1 };
-    const node = nodes.get(id) ?? { id, parents: [], children: [], state: "new", ...size };
+    const node = nodes.get(id) ?? { id, parents: [], children: [], state: "new", depth: 0, column: 0 };
     nodes.set(id, node);
     return node;
   };
   for (const { id, based_on } of experiments.toReversed()) nodeOf(id).parents = [...new Set(based_on)].map(nodeOf);
   const edges: Edge[] = [];
   const order = parentsFirst(nodes.values(), edges);
-  for (const node of order.toReversed()) {
-    node.width = widthOf(node.children) || 1;
-    node.height = heightOf(node.children) + 1;
-  }
-  const size = shelve(families(order));
-  const places = order.map(({ id, children, left, ground, width, depth, family }): Place => {
-    lineUp(children, left, ground);
-    return { id, column: left + (width - 1) / 2, row: ground - depth, family };
-  });
-  return { places, edges, ...size };
+  return { ...shelve(families(order).map(arrange)), edges };
 }

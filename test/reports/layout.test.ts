@@ -20,6 +20,13 @@ test("in any graph no two nodes overlap, and each edge rises unless it closes a 
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+test("children are centred over their parent, and a family is as wide as its fullest row", () => {
+  const columns = layOut(catalogOf([[], [0], [0], [0]])).places.map(({ id, column }) => `${id}@${column}`);
+  expect(columns).toEqual(["0@1", "3@0", "2@1", "1@2"]);
+  const bush = Array.from({ length: 1023 }, (_, id) => (id === 0 ? [] : [(id - 1) >> 1]));
+  expect(layOut(catalogOf(bush))).toMatchObject({ columns: 512, rows: 10 });
+});
+
 test("only a real cycle is marked, and a very long line fits on the stack", () => {
   const cycles = (parents: number[][]) => layOut(catalogOf(parents)).edges.filter(({ cycle }) => cycle).length;
   expect([cycles([[1, 2], [3], [3], []]), cycles([[1], [2], [0]]), cycles([[0]])]).toEqual([0, 1, 1]);

@@ -11,7 +11,7 @@ import { address } from "../addresses";
 import { formatPairs, formatValue, fullValue, headline, shortId } from "../format";
 import { Card, Facts, polling, State, Value } from "../parts";
 import { CellView, ReportView } from "../reports/report";
-import { anchorOf, LinksContext } from "./links";
+import { anchorOf, LinksContext, serverLinks } from "./links";
 import type { Refresh } from "./page";
 import { CatalogFailures, Result, RunCounts, When } from "./parts";
 
@@ -164,7 +164,7 @@ export function ExperimentPage({
   const { id } = details;
   const actions = (
     <>
-      <a class="button" href={address("experiments", { view: "graph", focus: id })}>
+      <a class="button" href={serverLinks.lineage(id)}>
         Lineage
       </a>
       {own && (

@@ -37,6 +37,7 @@ function Node({ id, node, at }: { id: string; node: GraphNode; at: Point }): JSX
   const shared = {
     id: `node-${anchorOf(id)}`,
     "data-id": id,
+    "data-lineage": missing ? undefined : links.lineage(id),
     tabIndex: -1,
     style: `left:${at.x}px;top:${at.y}px`,
     href: missing ? undefined : links.experiment(id),

@@ -1,9 +1,12 @@
 // Where things are: on a server, or in a snapshot, which is one page and has no runs to open.
 import { createContext } from "preact";
+import { address } from "../addresses";
 
 export interface Links {
   experiment(id: string): string;
   run(id: string): string | undefined;
+  /** The graph of its ancestors and descendants alone. */
+  lineage(id: string): string | undefined;
 }
 
 /** An element id for an experiment. It holds no character that an address would escape, and no two are alike. */
@@ -15,7 +18,15 @@ function idInPath(id: string): string {
   return id.toWellFormed().split("/").map(encodeURIComponent).join("/");
 }
 
-export const serverLinks: Links = { experiment: (id) => `experiments/${idInPath(id)}`, run: (id) => `runs/${id}` };
-export const snapshotLinks: Links = { experiment: (id) => `#${anchorOf(id)}`, run: () => undefined };
+export const serverLinks: Links = {
+  experiment: (id) => `experiments/${idInPath(id)}`,
+  run: (id) => `runs/${id}`,
+  lineage: (id) => address("experiments", { view: "graph", focus: id }),
+};
+export const snapshotLinks: Links = {
+  experiment: (id) => `#${anchorOf(id)}`,
+  run: () => undefined,
+  lineage: () => undefined,
+};
 
 export const LinksContext = createContext(serverLinks);

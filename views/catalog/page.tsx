@@ -37,27 +37,30 @@ const listUrl = (query: string, offset: number): string => address("experiments"
 function List({ query, entries, matches, offset, pageSize }: ListView): JSX.Element {
   return (
     <>
-      <form
-        class="finder"
-        action="experiments"
-        hx-get="experiments"
-        hx-trigger="input delay:150ms, submit"
-        hx-target="#catalog"
-        hx-swap="outerMorph"
-        hx-sync="#catalog:replace"
-        hx-replace-url="true"
-      >
-        <input
-          id="q"
-          type="search"
-          name="q"
+      <div class="finder">
+        {/* A refresh must not touch what is typed. It would also cancel a delayed trigger, so there is no delay. */}
+        <form
+          id="finder"
           hx-morph-skip=""
-          value={query}
-          placeholder="Search titles and ids"
-          aria-label="Search titles and ids"
-        />
+          action="experiments"
+          hx-get="experiments"
+          hx-trigger="input, submit"
+          hx-target="#catalog"
+          hx-swap="outerMorph"
+          hx-sync="#catalog:replace"
+          hx-replace-url="true"
+        >
+          <input
+            id="q"
+            type="search"
+            name="q"
+            value={query}
+            placeholder="Search titles and ids"
+            aria-label="Search titles and ids"
+          />
+        </form>
         <span class="muted">{query && `${matches.toLocaleString("en-US")} found`}</span>
-      </form>
+      </div>
       {entries.length > 0 ? <CatalogTable entries={entries} /> : <p class="empty">No experiment matches.</p>}
       <nav class="pager" aria-label="Pages">
         {offset > 0 && <a href={listUrl(query, Math.max(0, offset - pageSize))}>← Newer</a>}
