@@ -10,6 +10,9 @@ export const STDERR_LOG = "exec_stderr.log";
 /** What an evaluation's folder holds of ours, and so no solution or artifact may be called. */
 export const RESERVED_NAMES = ["problem", "data", PARAMS_FILE, STDOUT_LOG, STDERR_LOG];
 
+/** The solutions that an ensemble combines, which travel with its own. */
+export const ENSEMBLE_INPUT = /^candidate_\d+\.\w+$/;
+
 export const PLACEHOLDERS = ["{python}", "{engine_python}", "{solution}", "{result}", "{tests}", "{trialbook}"];
 
 /** Our executable as a runtime. Without the flags it would run a bunfig.toml that a solution left for the scorer. */

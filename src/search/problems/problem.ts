@@ -1,5 +1,5 @@
 // A problem as its folder declares it. Reading one checks everything that can be checked without running it.
-import { accessSync, constants, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import * as z from "zod";
 import { parseDuration } from "../../system/duration";
@@ -9,6 +9,7 @@ import { YamlFile, type YamlPath } from "../../system/yaml";
 import { INTERPRETERS, PLACEHOLDERS, RESERVED_NAMES } from "./contract";
 
 export const PROBLEM_FILE = "problem.yaml";
+export const PROBLEM_ID = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u;
 
 /** Commands still hold their `{placeholders}`. */
 export type Scoring =
@@ -176,13 +177,15 @@ function baselineOf(folder: Folder, given: Declared["baseline"]): Problem["basel
   return { file: folder.path(["baseline"], given, "file"), params: folder.optional(join(given, "..", "params.json")) };
 }
 
-export function readProblem(dir: string): Problem {
+export function readProblem(given: string): Problem {
+  // A path such as ../data must lead where the system would take it, also from behind a link.
+  const dir = realpathSync(given);
   const yaml = new YamlFile(join(dir, PROBLEM_FILE));
   const declared = yaml.read(schema);
   if ("kind" in declared) throw yaml.error(["kind"], "kind is not a key of a problem", "Remove it.");
   const folder = new Folder(dir, yaml);
-  const id = declared.problem_id ?? basename(dir);
-  if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u.test(id)) {
+  const id = declared.problem_id ?? basename(given);
+  if (!PROBLEM_ID.test(id)) {
     const hint = "Set problem_id to at most 100 letters, digits, dots, hyphens and underscores.";
     throw yaml.error(["problem_id"], `"${id}" cannot be a problem's id`, hint);
   }

@@ -49,7 +49,7 @@ export class Workspace implements Disposable {
     this.dir = dir;
     this.realDir = realpathSync(dir);
     this.resultPath = join(dir, RESULT_FILE);
-    const inputs = readdirSync(candidateDir).filter((name) => /^candidate_\d+\.\w+$/.test(name));
+    const inputs = readdirSync(candidateDir).filter((name) => ENSEMBLE_INPUT.test(name));
     for (const name of [problem.solution, ...inputs]) copyPlainFile(join(candidateDir, name), join(dir, name));
     const { space } = readParams(candidateDir);
     if (space) writeFileSync(join(dir, PARAMS_FILE), paramsText(space, request.params ?? {}, "value"));

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+"$HILLCLIMB_PYTHON" "$HILLCLIMB_SOLUTION"
+exec "$HILLCLIMB_PYTHON" problem/verify.py

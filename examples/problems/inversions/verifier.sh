@@ -1,0 +1,2 @@
+#!/bin/sh
+exec "$HILLCLIMB_PYTHON" problem/verify.py
