@@ -1,7 +1,7 @@
 // The problems and the Python module that ship inside the executable. Other programs can use only real files.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { listFolder, publishFolder } from "../../system/files";
+import { ifPresent, isInside, listFolder, publishFolder } from "../../system/files";
 import { hashJson, sha256 } from "../../system/hash";
 import { cacheDir, type Env } from "../../system/places";
 import { assetPath } from "../../system/self";
@@ -36,6 +36,11 @@ export function unpacked(env: Env, ...path: string[]): string {
   const folder = join(cacheDir(env), "bundled", hashTree(tree).slice(0, 16), ...path);
   if (!existsSync(folder)) publishFolder(folder, (draft) => writeTree(draft, tree));
   return folder;
+}
+
+export function isUnpacked(env: Env, realDir: string): boolean {
+  const root = ifPresent(() => realpathSync(join(cacheDir(env), "bundled")));
+  return root !== undefined && isInside(root, realDir);
 }
 
 export function bundledIds(): string[] {
