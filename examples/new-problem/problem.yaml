@@ -1,7 +1,7 @@
 metric: error
 higher_is_better: false
-score: score.py            # runs after the solution, in the same folder, and writes the score
-baseline: baseline.py      # a solution to start from, or a known score
+score: score.py # runs after the solution, in the same folder, and writes the score
+baseline: baseline.py # a solution to start from, or a known score
 output_artifacts: [answer.txt]
 time_limit_s: 60
 

@@ -1,6 +1,6 @@
 // Makes a search's candidate an experiment, so that it gets replicates and verdicts like any other.
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { quote } from "shlex";
 import { stringify } from "yaml";
 import { createExperiment, type GivenFile } from "../catalog/create";
@@ -107,7 +107,11 @@ export function promoteSearch(project: Project, ref: string, request: PromoteReq
   const search = findSearch(store, ref);
   const chosen = choose(search, new Journal(store, search), request.candidate);
   const { candidate_id, operator } = chosen.candidate;
-  const problem = reloadProblem(search.problem, config.problemsDir, env);
+  const problem = reloadProblem(
+    resolve(project.root, search.trialbook?.problem ?? search.problem),
+    config.problemsDir,
+    env,
+  );
   const dir = candidateDir(config.runsDir, search, candidate_id);
   if (!isPlainFile(join(dir, problem.solution))) {
     const hint = "Name a candidate that has one with --candidate.";

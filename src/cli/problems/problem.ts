@@ -29,7 +29,9 @@ function defineList(command: Command): void {
 }
 
 /** Outside a project, the current folder becomes one. */
-function addWith(add: (problemsDir: string, id: string) => string): (id: string, flags: object, command: Command) => void {
+function addWith(
+  add: (problemsDir: string, id: string) => string,
+): (id: string, flags: object, command: Command) => void {
   return (id, _flags, command) => {
     const config = loadSearchConfig(optionalProject(command)?.root ?? process.cwd());
     const dir = add(config.problemsDir, id);

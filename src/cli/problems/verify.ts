@@ -94,7 +94,15 @@ async function verify(problem: Problem, flags: Flags): Promise<void> {
   if (flags.json) {
     const replicates = evaluations.map(({ replicate }) => replicate);
     const { id, metric } = problem;
-    printJson({ problem: id, metric, params, failure, ...summarize(scoresOf(done)), replicates, unit_tests: unitTests });
+    printJson({
+      problem: id,
+      metric,
+      params,
+      failure,
+      ...summarize(scoresOf(done)),
+      replicates,
+      unit_tests: unitTests,
+    });
   }
   if (flags.events) for (const event of eventsOf(problem, done, flags.keep)) stdout.line(stringifyJson(event));
   if (failure || flags.events) printOutput(done);

@@ -58,9 +58,11 @@ function checkedParams(dir: string, given: JsonObject): ParamValues {
   const specs = new Map(Object.entries(space ?? {}));
   for (const [name, value] of Object.entries(given)) {
     const spec = specs.get(name);
-    if (!spec) throw new TrialbookError("usage", `the solution has no param "${name}"`, suggest(name, [...specs.keys()]));
+    if (!spec)
+      throw new TrialbookError("usage", `the solution has no param "${name}"`, suggest(name, [...specs.keys()]));
     if (admits(spec, value)) continue;
-    const range = spec.type === "categorical" ? stringifyJson(spec.choices) : `${spec.type}, ${spec.low} to ${spec.high}`;
+    const range =
+      spec.type === "categorical" ? stringifyJson(spec.choices) : `${spec.type}, ${spec.low} to ${spec.high}`;
     const message = `${name} cannot be ${stringifyJson(value)}: ${PARAMS_FILE} declares ${range}`;
     throw new TrialbookError("usage", message, `Choose another value, or widen the declaration.`);
   }

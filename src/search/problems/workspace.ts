@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { ifPresent } from "../../system/files";
 import type { Env } from "../../system/places";
 import type { JobOutcome, Supervisor } from "../../system/supervisor";
-import { PARAMS_FILE, RESULT_FILE, type Reach, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
+import { ENSEMBLE_INPUT, PARAMS_FILE, RESULT_FILE, type Reach, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
 import { paramsText, readParams } from "./params";
 import type { PreparedProblem } from "./prepare";
 import { Transcript } from "./transcript";
