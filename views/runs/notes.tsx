@@ -8,9 +8,12 @@ import { Card } from "../parts";
 /** Loads and saves itself. A page that refreshes around it leaves it, and what is being typed, alone. */
 export function Notes({ id }: { id: string }): JSX.Element {
   return (
-    <Card title="Notes">
+    <Card title="Notes" id="notes-card">
       <link rel="stylesheet" href="assets/notes.css" />
-      <div id="notes" hx-morph-skip="" hx-get={`runs/${id}/notes`} hx-trigger="load" hx-swap="innerHTML" />
+      <div id="notes" hx-morph-skip="">
+        {/* The form takes this one's place, since a refresh around it would fire a trigger that stayed. */}
+        <div hx-get={`runs/${id}/notes`} hx-trigger="load" hx-swap="outerHTML" />
+      </div>
     </Card>
   );
 }
