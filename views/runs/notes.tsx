@@ -11,7 +11,7 @@ export function Notes({ id }: { id: string }): JSX.Element {
     <Card title="Notes" id="notes-card">
       <link rel="stylesheet" href="assets/notes.css" />
       <div id="notes" hx-morph-skip="">
-        {/* The form takes this one's place, since a refresh around it would fire a trigger that stayed. */}
+        {/* The form takes this one's place, so nothing is left that could load it again over what was typed. */}
         <div hx-get={`runs/${id}/notes`} hx-trigger="load" hx-swap="outerHTML" />
       </div>
     </Card>
