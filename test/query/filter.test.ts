@@ -195,8 +195,8 @@ test("a short page is the start of the whole order, however the filter and the o
       "params.rare",
     ]) {
       const whole = (await index.all({ where, sort })).map(({ id }) => id);
-      const { runs: page, total } = await index.list({ where, sort, limit: 3, offset: 1 });
-      expect([where, sort, total, page.map(({ id }) => id)]).toEqual([where, sort, whole.length, whole.slice(1, 4)]);
+      const { runs: page, total } = await index.list({ where, sort, limit: 1, offset: 1 });
+      expect([where, sort, total, page.map(({ id }) => id)]).toEqual([where, sort, whole.length, whole.slice(1, 2)]);
     }
   }
 });

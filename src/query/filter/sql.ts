@@ -83,6 +83,10 @@ export class Query {
     this.order = [...keys.map(({ order }) => order), "r.recency DESC, r.id DESC"].join(", ");
   }
 
+  get isEverything(): boolean {
+    return this.where === "1";
+  }
+
   private bind(value: Cell): string {
     const name = `$v${this.bound++}`;
     this.values[name] = value;

@@ -82,7 +82,7 @@ export class Keeper {
 
   /** Finds runs that were added or deleted by any means. A `deep` one also finds finished runs whose files changed. */
   async sweep(deep: boolean): Promise<void> {
-    const due: RunRef[] = [];
+    const groups: RunRef[][] = [];
     const unreadable: Problem[] = [];
     const indexed = column<string>(this.db, "SELECT DISTINCT condition FROM folders");
     const conditions = [...new Set([...listFolder(this.home.runs), ...indexed])];
@@ -90,10 +90,13 @@ export class Keeper {
     const compareSlice = this.db.transaction(() => {
       for (const end = performance.now() + SLICE_MS; conditions.length > 0 && performance.now() < end; ) {
         const condition = conditions.pop() as string;
-        for (const id of this.changedIn(condition, deep, unreadable)) due.push({ id, condition });
+        const ids = this.changedIn(condition, deep, unreadable).sort().reverse();
+        if (ids.length > 0) groups.push(ids.map((id) => ({ id, condition })));
       }
     });
     for (compareSlice(); conditions.length > 0; compareSlice()) await setImmediate();
+    // Newest first: those are wanted soonest, and writes in order of time touch few pages of the file.
+    const due = groups.sort(([a], [b]) => ((a?.id ?? "") < (b?.id ?? "") ? 1 : -1)).flat();
     this.unreadable = unreadable;
     this.batches = liveBatches(this.home);
     try {

@@ -12,7 +12,7 @@ import type { IndexedRun, RunList } from "../run";
 import { column, deleteDatabase, indexPath, openDatabase } from "./database";
 import { type ExperimentSummary, type SummaryOptions, summarizeExperiments } from "./experiments";
 import { Keeper, type Progress } from "./keeper";
-import { brief, countMatching, loadRuns, matching, pageOf, storedProblems } from "./rows";
+import { brief, loadRuns, matching, pageOf, storedProblems } from "./rows";
 import { Vocabulary } from "./vocabulary";
 
 export interface Patience {
@@ -54,8 +54,8 @@ export function listed(snapshot: Snapshot, options: ListOptions): Omit<RunList, 
   const { db, vocabulary } = snapshot;
   const { limit = 50, offset = 0 } = options;
   const query = new Query(vocabulary, options);
-  const total = countMatching(db, query);
-  return { total, runs: loadRuns(db, pageOf(db, query, total, limit, offset)), problems: snapshot.problems() };
+  const { total, page } = pageOf(db, query, limit, offset);
+  return { total, runs: loadRuns(db, page), problems: snapshot.problems() };
 }
 
 export class RunIndex implements Disposable {
