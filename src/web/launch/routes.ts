@@ -54,7 +54,8 @@ export function launchRoutes(context: WebContext): AnyElysia {
     if (rest.experiment !== undefined && !conditions && !seeds)
       return { batch: (await start(rest as LaunchRequest)).id };
     const hint = 'Send {"experiment": ...} with its params, or only {"conditions": [...], "seeds": [...]}.';
-    throw new TrialbookError("usage", "the body needs either an experiment, or conditions and seeds", hint);
+    const problem = conditions || seeds ? "conditions and seeds go together, and with nothing else" : "experiment is missing";
+    throw new TrialbookError("usage", problem, hint);
   }
 
   async function submit(form: LaunchForm): Promise<Response> {
