@@ -2,6 +2,8 @@
 export const sections = {
   experiments: "Experiments",
   runs: "Runs",
+  compare: "Compare",
+  searches: "Searches",
 } as const;
 
 export type Section = keyof typeof sections;

@@ -8,6 +8,7 @@ import { TrialbookError } from "../system/errors";
 import { YamlFile } from "../system/yaml";
 import { relativePath } from "./ids";
 import { checkDeclarations, declarationSchema, type ParamSpec } from "./param-specs";
+import { PATTERN_HINT, patternProblem } from "./patterns";
 
 /** The file with its defaults filled in. A batch's record keeps it as it is here. */
 export interface Workload {
@@ -23,6 +24,13 @@ export interface Workload {
   secrets: string[];
   timeout_s?: number;
   grace_s: number;
+  capture?: { patterns?: string[]; mlflow?: true };
+}
+
+/** With nothing that is empty or off, since it is part of a source's identity. */
+export function captureOf(patterns: string[], mlflow: boolean): Workload["capture"] {
+  if (patterns.length === 0 && !mlflow) return undefined;
+  return { ...(patterns.length > 0 && { patterns }), ...(mlflow && { mlflow }) };
 }
 
 const DEFAULT_GRACE_S = 10;
@@ -57,6 +65,11 @@ const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's n
 const variablePattern = z.string().regex(/^[\w*]+$/, "expected a variable's name or a pattern, such as HF_*");
 const goal = z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(["min", "max"]));
 
+const pattern = z.string().superRefine((text, context) => {
+  const message = patternProblem(text);
+  if (message) context.addIssue({ code: "custom", message, params: { hint: PATTERN_HINT } });
+});
+
 // A key with nothing after it, as when its entries are commented out, is the same as no key.
 const workloadSchema = z.strictObject({
   params: z.record(z.string(), declarationSchema).nullish(),
@@ -71,6 +84,7 @@ const workloadSchema = z.strictObject({
   secrets: z.array(variableName).nullish(),
   timeout: duration.refine((seconds) => seconds > 0, "must be above zero").nullish(),
   grace: duration.nullish(),
+  capture: z.strictObject({ patterns: z.array(pattern).nullish(), mlflow: z.boolean().nullish() }).nullish(),
 });
 
 /** Undefined for a plain experiment, which has no such file. */
@@ -104,5 +118,6 @@ export function readWorkload(experimentDir: string): Workload | undefined {
     secrets: given.secrets ?? [],
     timeout_s: given.timeout ?? undefined,
     grace_s: given.grace ?? DEFAULT_GRACE_S,
+    capture: captureOf(given.capture?.patterns ?? [], given.capture?.mlflow ?? false),
   };
 }

@@ -1,13 +1,16 @@
 // What every run of a batch shares, worked out once.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { BatchRecord } from "../runs/batches";
 import type { Home } from "../runs/home";
-import { type Checkout, readManifest } from "../runs/sources";
+import { type Checkout, readManifest, sourceDir } from "../runs/sources";
 import { TrialbookError } from "../system/errors";
 import type { JsonObject } from "../system/json";
 import type { Env } from "../system/places";
 import { Secrets } from "../system/secrets";
 import { selfExecutable } from "../system/self";
 import type { Supervisor } from "../system/supervisor";
+import { editableWarning } from "./editable";
 import { baseEnvironment } from "./environment";
 import { fingerprint } from "./fingerprint";
 import { workspaceLinks } from "./freeze";
@@ -19,9 +22,12 @@ export interface BatchOptions {
   observer?: RunObserver;
   /** Whether a plain run reads our stdin. */
   forwardStdin?: boolean;
+  /** The array task that this process is. */
+  slurmJob?: string;
 }
 
-export interface BatchContext extends Required<BatchOptions> {
+export interface BatchContext extends BatchOptions {
+  observer: RunObserver;
   home: Home;
   batch: BatchRecord;
   supervisor: Supervisor;
@@ -31,6 +37,8 @@ export interface BatchContext extends Required<BatchOptions> {
   fingerprint: JsonObject;
   /** Undefined for plain runs. */
   checkout: Checkout | undefined;
+  /** Recorded at the start of each run. */
+  warning: string | undefined;
 }
 
 export function noLongerIn(home: Home, what: string): never {
@@ -48,9 +56,11 @@ export function batchContext(
   supervisor: Supervisor,
   options: BatchOptions,
 ): BatchContext {
-  const { env, observer = {}, forwardStdin = false } = options;
+  const { env, observer = {}, forwardStdin, slurmJob } = options;
   const secrets = new Secrets(env, batch.workload.secrets);
   const base = baseEnvironment(batch.workload, batch.frozen, env);
+  const checkout = batch.frozen ? checkoutOf(home, batch) : undefined;
+  const runScript = checkout && readFileSync(join(sourceDir(home, batch.source), "files", "run.sh"), "utf8");
   return {
     home,
     batch,
@@ -58,7 +68,9 @@ export function batchContext(
     secrets,
     observer,
     forwardStdin,
-    checkout: batch.frozen ? checkoutOf(home, batch) : undefined,
+    slurmJob,
+    checkout,
+    warning: runScript && editableWarning(batch, runScript, base),
     fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base)),
     env: {
       ...base,

@@ -15,7 +15,7 @@ import type { Home } from "../runs/home";
 import { HEARTBEAT_MS, type RunRecord } from "../runs/record";
 import { Supervisor } from "../system/supervisor";
 import { type BatchContext, type BatchOptions, batchContext, noLongerIn } from "./batch-context";
-import { Execution } from "./execution";
+import { Execution, ON_REQUEST } from "./execution";
 import { type GpuLease, GpuPool } from "./gpus";
 
 const TICK_MS = 200;
@@ -58,9 +58,14 @@ export class BatchRunner {
   }
 
   /** Stops the runs in progress, and starts no more. */
-  stop(reason: string): void {
+  stop(reason: () => string): void {
     this.stopped = true;
     for (const execution of this.active) execution.stop(reason);
+  }
+
+  /** Tells the runs in progress that their time is nearly up. */
+  warn(reason: () => string): void {
+    for (const execution of this.active) execution.warn(reason);
   }
 
   /** Cuts short the grace period of a stop. */
@@ -98,14 +103,14 @@ export class BatchRunner {
     this.records.push(record);
     this.spentUsd += record.cost_usd ?? 0;
     if (lease) this.gpus?.report(lease.gpu, record, execution.lastWords);
-    if (execution.storeFailure) this.stop("another run could not be recorded");
+    if (execution.storeFailure) this.stop(() => "another run could not be recorded");
   }
 
   private applyStopRequests(): void {
     const { all, runs } = batchStopRequests(this.home, this.batch.id);
-    if (all) this.stop("stopped on request");
+    if (all) this.stop(ON_REQUEST);
     for (const id of runs) this.cancelled.add(id);
-    for (const execution of this.active) if (runs.has(execution.run.id)) execution.stop("stopped on request");
+    for (const execution of this.active) if (runs.has(execution.run.id)) execution.stop(ON_REQUEST);
   }
 
   /** At the cap nothing more starts; beyond it, the runs in progress are stopped too. */
@@ -119,7 +124,7 @@ export class BatchRunner {
     const reason = `the batch reached --max-cost: $${formatValue(spent)} spent of $${formatValue(cap)}`;
     if (!this.stopped) this.notice(reason);
     this.stopped = true;
-    if (over > 0) this.stop(reason);
+    if (over > 0) this.stop(() => reason);
   }
 
   private notice(message: string): void {

@@ -2,6 +2,7 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatDuration } from "../../views/format";
+import { compilePattern } from "../catalog/patterns";
 import type { PlannedRun } from "../runs/batches";
 import { noteChanges } from "../runs/changes";
 import { type Phase, type RunRecord, touchHeartbeat, writeRunRecord } from "../runs/record";
@@ -19,6 +20,8 @@ import type { BatchContext } from "./batch-context";
 import { paramVariables } from "./environment";
 import { Recorder, type Stream } from "./recorder";
 
+export const ON_REQUEST = (): string => "stopped on request";
+
 export class Execution {
   readonly recorder: Recorder;
   /** Set if the home could not be written to. Later runs would fare no better. */
@@ -30,7 +33,7 @@ export class Execution {
   private readonly startedAt = performance.now();
   private record: RunRecord;
   private job: Job | undefined;
-  private stopReason: string | undefined;
+  private stopReason: (() => string) | undefined;
 
   /** Publishes the run's folder. Throws, leaving no trace, if that cannot be done. */
   constructor(
@@ -62,6 +65,7 @@ export class Execution {
       owner: ownerOf(),
       previous_attempt: run.previous_attempt,
       gpu,
+      slurm_job: context.slurmJob,
     };
     publishFolder(this.runDir, (folder) => {
       for (const name of ["artifacts", "workspace", "control"]) mkdirSync(join(folder, name));
@@ -73,6 +77,7 @@ export class Execution {
       cwd: this.cwd,
       frozen: batch.frozen,
       secrets,
+      patterns: batch.workload.capture?.patterns?.map(compilePattern),
       onEvent: (event) => {
         if (event.type === "stderr" && event.line.trim() !== "") this.lastWords = event.line.slice(0, 200);
         observer.event?.(run, event);
@@ -104,9 +109,15 @@ export class Execution {
     return this.record;
   }
 
-  stop(reason: string): void {
+  /** The reason is asked for at the end, when more may be known. */
+  stop(reason: () => string): void {
     this.stopReason ??= reason;
     this.job?.stop();
+  }
+
+  /** Sends USR1 to those of its processes that handle it. If any does, its exit is a pause and not a result. */
+  warn(reason: () => string): void {
+    if (this.job?.signalHandlers("SIGUSR1")) this.stopReason ??= reason;
   }
 
   kill(): void {
@@ -118,7 +129,7 @@ export class Execution {
     this.guarded(() => {
       const control = join(this.runDir, "control");
       for (const { name, command } of pendingCommands(control)) {
-        if (command.action === "stop") this.stop("stopped on request");
+        if (command.action === "stop") this.stop(ON_REQUEST);
         acknowledge(control, name);
       }
       this.recorder.recordDrawings();
@@ -152,7 +163,7 @@ export class Execution {
     writeFileSync(this.paramsFile, `${stringifyJson(params)}\n`);
     const { timeout_s, grace_s } = batch.workload;
     return supervisor.start({
-      command: ["./run.sh", ...workloadArguments(batch.workload, params, run.seed)],
+      command: batch.command ?? ["./run.sh", ...workloadArguments(batch.workload, params, run.seed)],
       cwd: this.cwd,
       env: {
         ...env,
@@ -177,7 +188,9 @@ export class Execution {
     this.record.phase = "running";
     writeRunRecord(this.runDir, this.record);
     this.recorder.lifecycle({ type: "run.status", phase: "running" });
-    noteChanges(this.context.home, [this.run]);
+    const { home, warning } = this.context;
+    if (warning) this.recorder.record([{ type: "log", level: "warn", message: warning }]);
+    noteChanges(home, [this.run]);
   }
 
   private sink(stream: Stream): OutputSink {
@@ -205,7 +218,7 @@ export class Execution {
     if (!outcome || this.storeFailure) return ["failed", this.storeFailure ?? failure ?? null];
     const timeout = this.context.batch.workload.timeout_s ?? 0;
     if (outcome.endedBy === "timeout") return ["failed", `timeout after ${formatDuration(timeout)}`];
-    if (outcome.endedBy === "stop") return ["interrupted", this.stopReason ?? "stopped"];
+    if (this.stopReason || outcome.endedBy) return ["interrupted", this.stopReason?.() ?? "stopped"];
     if (outcome.signal) return ["interrupted", `ended by ${outcome.signal}`];
     return outcome.exitCode === 0 ? ["completed", null] : ["failed", `exit code ${outcome.exitCode}`];
   }

@@ -18,14 +18,18 @@ function gpus(): string[] {
   });
 }
 
+/** Where the Python environment at `prefix` keeps its packages. */
+export function sitePackages(prefix: string): string[] {
+  const versions = listFolder(join(prefix, "lib")).filter((name) => name.startsWith("python3"));
+  return versions.map((name) => join(prefix, "lib", name, "site-packages"));
+}
+
 /** Read from the folders beside the `python3` on PATH, since starting it would cost more than the rest of a launch. */
 function python(env: Env): JsonObject {
   const program = Bun.which("python3", { PATH: env.PATH });
   if (!program) return {};
-  const lib = join(dirname(dirname(program)), "lib");
-  const packages = listFolder(lib)
-    .filter((name) => name.startsWith("python3"))
-    .flatMap((name) => listFolder(join(lib, name, "site-packages")))
+  const packages = sitePackages(dirname(dirname(program)))
+    .flatMap(listFolder)
     .filter((name) => name.endsWith(".dist-info"));
   return {
     python: basename(realpathSync(program)),

@@ -15,8 +15,8 @@ import { type FoundFile, sourceFiles } from "./source-files";
 export interface FrozenSource {
   source: string;
   manifest: SourceManifest;
-  /** Where each of the manifest's files is now. */
-  origins: Map<string, string>;
+  /** Where each of the manifest's files is now, or its content. */
+  origins: Map<string, string | Buffer>;
 }
 
 export interface FreezeRequest {
@@ -28,7 +28,7 @@ export interface FreezeRequest {
   env: Env;
 }
 
-const isExecutable = (mode: number): boolean => (mode & 0o100) !== 0;
+export const isExecutable = (mode: number): boolean => (mode & 0o100) !== 0;
 
 function checkedRunScript(experimentDir: string): FoundFile {
   const [, stats] = ["experiment.yaml", "run.sh"].map((name) => {
@@ -88,6 +88,7 @@ export function freeze(request: FreezeRequest): FrozenSource {
     ...(workload && Object.keys(workload.links).length > 0 && { links: workload.links }),
     ...(workload?.args && { args: workload.args }),
     ...(workload?.seed_flag && { seed_flag: workload.seed_flag }),
+    ...(workload?.capture && { capture: workload.capture }),
   };
   return { source: sourceId(manifest), manifest, origins: new Map(files.map(({ path, origin }) => [path, origin])) };
 }

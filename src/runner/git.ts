@@ -21,10 +21,14 @@ export function withoutCredentials(remote: string): string {
   return remote.replace(/^((?:[\w+.-]+::)?[\w+.-]+:\/\/)?.*@/, "$1").replace(/[?#].*/, "");
 }
 
-/** Outside git, or before the first commit, nothing can be fetched: that counts as dirty. */
-export async function readRevision(dir: string, env: Env): Promise<Revision> {
+/** Outside git, or before the first commit, nothing can be fetched: that counts as dirty. So do changes `within` that path. */
+export async function readRevision(dir: string, env: Env, within = "."): Promise<Revision> {
   const [status, remote] = await Promise.all([
-    git(["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=normal", "--", "."], dir, env),
+    git(
+      ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=normal", "--", within],
+      dir,
+      env,
+    ),
     git(["config", "--get", "remote.origin.url"], dir, env),
   ]);
   const commit = status && /^# branch\.oid ([0-9a-f]+)$/m.exec(status)?.[1];

@@ -82,12 +82,12 @@ export function checkBatchSize(runs: number): void {
   throw new TrialbookError("usage", message, "Ask for fewer at a time.");
 }
 
-function refuseSecretsIn(params: JsonObject, secrets: Secrets): void {
+export function refuseSecretsIn(params: JsonObject, secrets: Secrets): void {
   for (const [name, value] of Object.entries(params)) {
     mapStrings(value, (text) => {
       const variable = secrets.foundIn(text);
       if (!variable) return text;
-      const hint = `Params are recorded. List ${variable} under secrets in workload.yaml, and read it from the environment.`;
+      const hint = `Params are recorded. Read ${variable} from the environment; a workload.yaml passes it on under secrets.`;
       throw new TrialbookError("usage", `param "${name}" holds the value of the secret ${variable}`, hint);
     });
   }

@@ -5,6 +5,7 @@ import { MAX_METRIC_NAMES, Tally } from "../runs/tally";
 import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from "../system/json";
 import { OutputLines } from "../system/output-lines";
 import type { Secrets } from "../system/secrets";
+import { capturedMetrics } from "./captured-metrics";
 import { DeclaredArtifacts } from "./declared-artifacts";
 import { recordPlainMetrics } from "./plain-metrics";
 
@@ -16,6 +17,8 @@ export interface RecorderOptions {
   cwd: string;
   frozen: boolean;
   secrets: Secrets;
+  /** For metrics in plain output. */
+  patterns?: RegExp[];
   /** Each event that takes effect, other than metrics, which are in the tally. */
   onEvent?: (event: KnownEvent) => void;
   /** A JSON object of the workload's that is not in the vocabulary. */
@@ -45,6 +48,12 @@ export class Recorder {
   /** Records one of the runner's own `run.*` events at once. */
   lifecycle(event: { type: `run.${string}` } & Record<string, unknown>): void {
     this.writer.add(stringifyJson(event));
+    this.writer.flush();
+  }
+
+  /** Records, masked and at once, events that did not come as output. */
+  record(events: readonly KnownEvent[]): void {
+    for (const event of events) this.add(this.options.secrets.maskJson(event));
     this.writer.flush();
   }
 
@@ -92,7 +101,10 @@ export class Recorder {
   }
 
   private textLine(stream: Stream, line: string): void {
-    this.add({ type: stream, line: this.options.secrets.mask(line) });
+    const { secrets, patterns } = this.options;
+    const masked = secrets.mask(line);
+    this.add({ type: stream, line: masked });
+    if (patterns) for (const metric of capturedMetrics(patterns, masked)) this.add(metric);
     if (this.drawn[stream].count > 0) this.drawn[stream] = { line: "", count: 0, nextAt: 0 };
   }
 

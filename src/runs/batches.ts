@@ -44,6 +44,8 @@ export interface BatchTemplate {
   dirty: boolean;
   workload: Workload;
   settings: BatchSettings;
+  /** For `exec`: what is run in place of run.sh. */
+  command?: string[];
 }
 
 export interface BatchRecord extends BatchTemplate {

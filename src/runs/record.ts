@@ -36,6 +36,8 @@ export interface RunRecord {
   previous_attempt?: string;
   /** The one that `--gpus` gave it. */
   gpu?: string;
+  /** The array task that ran it, such as `1234_7`. */
+  slurm_job?: string;
 
   finished_at?: string;
   duration_s?: number;

@@ -1,5 +1,5 @@
 // Frozen sources: each version of an experiment's code, kept once in the home under its content hash.
-import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TrialbookError } from "../system/errors";
 import { publishFolder, readRecord, writeRecord } from "../system/files";
@@ -16,6 +16,8 @@ export interface SourceManifest {
   args?: "flags" | "hydra";
   seed_flag?: string;
   capture?: JsonObject;
+  /** For `exec` in a repository. `folder` is where the command ran, from the top. */
+  git?: { revision: string; folder: string };
 }
 
 const PREFIX = "content:sha256:";
@@ -28,21 +30,22 @@ export function sourceDir(home: Home, source: string): string {
   return join(home.sources, source.slice(PREFIX.length));
 }
 
-function copyInto(folder: string, path: string, origin: string): string {
+function copyInto(folder: string, path: string, origin: string | Buffer): string {
   const copy = join(folder, path);
   if (path.includes("/")) mkdirSync(dirname(copy), { recursive: true });
-  copyFileSync(origin, copy, constants.COPYFILE_FICLONE);
+  if (typeof origin === "string") copyFileSync(origin, copy, constants.COPYFILE_FICLONE);
+  else writeFileSync(copy, origin);
   return copy;
 }
 
-/** `origins` says where each of the manifest's files is now. Does nothing if the source is already there. */
-export function storeSource(home: Home, manifest: SourceManifest, origins: ReadonlyMap<string, string>): void {
+/** `origins` says where each of the manifest's files is now, or is its content. Does nothing if the source is already there. */
+export function storeSource(home: Home, manifest: SourceManifest, origins: ReadonlyMap<string, string | Buffer>): void {
   const dir = sourceDir(home, sourceId(manifest));
   if (existsSync(dir)) return;
   publishFolder(dir, (folder) => {
     mkdirSync(join(folder, "files"));
     for (const [path, { sha256, executable }] of Object.entries(manifest.files)) {
-      const origin = origins.get(path) as string;
+      const origin = origins.get(path) as string | Buffer;
       const copy = copyInto(join(folder, "files"), path, origin);
       chmodSync(copy, executable ? 0o755 : 0o644);
       if (hashFile(copy) !== sha256) {

@@ -1,10 +1,33 @@
 // The processes of one job: its process group, and those that left the group but still carry the job's mark.
 import { readFileSync } from "node:fs";
+import { constants } from "node:os";
 import { listFolder } from "./files";
 import { processExists, processStatus } from "./liveness";
 
 /** The variable that marks a job's processes. `timeout`, `torchrun` and `setsid` all leave the group, but keep it. */
 export const JOB_MARK = "TRIALBOOK_JOB";
+
+function send(id: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(id, signal);
+  } catch {
+    // It ended by itself, or changed to a user that we may not signal.
+  }
+}
+
+/** Empty for a process that has ended, or is another user's. */
+function procFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "latin1");
+  } catch {
+    return "";
+  }
+}
+
+function handles(pid: number, signal: NodeJS.Signals): boolean {
+  const caught = BigInt(`0x${/^SigCgt:\s*(\w+)/m.exec(procFile(pid, "status"))?.[1] ?? 0}`);
+  return (caught >> BigInt(constants.signals[signal] - 1)) % 2n === 1n;
+}
 
 export class JobProcesses {
   constructor(
@@ -24,13 +47,13 @@ export class JobProcesses {
 
   signal(signal: NodeJS.Signals): void {
     const strays = (this.scan() ?? []).filter(({ inGroup }) => !inGroup).map(({ pid }) => pid);
-    for (const id of [-this.group, ...strays]) {
-      try {
-        process.kill(id, signal);
-      } catch {
-        // It ended by itself, or changed to a user that we may not signal.
-      }
-    }
+    for (const id of [-this.group, ...strays]) send(id, signal);
+  }
+
+  signalHandlers(signal: NodeJS.Signals): boolean {
+    const handlers = (this.scan() ?? []).filter(({ pid }) => handles(pid, signal));
+    for (const { pid } of handlers) send(pid, signal);
+    return handlers.length > 0;
   }
 
   /** The live members, zombies aside. Undefined where there is no /proc. */
@@ -46,10 +69,6 @@ export class JobProcesses {
   }
 
   private isMarked(pid: number): boolean {
-    try {
-      return readFileSync(`/proc/${pid}/environ`).includes(`${JOB_MARK}=${this.mark}\0`);
-    } catch {
-      return false;
-    }
+    return procFile(pid, "environ").includes(`${JOB_MARK}=${this.mark}\0`);
   }
 }

@@ -86,8 +86,12 @@ export class Job {
     this.signal("SIGKILL");
   }
 
-  /** Signals every process of the job, unless it has ended. */
-  signal(signal: NodeJS.Signals): void {
+  /** Signals only the processes that have a handler for it, as the others would die. True if there were any. */
+  signalHandlers(signal: NodeJS.Signals): boolean {
+    return !this.exited && this.processes.signalHandlers(signal);
+  }
+
+  private signal(signal: NodeJS.Signals): void {
     if (!this.exited) this.processes.signal(signal);
   }
 

@@ -68,6 +68,17 @@ test("--private guards reads too, and so does listening off loopback", async () 
   expect(() => exposed.check(new Request("http://127.0.0.1/runs"))).toThrow("needs the server's token");
 });
 
+test("serve takes --home and --project from anywhere", async () => {
+  const box = new Sandbox();
+  box.experiment("e", ":");
+  await box.run("e");
+  const { api } = await box.serve(["--home", "store", "--project", "project"], {
+    cwd: box.root,
+    env: { ADB_HOME: "other" },
+  });
+  expect([(await api("/runs")).total, (await api("/experiments")).experiments.length]).toEqual([1, 1]);
+});
+
 test("the token is made once, for its user alone", async () => {
   const box = new Sandbox();
   const unset = { env: { TRIALBOOK_TOKEN: undefined } };

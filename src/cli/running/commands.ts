@@ -2,6 +2,7 @@ import type { CommandEntry } from "../command";
 
 export const runningCommands: CommandEntry[] = [
   { name: "run", summary: "Run an experiment and record it", load: () => import("./run") },
+  { name: "exec", summary: "Record any command, where it stands", load: () => import("./exec") },
   { name: "rerun", summary: "Repeat a run from its frozen source", load: () => import("./rerun") },
   { name: "stop", summary: "Stop a run or a batch", load: () => import("./stop") },
   { name: "emit", summary: "Print an event, from inside a shell workload", load: () => import("./emit") },

@@ -36,7 +36,7 @@ export async function serve(
   const ending = new AbortController();
   const ended = new Promise((resolve) => ending.signal.addEventListener("abort", resolve));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => ending.abort());
-  await using server = await startServer({ ...places, ...flags, allowHosts: flags.allowHost, env: process.env });
+  await using server = await startServer({ ...flags, ...places, allowHosts: flags.allowHost, env: process.env });
   stdout.line(server.link);
   stderr.line(`Serving the runs in ${printable(places.home.root)}. The link lets its holder start programs as you.`);
   if (flags.open && !process.env.ADB_NO_OPEN && stdout.isTerminal) {

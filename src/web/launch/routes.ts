@@ -54,7 +54,8 @@ export function launchRoutes(context: WebContext): AnyElysia {
     if (rest.experiment !== undefined && !conditions && !seeds)
       return { batch: (await start(rest as LaunchRequest)).id };
     const hint = 'Send {"experiment": ...} with its params, or only {"conditions": [...], "seeds": [...]}.';
-    const problem = conditions || seeds ? "conditions and seeds go together, and with nothing else" : "experiment is missing";
+    const problem =
+      conditions || seeds ? "conditions and seeds go together, and with nothing else" : "experiment is missing";
     throw new TrialbookError("usage", problem, hint);
   }
 
