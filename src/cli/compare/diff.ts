@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import { describeSame, sectionsOf } from "../../../views/compare/changes";
+import { clip } from "../../../views/format";
+import { hunkHeading } from "../../../views/hunks";
+import { RunReader } from "../../query/detail";
+import { diffRuns, type FileChange } from "../../query/diff";
+import { withExamples, withPlaces } from "../command";
+import { printable, printJson, stdout, table } from "../output";
+import { homeOf } from "../places";
+
+function printFile({ path, status, note, hunks }: FileChange): void {
+  const [from, to] = [status === "added" ? "/dev/null" : `a/${path}`, status === "removed" ? "/dev/null" : `b/${path}`];
+  stdout.line(stdout.paint("bold", `--- ${printable(from)}\n+++ ${printable(to)}`));
+  for (const hunk of hunks) {
+    stdout.line(stdout.paint("blue", hunkHeading(hunk)));
+    for (const line of hunk.lines) {
+      const text = line.split("\t").map(printable).join("\t");
+      stdout.line(/^[+-]/.test(line) ? stdout.paint(line.startsWith("+") ? "green" : "red", text) : text);
+    }
+  }
+  if (note) stdout.line(note);
+}
+
+export function define(command: Command): void {
+  withExamples(withPlaces(command), "trialbook diff 01JQ3V8M2K 01JQ3W1T7B")
+    .argument("<a>", "a run's id, or the start of it")
+    .argument("<b>", "the other run's")
+    .option("--json", "print what GET /api/v1/diff returns")
+    .action(async (a: string, b: string, flags: { json?: boolean }) => {
+      const diff = await diffRuns(new RunReader(homeOf(command)), a, b);
+      if (flags.json) return printJson(diff);
+      const heading = (title: string, aside: string): void =>
+        stdout.line(`\n${stdout.paint("bold", title)}${aside && `: ${aside}`}`);
+      stdout.line(`a: ${diff.a}\nb: ${diff.b}`);
+      for (const section of sectionsOf(diff)) {
+        heading(section.title, describeSame(section));
+        const rows = section.rows.map((cells) => cells.map((cell) => printable(clip(cell, 200))).toSpliced(2, 0, "→"));
+        stdout.write(table(rows, "  "));
+      }
+      heading("Code", diff.code.same ? "the same" : "");
+      if (diff.code.note) stdout.line(diff.code.note);
+      diff.code.files.forEach(printFile);
+    });
+}

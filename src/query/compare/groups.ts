@@ -1,0 +1,70 @@
+// Runs gathered by condition, and what sets the conditions apart.
+import { isLive } from "../../runs/state";
+import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/json";
+import { flatParams } from "../filter/fields";
+import type { IndexedRun } from "../run";
+
+export interface Group {
+  /** It stands for the group: its condition, experiment, source and params are the group's. */
+  newest: IndexedRun;
+  runs: IndexedRun[];
+  /** By seed, its newest completed run. */
+  sampled: Map<string, IndexedRun>;
+}
+
+/** A run that recorded no seed pairs with no other. */
+export const seedKey = (run: IndexedRun): string => String(run.seed ?? run.id);
+
+export function pendingOf({ runs }: Group): number {
+  return runs.filter(({ state }) => isLive(state)).length;
+}
+
+/** `runs` are newest first. When `pooled`, conditions that differ only in their source are one. */
+export function groupRuns(runs: IndexedRun[], pooled: boolean): Group[] {
+  const keyOf = (run: IndexedRun): string => (pooled ? stringifySorted([run.experiment, run.params]) : run.condition);
+  // Oldest first, so that equal means stay in the order of the sweep.
+  return [...Map.groupBy(runs.toReversed(), keyOf).values()].map((members) => {
+    const completed = members.filter(({ state }) => state === "completed");
+    const sampled = new Map(completed.map((run) => [seedKey(run), run]));
+    return { newest: members.at(-1) as IndexedRun, runs: members, sampled };
+  });
+}
+
+export function shortSource(source: string | null): string {
+  return source?.slice(source.lastIndexOf(":") + 1).slice(0, 8) || "none";
+}
+
+export interface Settings {
+  varying: string[];
+  common: JsonObject;
+  /** For each group, its values of `varying`. */
+  settings: JsonObject[];
+}
+
+export function settingsOf(groups: Group[], pooled: boolean): Settings {
+  const heads = groups.map(({ newest }) => newest);
+  const flat = heads.map(({ params }) => flatParams(params));
+  const names = [...new Set(flat.flatMap((params) => [...params.keys()]))];
+  const differs = (values: (Json | undefined)[]): boolean =>
+    values.some((value) => value !== values[0] && stringifyJson(value) !== stringifyJson(values[0]));
+  const columns = new Map<string, (Json | undefined)[]>();
+  const addOwn = (name: string, values: string[]): unknown =>
+    columns.set(names.includes(name) ? `(${name})` : name, values);
+  const experiments = heads.map(({ experiment }) => experiment);
+  const sources = heads.map(({ source }) => shortSource(source));
+  if (differs(experiments)) addOwn("experiment", experiments);
+  const versions = new Set(sources.map((source, at) => source + experiments[at]));
+  if (!pooled && versions.size > new Set(experiments).size) addOwn("source", sources);
+  const common: [string, Json][] = [];
+  for (const name of names) {
+    const values = flat.map((params) => params.get(name));
+    if (differs(values)) columns.set(name, values);
+    else common.push([name, values[0] as Json]);
+  }
+  const settings = groups.map((_, at) =>
+    Object.fromEntries(
+      [...columns].flatMap(([name, values]) => (values[at] === undefined ? [] : [[name, values[at]]])),
+    ),
+  );
+  return { varying: [...columns.keys()], common: Object.fromEntries(common), settings };
+}

@@ -1,0 +1,106 @@
+// What is compared: a metric's name as a user writes it, and which way is better.
+import { readWorkload } from "../../catalog/workload";
+import type { Goal } from "../../runs/record";
+import { suggest, TrialbookError } from "../../system/errors";
+import { parseField, type Stat } from "../filter/fields";
+import type { IndexedRun } from "../run";
+import type { CompareContext, CompareRequest } from "./comparison";
+import { catalogEntry } from "./select";
+
+export interface Measure {
+  /** As it is shown: `accuracy` or `max(accuracy)`. */
+  label: string;
+  name: string;
+  /** `run` is for a field of the run itself. */
+  stat: Stat | "run";
+  goal: Goal;
+  /** Nothing said which way is better, so its name did. */
+  guessed: boolean;
+}
+
+const RUN_FIELDS = ["duration_s", "cost_usd"];
+const MOST_METRICS = 20;
+const LOWER_IS_BETTER =
+  /loss|err|cost|time|latency|duration|perplexity|regret|(?<![a-z])(r?mse|mae|ppl|nll|wer|cer|fid)(?![a-z])/i;
+
+function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<string, Goal> {
+  const [newest] = runs as [IndexedRun];
+  // A run's record keeps its results in alphabetical order, and the workload's order says which decides.
+  let current: Record<string, Goal> | undefined;
+  try {
+    const dir = catalogEntry(context, newest.experiment)?.dir;
+    current = dir === undefined ? undefined : readWorkload(dir)?.results;
+  } catch (error) {
+    if (!(error instanceof TrialbookError)) throw error;
+  }
+  const reported = Object.entries(current ?? {}).filter(
+    ([name]) => Object.hasOwn(newest.results, name) || runs.some((run) => Object.hasOwn(run.metric_stats, name)),
+  );
+  return new Map(reported.length > 0 ? reported : Object.entries(newest.results));
+}
+
+export class Measures {
+  private readonly declared: Map<string, Goal>;
+  private readonly reported = new Set<string>();
+
+  /** `runs` are newest first, and there is at least one. */
+  constructor(context: CompareContext, runs: IndexedRun[]) {
+    this.declared = declaredResults(context, runs);
+    for (const run of runs) for (const name in run.metric_stats) this.reported.add(name);
+  }
+
+  /** The first decides. */
+  chosen({ metric = [], goal }: CompareRequest): [Measure, ...Measure[]] {
+    const given = metric.filter((text) => text.trim());
+    if (given.length > MOST_METRICS) {
+      throw new TrialbookError("usage", `${given.length} metrics are over the limit of ${MOST_METRICS}`, "Give fewer.");
+    }
+    const measures = (given.length > 0 ? given : this.defaults()).map((text) => this.parse(text));
+    const [first, ...rest] = new Map(measures.map((measure) => [measure.label, measure])).values();
+    return [{ ...(first as Measure), ...(goal && { goal, guessed: false }) }, ...rest];
+  }
+
+  /** The metric whose best step the others are read at. */
+  anchor(text: string): Measure {
+    const measure = this.parse(text);
+    const { name, stat, guessed, goal } = measure;
+    if (stat === "min" || stat === "max") return measure;
+    if (stat === "last" && !guessed) return { ...measure, label: `${goal}(${name})`, stat: goal };
+    throw new TrialbookError("usage", `"${text}" does not name a step`, `Write max(${name}) or min(${name}).`);
+  }
+
+  private defaults(): string[] {
+    if (this.declared.size > 0) return [...this.declared.keys()].slice(0, MOST_METRICS);
+    const names = [...this.reported];
+    if (names.length === 1) return names;
+    if (names.length === 0) {
+      throw new TrialbookError("usage", "these runs report no metric", "Print one as JSON, or compare duration_s.");
+    }
+    const hint = `Name one, or declare results in workload.yaml. They report: ${names.slice(0, 12).join(", ")}.`;
+    throw new TrialbookError("usage", "no metric is declared to compare by", hint);
+  }
+
+  private has(name: string): boolean {
+    return this.reported.has(name) || this.declared.has(name);
+  }
+
+  /** A name that some run reports is taken as it is, however it reads. */
+  private parse(text: string): Measure {
+    const call = this.has(text) ? null : /^(max|min|last)\s*\((.*)\)$/is.exec(text.trim());
+    const written = this.has(text) ? text : (call?.[2] ?? text).trim();
+    const field = parseField(written) ?? parseField(`metrics.${written}`);
+    const names = [written, field?.kind === "metrics" ? field.name : written, `instance/${written}`];
+    const name = names.find((candidate) => this.has(candidate));
+    if (name === undefined) {
+      if (!call && RUN_FIELDS.includes(written)) {
+        return { label: written, name: written, stat: "run", goal: "min", guessed: false };
+      }
+      const known = [...new Set([...this.declared.keys(), ...this.reported]), ...RUN_FIELDS];
+      throw new TrialbookError("usage", `none of these runs has the metric "${written}"`, suggest(written, known));
+    }
+    const stat = (call?.[1]?.toLowerCase() ?? "last") as Stat;
+    const stated = this.declared.get(name) ?? (stat === "last" ? undefined : stat);
+    const goal = stated ?? (LOWER_IS_BETTER.test(name) ? "min" : "max");
+    return { label: stat === "last" ? name : `${stat}(${name})`, name, stat, goal, guessed: !stated };
+  }
+}

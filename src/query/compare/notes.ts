@@ -1,0 +1,99 @@
+// What a reader should know before trusting a verdict.
+import { plural } from "../../../views/format";
+import { isLive } from "../../runs/state";
+import { type JsonObject, stringifyJson } from "../../system/json";
+import type { IndexedRun } from "../run";
+import type { ComparedCondition } from "./comparison";
+import { type Group, seedKey } from "./groups";
+import type { Readings } from "./samples";
+
+export interface Study {
+  rows: ComparedCondition[];
+  groups: Group[];
+  /** Of the first metric. */
+  readings: Readings;
+}
+
+type Note = string | false;
+
+const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
+const sampledRuns = (groups: Group[]): IndexedRun[] => groups.flatMap(({ sampled }) => [...sampled.values()]);
+
+function sizeNotes({ rows, readings: { unit, measure } }: Study): Note[] {
+  const count = (test: (row: ComparedCondition) => boolean): number => rows.filter(test).length;
+  const [single, constant] = [count(({ n }) => n === 1), count(({ sd }) => sd === 0)];
+  const empty = count(({ n, pending }) => n === 0 && pending === 0);
+  const level = count(({ test, p, difference, sd }) => test === "paired" && p === null && difference === 0 && sd !== 0);
+  const pending = sum(rows.map((row) => row.pending));
+  return [
+    single > 0 && `n is 1 in ${plural(single, "condition")}: one ${unit} has no spread, so no interval and no p.`,
+    unit === "seed" &&
+      constant > 0 &&
+      `The seed seems unused: every seed gave the same ${measure.label} in ${plural(constant, "condition")}. ` +
+        "With no variance on either side there is no p. If the code is random, seed it from $ADB_SEED.",
+    level > 0 &&
+      `The leader's values recur exactly in ${plural(level, "other condition")}, so the params that differ may be unused.`,
+    empty > 0 && `The verdict leaves out ${plural(empty, "condition")} with no finite value of ${measure.label}.`,
+    pending > 0 && `${plural(pending, "run")} still to finish may change this.`,
+  ];
+}
+
+function lostSeeds({ runs, sampled }: Group): number {
+  const retrying = new Set(runs.filter(({ state }) => isLive(state)).map(seedKey));
+  return new Set(runs.map(seedKey).filter((seed) => !sampled.has(seed) && !retrying.has(seed))).size;
+}
+
+function lossNotes({ rows, groups, readings }: Study): Note[] {
+  const { measure, unit, instanceIds, offStep } = readings;
+  const failed = sum(groups.map(lostSeeds));
+  const valueless = sum(rows.map(({ values }) => values.filter((value) => value === null).length));
+  const scored = [...readings.of.values()].filter(({ sample }) => unit === "instance" && sample.size > 0);
+  const isWhole = (id: string): boolean =>
+    scored.every(({ scores, values }) => scores.get(id)?.length === values.length);
+  const incomplete = [...instanceIds].filter((id) => !isWhole(id)).length;
+  const bias = "If the losses are not by chance, the means are biased.";
+  return [
+    failed > 0 && `Lost to failure or interruption: ${plural(failed, "run")}. ${bias}`,
+    valueless > 0 &&
+      `Lost because ${measure.label} is NaN, infinite or missing: ${plural(valueless, "completed run")}. ${bias}`,
+    incomplete > 0 &&
+      `Lost to an error, NaN or absence in some run: ${incomplete} of ${plural(instanceIds.size, "instance")}. ` +
+        "Each test uses the instances that both conditions scored.",
+    offStep > 0 &&
+      `${plural(offStep, "run")} did not log ${measure.label} at the chosen step; the latest value before it is used.`,
+  ];
+}
+
+function differingKeys(envs: JsonObject[]): string[] {
+  const keys = new Set(envs.flatMap(Object.keys));
+  return [...keys].filter((key) => new Set(envs.map((env) => stringifyJson(env[key] ?? null))).size > 1);
+}
+
+function originNotes({ groups }: Study): Note[] {
+  const runs = sampledRuns(groups);
+  const differing = differingKeys([...new Set(runs.map(({ env }) => env))]);
+  const batches = [...Map.groupBy(runs, ({ experiment }) => experiment).values()].reduce(
+    (most, own) => Math.max(most, new Set(own.map(({ batch }) => batch)).size),
+    0,
+  );
+  const plain = runs.filter(({ frozen }) => frozen === false).length;
+  return [
+    differing.length > 0 &&
+      `The machine or environment differs between runs as well (${differing.join(", ")}), and may explain a difference.`,
+    batches > 1 &&
+      `The data came in ${batches} batches. Adding runs until there is a winner overstates it: ` +
+        "five looks turn 5% false winners into 17%. Confirm a narrow win on fresh seeds.",
+    plain > 0 &&
+      `Not frozen: ${plural(plain, "plain run")}, whose supporting files may have changed unseen. ` +
+        "Add a workload.yaml to freeze them.",
+  ];
+}
+
+export function notesOn(study: Study): string[] {
+  const { label, goal, guessed } = study.readings.measure;
+  const guess =
+    guessed &&
+    `Nothing says which way ${label} is better, so ${goal === "max" ? "higher" : "lower"} is assumed. ` +
+      "Give the goal, or declare it under results in workload.yaml.";
+  return [guess, ...sizeNotes(study), ...lossNotes(study), ...originNotes(study)].filter((note) => note !== false);
+}

@@ -1,0 +1,104 @@
+// Which runs a comparison is of.
+import { plural } from "../../../views/format";
+import { type Experiment, readExperiment } from "../../catalog/experiment";
+import { suggest, TrialbookError } from "../../system/errors";
+import type { Selection } from "../filter/sql";
+import type { IndexedRun } from "../run";
+import type { CompareContext, CompareRequest } from "./comparison";
+import { shortSource } from "./groups";
+
+export interface Selected {
+  runs: IndexedRun[];
+  notes: string[];
+}
+
+/** Undefined if the project lacks it or cannot read it: its runs can be compared all the same. */
+export function catalogEntry({ project }: CompareContext, id: string): Experiment | undefined {
+  try {
+    return project && readExperiment(project, id);
+  } catch (error) {
+    if (error instanceof TrialbookError) return undefined;
+    throw error;
+  }
+}
+
+export function experimentsWithRuns({ index }: CompareContext): Promise<string[]> {
+  return index.read(({ vocabulary }) => vocabulary.texts({ kind: "run", name: "experiment" }).sort());
+}
+
+/** Newest first. Projects that share a home may use the same ids, so another's runs count only if ours has none. */
+export async function findRuns(context: CompareContext, selection: Selection): Promise<IndexedRun[]> {
+  const projectOrNone = context.project?.name;
+  const runs = await context.index.all({ ...selection, projectOrNone });
+  const { experiment } = selection;
+  const isOurs = projectOrNone === undefined || (experiment !== undefined && catalogEntry(context, experiment));
+  const found = runs.length > 0 || isOurs ? runs : await context.index.all(selection);
+  return found.filter(({ state }) => state !== "cancelled");
+}
+
+/** Of each experiment, the runs of the source that last completed one. */
+export function ofNewestSource(runs: IndexedRun[]): Selected {
+  const notes: string[] = [];
+  const kept = new Set<IndexedRun>();
+  for (const [experiment, own] of Map.groupBy(runs, (run) => run.experiment)) {
+    const { source } = own.find(({ state }) => state === "completed") ?? (own[0] as IndexedRun);
+    const others = own.filter((run) => run.source !== source);
+    for (const run of own) if (run.source === source) kept.add(run);
+    if (others.length === 0) continue;
+    const sources = [...new Set(others.map((run) => shortSource(run.source)))];
+    const newer = others[0] === own[0];
+    notes.push(
+      `Only source ${shortSource(source)} of ${experiment} is compared, which leaves out ${plural(others.length, "run")} ` +
+        `of other code (${sources.slice(0, 5).join(", ")}${sources.length > 5 ? ", …" : ""}). ` +
+        (newer ? "Newer code has no completed run. " : "") +
+        'Set the source to "all" to compare them, or to "pooled" to merge them.',
+    );
+  }
+  return { runs: runs.filter((run) => kept.has(run)), notes };
+}
+
+function ofSource(runs: IndexedRun[], source: string): Selected {
+  if (source === "newest") return ofNewestSource(runs);
+  if (source === "all") return { runs, notes: [] };
+  const known = [...new Set(runs.map((run) => shortSource(run.source)))];
+  if (source === "pooled") {
+    const note = `Runs of ${known.length} sources are pooled, which assumes that the changes to the code did not matter.`;
+    return { runs, notes: known.length > 1 ? [note] : [] };
+  }
+  const wanted = source.slice(source.lastIndexOf(":") + 1);
+  const chosen = runs.filter((run) => run.source?.startsWith(wanted, run.source.lastIndexOf(":") + 1));
+  if (chosen.length > 0) return { runs: chosen, notes: [] };
+  throw new TrialbookError(
+    "usage",
+    `no run has the source "${source}"`,
+    suggest(source, ["newest", "all", "pooled", ...known]),
+  );
+}
+
+async function lastExperiment({ index, project }: CompareContext): Promise<string> {
+  const latest = async (projectOrNone?: string): Promise<string | undefined> =>
+    (await index.list({ projectOrNone, limit: 1 })).runs[0]?.experiment;
+  const experiment = (await latest(project?.name)) ?? (await latest());
+  if (experiment !== undefined) return experiment;
+  const hint = 'Start some with "trialbook run ID --grid lr=0.1,0.01 --replicates 5".';
+  throw new TrialbookError("not_found", "there are no runs to compare", hint);
+}
+
+async function nothingFound(context: CompareContext, experiment: string | undefined): Promise<TrialbookError> {
+  const known = await experimentsWithRuns(context);
+  if (experiment === undefined || known.includes(experiment)) {
+    return new TrialbookError("not_found", "no run matches", 'Widen the filter; "trialbook runs" lists the runs.');
+  }
+  const hint = catalogEntry(context, experiment)
+    ? `Run it with "trialbook run ${experiment}".`
+    : suggest(experiment, known);
+  return new TrialbookError("not_found", `experiment "${experiment}" has no runs`, hint);
+}
+
+export async function selectRuns(context: CompareContext, request: CompareRequest): Promise<Selected> {
+  const { where, source } = request;
+  const experiment = request.experiment || (where?.trim() ? undefined : await lastExperiment(context));
+  const runs = await findRuns(context, { experiment, where });
+  if (runs.length === 0) throw await nothingFound(context, experiment);
+  return ofSource(runs, source || "newest");
+}

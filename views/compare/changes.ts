@@ -1,0 +1,38 @@
+// The differences between two runs as rows of text, for the terminal and the page alike.
+import type { Change, RunDiff } from "../../src/query/diff";
+import type { Json } from "../../src/system/json";
+import { formatValue, fullValue } from "../format";
+import { NOTHING } from "./text";
+
+export interface ChangeSection {
+  title: string;
+  /** The name, the two values and, for a metric, their difference. */
+  rows: string[][];
+  same: number;
+}
+
+const quoted = (value: Json): string => (typeof value === "string" ? JSON.stringify(value) : fullValue(value));
+
+function cellsOf({ name, a, b, difference }: Change): string[] {
+  const written = (format: typeof fullValue): string[] => [a, b].map((value) => (value === undefined ? NOTHING : format(value)));
+  // The shortest form in which the two do look different.
+  const forms = [...(difference === undefined ? [] : [formatValue]), fullValue].map(written);
+  const values = forms.find(([first, second]) => first !== second) ?? written(quoted);
+  return [name, ...values, difference === undefined ? "" : `${difference > 0 ? "+" : ""}${formatValue(difference)}`];
+}
+
+export function sectionsOf(diff: RunDiff): ChangeSection[] {
+  const titles = { run: "Run", params: "Params", env: "Environment", metrics: "Metrics" } as const;
+  const parts = (["run", "params", "env", "metrics"] as const).map((part) => ({
+    title: titles[part],
+    rows: diff[part].map(cellsOf),
+    same: diff.same[part],
+  }));
+  const { settings } = diff.code;
+  return settings.length > 0 ? [...parts, { title: "Inputs and settings", rows: settings.map(cellsOf), same: 0 }] : parts;
+}
+
+export function describeSame({ rows, same }: ChangeSection): string {
+  if (rows.length > 0) return `${rows.length} of ${rows.length + same} changed`;
+  return same > 0 ? "the same" : "none";
+}
