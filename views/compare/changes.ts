@@ -14,7 +14,8 @@ export interface ChangeSection {
 const quoted = (value: Json): string => (typeof value === "string" ? JSON.stringify(value) : fullValue(value));
 
 function cellsOf({ name, a, b, difference }: Change): string[] {
-  const written = (format: typeof fullValue): string[] => [a, b].map((value) => (value === undefined ? NOTHING : format(value)));
+  const written = (format: typeof fullValue): string[] =>
+    [a, b].map((value) => (value === undefined ? NOTHING : format(value)));
   // The shortest form in which the two do look different.
   const forms = [...(difference === undefined ? [] : [formatValue]), fullValue].map(written);
   const values = forms.find(([first, second]) => first !== second) ?? written(quoted);
@@ -29,7 +30,9 @@ export function sectionsOf(diff: RunDiff): ChangeSection[] {
     same: diff.same[part],
   }));
   const { settings } = diff.code;
-  return settings.length > 0 ? [...parts, { title: "Inputs and settings", rows: settings.map(cellsOf), same: 0 }] : parts;
+  return settings.length > 0
+    ? [...parts, { title: "Inputs and settings", rows: settings.map(cellsOf), same: 0 }]
+    : parts;
 }
 
 export function describeSame({ rows, same }: ChangeSection): string {

@@ -74,7 +74,10 @@ export function DiffPage({ diff }: { diff: RunDiff }): JSX.Element {
             </tbody>
           </table>
         </div>
-        <Card title="Code" aside={<span class="muted">{code.same ? "the same" : `${plural(code.files.length, "file")} changed`}</span>}>
+        <Card
+          title="Code"
+          aside={<span class="muted">{code.same ? "the same" : `${plural(code.files.length, "file")} changed`}</span>}
+        >
           <div class="stack">
             {code.note && <p class="muted">{code.note}</p>}
             {code.files.map(({ path, status, note, hunks }) => (

@@ -13,7 +13,9 @@ export class Axis {
 
   /** It holds every value. An interval from two or three runs can be far wider than they are, and is cut off. */
   constructor(rows: ComparedCondition[]) {
-    const values = rows.flatMap((row) => [row.mean, ...row.values.slice(0, MOST_DOTS)]).filter((value) => value !== null);
+    const values = rows
+      .flatMap((row) => [row.mean, ...row.values.slice(0, MOST_DOTS)])
+      .filter((value) => value !== null);
     const edges = [...values, ...rows.flatMap(({ ci95 }) => ci95 ?? [])];
     const [least, most] = [Math.min(...values), Math.max(...values)];
     const reach = 2 * (most - least) || Number.POSITIVE_INFINITY;
@@ -65,7 +67,9 @@ export function Dots({ axis, row: { mean, ci95, values }, reference }: DotsProps
     <svg aria-hidden="true">
       {axis.ticks().map((tick) => upright(tick, "grid"))}
       {reference !== null && upright(reference, "reference")}
-      {values.slice(0, MOST_DOTS).map((value) => value !== null && <circle class="run" cx={axis.place(value)} cy="76%" r="2" />)}
+      {values
+        .slice(0, MOST_DOTS)
+        .map((value) => value !== null && <circle class="run" cx={axis.place(value)} cy="76%" r="2" />)}
       {ci95 && <line class="interval" x1={axis.place(ci95[0])} x2={axis.place(ci95[1])} y1="42%" y2="42%" />}
       {mean !== null && <circle class="mean" cx={axis.place(mean)} cy="42%" r="4.5" />}
     </svg>

@@ -37,7 +37,10 @@ export function FlipsPage({ view, comparison }: { view: CompareView; comparison:
           <nav class="chips" aria-label="Rival">
             <span class="muted">Against</span>
             {comparison.conditions.slice(1, MOST_RIVALS + 1).map((row) => (
-              <a href={here({ against: row.condition, offset: 0 })} aria-current={row.condition === flips.rival ? "true" : undefined}>
+              <a
+                href={here({ against: row.condition, offset: 0 })}
+                aria-current={row.condition === flips.rival ? "true" : undefined}
+              >
                 {labelOf(row)}
               </a>
             ))}

@@ -6,8 +6,16 @@ import { type CompareView, pairsOf } from "./query";
 
 type Option = [value: string, label: string];
 
-const GOALS: Option[] = [["", "as declared"], ["max", "higher"], ["min", "lower"]];
-const SOURCES: Option[] = [["", "newest"], ["all", "all, apart"], ["pooled", "all, pooled"]];
+const GOALS: Option[] = [
+  ["", "as declared"],
+  ["max", "higher"],
+  ["min", "lower"],
+];
+const SOURCES: Option[] = [
+  ["", "newest"],
+  ["all", "all, apart"],
+  ["pooled", "all, pooled"],
+];
 
 const plainly = (names: string[]): Option[] => names.map((name) => [name, name]);
 
@@ -33,7 +41,15 @@ function field(label: string, name: string, value: string | undefined, placehold
   return (
     <label class={name}>
       {label}
-      <input class="mono" name={name} value={value} placeholder={placeholder} list={list} autocomplete="off" spellcheck={false} />
+      <input
+        class="mono"
+        name={name}
+        value={value}
+        placeholder={placeholder}
+        list={list}
+        autocomplete="off"
+        spellcheck={false}
+      />
     </label>
   );
 }
@@ -44,11 +60,19 @@ export interface Offered {
 }
 
 /** `usual` is the metric that is compared when none is named. */
-export function CompareForm({ view, usual, experiments, metrics }: Offered & { view: CompareView; usual: string }): JSX.Element {
+export function CompareForm({
+  view,
+  usual,
+  experiments,
+  metrics,
+}: Offered & { view: CompareView; usual: string }): JSX.Element {
   const [first, ...further] = view.metric ?? [];
   return (
     <form action="compare" class="compare-form">
-      {choice("Experiment", "experiment", view.experiment ?? "", [["", "any that the filter matches"], ...plainly(experiments)])}
+      {choice("Experiment", "experiment", view.experiment ?? "", [
+        ["", "any that the filter matches"],
+        ...plainly(experiments),
+      ])}
       {field("Metric", "metric", first, usual)}
       {(first ? [...further, ""] : []).map((name) => field("Also show", "metric", name, "another metric"))}
       {choice("Goal", "goal", view.goal ?? "", GOALS)}
@@ -66,7 +90,15 @@ export function CompareForm({ view, usual, experiments, metrics }: Offered & { v
   );
 }
 
-export function AxesForm({ view, params, axes }: { view: CompareView; params: string[]; axes: [string, string] }): JSX.Element | null {
+export function AxesForm({
+  view,
+  params,
+  axes,
+}: {
+  view: CompareView;
+  params: string[];
+  axes: [string, string];
+}): JSX.Element | null {
   if (params.length < 3) return null;
   return (
     <form action="compare" id="axes" hx-morph-skip="">

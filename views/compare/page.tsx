@@ -34,7 +34,9 @@ function TopUpButton({ conditions, seeds, runs }: TopUp): JSX.Element {
 function runsOf({ condition, runs }: ComparedCondition, view: CompareView): string {
   const ids = runs.slice(0, 100).map((id) => `'${id}'`);
   const own = `condition = '${shortId(condition)}'`;
-  return address("runs", { where: view.source === "pooled" && ids.length > 0 ? `${own} or id in (${ids.join(", ")})` : own });
+  return address("runs", {
+    where: view.source === "pooled" && ids.length > 0 ? `${own} or id in (${ids.join(", ")})` : own,
+  });
 }
 
 export function Results({ view, comparison }: { view: CompareView; comparison: Comparison }): JSX.Element {
@@ -43,7 +45,11 @@ export function Results({ view, comparison }: { view: CompareView; comparison: C
   const hasFlips = conditions.length > 1 && metrics.some(({ unit }) => unit === "instance");
   const download = (format: string): string => compareUrl({ ...view, format }, "api/v1/compare");
   return (
-    <div id="comparison" class="stack" {...(conditions.some(({ pending }) => pending > 0) && polling(compareUrl(view), "2s"))}>
+    <div
+      id="comparison"
+      class="stack"
+      {...(conditions.some(({ pending }) => pending > 0) && polling(compareUrl(view), "2s"))}
+    >
       <Verdict comparison={comparison}>
         {hasFlips && (
           <a class="button" href={compareUrl(view, "compare/instances")}>
@@ -88,7 +94,9 @@ export function ComparePage({ view: asked, result, ...offered }: ComparePageProp
       <header class="page-head">
         <div>
           <h1>Compare {comparison?.experiment}</h1>
-          {comparison && <p class="muted">{`${plural(comparison.conditions.length, "condition")} by ${describeMetric(comparison)}`}</p>}
+          {comparison && (
+            <p class="muted">{`${plural(comparison.conditions.length, "condition")} by ${describeMetric(comparison)}`}</p>
+          )}
         </div>
       </header>
       <div class="stack">

@@ -53,7 +53,11 @@ export function HeatMap({ comparison, axes: [x, y], children }: HeatMapProps): J
     if (best?.mean == null) return <td class="muted">{best ? "no value" : ""}</td>;
     const heat = 1 - means.indexOf(best.mean) / Math.max(1, means.length - 1);
     return (
-      <td class={best.condition === winner ? "won" : undefined} style={`--heat: ${heat.toFixed(3)}`} title={`${labelOf(best)}, n = ${best.n}`}>
+      <td
+        class={best.condition === winner ? "won" : undefined}
+        style={`--heat: ${heat.toFixed(3)}`}
+        title={`${labelOf(best)}, n = ${best.n}`}
+      >
         {rounding.number(best.mean)}
       </td>
     );
@@ -87,7 +91,8 @@ export function HeatMap({ comparison, axes: [x, y], children }: HeatMapProps): J
         </table>
       </div>
       <p class="caption muted">
-        A stronger colour is a better rank.{cells.size < conditions.length && " Each cell is the best mean over the other params."}
+        A stronger colour is a better rank.
+        {cells.size < conditions.length && " Each cell is the best mean over the other params."}
       </p>
     </figure>
   );

@@ -12,7 +12,13 @@ const MOST_ROWS = 100;
 /** The first rows have the colours of their curves. */
 const COLOURED = 6;
 
-export function Verdict({ comparison, children }: { comparison: Comparison; children?: ComponentChildren }): JSX.Element {
+export function Verdict({
+  comparison,
+  children,
+}: {
+  comparison: Comparison;
+  children?: ComponentChildren;
+}): JSX.Element {
   const [headline, reason] = verdictLines(comparison);
   return (
     <div class={`verdict notice ${comparison.winner ? "good" : "warn"}`}>
