@@ -143,3 +143,15 @@ export function readCandidate(line: JsonObject): Candidate | undefined {
     trials,
   }) as unknown as Candidate;
 }
+
+/** The candidate as the policy and the prompts get it: with no trace of the holdout. */
+export function blinded(candidate: Candidate): Candidate {
+  if (
+    !candidate.is_selected &&
+    !candidate.trials.some((trial) => "holdout_score" in trial || "holdout_error" in trial)
+  ) {
+    return candidate;
+  }
+  const trials = candidate.trials.map(({ holdout_score, holdout_error, holdout_cpu_s, ...trial }) => trial);
+  return { ...candidate, is_selected: false, trials };
+}

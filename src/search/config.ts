@@ -1,6 +1,5 @@
 // A project's search settings: hillclimb/config.yaml, or the newer hillclimb.yaml.
 import { existsSync, mkdirSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
@@ -132,6 +131,11 @@ function settingsOf({ budget, search, evaluation, ensemble, holdout, ...top }: C
   };
 }
 
+/** The settings in a file that has the config's keys. */
+export function readSettings(file: YamlFile): Partial<Settings> {
+  return settingsOf(file.read(schema) ?? {});
+}
+
 const OUR_FILE = "hillclimb/config.yaml";
 
 /** The settings of the project at `root`; the defaults if it has no config file. Writes nothing. */
@@ -150,10 +154,7 @@ export function loadSearchConfig(root: string): SearchConfig {
     runsDir: place(given.paths?.runs_dir, "runs"),
     backend: given.store?.backend ?? "files",
     sqlitePath: place(given.store?.sqlite_path, "store.sqlite"),
-    machineAgents:
-      given.concurrency?.machine_max_agents ??
-      given.search?.machine_max_operators ??
-      Math.max(2, Math.min(8, availableParallelism() - 2)),
+    machineAgents: given.concurrency?.machine_max_agents ?? given.search?.machine_max_operators ?? 8,
     settings: settingsOf(given),
   };
 }

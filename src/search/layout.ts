@@ -2,6 +2,13 @@
 import { join } from "node:path";
 import type { SearchKey } from "./records";
 
+export const PROMPT_FILE = "prompt.md";
+export const STREAM_FILE = "agent_stream.jsonl";
+export const NOTES_FILE = "notes.md";
+
+/** The most of a solution that is read into memory. */
+export const MAX_SOLUTION_BYTES = 16 * 1024 * 1024;
+
 export function searchDir(runsDir: string, { run_id, search_id }: SearchKey): string {
   return join(runsDir, run_id, "searches", search_id);
 }
@@ -26,4 +33,9 @@ export function holdoutDir(runsDir: string, key: SearchKey, candidateId: string,
 
 export function logsDir(runsDir: string, launch: string): string {
   return join(runsDir, launch, "logs");
+}
+
+/** Where a launch's unit tests are frozen. */
+export function bundlesDir(runsDir: string, launch: string): string {
+  return join(runsDir, launch, "test-bundles");
 }

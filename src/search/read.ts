@@ -5,7 +5,7 @@ import { RecentMap } from "../system/recent-map";
 import type { AgentRecord, Candidate, CandidateStatus, Confirmation, Trial } from "./candidate";
 import { findSearch } from "./find";
 import { Journal } from "./journal";
-import { refOf, type SearchRecord, type StatusRecord } from "./records";
+import { refOf, type SearchRecord, type StatusRecord, solutionName } from "./records";
 import { confirmationsOf, type Scored, scored, scoresOf, spreadOf, trialScore } from "./scores";
 import { standingOf } from "./selection";
 import { countsOf, spendingOf } from "./spending";
@@ -203,10 +203,6 @@ function searchView({ store }: Searches, search: SearchRecord, read: Digest, opt
       ({ message }) => state !== "running" || !message.endsWith("is cut short"),
     ),
   };
-}
-
-export function solutionName(search: SearchRecord): string {
-  return search.trialbook?.solution ?? "solution.py";
 }
 
 /** So that a list that is polled replays only the journals that have changed. */

@@ -56,6 +56,7 @@ const searchSchema = z
     lower_is_better: z.boolean().optional(),
     budget_s: z.number().default(0),
     started_at: z.string().default(""),
+    policy: z.string().optional(),
     holdout_enabled: z.boolean().default(false),
     chart_baselines: z.record(z.string(), z.coerce.number()).default({}),
     output_artifacts: z.array(id).default(["submission.csv"]),
@@ -126,3 +127,7 @@ function reader<T>(schema: z.ZodType<T>): (value: unknown, where: string) => T {
 export const readLaunchRecord = reader(launchSchema);
 export const readSearchRecord = reader(searchSchema);
 export const readStatusRecord = reader(statusSchema);
+
+export function solutionName(search: SearchRecord): string {
+  return search.trialbook?.solution ?? "solution.py";
+}

@@ -1,4 +1,5 @@
 // What a candidate scored. Nothing here looks at the holdout.
+import { varianceOf } from "../stats/summary";
 import type { Candidate, Confirmation, Trial } from "./candidate";
 
 /** Multiplies a difference of scores so that positive is better. */
@@ -12,17 +13,9 @@ export function scoresOf(trial: Trial): number[] {
   return trial.replicates.map(({ val_score }) => val_score).filter((score): score is number => Number.isFinite(score));
 }
 
-export function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
 /** The sample standard deviation; null for fewer than two values. */
 export function spreadOf(values: number[]): number | null {
-  if (values.length < 2) return null;
-  // Measured from the first value, so that equal values give exactly 0.
-  const offsets = values.map((value) => value - (values[0] as number));
-  const centre = mean(offsets);
-  return Math.hypot(...offsets.map((offset) => offset - centre)) / Math.sqrt(values.length - 1);
+  return values.length < 2 ? null : Math.sqrt(varianceOf(values));
 }
 
 /** The median of its replicates; null if it has none, or did not pass. */
@@ -78,4 +71,9 @@ export function succession(candidates: Candidate[]): Scored[] {
   const order = (candidate: Candidate): number =>
     confirmationsOf(candidate).findLast(({ accepted }) => accepted)?.order ?? 0;
   return allScored(candidates.filter(order).sort((a, b) => order(a) - order(b)));
+}
+
+/** Six significant digits. */
+export function formatScore(score: number | null | undefined): string {
+  return score == null ? "-" : String(Number(score.toPrecision(6)));
 }

@@ -31,7 +31,7 @@ import {
 } from "./store";
 
 /** Every string is quoted, since Python's YAML reads a bare timestamp or `no` as something else. */
-export function writeYaml(path: string, record: object): void {
+function writeYaml(path: string, record: object): void {
   write(
     path,
     stringify(record, { version: "1.1", defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN", lineWidth: 0 }),
@@ -80,6 +80,7 @@ export class FileStore implements DataStore {
   }
 
   recordSearch(search: SearchRecord): void {
+    mkdirSync(this.path(search, "control"), { recursive: true });
     writeYaml(this.path(search, "search.yaml"), search);
   }
 

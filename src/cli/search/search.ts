@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import { withExamples } from "../command";
+import { define as definePromote } from "../problems/promote";
+import { defineKill, definePrune, defineStop } from "./control";
+import { defineList, defineShow, defineStatus } from "./read";
+import { defineEngine, defineResume, defineStart } from "./start";
+
+export function define(command: Command): void {
+  withExamples(command, "trialbook search start circle-packing --budget 1m", "trialbook search show latest");
+  const sub = (name: string, summary: string): Command => command.command(name).description(summary);
+  defineStart(sub("start", "Start a search on a problem, or the searches of a spec"));
+  defineList(sub("list", "List the searches, newest first"));
+  defineStatus(sub("status", "Show a search's state, budget and best score"));
+  defineShow(sub("show", "Show a search with its candidates, or one candidate"));
+  defineStop(sub("stop", "Stop a running search"));
+  defineKill(sub("kill", "End a search by force, and record it as stopped"));
+  defineResume(sub("resume", "Go on with a search that was parked, stopped, failed or crashed"));
+  definePrune(sub("prune", "Set a candidate and its descendants aside"));
+  definePromote(sub("promote", "Make a search's selected candidate an experiment"));
+  defineEngine(command.command("engine", { hidden: true }));
+}

@@ -1,0 +1,304 @@
+// The engine's loop: take commands, start what the policy asks for, beat, and end in one state.
+import { messageOf } from "../../system/errors";
+import { ownerOf } from "../../system/liveness";
+import type { Env } from "../../system/places";
+import { Supervisor } from "../../system/supervisor";
+import type { Agent, AgentFailure } from "../agents/agent";
+import { blinded } from "../candidate";
+import type { PreparedProblem } from "../problems/prepare";
+import { type StatusRecord, timestamp } from "../records";
+import { directionOf } from "../scores";
+import type { Settings } from "../settings";
+import { spendingOf } from "../spending";
+import { abandon, abandonPending, addGiven, idsAfter } from "./candidates";
+import { applyCommands } from "./commands";
+import { confirmTrial } from "./confirm";
+import type { Ledger } from "./ledger";
+import { type Action, nextAttempt, nextFollowUp, type Situation } from "./policy";
+import { scoreCandidate, tuneCandidate } from "./scoring";
+import type { Phase, Work } from "./work";
+import { parksSearch, writeCandidate } from "./writing";
+
+export interface Ending {
+  state: Exclude<StatusRecord["state"], "running">;
+  reason: string | null;
+  retryAt?: Date;
+}
+
+export interface EngineOptions {
+  agent: Agent;
+  /** Called once the search reads as running, since building an environment can take minutes. */
+  prepare(signal: AbortSignal): Promise<PreparedProblem>;
+  env: Env;
+  say(line: string): void;
+  /** Stops the search at once. Its reason is recorded. */
+  signal?: AbortSignal;
+}
+
+interface Job {
+  kind: Action["kind"];
+  candidate_id: string;
+  phase: Phase;
+  started_at: string;
+  abort: AbortController;
+}
+
+type Shared = Pick<Work, "prepared" | "supervisor">;
+
+const TICK_MS = 100;
+/** The status is written at most this often while things change, and at least this often while they do not. */
+const BEAT_MS = { busy: 250, idle: 2000 };
+const FAILURES_TO_PARK = 3;
+/** When two endings meet, the later in this list stands. */
+const GRAVITY: Ending["state"][] = ["done", "parked", "stopped", "failed"];
+
+export class Engine {
+  private readonly settings: Settings;
+  private readonly jobs = new Set<Job>();
+  private readonly nextId: () => string;
+  private readonly spentBefore: number;
+  private readonly startedAt = performance.now();
+  private ending: Ending | undefined;
+  /** Set when work in flight is not to land. */
+  private readonly abort = new AbortController();
+  private failures = 0;
+  private changed = false;
+  private beatAt = 0;
+  private wake = Promise.withResolvers<void>();
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly options: EngineOptions,
+  ) {
+    this.settings = ledger.settings;
+    this.nextId = idsAfter(ledger);
+    this.spentBefore = ledger.status?.budget.spent_s ?? 0;
+  }
+
+  async run(): Promise<Ending> {
+    const { ledger, options } = this;
+    // Before the search reads as running, so that no stop meant for this engine is dropped.
+    applyCommands(ledger, "absent");
+    this.beat({
+      state: "running",
+      pid: process.pid,
+      owner: ownerOf(),
+      started_at: timestamp(),
+      last_error: null,
+      retry_at: null,
+    });
+    const interrupt = (): void => this.end({ state: "stopped", reason: messageOf(options.signal?.reason) }, "abort");
+    if (options.signal?.aborted) interrupt();
+    options.signal?.addEventListener("abort", interrupt);
+    const timer = setInterval(() => this.guarded(() => this.tick()), TICK_MS);
+    try {
+      using supervisor = new Supervisor();
+      const prepared = await options.prepare(this.abort.signal);
+      abandonPending(ledger, "the engine ended before it was scored");
+      addGiven(ledger, prepared.problem, this.nextId);
+      ledger.ship();
+      for (;;) {
+        this.guarded(() => this.startJobs({ prepared, supervisor }));
+        if (this.jobs.size === 0) break;
+        await this.wake.promise;
+        this.wake = Promise.withResolvers();
+      }
+    } catch (error) {
+      // A stop while the problem was being prepared is no failure.
+      if (!this.abort.signal.aborted) this.fail(error);
+    } finally {
+      clearInterval(timer);
+      options.signal?.removeEventListener("abort", interrupt);
+    }
+    return this.finish();
+  }
+
+  private get secondsSpent(): number {
+    return this.spentBefore + Math.round(performance.now() - this.startedAt) / 1000;
+  }
+
+  private get secondsLeft(): number {
+    return this.settings.budget_s - this.secondsSpent;
+  }
+
+  /** Until the margin, in which no new work starts. */
+  private get secondsOpen(): number {
+    const { stop_margin_s, budget_s } = this.settings;
+    return this.secondsLeft - Math.min(stop_margin_s, budget_s / 10);
+  }
+
+  private end(ending: Ending, inFlight: "land" | "abort" = "land"): void {
+    if (!this.ending || GRAVITY.indexOf(ending.state) > GRAVITY.indexOf(this.ending.state)) this.ending = ending;
+    if (inFlight === "land") return;
+    this.abort.abort();
+    for (const job of this.jobs) job.abort.abort();
+  }
+
+  private fail(error: unknown): void {
+    this.end({ state: "failed", reason: messageOf(error) }, "abort");
+  }
+
+  private guarded(step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  private tick(): void {
+    this.takeCommands();
+    if (this.settings.deadline === "hard" && this.secondsLeft <= 0) this.end({ state: "done", reason: null }, "abort");
+    if (performance.now() - this.beatAt >= BEAT_MS[this.changed ? "busy" : "idle"]) this.beat();
+  }
+
+  private takeCommands(): void {
+    const { stops, pruned } = applyCommands(this.ledger, "running");
+    for (const { graceful, reason } of stops) {
+      this.end({ state: "stopped", reason: reason || "stopped on request" }, graceful ? "land" : "abort");
+    }
+    if (pruned.length === 0) return;
+    for (const job of this.jobs) if (pruned.includes(job.candidate_id)) job.abort.abort();
+    this.options.say(`pruned ${pruned.join(", ")}`);
+    this.beat();
+    this.wake.resolve();
+  }
+
+  private beat(change: Partial<StatusRecord> = {}): void {
+    const { ledger } = this;
+    const current = [...this.jobs].map(({ kind, candidate_id, phase, started_at }) => ({
+      candidate_id,
+      operator:
+        kind === "tune" || kind === "confirm" ? kind : (ledger.journal.candidates.get(candidate_id)?.operator ?? ""),
+      phase,
+      candidate_dir: ledger.dirOf(candidate_id),
+      started_at,
+    }));
+    ledger.writeStatus({ ...change, current, updated_at: timestamp() }, this.secondsSpent);
+    this.beatAt = performance.now();
+    this.changed = false;
+  }
+
+  /** Ends the search if a budget is used up. False if no new attempt may start now. */
+  private withinBudgets(): boolean {
+    const { max_evaluations, max_tokens, max_cost_usd } = this.settings;
+    const { evaluations, tokens, cost_usd } = spendingOf(this.ledger.journal.all);
+    const reached = (spent: number, limit: number): boolean => limit > 0 && spent >= limit;
+    if (this.secondsOpen <= 0 || reached(evaluations, max_evaluations) || reached(tokens, max_tokens)) {
+      this.end({ state: "done", reason: null });
+    } else if (reached(cost_usd + 1e-9, max_cost_usd)) {
+      this.end({
+        state: "parked",
+        reason: `the cost limit of $${max_cost_usd} is reached; resume with a higher --max-cost`,
+      });
+    }
+    const reserved = [...this.jobs].filter(({ kind }) => kind !== "confirm").length;
+    return !this.ending && !reached(evaluations + reserved, max_evaluations);
+  }
+
+  private startJobs(shared: Shared): void {
+    const { ledger, settings } = this;
+    while (!this.abort.signal.aborted && this.jobs.size < settings.parallel) {
+      const situation: Situation = {
+        candidates: ledger.journal.all.map(blinded),
+        inFlight: [...this.jobs],
+        settings,
+        direction: directionOf(ledger.search),
+        operators: this.options.agent.operators,
+        secondsLeft: this.secondsOpen,
+      };
+      const action = nextFollowUp(situation) ?? (this.withinBudgets() ? nextAttempt(situation) : undefined);
+      if (!action) break;
+      this.start(action, shared);
+    }
+    if (this.jobs.size > 0 || this.ending) return;
+    const cause = ledger.journal.all.findLast(({ policy_meta }) => policy_meta.failure);
+    const detail = cause ? `; ${cause.candidate_id}: ${cause.policy_meta.failure}` : "";
+    this.end({ state: "failed", reason: `the ${settings.agent} agent has no passing solution to build on${detail}` });
+  }
+
+  private start(action: Action, shared: Shared): void {
+    const { ledger, settings } = this;
+    const { agent, env, say } = this.options;
+    const candidate_id = action.kind === "write" ? this.nextId() : action.candidate_id;
+    const job: Job = {
+      kind: action.kind,
+      candidate_id,
+      phase: "exec",
+      started_at: timestamp(),
+      abort: new AbortController(),
+    };
+    const { signal } = job.abort;
+    const work: Work = {
+      ...shared,
+      ledger,
+      settings,
+      agent,
+      env,
+      say,
+      signal,
+      candidateId: candidate_id,
+      secondsLeft: () => this.secondsLeft,
+      isOpen: () => !this.ending && this.secondsOpen > 0,
+      setPhase: (phase) => {
+        job.phase = phase;
+        this.changed = true;
+      },
+    };
+    this.jobs.add(job);
+    this.perform(action, work)
+      .catch((error) => {
+        if (error !== signal.reason) throw error;
+        if (!this.abort.signal.aborted && ledger.candidate(candidate_id).status === "pending")
+          abandon(ledger, candidate_id, "it was pruned");
+      })
+      .catch((error) => this.fail(error))
+      .finally(() => {
+        this.jobs.delete(job);
+        this.changed = true;
+        this.wake.resolve();
+      });
+  }
+
+  private async perform(action: Action, work: Work): Promise<void> {
+    if (action.kind === "score") return scoreCandidate(work);
+    if (action.kind === "tune") return tuneCandidate(work);
+    if (action.kind === "confirm") return confirmTrial(work, action.trial_index);
+    this.afterCall(work.candidateId, await writeCandidate(work, action));
+  }
+
+  private afterCall(candidateId: string, failure: AgentFailure | undefined): void {
+    const { backend } = this.ledger.candidate(candidateId);
+    const { max_cost_usd, max_tokens } = this.settings;
+    if (!failure) {
+      this.failures = 0;
+      const unknown =
+        (max_cost_usd > 0 && backend.cost_usd == null && "cost") ||
+        (max_tokens > 0 && backend.total_tokens == null && "tokens");
+      if (!unknown || backend.error_kind || this.options.agent.builtIn) return;
+      this.end({ state: "parked", reason: `the agent reported no ${unknown}, so that limit cannot be kept` });
+    } else if (parksSearch(failure)) {
+      this.end({ state: "parked", reason: failure.message, retryAt: failure.retryAt });
+    } else if (failure.kind !== "aborted" && this.secondsOpen > 0 && ++this.failures >= FAILURES_TO_PARK) {
+      this.end({
+        state: "parked",
+        reason: `${FAILURES_TO_PARK} agent calls failed in a row; the last: ${failure.message}`,
+      });
+    }
+  }
+
+  private finish(): Ending {
+    this.guarded(() => {
+      abandonPending(this.ledger, "the search ended before it was scored");
+      this.takeCommands();
+    });
+    const ending = this.ending as Ending;
+    const { state, reason, retryAt } = ending;
+    this.beat({
+      state,
+      last_error: reason?.slice(0, 500).toWellFormed() ?? null,
+      retry_at: retryAt ? timestamp(retryAt) : null,
+    });
+    return ending;
+  }
+}

@@ -1,0 +1,162 @@
+// The greedy policy: what to do next, as a pure function of the journal, the work in flight and the clock.
+import type { Agent, Operator } from "../agents/agent";
+import type { Candidate, Trial } from "../candidate";
+import {
+  allScored,
+  confirmationsOf,
+  type Direction,
+  hasCode,
+  type Scored,
+  scoresOf,
+  succession,
+  topOf,
+  trialScore,
+} from "../scores";
+import type { Settings } from "../settings";
+import { isGiven } from "../spending";
+
+export interface WriteAction {
+  kind: "write";
+  operator: Operator;
+  parent_id: string | null;
+  inspiration_ids?: string[];
+  complexity?: string;
+}
+
+export type Action =
+  | WriteAction
+  | { kind: "score"; candidate_id: string }
+  | { kind: "tune"; candidate_id: string }
+  | { kind: "confirm"; candidate_id: string; trial_index: number };
+
+export interface Situation {
+  /** Blinded, in journal order. One that is being written is here already, as pending. */
+  candidates: Candidate[];
+  inFlight: { kind: Action["kind"]; candidate_id: string }[];
+  settings: Settings;
+  direction: Direction;
+  operators: Agent["operators"];
+  /** Until no more work may start. */
+  secondsLeft: number;
+}
+
+/** Whether a trial's scores so far make it worth scoring again. */
+function leads(trial: Trial, score: number, leader: Scored, { direction, settings }: Situation): boolean {
+  // First scores share a seed, so a seed that is hard for everyone cannot hide a gain.
+  const onFirstSeed = (scoresOf(trial)[0] as number) - (scoresOf(leader.trial)[0] as number);
+  return Math.max((score - leader.score) * direction, onFirstSeed * direction) > settings.min_improvement;
+}
+
+/** The best trial that would lead, and has not been judged against a candidate that still stands. */
+function contender(situation: Situation, leader: Scored | undefined): Scored | undefined {
+  const pruned = new Set(situation.candidates.filter((one) => one.pruned).map((one) => one.candidate_id));
+  const open: Scored[] = [];
+  for (const candidate of situation.candidates) {
+    if (candidate.pruned || candidate.status !== "passing") continue;
+    for (const trial of candidate.trials) {
+      const score = trialScore(trial);
+      if (score === null || (leader && !leads(trial, score, leader, situation))) continue;
+      const judged = confirmationsOf(candidate).some(
+        ({ trial_index, accepted, against }) => trial_index === trial.index && (accepted || !pruned.has(against ?? "")),
+      );
+      if (!judged && hasCode({ candidate, trial, score })) open.push({ candidate, trial, score });
+    }
+  }
+  return topOf(open, situation.direction);
+}
+
+/** Work on what is already written. It goes on after a budget has ended, so that a last gain is not lost. */
+export function nextFollowUp(situation: Situation): Action | undefined {
+  const { candidates, inFlight } = situation;
+  const idle = ({ candidate_id }: Candidate): boolean => !inFlight.some((job) => job.candidate_id === candidate_id);
+  const challenger =
+    !inFlight.some(({ kind }) => kind === "confirm") && contender(situation, succession(candidates).at(-1));
+  if (challenger) {
+    return { kind: "confirm", candidate_id: challenger.candidate.candidate_id, trial_index: challenger.trial.index };
+  }
+  const unscored = candidates.find((one) => one.policy_meta.unscored && !one.pruned && idle(one));
+  return unscored && { kind: "score", candidate_id: unscored.candidate_id };
+}
+
+const cameToNothing = ({ status }: Candidate): boolean => status === "abandoned" || status === "parked";
+
+function debug({ candidates, settings }: Situation): Action | undefined {
+  const tried = new Set(candidates.filter((one) => !cameToNothing(one)).map(({ parent_id }) => parent_id));
+  const broken = candidates.findLast(
+    ({ candidate_id, status, pruned, debug_depth }) =>
+      (status === "failing" || status === "buggy") &&
+      !pruned &&
+      !tried.has(candidate_id) &&
+      debug_depth < settings.max_debug_depth,
+  );
+  return broken && { kind: "write", operator: "debug", parent_id: broken.candidate_id };
+}
+
+/** For each candidate, the nearest of itself and its ancestors that `isHead` picks. */
+function heads(candidates: Candidate[], isHead: (candidate: Candidate) => boolean): Map<string | null, Candidate> {
+  const found = new Map<string | null, Candidate>();
+  for (const candidate of candidates) {
+    const head = isHead(candidate) ? candidate : found.get(candidate.parent_id);
+    if (head) found.set(candidate.candidate_id, head);
+  }
+  return found;
+}
+
+function ensemble({ candidates, settings, secondsLeft, direction }: Situation, leader: Scored): Action | undefined {
+  if (!settings.ensemble || secondsLeft > settings.ensemble_reserve * settings.budget_s) return undefined;
+  const repaired = heads(candidates, ({ operator }) => operator !== "debug");
+  const fromEnsemble = ({ candidate_id }: Candidate): boolean => repaired.get(candidate_id)?.operator === "ensemble";
+  const attempts = candidates.filter(({ operator }) => operator === "ensemble").length;
+  const passed = candidates.some((one) => one.status === "passing" && fromEnsemble(one));
+  if (passed || attempts >= settings.ensemble_attempts) return undefined;
+  const others = allScored(candidates).filter((entry) => hasCode(entry) && !fromEnsemble(entry.candidate));
+  const ranked = [leader, ...others.sort((a, b) => (b.score - a.score) * direction)];
+  // An equal score nearly always means the same solution.
+  const distinct = new Map(ranked.map(({ score }) => [score, ""]));
+  for (const { score, candidate } of ranked.toReversed()) distinct.set(score, candidate.candidate_id);
+  const inspiration_ids = [...new Set(distinct.values())].slice(0, settings.ensemble_top_k);
+  if (inspiration_ids.length < 2) return undefined;
+  return { kind: "write", operator: "ensemble", parent_id: leader.candidate.candidate_id, inspiration_ids };
+}
+
+function draft({ candidates, settings }: Situation, leader: Scored | undefined): Action | undefined {
+  const roots = heads(candidates, ({ operator }) => operator === "draft");
+  const live = candidates.filter(({ pruned, status }) => !pruned && (status === "passing" || status === "pending"));
+  const count = new Set(live.flatMap(({ candidate_id }) => roots.get(candidate_id) ?? [])).size;
+  if (leader && count >= settings.num_drafts) return undefined;
+  return {
+    kind: "write",
+    operator: "draft",
+    parent_id: null,
+    complexity: ["minimal", "moderate"][count] ?? "advanced",
+  };
+}
+
+function tune({ candidates, inFlight, settings, secondsLeft }: Situation, { candidate }: Scored): Action | undefined {
+  const { candidate_id, tunable, trials } = candidate;
+  if (!tunable || inFlight.some(({ kind }) => kind === "tune")) return undefined;
+  const later = candidates.length - 1 - candidates.indexOf(candidate);
+  const slowest = Math.max(...trials.flatMap(({ replicates }) => replicates.map((one) => one.duration_s ?? 0)));
+  const allowed = Math.min(settings.tune_budget, settings.tune_burst * (1 + later));
+  return trials.length - 1 < allowed && secondsLeft > 1.5 * slowest ? { kind: "tune", candidate_id } : undefined;
+}
+
+/** New work; undefined to wait for what is in flight. Only the leader, which held on fresh seeds, is built on. */
+export function nextAttempt(situation: Situation): Action | undefined {
+  const { candidates, inFlight, operators } = situation;
+  const leader = succession(candidates).at(-1);
+  const settling = ({ kind, candidate_id }: Situation["inFlight"][number]): boolean =>
+    (kind === "confirm" && !leader) ||
+    candidates.some((one) => one.candidate_id === candidate_id && isGiven(one) && one.status === "pending");
+  if (inFlight.some(settling)) return undefined;
+  const can = (operator: Agent["operators"][number]): true | undefined => operators.includes(operator) || undefined;
+
+  const repair = can("debug") && debug(situation);
+  if (repair) return repair;
+  const blend = leader && can("ensemble") && ensemble(situation, leader);
+  if (blend) return inFlight.length === 0 ? blend : undefined;
+  const fresh = can("draft") && draft(situation, leader);
+  if (fresh || !leader) return fresh;
+  const improve: Action = { kind: "write", operator: "improve", parent_id: leader.candidate.candidate_id };
+  return (can("tune") && tune(situation, leader)) ?? improve;
+}

@@ -1,0 +1,127 @@
+// Runs a candidate's trials: the first, and those that tune its params.
+import { join } from "node:path";
+import type { JsonObject } from "../../system/json";
+import type { Trial } from "../candidate";
+import { MAX_SOLUTION_BYTES, NOTES_FILE, replicateDir } from "../layout";
+import type { Split } from "../problems/contract";
+import { type Evaluation, keepOutputs, runReplicate, runUnitTests } from "../problems/evaluate";
+import { readParams, sampleParams, valuesOf } from "../problems/params";
+import { readPlainFile } from "../problems/untrusted";
+import type { EvaluationRequest } from "../problems/workspace";
+import { timestamp } from "../records";
+import { formatScore, trialScore } from "../scores";
+import { abandon } from "./candidates";
+import { seedFor, type Work } from "./work";
+
+/** However little of the budget is left, an evaluation gets this long. */
+const SHORTEST_TIMEOUT_S = 60;
+
+export interface Run {
+  candidateId: string;
+  params: JsonObject;
+  evalDir: string;
+  seed: number;
+  split?: Split;
+  timeoutS: number;
+}
+
+function requestFor({ ledger, supervisor, signal }: Work, { candidateId, timeoutS, ...run }: Run): EvaluationRequest {
+  return { ...run, supervisor, signal, candidateDir: ledger.dirOf(candidateId), timeoutMs: timeoutS * 1000 };
+}
+
+export async function evaluate(work: Work, run: Run): Promise<Evaluation> {
+  work.signal.throwIfAborted();
+  work.setPhase(run.split === "holdout" ? "holdout" : "exec");
+  const evaluation = await runReplicate(work.prepared, requestFor(work, run));
+  if (evaluation.failure) work.signal.throwIfAborted();
+  return evaluation;
+}
+
+interface TrialResult {
+  trial: Trial & { verdict: "passing" | "failing" | "buggy" };
+  failure?: string;
+  /** It timed out only because the budget left it less than its usual time. */
+  outOfTime?: boolean;
+}
+
+/** One replicate, then the unit tests, then the other replicates. */
+async function runTrial(work: Work, index: number, params: JsonObject): Promise<TrialResult> {
+  const { ledger, settings, prepared, candidateId } = work;
+  const dir = ledger.dirOf(candidateId);
+  const timeoutS = Math.min(settings.exec_timeout_s, Math.max(SHORTEST_TIMEOUT_S, work.secondsLeft()));
+  const trial: Trial = { index, params, replicates: [], is_best: false, started_at: timestamp() };
+  const ended = <V>(verdict: V) => ({ ...trial, verdict, finished_at: timestamp() });
+  for (let seed = 0; seed < settings.n_replicates; seed++) {
+    const run = { candidateId, params, seed, timeoutS, evalDir: replicateDir(dir, index, seed) };
+    const { replicate, failure } = await evaluate(work, run);
+    trial.replicates.push(replicate);
+    if (index === 0 && (seed === 0 || failure)) keepOutputs(prepared.problem, run.evalDir, dir);
+    if (failure) {
+      return { trial: ended("buggy"), failure, outOfTime: replicate.timed_out && timeoutS < settings.exec_timeout_s };
+    }
+    if (seed > 0 || !prepared.tests) continue;
+    work.setPhase("tests");
+    trial.unit_tests = await runUnitTests(
+      prepared,
+      requestFor(work, { ...run, evalDir: join(run.evalDir, "..", "..", "tests") }),
+    );
+    if (trial.unit_tests?.passed) continue;
+    work.signal.throwIfAborted();
+    return { trial: ended("failing"), failure: "the unit tests failed" };
+  }
+  return { trial: ended("passing") };
+}
+
+/** The first line of notes.md that is not a heading. */
+function summaryIn(work: Work, dir: string): string | undefined {
+  try {
+    const notes = readPlainFile(join(dir, NOTES_FILE), MAX_SOLUTION_BYTES) ?? "";
+    const line = /^[^\S\n]*([^#\s].*)/m.exec(work.prepared.secrets.mask(notes))?.[1];
+    return line?.trim().slice(0, 300).toWellFormed();
+  } catch {
+    return "The notes are too large to read";
+  }
+}
+
+const outcome = ({ trial, failure }: TrialResult): string =>
+  failure ? `${trial.verdict}: ${failure}` : formatScore(trialScore(trial));
+
+/** Scores the solution in the candidate's folder, with its default params. */
+export async function scoreCandidate(work: Work): Promise<void> {
+  const { ledger, candidateId } = work;
+  const dir = ledger.dirOf(candidateId);
+  if (ledger.candidate(candidateId).status !== "pending") ledger.update(candidateId, () => ({ status: "pending" }));
+  const { space, error } = readParams(dir);
+  const result = await runTrial(work, 0, space ? valuesOf(space) : {});
+  if (result.outOfTime) return abandon(ledger, candidateId, "the time budget ended before its evaluation did");
+  const { operator, parent_id } = ledger.update(
+    candidateId,
+    ({ policy_meta: { unscored, handed, ...meta }, summary }) => ({
+      status: result.trial.verdict,
+      trials: [{ ...result.trial, is_best: !result.failure }],
+      tunable: space !== null,
+      params_error: error,
+      summary: summaryIn(work, dir) ?? summary,
+      policy_meta: { ...meta, failure: result.failure },
+      finished_at: timestamp(),
+    }),
+  );
+  work.say(`${candidateId} ${operator}${parent_id ? ` of ${parent_id}` : ""}: ${outcome(result)}`);
+}
+
+/** Adds a trial with random params. It stands for the candidate only once it has been confirmed. */
+export async function tuneCandidate(work: Work): Promise<void> {
+  const { ledger, candidateId: candidate_id } = work;
+  const { space, error } = readParams(ledger.dirOf(candidate_id));
+  if (!space) return void ledger.update(candidate_id, () => ({ tunable: false, params_error: error }));
+  const { trials } = ledger.candidate(candidate_id);
+  const trial_index = trials.length;
+  const samples = Array.from({ length: 10 }, (_, turn) => sampleParams(space, seedFor(work, `${trial_index}/${turn}`)));
+  const params = samples.find((sample) => !trials.some((trial) => Bun.deepEquals(trial.params, sample)));
+  if (!params) return void ledger.update(candidate_id, () => ({ tunable: false }));
+  const event = { event: "tune_started", candidate_id, trial_index, params, tuner: "random" };
+  ledger.journal.append({ ...event, recorded_at: timestamp() });
+  const result = await runTrial(work, trial_index, params);
+  ledger.update(candidate_id, (now) => ({ trials: [...now.trials, result.trial] }));
+  work.say(`${candidate_id} tune ${trial_index}: ${outcome(result)}`);
+}

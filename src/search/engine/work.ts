@@ -1,0 +1,33 @@
+// What each piece of an engine's work is given.
+import type { Env } from "../../system/places";
+import type { Supervisor } from "../../system/supervisor";
+import type { Agent } from "../agents/agent";
+import type { PreparedProblem } from "../problems/prepare";
+import type { Settings } from "../settings";
+import type { Ledger } from "./ledger";
+
+export type Phase = "waiting-slot" | "agent" | "exec" | "tests" | "holdout";
+
+export interface Work {
+  ledger: Ledger;
+  settings: Settings;
+  prepared: PreparedProblem;
+  agent: Agent;
+  supervisor: Supervisor;
+  env: Env;
+  candidateId: string;
+  /** Work that is aborted throws this signal's reason, and records nothing more. */
+  signal: AbortSignal;
+  /** What is left of the time budget. */
+  secondsLeft(): number;
+  /** False once the search is ending, when an agent that has not begun should not. */
+  isOpen(): boolean;
+  setPhase(phase: Phase): void;
+  /** Tells the user, in one line. */
+  say(line: string): void;
+}
+
+/** A seed for one random choice of the search, the same on every replay. */
+export function seedFor({ settings, candidateId }: Work, purpose: string): number {
+  return Bun.hash.crc32(`${settings.seed}/${candidateId}/${purpose}`);
+}

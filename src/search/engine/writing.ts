@@ -1,0 +1,145 @@
+// One operator call: a folder and a prompt for the agent, then the score of what it wrote.
+import { closeSync, fstatSync, readSync, writeFileSync } from "node:fs";
+import { extname, join } from "node:path";
+import { listFolder } from "../../system/files";
+import type { AgentFailure, Usage } from "../agents/agent";
+import { AgentStream } from "../agents/stream";
+import { type AgentRecord, blinded, type Candidate } from "../candidate";
+import { PROMPT_FILE } from "../layout";
+import { PARAMS_FILE, STDERR_LOG } from "../problems/contract";
+import { paramsText, readParams } from "../problems/params";
+import { copyPlainFile, isPlainFile, openPlainFile } from "../problems/untrusted";
+import { renderPrompt } from "../prompts";
+import { timestamp } from "../records";
+import { scored, succession } from "../scores";
+import { abandon, addCandidate, digestOf, makeFolder, wasWritten } from "./candidates";
+import type { WriteAction } from "./policy";
+import { scoreCandidate } from "./scoring";
+import { takeSlot } from "./slots";
+import { seedFor, type Work } from "./work";
+
+const PARKING: AgentFailure["kind"][] = ["rate_limited", "out_of_credits", "login_expired"];
+
+export const parksSearch = ({ kind }: AgentFailure): boolean => PARKING.includes(kind);
+
+/** Up to `bytes` from one end of a file that a candidate left; empty if it is not a regular file. */
+function excerpt(path: string, end: "start" | "end", bytes: number): string {
+  const fd = openPlainFile(path);
+  if (fd === undefined) return "";
+  try {
+    const buffer = Buffer.allocUnsafe(bytes);
+    const from = end === "start" ? 0 : Math.max(0, fstatSync(fd).size - bytes);
+    return buffer.toString("utf8", 0, readSync(fd, buffer, 0, bytes, from));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Copies in the parent's solution, with its best params as the defaults. */
+function inherit({ ledger, prepared }: Work, parent: Candidate, dir: string): void {
+  const from = ledger.dirOf(parent.candidate_id);
+  const inputs = listFolder(from).filter((name) => /^candidate_\d+\.\w+$/.test(name));
+  for (const name of [prepared.problem.solution, ...inputs]) copyPlainFile(join(from, name), join(dir, name));
+  const { space } = readParams(from);
+  if (space) writeFileSync(join(dir, PARAMS_FILE), paramsText(space, scored(parent)?.trial.params ?? {}, "default"));
+  else copyPlainFile(join(from, PARAMS_FILE), join(dir, PARAMS_FILE));
+}
+
+/** Makes the folder and the prompt, and journals the candidate as pending. */
+function begin(work: Work, { operator, parent_id, inspiration_ids, complexity }: WriteAction): void {
+  const { ledger, settings, prepared, candidateId } = work;
+  const { problem } = prepared;
+  const dir = makeFolder(ledger, problem, candidateId);
+  const seen = ledger.journal.all.map(blinded);
+  const parent = seen.find(({ candidate_id }) => candidate_id === parent_id);
+  if (parent) inherit(work, parent, dir);
+  const inputs = (inspiration_ids ?? []).map((id, index) => {
+    const file = `candidate_${index + 1}${extname(problem.solution) || ".txt"}`;
+    copyPlainFile(join(ledger.dirOf(id), problem.solution), join(dir, file));
+    return { file, candidate: blinded(ledger.candidate(id)) };
+  });
+  const prompt = renderPrompt({
+    operator,
+    problem,
+    parent,
+    parentSource: excerpt(join(dir, problem.solution), "start", 50_000),
+    parentStderr: parent ? excerpt(join(ledger.dirOf(parent.candidate_id), STDERR_LOG), "end", 4000) : "",
+    siblings: seen.filter((one) => one.parent_id === parent_id && one.operator === operator && one.trials.length > 0),
+    inputs,
+    leader: succession(seen).at(-1)?.candidate,
+    complexity,
+    evaluationSeconds: settings.exec_timeout_s,
+    secondsLeft: work.secondsLeft(),
+  });
+  writeFileSync(join(dir, PROMPT_FILE), prepared.secrets.mask(prompt));
+  addCandidate(ledger, candidateId, operator, {
+    parent_id,
+    complexity,
+    debug_depth: operator === "debug" ? (parent?.debug_depth ?? 0) + 1 : 0,
+    backend: { name: settings.agent, model: settings.model || null },
+    policy_meta: { inspiration_ids, handed: digestOf(dir, problem.solution) },
+  });
+}
+
+function withUsage(record: AgentRecord, usage: Usage): AgentRecord {
+  const total = usage.token_usage && Object.values(usage.token_usage).reduce((sum, count) => sum + count, 0);
+  return { ...record, ...usage, total_tokens: total ?? record.total_tokens };
+}
+
+async function callAgent(work: Work, { operator }: WriteAction): Promise<AgentFailure | undefined> {
+  const { ledger, settings, prepared, agent, candidateId, signal, supervisor } = work;
+  const slots = agent.builtIn ? 0 : ledger.searches.config.machineAgents;
+  work.setPhase("waiting-slot");
+  using slot = slots > 0 ? await takeSlot(work.env, slots, () => work.isOpen() && !signal.aborted) : null;
+  if (slot === undefined) return { kind: "aborted", message: "the search ended while it waited for an agent slot" };
+
+  work.setPhase("agent");
+  const dir = ledger.dirOf(candidateId);
+  const { TRIALBOOK_TOKEN, BUN_BE_BUN, ...env } = work.env;
+  const timeoutS = Math.min(settings.agent_timeout_s, Math.max(1, work.secondsLeft()));
+  using stream = new AgentStream(dir, prepared.secrets);
+  const failure = await agent.run({
+    operator,
+    candidateId,
+    dir,
+    solution: prepared.problem.solution,
+    promptFile: join(dir, PROMPT_FILE),
+    model: settings.model,
+    seed: seedFor(work, "agent"),
+    timeoutMs: timeoutS * 1000,
+    signal,
+    supervisor,
+    env,
+    emit: stream.emit,
+    report: (usage) => void ledger.update(candidateId, ({ backend }) => ({ backend: withUsage(backend, usage) })),
+  });
+  return failure && { ...failure, message: prepared.secrets.mask(failure.message).slice(0, 400).toWellFormed() };
+}
+
+/** The candidate is in the journal before this first yields. Resolves to the agent's failure, if it left nothing to score. */
+export async function writeCandidate(work: Work, action: WriteAction): Promise<AgentFailure | undefined> {
+  const { ledger, candidateId, prepared } = work;
+  const { solution } = prepared.problem;
+  begin(work, action);
+  const start = performance.now();
+  let failure = await callAgent(work, action);
+  if (!failure && !isPlainFile(join(ledger.dirOf(candidateId), solution))) {
+    failure = { kind: "error", message: `the agent wrote no ${solution}` };
+  }
+  // An agent often has its solution written well before it runs out of time.
+  const usable = !failure || (failure.kind === "timeout" && wasWritten(ledger, ledger.candidate(candidateId)));
+  const call = { agent_duration_s: Math.round(performance.now() - start) / 1000, error_kind: failure?.kind ?? null };
+  const parked = failure && parksSearch(failure) ? failure : undefined;
+  ledger.update(candidateId, ({ backend, policy_meta }) => ({
+    backend: { ...backend, ...call },
+    policy_meta: { ...policy_meta, unscored: usable || undefined, failure: parked?.message },
+    ...(parked && { status: "parked", finished_at: timestamp() }),
+  }));
+  if (usable || !failure) return void (await scoreCandidate(work));
+  if (!parked) {
+    work.signal.throwIfAborted();
+    abandon(ledger, candidateId, failure.message);
+  }
+  work.say(`${candidateId} ${action.operator}: ${failure.message}`);
+  return failure;
+}
