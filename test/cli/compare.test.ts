@@ -197,6 +197,15 @@ test("users' text stays text in CSV, Markdown, LaTeX and the terminal", async ()
   expect((await box.ok(["compare"])).stdout).not.toContain("\x1b");
 });
 
+test("long values that start alike still get labels of their own", async () => {
+  const box = new Sandbox();
+  const runs = ["briefly", "at length"].flatMap((end, at) => condition(box, `${"Think. ".repeat(9)}${end}`, [-at]));
+  const { conditions } = await box.json(["compare"]);
+  expect(conditions.map(({ label }: Row) => String(label).slice(0, 19))).toEqual(
+    runs.map((run) => `${run.condition.slice(0, 8)} name=Think`),
+  );
+});
+
 test("a wrong request gets its cause and the fix", async () => {
   const box = new Sandbox();
   expect(await box.cli(["compare"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no runs to compare") });

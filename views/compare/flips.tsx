@@ -6,7 +6,7 @@ import type { Comparison, FlipSide, Flips } from "../../src/query/compare/compar
 import { transcriptUrl } from "../addresses";
 import { clip, formatValue } from "../format";
 import { type CompareView, compareUrl } from "./query";
-import { describeFlips, labelOf, labelsOf } from "./text";
+import { describeFlips, labelsOf } from "./text";
 
 const PAGE_SIZE = 200;
 const MOST_RIVALS = 30;
@@ -41,7 +41,7 @@ export function FlipsPage({ view, comparison }: { view: CompareView; comparison:
                 href={here({ against: row.condition, offset: 0 })}
                 aria-current={row.condition === flips.rival ? "true" : undefined}
               >
-                {labelOf(row)}
+                {row.label}
               </a>
             ))}
           </nav>

@@ -6,7 +6,7 @@ import type { ComparedCondition, Comparison } from "../../src/query/compare/comp
 import type { Curves } from "../../src/query/compare/curves";
 import { Chart } from "../chart";
 import { clip } from "../format";
-import { labelOf, NOTHING, Rounding, settingOf } from "./text";
+import { NOTHING, Rounding, settingOf } from "./text";
 
 const MOST_VALUES = 40;
 
@@ -56,7 +56,7 @@ export function HeatMap({ comparison, axes: [x, y], children }: HeatMapProps): J
       <td
         class={best.condition === winner ? "won" : undefined}
         style={`--heat: ${heat.toFixed(3)}`}
-        title={`${labelOf(best)}, n = ${best.n}`}
+        title={`${best.label}, n = ${best.n}`}
       >
         {rounding.number(best.mean)}
       </td>

@@ -6,7 +6,7 @@ import type { ComparedCondition, Comparison } from "../../src/query/compare/comp
 import { clip, formatPairs, fullValue, plural } from "../format";
 import { columnsOf } from "./columns";
 import { Axis, AxisLabels, Dots } from "./dot-plot";
-import { conditionOf, labelOf, marksOf, verdictLines } from "./text";
+import { conditionOf, marksOf, verdictLines } from "./text";
 
 const MOST_ROWS = 100;
 /** The first rows have the colours of their curves. */
@@ -76,7 +76,7 @@ export function ComparisonTable({ comparison, linkTo }: TableProps): JSX.Element
               <tr style={tone(conditions.indexOf(row))}>
                 <th scope="row">
                   <a class="mono" href={linkTo?.(row)} title={clip(fullValue(row.settings), 2000)}>
-                    {labelOf(row)}
+                    {row.label}
                   </a>
                   {marks(row).map((mark) => (
                     <span class={`standing ${mark}`}>{mark}</span>

@@ -1,16 +1,12 @@
 // A comparison in words and rounded numbers, for the terminal, pages and exported tables alike.
 import type { ComparedCondition, Comparison, Estimate, Flips } from "../../src/query/compare/comparison";
 import type { Interval } from "../../src/stats/student";
-import { clip, formatPairs, formatValue, fullValue, plural } from "../format";
+import { clip, formatValue, fullValue, plural } from "../format";
 
 export const NOTHING = "–";
 const MOST_NAMED = 5;
 /** Beyond these, an estimate of the sample needed says only that the difference is tiny. */
 const LARGEST_ESTIMATE = { seed: 1000, instance: 100_000 };
-
-export function labelOf({ settings, experiment }: ComparedCondition): string {
-  return formatPairs(settings, fullValue) || experiment;
-}
 
 export function settingOf({ settings }: ComparedCondition, name: string): string {
   return Object.hasOwn(settings, name) ? fullValue(settings[name] ?? null) : NOTHING;
@@ -21,16 +17,13 @@ export function conditionOf({ conditions }: Comparison, id: string | null): Comp
 }
 
 export function labelsOf(comparison: Comparison, ids: string[]): string[] {
-  return ids.map((id) => labelOf(conditionOf(comparison, id) as ComparedCondition));
-}
-
-function roundedP(p: number): string {
-  // Near the threshold, two digits could round a p across it.
-  return p < 0.0001 ? "< 0.0001" : p.toPrecision(Math.abs(p - 0.05) < 0.001 ? 4 : 2);
+  return ids.map((id) => clip(conditionOf(comparison, id)?.label ?? id, 200));
 }
 
 export function formatP(p: number | null): string {
-  return p === null ? NOTHING : roundedP(p);
+  if (p === null) return NOTHING;
+  // Near the threshold, two digits could round a p across it.
+  return p < 0.0001 ? "< 0.0001" : p.toPrecision(Math.abs(p - 0.05) < 0.001 ? 4 : 2);
 }
 
 /** Writes one metric's numbers with the same decimals: enough for two digits of its typical deviation. */
@@ -75,7 +68,7 @@ function whatWouldSettle({ replicates_needed, instances_needed, unit }: Comparis
   const things = unit === "seed" ? "replicates each" : "instances";
   return needed > LARGEST_ESTIMATE[unit]
     ? ` The closest are so near that it would take over ${LARGEST_ESTIMATE[unit].toLocaleString("en-US")} ${things}.`
-    : ` About ${needed.toLocaleString("en-US")} ${things}, in all, would likely settle it.`;
+    : ` About ${needed.toLocaleString("en-US")} ${things} would likely settle it, counting those so far.`;
 }
 
 export function verdictLines(comparison: Comparison): [headline: string, reason: string] {
@@ -83,10 +76,10 @@ export function verdictLines(comparison: Comparison): [headline: string, reason:
   const best = conditionOf(comparison, winner);
   if (best) {
     const rivals = conditions.filter(({ p }) => p !== null);
-    const weakest = roundedP(rivals.reduce((most, { p }) => Math.max(most, p as number), 0));
+    const weakest = formatP(rivals.reduce((most, { p }) => Math.max(most, p as number), 0));
     const whom = rivals.length === 1 ? "the other condition" : `each of the ${rivals.length} other conditions`;
     const p = `${rivals.length > 1 ? "largest " : ""}p ${weakest.startsWith("<") ? "" : "= "}${weakest}`;
-    return [`Winner: ${clip(labelOf(best), 200)}.`, `It beats ${whom} in a two-sided t test over ${unit}s (${p}).`];
+    return [`Winner: ${clip(best.label, 200)}.`, `It beats ${whom} in a two-sided t test over ${unit}s (${p}).`];
   }
   if (contenders.length < 2) {
     const some = conditions.some(({ n }) => n > 0) ? "Only one" : "No";

@@ -2,11 +2,10 @@
 import { contrast, type Sample } from "../../stats/contrast";
 import { summarize } from "../../stats/summary";
 import { judge, type Standing, sizeNeeded } from "../../stats/verdict";
-import type { JsonObject } from "../../system/json";
 import { baselineCandidates } from "./baseline";
 import type { CompareContext, ComparedCondition, CompareRequest, Comparison, Estimate } from "./comparison";
 import { flipsBetween, rivalOf } from "./flips";
-import { type Group, groupRuns, pendingOf, settingsOf } from "./groups";
+import { type Group, groupRuns, type Identity, pendingOf, settingsOf } from "./groups";
 import { type Measure, Measures } from "./measures";
 import { notesOn } from "./notes";
 import { type Readings, readMeasure } from "./samples";
@@ -28,7 +27,7 @@ function estimateOf(readings: Readings, group: Group, baseline: Group | undefine
 
 function rowOf(
   group: Group,
-  settings: JsonObject,
+  identity: Identity,
   { contrast: gap }: Standing,
   all: Readings[],
   baseline?: Group,
@@ -50,7 +49,7 @@ function rowOf(
     pending: pendingOf(group),
     experiment,
     source,
-    settings,
+    ...identity,
     runs: [...group.sampled.values()].map(({ id }) => id),
     values: all[0]?.of.get(group)?.values ?? [],
     metrics: Object.fromEntries(estimates),
@@ -91,9 +90,9 @@ export async function compare(context: CompareContext, request: CompareRequest):
   const judgement = judgeOn(readings, groups);
   const { standings } = judgement;
   const ranked = standings.map(({ index }) => groups[index] as Group);
-  const { varying, common, settings } = settingsOf(ranked, pooled);
+  const { varying, common, identities } = settingsOf(ranked, pooled);
   const rows = ranked.map((group, at) =>
-    rowOf(group, settings[at] as JsonObject, standings[at] as Standing, all, baseline),
+    rowOf(group, identities[at] as Identity, standings[at] as Standing, all, baseline),
   );
 
   // A condition whose first runs are still to come has not been beaten.

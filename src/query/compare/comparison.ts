@@ -47,6 +47,8 @@ export interface ComparedCondition extends Estimate {
   params: JsonObject;
   /** Its values of what `varying` names. */
   settings: JsonObject;
+  /** Those on one short line, which no other condition has. */
+  label: string;
   p: number | null;
   test: Contrast["test"];
   n_pairs: number | null;

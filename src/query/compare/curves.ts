@@ -1,6 +1,5 @@
 // The best conditions' metrics over their steps: the mean of the replicates, inside its 95% interval.
 import type { ChartSeries } from "../../../views/chart";
-import { labelOf } from "../../../views/compare/text";
 import { summarize } from "../../stats/summary";
 import type { IndexedRun } from "../run";
 import type { CompareContext, Comparison } from "./comparison";
@@ -67,7 +66,7 @@ export async function curvesOf(context: CompareContext, comparison: Comparison):
     const series: ChartSeries[] = [];
     for (const [colour, row] of drawn.entries()) {
       const own = runs.filter((run) => row.runs.includes(run.id) && Object.hasOwn(run.metric_stats, metric));
-      const label = `${labelOf(row)} (n = ${own.length})`;
+      const label = `${row.label} (n = ${own.length})`;
       if (own.length > 0) series.push({ label, colour, ...(await meanCurve(context, own, metric)) });
     }
     charts.push({ metric, series });

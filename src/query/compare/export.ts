@@ -50,9 +50,9 @@ function csv({ conditions, varying, metrics, baseline }: Comparison): string {
 
 const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ");
 
-/** An underscore between letters or digits starts no emphasis. */
+/** An underscore between letters or digits starts no emphasis, and brackets make no link unless a target follows. */
 const markdownText = (text: string): string =>
-  oneLine(text).replace(/[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
+  oneLine(text).replace(/[\\`*<>|~&$]|(?<=\])[([]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
 
 interface PaperTable {
   /** The heading first. */

@@ -1,8 +1,10 @@
 // Runs gathered by condition, and what sets the conditions apart.
+import { formatPairs, fullValue } from "../../../views/format";
 import { isLive } from "../../runs/state";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/json";
 import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run";
+import type { ComparedCondition } from "./comparison";
 
 export interface Group {
   /** It stands for the group: its condition, experiment, source and params are the group's. */
@@ -34,11 +36,23 @@ export function shortSource(source: string | null): string {
   return source?.slice(source.lastIndexOf(":") + 1).slice(0, 8) || "none";
 }
 
+export type Identity = Pick<ComparedCondition, "settings" | "label">;
+
 export interface Settings {
   varying: string[];
   common: JsonObject;
-  /** For each group, its values of `varying`. */
-  settings: JsonObject[];
+  /** For each group. */
+  identities: Identity[];
+}
+
+/** Long values, such as prompts, may read alike once they are clipped. The condition's id then tells them apart. */
+function labelled(heads: IndexedRun[], settings: JsonObject[]): Identity[] {
+  const labels = heads.map(({ experiment }, at) => formatPairs(settings[at] as JsonObject, fullValue) || experiment);
+  const alike = Map.groupBy(labels, (label) => label);
+  return labels.map((label, at) => ({
+    settings: settings[at] as JsonObject,
+    label: alike.get(label)?.length === 1 ? label : `${heads[at]?.condition.slice(0, 8)} ${label}`,
+  }));
 }
 
 export function settingsOf(groups: Group[], pooled: boolean): Settings {
@@ -66,5 +80,5 @@ export function settingsOf(groups: Group[], pooled: boolean): Settings {
       [...columns].flatMap(([name, values]) => (values[at] === undefined ? [] : [[name, values[at]]])),
     ),
   );
-  return { varying: [...columns.keys()], common: Object.fromEntries(common), settings };
+  return { varying: [...columns.keys()], common: Object.fromEntries(common), identities: labelled(heads, settings) };
 }

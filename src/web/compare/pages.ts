@@ -14,7 +14,7 @@ import { TrialbookError } from "../../system/errors";
 import type { WebContext } from "../context";
 import { fragment, page } from "../respond";
 
-const FRAME = { assets: ["compare.css"] };
+const FRAME = { section: "compare" as const, assets: ["compare.css"] };
 const MOST_SUGGESTED = 200;
 
 /** A mistake in the view is shown under the form, where it can be mended. */
