@@ -1,6 +1,8 @@
 import { type AnyElysia, Elysia } from "elysia";
 import type { WebContext } from "../context";
+import { searchApi } from "./api";
+import { searchPages } from "./pages";
 
-export function searchRoutes(_context: WebContext): AnyElysia {
-  return new Elysia();
+export function searchRoutes(context: WebContext): AnyElysia {
+  return new Elysia().use(searchApi(context)).use(searchPages(context));
 }

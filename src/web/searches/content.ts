@@ -1,0 +1,62 @@
+// What each search page shows.
+import { type ComponentChild, h } from "preact";
+import { CandidatePage } from "../../../views/searches/candidate";
+import { SearchListView } from "../../../views/searches/list";
+import { SearchPage } from "../../../views/searches/page";
+import { findSearch } from "../../search/find";
+import { CandidateFiles, type Excerpt } from "../../search/inspect";
+import { PARAMS_FILE, STDERR_LOG, STDOUT_LOG } from "../../search/problems/contract";
+import { readProgress } from "../../search/progress";
+import { listSearches, searchSummary, showSearch } from "../../search/read";
+import type { WebContext } from "../context";
+import { open, visibleTo } from "./open";
+
+export interface Content {
+  title: string;
+  body: ComponentChild;
+  assets?: string[];
+}
+
+/** As many as there are colours. */
+const MOST_CURVES = 8;
+const MOST_ROWS = { all: 12, one: 1000 };
+
+export async function listContent(context: WebContext, request: Request, only: string | undefined): Promise<Content> {
+  const title = "Searches";
+  if (!context.project) return { title, body: h(SearchListView, { groups: [], problems: [], only }) };
+  using searches = await open(context);
+  const list = listSearches(searches, { problemKey: only, ...visibleTo(context, request) });
+  const groups = [...Map.groupBy(list.searches, ({ problem_key }) => problem_key)].map(([problem, all]) => ({
+    problem,
+    searches: all.slice(0, only === undefined ? MOST_ROWS.all : MOST_ROWS.one),
+    total: all.length,
+    curves: all.slice(0, MOST_CURVES).map(({ ref }) => readProgress(searches, ref).best),
+  }));
+  return { title, body: h(SearchListView, { groups, problems: list.problems, only }) };
+}
+
+export async function searchContent(context: WebContext, request: Request, ref: string, offset: number): Promise<Content> {
+  using searches = await open(context);
+  const visible = visibleTo(context, request);
+  const search = showSearch(searches, ref, visible);
+  const holdoutHidden = !visible.holdout && findSearch(searches.store, ref).holdout_enabled;
+  return { title: ref, body: h(SearchPage, { search, progress: readProgress(searches, ref), offset, holdoutHidden }) };
+}
+
+export async function candidateContent(context: WebContext, request: Request, ref: string, id: string): Promise<Content> {
+  using searches = await open(context);
+  const visible = visibleTo(context, request);
+  const files = new CandidateFiles(searches, ref, id);
+  const search = searchSummary(searches, files.search, visible);
+  const present = (names: string[], end?: "end"): Excerpt[] => names.flatMap((name) => files.excerpt(name, end) ?? []);
+  const body = h(CandidatePage, {
+    search,
+    candidate: files.detail(visible),
+    code: present([search.solution, PARAMS_FILE]).map((own) => ({ own, inherited: files.inherited(own.name) })),
+    prompt: files.excerpt("prompt.md"),
+    stream: files.excerpt("agent_stream.jsonl", "end"),
+    logs: present([STDOUT_LOG, STDERR_LOG, "agent_stderr.log"], "end"),
+    holdoutLogs: visible.holdout ? files.holdoutOutput() : [],
+  });
+  return { title: `${id} of ${ref}`, body, assets: ["diff.css"] };
+}

@@ -1,0 +1,118 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+// One search: where it stands, its scores over time, and its candidates.
+import type { ComponentChildren, JSX } from "preact";
+import type { Progress } from "../../src/search/progress";
+import type { SearchDetail } from "../../src/search/read";
+import { address } from "../addresses";
+import { formatDuration } from "../format";
+import { Age, Problems, polling, State } from "../parts";
+import { Action, candidateUrl, evidenceOf, goalOf, Holdout, Score, ScoreChart, searchUrl } from "./parts";
+import { Tree } from "./tree";
+
+interface SearchPageProps {
+  search: SearchDetail;
+  progress: Progress;
+  offset: number;
+  /** The search has a holdout, and the reader has no token. */
+  holdoutHidden: boolean;
+}
+
+const RESUMABLE = ["parked", "stopped", "crashed", "failed"];
+
+function Tile(props: { name: string; note: ComponentChildren; main?: boolean; children: ComponentChildren }): JSX.Element {
+  return (
+    <div class={props.main ? "tile result" : "tile"}>
+      <dt>{props.name}</dt>
+      <dd class="big">{props.children}</dd>
+      <dd class="muted">{props.note}</dd>
+    </div>
+  );
+}
+
+function Tiles({ search }: { search: SearchDetail }): JSX.Element {
+  const { ref, selected, best, counts, budget } = search;
+  const source = (score: typeof best): ComponentChildren =>
+    score && [<a href={candidateUrl(ref, score.candidate_id)}>{score.candidate_id}</a>, ` ${evidenceOf(score)}`];
+  const limit = (most: number, shown: string): string => (most > 0 ? `of ${shown}` : "no limit");
+  return (
+    <dl class="tiles" id="tiles">
+      <Tile name="Selected" note={source(selected) ?? "none yet"} main>
+        <Score value={selected?.val_score} />
+      </Tile>
+      {selected?.holdout && (
+        <Tile name="Holdout" note={`of ${selected.candidate_id}`}>
+          <Holdout holdout={selected.holdout} />
+        </Tile>
+      )}
+      <Tile name="Top score" note={source(best)}>
+        <Score value={best?.val_score} />
+      </Tile>
+      <Tile name="Candidates" note={`${counts.passing} passing, ${counts.failing + counts.buggy} not`}>
+        {counts.total}
+      </Tile>
+      <Tile name="Evaluations" note={limit(budget.max_evaluations, String(budget.max_evaluations))}>
+        {budget.evaluations}
+      </Tile>
+      <Tile name="Time" note={limit(budget.total_s, formatDuration(budget.total_s))}>
+        {formatDuration(budget.spent_s)}
+      </Tile>
+      {budget.tokens > 0 && (
+        <Tile name="Tokens" note={limit(budget.max_tokens, budget.max_tokens.toLocaleString("en-US"))}>
+          {budget.tokens.toLocaleString("en-US")}
+        </Tile>
+      )}
+      {budget.cost_usd + budget.max_cost_usd > 0 && (
+        <Tile name="Cost" note={limit(budget.max_cost_usd, `$${budget.max_cost_usd}`)}>
+          ${budget.cost_usd.toFixed(2)}
+        </Tile>
+      )}
+    </dl>
+  );
+}
+
+export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPageProps): JSX.Element {
+  const { ref, state, last_error, selected } = search;
+  const here = searchUrl(ref);
+  const series = [
+    { ...progress.trials, label: "each trial", dots: true, colour: 7 },
+    { ...progress.best, label: "best so far", stepped: true, colour: 0 },
+  ];
+  // Any search but a finished one can be resumed from a terminal, and any can be pruned from one.
+  const refresh = polling(address(here, { offset: offset || null }), state === "done" ? "10s" : "1s");
+  return (
+    <div id="search" {...refresh}>
+      <header class="page-head">
+        <div>
+          <h1>
+            {search.problem_id} <State state={state} />
+          </h1>
+          <p class="muted">
+            <span class="mono">{ref}</span> <span>{`${search.agent} ${search.model}`}</span>
+            <Age time={search.started_at} />
+          </p>
+        </div>
+        <a class="button quiet" href={address("searches", { problem: search.problem_key })}>
+          Other searches
+        </a>
+        <a class="button quiet" href={`api/v1/${here}`}>
+          JSON
+        </a>
+        {state === "running" && <Action label="Stop" to={`api/v1/${here}/stop`} tone="danger" />}
+        {RESUMABLE.includes(state) && <Action label="Resume" to={`api/v1/${here}/resume`} />}
+        {selected && <Action label="Promote" to={`${candidateUrl(ref, selected.candidate_id)}/promote`} tone="primary" />}
+      </header>
+      <div id="notices">
+        {last_error && <p class={`notice sentence ${state === "failed" ? "bad" : "warn"}`}>{last_error}</p>}
+        {state === "crashed" && <p class="notice bad">The engine is gone. Resume continues from the journal.</p>}
+        {holdoutHidden && <p class="notice">Holdout scores are shown only with the server's token.</p>}
+        <Problems problems={search.problems} />
+      </div>
+      <div class="stack" id="body">
+        <Tiles search={search} />
+        <ScoreChart title={goalOf(search)} series={series} references={search.chart_baselines} />
+        <Tree search={search} offset={offset} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource preact */
+// What the search pages share.
+import type { JSX } from "preact";
+import type { Curve } from "../../src/search/progress";
+import type { Measure, SearchView } from "../../src/search/read";
+import { Chart, type ChartSeries } from "../chart";
+import { formatValue } from "../format";
+
+export function searchUrl(ref: string): string {
+  return `searches/${ref.toWellFormed().split("/").map(encodeURIComponent).join("/")}`;
+}
+
+export function candidateUrl(ref: string, id: string): string {
+  return `${searchUrl(ref)}/candidates/${encodeURIComponent(id)}`;
+}
+
+export function goalOf({ metric, higher_is_better }: Pick<SearchView, "metric" | "higher_is_better">): string {
+  return `${metric}, ${higher_is_better ? "higher" : "lower"} is better`;
+}
+
+/** Scores near an optimum differ only in their later digits. */
+export function Score({ value }: { value: number | null | undefined }): JSX.Element {
+  if (typeof value !== "number") return <span class="muted">–</span>;
+  return <span title={String(value)}>{Number.isInteger(value) ? value : Number(value.toPrecision(7))}</span>;
+}
+
+/** How many scores there are, and their standard deviation. */
+export function evidenceOf({ n, spread }: Measure): string {
+  return n === 0 ? "" : `n = ${n}${spread ? `, sd ${formatValue(Number(spread.toPrecision(2)))}` : ""}`;
+}
+
+export function Holdout({ holdout }: Pick<Measure, "holdout">): JSX.Element {
+  return holdout?.error ? <span title={holdout.error}>failed</span> : <Score value={holdout?.score} />;
+}
+
+const UNITS: [name: string, seconds: number][] = [
+  ["hours", 3600],
+  ["minutes", 60],
+];
+
+interface ScoreChartProps {
+  title: string;
+  series: (ChartSeries & Curve)[];
+  references: Record<string, number>;
+  legend?: boolean;
+}
+
+export function ScoreChart({ title, series, references, legend }: ScoreChartProps): JSX.Element | null {
+  if (series.every(({ x }) => x.length === 0)) return null;
+  const longest = Math.max(...series.map(({ x }) => x.at(-1) ?? 0));
+  const [unit, seconds] = UNITS.find(([, size]) => longest > 5 * size) ?? ["seconds", 1];
+  const spec = {
+    series: series.map((one) => ({ ...one, x: one.x.map((time) => time / seconds) })),
+    xLabel: unit,
+    rules: Object.entries(references).map(([label, y]) => ({ label, y })),
+    height: 240,
+    legend,
+  };
+  return <Chart title={title} spec={spec} />;
+}
+
+interface ActionProps {
+  label: string;
+  /** Under the search's JSON route. */
+  to: string;
+  confirm?: string;
+  tone?: "primary" | "danger";
+}
+
+export function Action({ label, to, confirm, tone }: ActionProps): JSX.Element {
+  const id = `do-${label.toLowerCase()}`;
+  return (
+    <button type="button" id={id} class={tone} hx-post={to} hx-swap="none" hx-confirm={confirm} hx-disable={`#${id}`}>
+      {label}
+    </button>
+  );
+}
