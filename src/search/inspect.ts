@@ -100,7 +100,11 @@ export class CandidateFiles {
       const { size } = fstatSync(fd);
       const bytes = Buffer.alloc(Math.min(size, EXCERPT_BYTES));
       const omitted = size - bytes.length;
-      return { name, omitted, text: bytes.toString("utf8", 0, readSync(fd, bytes, 0, bytes.length, end === "end" ? omitted : 0)) };
+      return {
+        name,
+        omitted,
+        text: bytes.toString("utf8", 0, readSync(fd, bytes, 0, bytes.length, end === "end" ? omitted : 0)),
+      };
     } finally {
       closeSync(fd);
     }

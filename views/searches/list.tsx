@@ -26,7 +26,15 @@ interface SearchListProps {
   only: string | undefined;
 }
 
-function Row({ search, colour, holdout }: { search: SearchView; colour: number | false; holdout: boolean }): JSX.Element {
+function Row({
+  search,
+  colour,
+  holdout,
+}: {
+  search: SearchView;
+  colour: number | false;
+  holdout: boolean;
+}): JSX.Element {
   const { ref, selected, best, counts, budget } = search;
   return (
     <tr>
@@ -78,7 +86,12 @@ function Group({ problem, searches, total, curves }: ProblemGroup): JSX.Element 
         {total > searches.length && <a href={address("searches", { problem })}>All {total} searches</a>}
         <a href={address("searches/new", { problem })}>Search again</a>
       </header>
-      <ScoreChart title={`Best score on ${problem}`} series={series} references={newest.chart_baselines} legend={false} />
+      <ScoreChart
+        title={`Best score on ${problem}`}
+        series={series}
+        references={newest.chart_baselines}
+        legend={false}
+      />
       <div class="table-wrap">
         <table>
           <thead>
@@ -125,7 +138,9 @@ export function SearchListView({ groups, problems, only }: SearchListProps): JSX
       {groups.length === 0 && (
         <div class="empty">
           <h2>No searches {only === undefined ? "yet" : `on ${only}`}</h2>
-          <p>A search drafts, debugs and improves solutions to a problem, and keeps the best. This one needs no model:</p>
+          <p>
+            A search drafts, debugs and improves solutions to a problem, and keeps the best. This one needs no model:
+          </p>
           <Command text="trialbook search start antenna --budget 10s" />
         </div>
       )}

@@ -20,7 +20,12 @@ interface SearchPageProps {
 
 const RESUMABLE = ["parked", "stopped", "crashed", "failed"];
 
-function Tile(props: { name: string; note: ComponentChildren; main?: boolean; children: ComponentChildren }): JSX.Element {
+function Tile(props: {
+  name: string;
+  note: ComponentChildren;
+  main?: boolean;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <div class={props.main ? "tile result" : "tile"}>
       <dt>{props.name}</dt>
@@ -100,7 +105,9 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
         </a>
         {state === "running" && <Action label="Stop" to={`api/v1/${here}/stop`} tone="danger" />}
         {RESUMABLE.includes(state) && <Action label="Resume" to={`api/v1/${here}/resume`} />}
-        {selected && <Action label="Promote" to={`${candidateUrl(ref, selected.candidate_id)}/promote`} tone="primary" />}
+        {selected && (
+          <Action label="Promote" to={`${candidateUrl(ref, selected.candidate_id)}/promote`} tone="primary" />
+        )}
       </header>
       <div id="notices">
         {last_error && <p class={`notice sentence ${state === "failed" ? "bad" : "warn"}`}>{last_error}</p>}

@@ -30,7 +30,12 @@ export function treeRows<T extends Node>(candidates: T[], leader: string | undef
   // Only an earlier candidate can be a parent, so a damaged journal cannot make a cycle.
   for (const candidate of candidates) {
     const parent = entries.get(candidate.parent_id ?? "");
-    const entry = { candidate, parent, children: [], weight: candidate.candidate_id === leader ? candidates.length : 1 };
+    const entry = {
+      candidate,
+      parent,
+      children: [],
+      weight: candidate.candidate_id === leader ? candidates.length : 1,
+    };
     (parent?.children ?? roots).push(entry);
     entries.set(candidate.candidate_id, entry);
   }

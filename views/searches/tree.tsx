@@ -93,7 +93,12 @@ export function Tree({ search, offset }: { search: SearchDetail; offset: number 
           </tbody>
         </table>
       </div>
-      <Pager offset={offset} size={ROWS_PER_PAGE} total={rows.length} link={(to) => address(searchUrl(ref), { offset: to })} />
+      <Pager
+        offset={offset}
+        size={ROWS_PER_PAGE}
+        total={rows.length}
+        link={(to) => address(searchUrl(ref), { offset: to })}
+      />
     </div>
   );
 }

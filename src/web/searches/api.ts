@@ -57,9 +57,13 @@ export function searchApi(context: WebContext): AnyElysia {
       },
       { detail: described("Scores by seconds since the search started", schemas.progressReply) },
     )
-    .get(CANDIDATE, async ({ request, params }) => json((await candidate(params)).detail(visibleTo(context, request))), {
-      detail: described("One candidate, with its trials and the names of its files", schemas.candidateReply),
-    })
+    .get(
+      CANDIDATE,
+      async ({ request, params }) => json((await candidate(params)).detail(visibleTo(context, request))),
+      {
+        detail: described("One candidate, with its trials and the names of its files", schemas.candidateReply),
+      },
+    )
     .get(
       `${CANDIDATE}/files/:name`,
       async ({ params }) => {
@@ -82,6 +86,9 @@ export function searchApi(context: WebContext): AnyElysia {
         const { promoteSearch } = await import("../../app/promote");
         return json(promoteSearch(requireProject(project), refIn(params), { ...rest, basedOn: based_on }, env), 201);
       },
-      { ...exactBody(schemas.promoteBody), detail: described("Make a candidate an experiment", schemas.promoteReply, 201) },
+      {
+        ...exactBody(schemas.promoteBody),
+        detail: described("Make a candidate an experiment", schemas.promoteReply, 201),
+      },
     );
 }

@@ -35,7 +35,12 @@ export async function listContent(context: WebContext, request: Request, only: s
   return { title, body: h(SearchListView, { groups, problems: list.problems, only }) };
 }
 
-export async function searchContent(context: WebContext, request: Request, ref: string, offset: number): Promise<Content> {
+export async function searchContent(
+  context: WebContext,
+  request: Request,
+  ref: string,
+  offset: number,
+): Promise<Content> {
   using searches = await open(context);
   const visible = visibleTo(context, request);
   const search = showSearch(searches, ref, visible);
@@ -43,7 +48,12 @@ export async function searchContent(context: WebContext, request: Request, ref: 
   return { title: ref, body: h(SearchPage, { search, progress: readProgress(searches, ref), offset, holdoutHidden }) };
 }
 
-export async function candidateContent(context: WebContext, request: Request, ref: string, id: string): Promise<Content> {
+export async function candidateContent(
+  context: WebContext,
+  request: Request,
+  ref: string,
+  id: string,
+): Promise<Content> {
   using searches = await open(context);
   const visible = visibleTo(context, request);
   const files = new CandidateFiles(searches, ref, id);

@@ -44,7 +44,13 @@ export const holdoutReply = t.Object({
 });
 export const problemsReply = t.Object({
   problems: t.Array(
-    t.Object({ id: t.String(), source: t.String(), metric: t.String(), higher_is_better: t.Boolean(), summary: t.String() }),
+    t.Object({
+      id: t.String(),
+      source: t.String(),
+      metric: t.String(),
+      higher_is_better: t.Boolean(),
+      summary: t.String(),
+    }),
   ),
   invalid: faults,
 });
