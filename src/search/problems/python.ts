@@ -34,7 +34,8 @@ function usesPython({ solution, scoring, unitTests, requirements }: Problem): bo
   return solution.endsWith(".py") || requirements !== null || words.some((word) => word.includes("python}"));
 }
 
-async function environmentWith(requirements: string, base: string, options: PythonOptions): Promise<string> {
+/** The Python of a cached environment, made from the interpreter `base`, that holds a requirements file's packages. */
+export async function environmentWith(requirements: string, base: string, options: PythonOptions): Promise<string> {
   const folder = join(
     cacheDir(options.env),
     "environments",

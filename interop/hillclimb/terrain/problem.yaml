@@ -1,0 +1,4 @@
+metric: height
+higher_is_better: true
+baseline: baseline.py
+holdout: true
