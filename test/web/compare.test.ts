@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import type { Page } from "playwright-core";
 import { inspect, useBrowser } from "../support/browser";
-import { printing, Sandbox } from "../support/sandbox";
+import { printing, Sandbox, waitingFor } from "../support/sandbox";
 import { fitExperiment, quizExperiment, sweep } from "../support/sweeps";
 import { until } from "../support/until";
 
@@ -94,4 +94,24 @@ test("a flipped instance leads to both transcripts, and a diff shows two runs", 
   expect(await page.textContent(".changes")).toContain("</script><img src=x onerror=alert(1)>");
   expect(await page.locator(".diff .added td:last-child").allTextContents()).toContain("+# <b>bold</b>");
   await inspect(page, "diff");
+});
+
+test("a condition whose runs are still to come holds the verdict back, and the page follows them", async () => {
+  const box = new Sandbox();
+  const report = `echo "{\\"type\\":\\"metric\\",\\"name\\":\\"m\\",\\"value\\":$TRIALBOOK_PARAM_K$ADB_SEED}"`;
+  const script = `[ "$TRIALBOOK_PARAM_K" = 3 ] && ${waitingFor("go")}\n${report}`;
+  box.experiment("e", script, "params: {k: 1, a: 0, b: 0}\nresults: {m: max}\n");
+  await sweep(box, "e", 3, "k=1,2");
+  await box.ok(["run", "e", "--set", "k=3", "--set", "a=1", "--set", "b=1", "--replicates", "3", "--detach"]);
+  const server = await box.serve();
+  const page = await open(`${server.url}/compare`);
+  expect(await page.textContent(".verdict")).toContain("Still in contention: a=0 b=0 k=2; a=1 b=1 k=3.");
+  expect(await page.locator(".verdict button").count()).toBe(0);
+  box.write({ go: "" });
+  await page.waitForSelector("text=Winner: a=1 b=1 k=3");
+
+  await page.selectOption("#axes [name=x]", "b");
+  await page.click("#axes button");
+  await page.waitForSelector("text=m by b and a");
+  await inspect(page, "compare-winner");
 });
