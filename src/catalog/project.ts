@@ -7,6 +7,7 @@ import { ifPresent } from "../system/files";
 import { YamlFile } from "../system/yaml";
 import { DEFAULT_ID_FORMAT, idFormatProblem } from "./id-format";
 import { relativePath } from "./ids";
+import { type SlurmSettings, slurmSchema } from "./slurm-settings";
 
 export interface Project {
   root: string;
@@ -21,6 +22,8 @@ export interface Project {
   remoteUrl: string | undefined;
   /** The roots of the projects whose experiments a server shows, absolute. By default, this one. */
   sources: string[];
+  /** What `run --on slurm` asks for unless flags say otherwise. */
+  slurm: SlurmSettings;
 }
 
 const SETTINGS_FILES = ["trialbook.yaml", "expledger.yaml"];
@@ -52,6 +55,7 @@ const settingsSchema = z.strictObject({
   experiment_format: checkedText(idFormatProblem, FORMAT_HINT).optional(),
   remote_url: checkedText((text) => (text ? remoteProblem(text) : undefined), REMOTE_HINT).nullish(),
   sources: z.array(z.string().regex(/\S/, "must not be blank")).min(1, "needs a folder; this project is .").nullish(),
+  slurm: slurmSchema.nullish(),
 });
 
 /** A link to nothing counts: a broken marker is an error, and is never passed over. */
@@ -73,6 +77,7 @@ function readProject(root: string): Project {
     idFormat: settings.experiment_format ?? DEFAULT_ID_FORMAT,
     remoteUrl: settings.remote_url || undefined,
     sources: settings.sources?.map((source) => resolve(root, source)) ?? [root],
+    slurm: settings.slurm ?? {},
   };
 }
 

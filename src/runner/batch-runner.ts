@@ -144,7 +144,8 @@ export class BatchRunner {
   }
 
   private end(): void {
-    ignoringFailure(() => markBatchEnded(this.home, this.batch.id));
+    // An array task is only a part of its batch.
+    if (!this.options.slurmJob) ignoringFailure(() => markBatchEnded(this.home, this.batch.id));
     const started = new Set(this.records.map(({ run }) => run));
     const unstarted = this.batch.runs.filter(({ id }) => !started.has(id));
     if (unstarted.length > 0) noteChanges(this.home, unstarted);

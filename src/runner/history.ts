@@ -1,6 +1,6 @@
 // What some conditions have had so far: it decides the next seed, what is still missing, and how long that will take.
 import { unstartedState } from "../runs/batch-status";
-import { liveBatches, type Slot } from "../runs/batches";
+import { liveBatches, type Slot, slurmTasks } from "../runs/batches";
 import { runsOfCondition } from "../runs/find";
 import type { Home, RunRef } from "../runs/home";
 import { GONE_AFTER_MS, isLive, type RunState, readRun } from "../runs/state";
@@ -33,7 +33,12 @@ export class History {
     // Batches first: a run that starts meanwhile is then seen twice, and not missed.
     const queued = liveBatches(this.home, GONE_AFTER_MS).flatMap((batch) => {
       const stateOf = unstartedState(this.home, batch, GONE_AFTER_MS);
-      const waiting = batch.runs.filter((run) => this.conditions.has(run.condition) && stateOf(run) === "queued");
+      const tasks = slurmTasks(this.home, batch);
+      const waiting = batch.runs.flatMap((run, index) => {
+        if (!this.conditions.has(run.condition) || stateOf(run) !== "queued") return [];
+        // A requeued task has an attempt behind it, and will make another under an id that is not known yet.
+        return tasks?.isPending(tasks.taskOf(index)) ? { ...run, id: `${run.id}+` } : run;
+      });
       const shared = { batch: batch.id, frozen: batch.frozen, project: batch.project, state: "queued" as const };
       return waiting.map((run): Attempt => ({ ...run, ...shared }));
     });

@@ -10,6 +10,7 @@ import { TrialbookError } from "../system/errors";
 import { type Owner, ownerOf } from "../system/liveness";
 import type { Env } from "../system/places";
 import { spawnSelf } from "../system/self";
+import { requireSlurm } from "../system/slurm";
 import type { Plan } from "./plan";
 
 /** Thrown for a plan with no runs, which may also be one whose runs another launch has just taken. */
@@ -46,8 +47,17 @@ export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf
   }
 }
 
-/** The worker is started first, so that the record can name it as owner, and is then told the batch's id. */
+/** Hands the batch to Slurm if its settings say so, and otherwise to a process of our own. */
 export async function submitDetached(home: Home, plan: Plan, env: Env): Promise<BatchRecord> {
+  if (!plan.template.settings.slurm) return submitToWorker(home, plan, env);
+  requireSlurm("sbatch", env);
+  const batch = await submitBatch(home, plan);
+  (await import("./slurm-submit")).sendToSlurm(home, batch, env);
+  return batch;
+}
+
+/** The worker is started first, so that the record can name it as owner, and is then told the batch's id. */
+async function submitToWorker(home: Home, plan: Plan, env: Env): Promise<BatchRecord> {
   const worker = spawnSelf(["worker", "--home", home.root], env);
   try {
     const batch = await submitBatch(home, plan, ownerOf(worker.pid));

@@ -9,6 +9,7 @@ import {
   hasBatchEnded,
   isBatchLive,
   type PlannedRun,
+  slurmTasks,
 } from "./batches";
 import type { Home } from "./home";
 import type { RunRecord } from "./record";
@@ -44,7 +45,16 @@ export function unstartedState(
   staleAfterMs?: number,
 ): (run: PlannedRun) => "queued" | "cancelled" {
   const stops = isBatchLive(home, batch, staleAfterMs) ? batchStopRequests(home, batch.id) : undefined;
-  return (run) => (stops && !stops.all && !stops.runs.has(run.id) ? "queued" : "cancelled");
+  const tasks = stops && slurmTasks(home, batch);
+  const dropped = new Set(tasks && batch.runs.filter((_, index) => !tasks.mayBeActive(tasks.taskOf(index))).map(({ id }) => id));
+  return ({ id }) => (stops && !stops.all && !stops.runs.has(id) && !dropped.has(id) ? "queued" : "cancelled");
+}
+
+/** Slurm's word on a run of the batch that is waiting, was never started, or was killed with no ending of its own. */
+export function slurmReason(home: Home, batch: BatchRecord): (index: number, state: RunState) => string | undefined {
+  const tasks = slurmTasks(home, batch);
+  const unexplained: RunState[] = ["queued", "cancelled", "interrupted?"];
+  return (index, state) => (tasks && unexplained.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined);
 }
 
 /** How long `lanes` workers take over jobs of these lengths, started in order. */
@@ -79,8 +89,9 @@ function readStarted(runDir: string): { record: Partial<RunRecord>; state: RunSt
 export function batchStatus(home: Home, batch: BatchRecord): BatchStatus {
   const live = isBatchLive(home, batch);
   const unstarted = unstartedState(home, batch);
+  const explain = slurmReason(home, batch);
   let cost = 0;
-  const runs = batch.runs.map((run): BatchRun => {
+  const runs = batch.runs.map((run, index): BatchRun => {
     const runDir = home.runDir(run);
     const { record, state } = existsSync(runDir) ? readStarted(runDir) : { record: undefined, state: unstarted(run) };
     cost += record?.cost_usd ?? 0;
@@ -90,11 +101,11 @@ export function batchStatus(home: Home, batch: BatchRecord): BatchStatus {
       state,
       duration_s: record?.duration_s ?? soFar,
       summary: record?.summary ?? null,
-      reason: record?.reason ?? null,
+      reason: record?.reason ?? explain(index, state) ?? null,
     };
   });
   const only = (...states: RunState[]): boolean => runs.every(({ state }) => states.includes(state));
-  let state: BatchState = hasBatchEnded(home, batch.id) ? "interrupted" : "interrupted?";
+  let state: BatchState = hasBatchEnded(home, batch.id) || slurmTasks(home, batch)?.canAsk ? "interrupted" : "interrupted?";
   if (only("completed")) state = "completed";
   else if (only("completed", "failed")) state = "failed";
   else if (live) state = "running";

@@ -1,6 +1,8 @@
 // A batch: the runs that one command asked for. Its record is written once, before any of them starts.
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { ulid } from "ulid";
+import type { SlurmSettings } from "../catalog/slurm-settings";
+import { SlurmTasks, withLatestAttempts } from "./slurm-tasks";
 import type { Workload } from "../catalog/workload";
 import { TrialbookError } from "../system/errors";
 import { ifPresent, listFolder, publishFolder, readRecord, writeRecord } from "../system/files";
@@ -30,6 +32,8 @@ export interface BatchSettings {
   max_cost_usd?: number;
   /** What was spent on the batch that this one resumes. It counts toward the cap. */
   spent_usd?: number;
+  /** Present for a batch that Slurm executes. */
+  slurm?: SlurmSettings;
 }
 
 /** All of a batch that a later one can take over. */
@@ -52,20 +56,15 @@ export interface BatchRecord extends BatchTemplate {
   version: 1;
   id: string;
   created_at: string;
-  /** The process that executes it. */
+  /** The process that executes it, or that sent it to Slurm. */
   owner: Owner;
   runs: PlannedRun[];
 }
 
-/** How many runs go on at once. */
-export function concurrency({
-  settings: { jobs, gpus },
-  runs,
-}: {
-  settings: BatchSettings;
-  runs: readonly Slot[];
-}): number {
-  return Math.min(jobs ?? gpus?.length ?? 1, gpus?.length ?? runs.length, runs.length);
+/** How many runs go on at once, at most. */
+export function concurrency({ settings, runs }: { settings: BatchSettings; runs: readonly Slot[] }): number {
+  const { jobs, gpus, slurm } = settings;
+  return Math.min(jobs ?? gpus?.length ?? (slurm ? MAX_JOBS : 1), gpus?.length ?? runs.length, runs.length);
 }
 
 export function publishBatch(home: Home, batch: BatchRecord): void {
@@ -84,7 +83,8 @@ export function readBatch(home: Home, id: string): BatchRecord | undefined {
   if (!Array.isArray(stored.runs) || !stored.runs.every(isPlanned) || !isObject(stored.workload)) {
     throw new TrialbookError("damaged", `cannot read ${path}: it is not a batch record`, "Remove that folder.");
   }
-  return { settings: {}, ...stored } as unknown as BatchRecord;
+  const batch = { settings: {}, ...stored } as unknown as BatchRecord;
+  return batch.settings.slurm ? { ...batch, runs: withLatestAttempts(home.batchDir(id), batch.runs) } : batch;
 }
 
 export function batchIds(home: Home): string[] {
@@ -126,10 +126,16 @@ export function hasBatchEnded(home: Home, id: string): boolean {
   return existsSync(endedMarker(home, id));
 }
 
+export function slurmTasks(home: Home, batch: BatchRecord): SlurmTasks | undefined {
+  return batch.settings.slurm && SlurmTasks.of(home.batchDir(batch.id));
+}
+
 export function isBatchLive(home: Home, batch: BatchRecord, staleAfterMs = STALE_AFTER_MS): boolean {
+  const tasks = slurmTasks(home, batch);
+  if (tasks?.canAsk) return tasks.mayAnyBeActive();
   // A launch that finds itself overtaken takes its batch back.
   const heartbeat = statSync(`${home.batchDir(batch.id)}/batch.json`, { throwIfNoEntry: false })?.mtimeMs;
-  return heartbeat !== undefined && isAlive(batch.owner, heartbeat, staleAfterMs) && !hasBatchEnded(home, batch.id);
+  return heartbeat !== undefined && isAlive(tasks ? undefined : batch.owner, heartbeat, staleAfterMs) && !hasBatchEnded(home, batch.id);
 }
 
 /** A batch whose record is damaged is not among them: nothing can be executing it. */

@@ -1,7 +1,8 @@
-// Stops work from any process or host, by a command to the one that owns it. No process is signalled from here.
+// Stops work from any process or host, by a command to the one that owns it. No run is signalled from here.
 import { existsSync } from "node:fs";
+import { cancelJobs } from "../system/slurm";
 import { type BatchState, batchStatus, unstartedState } from "./batch-status";
-import { type BatchRecord, enqueueStop } from "./batches";
+import { type BatchRecord, enqueueStop, slurmTasks } from "./batches";
 import { noteChanges } from "./changes";
 import type { FoundRun } from "./find";
 import type { Home } from "./home";
@@ -19,10 +20,18 @@ export function currentState(home: Home, run: FoundRun): RunState {
   return unstarted && !existsSync(home.runDir(run)) ? unstarted : readRun(home.runDir(run)).state;
 }
 
+/** Where there is no Slurm to tell, a task that starts later finds the command and exits at once. */
+function cancelPending(ids: string[]): void {
+  if (Bun.which("scancel")) cancelJobs(ids, process.env, true);
+}
+
 export function stopRun(home: Home, run: FoundRun): StopReply {
   const state = currentState(home, run);
   if (state === "queued" && run.planned) {
     enqueueStop(home.batchDir(run.planned.batch.id), run.id);
+    const { batch } = run.planned;
+    const task = slurmTasks(home, batch)?.taskOf(batch.runs.findIndex(({ id }) => id === run.id));
+    cancelPending(task ? [task] : []);
     noteChanges(home, [run]);
   } else if (isLive(state)) {
     enqueueStop(home.runDir(run));
@@ -32,6 +41,9 @@ export function stopRun(home: Home, run: FoundRun): StopReply {
 
 export function stopBatch(home: Home, batch: BatchRecord): StopReply {
   const { state } = batchStatus(home, batch);
-  if (isLive(state)) enqueueStop(home.batchDir(batch.id));
+  if (isLive(state)) {
+    enqueueStop(home.batchDir(batch.id));
+    cancelPending(slurmTasks(home, batch)?.jobs ?? []);
+  }
   return { id: batch.id, requested: isLive(state), state };
 }

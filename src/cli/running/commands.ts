@@ -6,5 +6,6 @@ export const runningCommands: CommandEntry[] = [
   { name: "rerun", summary: "Repeat a run from its frozen source", load: () => import("./rerun") },
   { name: "stop", summary: "Stop a run or a batch", load: () => import("./stop") },
   { name: "emit", summary: "Print an event, from inside a shell workload", load: () => import("./emit") },
+  { name: "task", summary: "Execute one task of a Slurm array", hidden: true, load: () => import("./task") },
   { name: "worker", summary: "Execute the batch named on stdin", hidden: true, load: () => import("./worker") },
 ];

@@ -8,9 +8,9 @@ import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/plan";
 import { findBatch } from "../../runs/find";
 import type { Home } from "../../runs/home";
 import { homeOf, optionalProject, projectOf } from "../places";
-import { type SettingFlags, settingsOf } from "./settings";
+import { placedSettings, type SettingFlags, type SlurmFlags } from "./settings";
 
-export interface RequestFlags extends SettingFlags {
+export interface RequestFlags extends SettingFlags, SlurmFlags {
   set?: string[];
   grid?: string[];
   sweep?: string;
@@ -42,18 +42,17 @@ export async function planExperiment(command: Command, id: string, flags: Reques
     replicates: flags.replicates ?? sweep?.replicates ?? 1,
     seed: flags.seed,
     ensure: flags.ensure,
-    settings: settingsOf(flags),
+    settings: placedSettings(flags, project),
   };
   const home = homeOf(command, project);
   return { home, plan: await planBatch(home, request, process.env) };
 }
 
-export async function planRemainder(command: Command, batch: string, flags: SettingFlags): Promise<Planned> {
+export async function planRemainder(command: Command, id: string, flags: RequestFlags): Promise<Planned> {
   const project = optionalProject(command);
   const home = homeOf(command, project);
+  const batch = findBatch(home, id);
   const { planResume } = await import("../../runner/replan");
-  return {
-    home,
-    plan: planResume(home, findBatch(home, batch), { env: process.env, project, settings: settingsOf(flags) }),
-  };
+  const settings = placedSettings(flags, project, batch.settings);
+  return { home, plan: planResume(home, batch, { env: process.env, project, settings }) };
 }

@@ -11,7 +11,7 @@ import { projectOf } from "../places";
 import { confirm } from "../runs/prompts";
 import { runInForeground } from "./foreground";
 import { type Planned, planExperiment, planRemainder, type RequestFlags } from "./request";
-import { withSettingFlags } from "./settings";
+import { withSettingFlags, withSlurmFlags } from "./settings";
 
 interface Flags extends RequestFlags {
   resume?: string;
@@ -51,7 +51,8 @@ async function warnOfChangedSource({ home, plan }: Planned): Promise<boolean> {
 }
 
 async function start({ home, plan }: Planned, flags: Flags): Promise<void> {
-  if (!flags.detach) {
+  const { slurm } = plan.template.settings;
+  if (!flags.detach && !slurm) {
     process.exitCode = (await runInForeground(home, await submitBatch(home, plan), flags)).code;
     return;
   }
@@ -59,7 +60,7 @@ async function start({ home, plan }: Planned, flags: Flags): Promise<void> {
   if (flags.json) printJson({ batch: batch.id, runs: batch.runs });
   else stdout.line(batch.id);
   stderr.line(
-    `Started ${plural(batch.runs.length, "run")}. To watch: trialbook logs -f ${shortId(batch.runs[0]?.id ?? "")}`,
+    `${slurm ? "Queued" : "Started"} ${plural(batch.runs.length, "run")}. To watch: trialbook logs -f ${shortId(batch.runs[0]?.id ?? "")}`,
   );
 }
 
@@ -100,7 +101,7 @@ export function define(command: Command): void {
     .option("--seed <n>", "the first seed (default: one above the highest used; 1 with --ensure)", integer(0))
     .option("--ensure", "run only the replicates that have no completed or live run")
     .addOption(resume.conflicts(["set", "grid", "sweep", "replicates", "seed", "describe"]));
-  withSettingFlags(command)
+  withSlurmFlags(withSettingFlags(command))
     .option("--dry-run", "show what would run and for how long, and write nothing")
     .option("--describe", "print the declared params as JSON")
     .option("--detach", "run in the background, and print the batch's id")

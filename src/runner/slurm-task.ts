@@ -1,0 +1,37 @@
+// One array task: it executes its one run of the batch, under Slurm's signals.
+import { existsSync } from "node:fs";
+import { ulid } from "ulid";
+import { batchStatus } from "../runs/batch-status";
+import type { BatchRecord } from "../runs/batches";
+import type { Home } from "../runs/home";
+import { readRunRecord } from "../runs/record";
+import { recordAttempt, taskLastWords } from "../runs/slurm-tasks";
+import { TrialbookError } from "../system/errors";
+import type { Env } from "../system/places";
+import { BatchRunner } from "./batch-runner";
+
+/** Whether the run completed. `first` is the index in the batch of the array's task 0. */
+export async function runTask(home: Home, batch: BatchRecord, first: number, env: Env): Promise<boolean> {
+  const index = first + Number(env.SLURM_ARRAY_TASK_ID);
+  const task = `${env.SLURM_ARRAY_JOB_ID}_${env.SLURM_ARRAY_TASK_ID}`;
+  const batchDir = home.batchDir(batch.id);
+  let run = batch.runs[index];
+  if (!run) throw new TrialbookError("usage", "this is not one of the batch's array tasks", 'Use "trialbook run --on slurm".');
+  if (existsSync(home.runDir(run))) {
+    if (readRunRecord(home.runDir(run)).phase === "completed") return true;
+    run = { ...run, id: ulid(), previous_attempt: run.id };
+    recordAttempt(batchDir, index, run.id);
+  }
+  const { max_cost_usd, spent_usd = 0 } = batch.settings;
+  const settings = max_cost_usd ? { max_cost_usd, spent_usd: spent_usd + batchStatus(home, batch).cost_usd } : {};
+  const runner = new BatchRunner(home, { ...batch, settings, runs: [run] }, { env, slurmJob: task });
+
+  const reason = (otherwise: string) => (): string => `Slurm task ${task}: ${taskLastWords(batchDir, task) ?? otherwise}`;
+  process.on("SIGUSR1", () => runner.warn(reason("it was warned of preemption or of its time limit")));
+  process.on("SIGTERM", () => {
+    runner.warn(reason("it was terminated"));
+    runner.stop(reason("it was terminated"));
+  });
+  const [record] = await runner.run();
+  return record?.phase === "completed";
+}
