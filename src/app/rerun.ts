@@ -8,7 +8,10 @@ import type { RunRecord } from "../runs/record";
 /** The same frozen code, params and seed, on this machine. Refuses if an input has changed. */
 export function planRerun(home: Home, record: RunRecord, options: ReplanOptions): Plan {
   const slot = { condition: record.condition, seed: Number(record.seed), replicate: record.replicate };
-  return planLike(home, batchOf(home, record), [slot], "as given", { ...options, settings: { ...options.settings, slurm: undefined } });
+  return planLike(home, batchOf(home, record), [slot], "as given", {
+    ...options,
+    settings: { ...options.settings, slurm: undefined },
+  });
 }
 
 export interface MetricChange {

@@ -13,7 +13,10 @@ export interface SlurmSettings {
   args?: string[];
 }
 
-const word = z.union([z.string().min(1), z.number()], "expected text or a number").transform(String).optional();
+const word = z
+  .union([z.string().min(1), z.number()], "expected text or a number")
+  .transform(String)
+  .optional();
 
 export const slurmSchema: z.ZodType<SlurmSettings> = z.strictObject({
   partition: word,

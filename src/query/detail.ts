@@ -2,6 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { artifactFile } from "../runs/artifacts";
+import { slurmReason, UNEXPLAINED_STATES } from "../runs/batch-status";
+import { readBatch } from "../runs/batches";
 import { readCondition } from "../runs/conditions";
 import { EventReader } from "../runs/event-reader";
 import type { ArtifactEvent } from "../runs/events";
@@ -108,7 +110,10 @@ export class RunReader {
       frozen: record.frozen ?? null,
       env: record.env ?? (isObject(start?.env) ? start.env : {}),
       exit_code: record.exit_code ?? numeric(end?.exit_code) ?? null,
-      reason: record.reason ?? (run.state === "interrupted?" ? "its runner is gone, and left no ending" : null),
+      reason: record.reason ?? this.derivedReason(run),
+      previous_attempt: record.previous_attempt ?? null,
+      gpu: record.gpu ?? null,
+      slurm_job: record.slurm_job ?? null,
       resources: record.resources ?? null,
       usage_totals: record.usage_totals ?? tally?.usage ?? null,
       cost_usd: record.cost_usd ?? tally?.costUsd ?? null,
@@ -134,6 +139,13 @@ export class RunReader {
     if (declared && file) return { file, declared };
     const hint = "Only files that the run declared, and that lie in its artifacts folder, are served.";
     throw new TrialbookError("not_found", `run ${found.id} has no artifact "${path}"`, hint);
+  }
+
+  private derivedReason({ id, state, batch: batchId }: Run): string | null {
+    const batch = batchId && UNEXPLAINED_STATES.includes(state) ? readBatch(this.home, batchId) : undefined;
+    const index = batch?.runs.findIndex((run) => run.id === id) ?? -1;
+    const fromSlurm = batch && index >= 0 ? slurmReason(this.home, batch)(index, state) : undefined;
+    return fromSlurm ?? (state === "interrupted?" ? "its runner is gone, and left no ending" : null);
   }
 
   private paramsOf(condition: string): ConditionParams {

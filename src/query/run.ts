@@ -47,6 +47,9 @@ export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at"> {
   fetch_ref: string | null;
   dirty: boolean | null;
   reason: string | null;
+  previous_attempt: string | null;
+  gpu: string | null;
+  slurm_job: string | null;
   resources: RunRecord["resources"];
   usage_totals: UsageTotals | null;
   problems: Problem[];
@@ -69,9 +72,21 @@ export interface RunList {
 /** The record that a planned run will start with, as far as its batch knows it. */
 export function plannedRecord(batch: BatchRecord, run: PlannedRun): Partial<RunRecord> {
   const { experiment, project, source, fetch_ref, dirty, frozen } = batch;
-  const { seed, replicate } = run;
+  const { seed, replicate, previous_attempt } = run;
   const { results } = batch.workload;
-  return { experiment, project, source, fetch_ref, dirty, frozen, seed, replicate, results, batch: batch.id };
+  return {
+    experiment,
+    project,
+    source,
+    fetch_ref,
+    dirty,
+    frozen,
+    seed,
+    replicate,
+    previous_attempt,
+    results,
+    batch: batch.id,
+  };
 }
 
 export function toRun(

@@ -17,16 +17,30 @@ const LONGEST_WARNING_S = 65_535;
 
 function arrayLimit(env: Env): number {
   const config = Bun.which("scontrol", { PATH: env.PATH }) ? slurm(["scontrol", "show", "config"], env) : "";
-  const limits = [...config.matchAll(/(?:^MaxArraySize\s*= |max_array_tasks=)(\d+)/gm)].map((match) => Number(match[1]));
+  const limits = [...config.matchAll(/(?:^MaxArraySize\s*= |max_array_tasks=)(\d+)/gm)].map((match) =>
+    Number(match[1]),
+  );
   return Math.max(1, limits.length > 0 ? Math.min(...limits) : DEFAULT_ARRAY_LIMIT);
 }
 
 function resourceFlags({ partition, time, gpus, cpus, memory, args = [] }: SlurmSettings): string[] {
-  const named = { partition, time, gres: gpus && gpus !== "0" ? `gpu:${gpus}` : undefined, "cpus-per-task": cpus, mem: memory };
+  const named = {
+    partition,
+    time,
+    gres: gpus && gpus !== "0" ? `gpu:${gpus}` : undefined,
+    "cpus-per-task": cpus,
+    mem: memory,
+  };
   return [...Object.entries(named).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])), ...args];
 }
 
-function submitArray(home: Home, batch: BatchRecord, { first, size }: Omit<JobArray, "job">, after: string | undefined, env: Env): string {
+function submitArray(
+  home: Home,
+  batch: BatchRecord,
+  { first, size }: Omit<JobArray, "job">,
+  after: string | undefined,
+  env: Env,
+): string {
   const { jobs, slurm: settings = {} } = batch.settings;
   const logs = slurmDir(home.batchDir(batch.id));
   const flags = [
@@ -47,7 +61,8 @@ function submitArray(home: Home, batch: BatchRecord, { first, size }: Omit<JobAr
   const task = [...selfCommand(), "task", "--home", home.root, batch.id, String(first)];
   const printed = slurm(["sbatch", ...flags], env, `#!/bin/sh\nexec ${shellJoin(task)}\n`);
   const job = /^(\d+)(;.*)?$/m.exec(printed)?.[1];
-  if (!job) throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
+  if (!job)
+    throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
   return job;
 }
 
@@ -67,7 +82,11 @@ export function sendToSlurm(home: Home, batch: BatchRecord, callerEnv: Env): voi
   } catch (error) {
     rmSync(batchDir, { recursive: true, force: true });
     noteChanges(home, batch.runs);
-    cancelJobs(arrays.map(({ job }) => job), env, false);
+    cancelJobs(
+      arrays.map(({ job }) => job),
+      env,
+      false,
+    );
     throw error;
   }
 }

@@ -8,7 +8,15 @@ import { readRunRecord } from "../runs/record";
 import { recordAttempt, taskLastWords } from "../runs/slurm-tasks";
 import { TrialbookError } from "../system/errors";
 import type { Env } from "../system/places";
+import { slurm } from "../system/slurm";
+import { settlesWithin } from "../system/wait";
 import { BatchRunner } from "./batch-runner";
+
+const LONGEST_GRACE_MS = 3_600_000;
+
+function isBeingPreempted(task: string, env: Env): boolean {
+  return /\bPreemptTime=\d/.test(slurm(["scontrol", "show", "job", task], env));
+}
 
 /** Whether the run completed. `first` is the index in the batch of the array's task 0. */
 export async function runTask(home: Home, batch: BatchRecord, first: number, env: Env): Promise<boolean> {
@@ -16,7 +24,8 @@ export async function runTask(home: Home, batch: BatchRecord, first: number, env
   const task = `${env.SLURM_ARRAY_JOB_ID}_${env.SLURM_ARRAY_TASK_ID}`;
   const batchDir = home.batchDir(batch.id);
   let run = batch.runs[index];
-  if (!run) throw new TrialbookError("usage", "this is not one of the batch's array tasks", 'Use "trialbook run --on slurm".');
+  if (!run)
+    throw new TrialbookError("usage", "this is not one of the batch's array tasks", 'Use "trialbook run --on slurm".');
   if (existsSync(home.runDir(run))) {
     if (readRunRecord(home.runDir(run)).phase === "completed") return true;
     run = { ...run, id: ulid(), previous_attempt: run.id };
@@ -26,12 +35,18 @@ export async function runTask(home: Home, batch: BatchRecord, first: number, env
   const settings = max_cost_usd ? { max_cost_usd, spent_usd: spent_usd + batchStatus(home, batch).cost_usd } : {};
   const runner = new BatchRunner(home, { ...batch, settings, runs: [run] }, { env, slurmJob: task });
 
-  const reason = (otherwise: string) => (): string => `Slurm task ${task}: ${taskLastWords(batchDir, task) ?? otherwise}`;
+  const reason = (otherwise: string) => (): string =>
+    `Slurm task ${task}: ${taskLastWords(batchDir, task) ?? otherwise}`;
+  const terminated = Promise.withResolvers<void>();
   process.on("SIGUSR1", () => runner.warn(reason("it was warned of preemption or of its time limit")));
   process.on("SIGTERM", () => {
     runner.warn(reason("it was terminated"));
     runner.stop(reason("it was terminated"));
+    terminated.resolve();
   });
   const [record] = await runner.run();
+  // Slurm requeues only a task that it ends itself, so one that has saved its checkpoint early waits for that.
+  if (record?.phase === "interrupted" && isBeingPreempted(task, env))
+    await settlesWithin(terminated.promise, LONGEST_GRACE_MS);
   return record?.phase === "completed";
 }

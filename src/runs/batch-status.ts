@@ -46,15 +46,20 @@ export function unstartedState(
 ): (run: PlannedRun) => "queued" | "cancelled" {
   const stops = isBatchLive(home, batch, staleAfterMs) ? batchStopRequests(home, batch.id) : undefined;
   const tasks = stops && slurmTasks(home, batch);
-  const dropped = new Set(tasks && batch.runs.filter((_, index) => !tasks.mayBeActive(tasks.taskOf(index))).map(({ id }) => id));
+  const dropped = new Set(
+    tasks && batch.runs.filter((_, index) => !tasks.mayBeActive(tasks.taskOf(index))).map(({ id }) => id),
+  );
   return ({ id }) => (stops && !stops.all && !stops.runs.has(id) && !dropped.has(id) ? "queued" : "cancelled");
 }
+
+/** The states for which no record gives a reason. */
+export const UNEXPLAINED_STATES: readonly RunState[] = ["queued", "cancelled", "interrupted?"];
 
 /** Slurm's word on a run of the batch that is waiting, was never started, or was killed with no ending of its own. */
 export function slurmReason(home: Home, batch: BatchRecord): (index: number, state: RunState) => string | undefined {
   const tasks = slurmTasks(home, batch);
-  const unexplained: RunState[] = ["queued", "cancelled", "interrupted?"];
-  return (index, state) => (tasks && unexplained.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined);
+  return (index, state) =>
+    tasks && UNEXPLAINED_STATES.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined;
 }
 
 /** How long `lanes` workers take over jobs of these lengths, started in order. */
@@ -105,7 +110,8 @@ export function batchStatus(home: Home, batch: BatchRecord): BatchStatus {
     };
   });
   const only = (...states: RunState[]): boolean => runs.every(({ state }) => states.includes(state));
-  let state: BatchState = hasBatchEnded(home, batch.id) || slurmTasks(home, batch)?.canAsk ? "interrupted" : "interrupted?";
+  let state: BatchState =
+    hasBatchEnded(home, batch.id) || slurmTasks(home, batch)?.canAsk ? "interrupted" : "interrupted?";
   if (only("completed")) state = "completed";
   else if (only("completed", "failed")) state = "failed";
   else if (live) state = "running";

@@ -2,7 +2,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { ulid } from "ulid";
 import type { SlurmSettings } from "../catalog/slurm-settings";
-import { SlurmTasks, withLatestAttempts } from "./slurm-tasks";
 import type { Workload } from "../catalog/workload";
 import { TrialbookError } from "../system/errors";
 import { ifPresent, listFolder, publishFolder, readRecord, writeRecord } from "../system/files";
@@ -10,6 +9,7 @@ import { isObject, type JsonObject } from "../system/json";
 import { isAlive, type Owner } from "../system/liveness";
 import { enqueue, pendingCommands } from "../system/queue";
 import { CONDITION_ID, type Home, type RunRef, ULID } from "./home";
+import { SlurmTasks, withLatestAttempts } from "./slurm-tasks";
 import { STALE_AFTER_MS } from "./state";
 
 /** One sample that is wanted: a condition with a seed. */
@@ -135,7 +135,11 @@ export function isBatchLive(home: Home, batch: BatchRecord, staleAfterMs = STALE
   if (tasks?.canAsk) return tasks.mayAnyBeActive();
   // A launch that finds itself overtaken takes its batch back.
   const heartbeat = statSync(`${home.batchDir(batch.id)}/batch.json`, { throwIfNoEntry: false })?.mtimeMs;
-  return heartbeat !== undefined && isAlive(tasks ? undefined : batch.owner, heartbeat, staleAfterMs) && !hasBatchEnded(home, batch.id);
+  return (
+    heartbeat !== undefined &&
+    isAlive(tasks ? undefined : batch.owner, heartbeat, staleAfterMs) &&
+    !hasBatchEnded(home, batch.id)
+  );
 }
 
 /** A batch whose record is damaged is not among them: nothing can be executing it. */

@@ -2,13 +2,13 @@
 import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { type Problem, TrialbookError, toTrialbookError } from "../system/errors";
 import { ifPresent, listFolder, temporarySibling } from "../system/files";
-import { isAlive } from "../system/liveness";
-import { batchIds, hasBatchEnded, readBatch } from "./batches";
+import { batchIds, hasBatchEnded, isBatchLive, readBatch } from "./batches";
 import { readCondition } from "./conditions";
 import { allRuns } from "./find";
 import { CONDITION_ID, type Home } from "./home";
-import { GONE_AFTER_MS, mayBeRunning, recordIfSound } from "./remove";
+import { mayBeRunning, recordIfSound } from "./remove";
 import { sourceDir } from "./sources";
+import { GONE_AFTER_MS } from "./state";
 
 export const CLUTTER = ["sources", "checkpoints", "workspaces"] as const;
 export type Clutter = (typeof CLUTTER)[number];
@@ -44,7 +44,7 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
     if (!batch) continue;
     // Even one whose runner died can be resumed from its source.
     needed.add(sourceDir(home, batch.source));
-    if (!isAlive(batch.owner, lstatSync(`${home.batchDir(id)}/batch.json`).mtimeMs, GONE_AFTER_MS)) continue;
+    if (!isBatchLive(home, batch, GONE_AFTER_MS)) continue;
     for (const { condition, seed } of batch.runs) needed.add(home.checkpointDir(condition, seed));
   }
   const workspaces: string[] = [];

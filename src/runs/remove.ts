@@ -2,16 +2,13 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { TrialbookError } from "../system/errors";
 import { temporarySibling } from "../system/files";
-import { isAlive } from "../system/liveness";
 import { enqueueStop, liveBatches } from "./batches";
 import { noteChanges } from "./changes";
 import type { FoundRun } from "./find";
 import type { Home } from "./home";
-import { heartbeatOf, isFinished, type RunRecord, readRunRecord } from "./record";
+import { isFinished, type RunRecord, readRunRecord } from "./record";
+import { GONE_AFTER_MS, isRunnerAlive } from "./state";
 import { currentState } from "./stop";
-
-/** Longer than it takes to read as `interrupted?`, since deleting cannot be undone when a slow host comes back. */
-export const GONE_AFTER_MS = 5 * 60_000;
 
 /** Undefined for a record that is damaged. */
 export function recordIfSound(runDir: string): RunRecord | undefined {
@@ -24,7 +21,7 @@ export function recordIfSound(runDir: string): RunRecord | undefined {
 }
 
 export function mayBeRunning(runDir: string, record: RunRecord): boolean {
-  return !isFinished(record.phase) && isAlive(record.owner, heartbeatOf(runDir), GONE_AFTER_MS);
+  return !isFinished(record.phase) && isRunnerAlive(runDir, record, GONE_AFTER_MS);
 }
 
 /** Throws unless every one of them can be removed. A damaged run can. */

@@ -40,9 +40,17 @@ export function withLatestAttempts(batchDir: string, runs: PlannedRun[]): Planne
 
 /** The last that Slurm, or a runner that could not start, wrote in the task's output. */
 export function taskLastWords(batchDir: string, task: string): string | undefined {
-  const lines = ifPresent(() => readFileSync(`${slurmDir(batchDir)}/${task}.out`, "utf8"))?.trim().split("\n") ?? [];
+  const lines =
+    ifPresent(() => readFileSync(`${slurmDir(batchDir)}/${task}.out`, "utf8"))
+      ?.trim()
+      .split("\n") ?? [];
   const line = lines.findLast((text) => /error|\*\*\*/i.test(text)) ?? lines.at(-1);
-  return line?.replace(/^slurmstepd\S*: error: |\*\*\*/g, "").trim().slice(0, 300) || undefined;
+  return (
+    line
+      ?.replace(/^slurmstepd\S*: error: |\*\*\*/g, "")
+      .trim()
+      .slice(0, 300) || undefined
+  );
 }
 
 export class SlurmTasks {
@@ -58,7 +66,9 @@ export class SlurmTasks {
   static of(batchDir: string): SlurmTasks | undefined {
     const path = `${slurmDir(batchDir)}/jobs.json`;
     const stored = readRecord(path);
-    return stored && Array.isArray(stored.arrays) ? new SlurmTasks(batchDir, stored as unknown as Submission, statSync(path).mtimeMs) : undefined;
+    return stored && Array.isArray(stored.arrays)
+      ? new SlurmTasks(batchDir, stored as unknown as Submission, statSync(path).mtimeMs)
+      : undefined;
   }
 
   get jobs(): string[] {

@@ -1,8 +1,8 @@
 // The state that people see, derived from a record and from whether its owner lives.
 import { join } from "node:path";
-import { SlurmTasks } from "./slurm-tasks";
 import { isAlive, presence } from "../system/liveness";
 import { HEARTBEAT_MS, heartbeatOf, isFinished, type Phase, type RunRecord, readRunRecord } from "./record";
+import { SlurmTasks } from "./slurm-tasks";
 
 /** `cancelled`: planned in a batch that ended, or was told to skip it, before it started. */
 export type RunState = Phase | "queued" | "cancelled" | "interrupted?";
@@ -17,11 +17,12 @@ export function isLive(state: string): boolean {
 }
 
 /** A runner on another node is gone as soon as Slurm says that its task has ended or been requeued. */
-function isRunnerAlive(runDir: string, { owner, slurm_job, batch }: RunRecord, staleAfterMs: number): boolean {
+export function isRunnerAlive(runDir: string, { owner, slurm_job, batch }: RunRecord, staleAfterMs: number): boolean {
   const heartbeat = heartbeatOf(runDir);
   if (!isAlive(owner, heartbeat, staleAfterMs)) return false;
   // A fresh heartbeat outranks the queue's listing, which may be a few seconds old.
-  if (!slurm_job || !batch || Date.now() - heartbeat < 1.5 * HEARTBEAT_MS || (owner && presence(owner) === "alive")) return true;
+  if (!slurm_job || !batch || Date.now() - heartbeat < 1.5 * HEARTBEAT_MS || (owner && presence(owner) === "alive"))
+    return true;
   const tasks = SlurmTasks.of(join(runDir, "../../../batches", batch));
   return !tasks || (tasks.mayBeActive(slurm_job) && !tasks.isPending(slurm_job));
 }

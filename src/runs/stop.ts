@@ -21,8 +21,8 @@ export function currentState(home: Home, run: FoundRun): RunState {
 }
 
 /** Where there is no Slurm to tell, a task that starts later finds the command and exits at once. */
-function cancelPending(ids: string[]): void {
-  if (Bun.which("scancel")) cancelJobs(ids, process.env, true);
+function cancelInSlurm(ids: string[], onlyPending: boolean): void {
+  if (Bun.which("scancel")) cancelJobs(ids, process.env, onlyPending);
 }
 
 export function stopRun(home: Home, run: FoundRun): StopReply {
@@ -31,7 +31,7 @@ export function stopRun(home: Home, run: FoundRun): StopReply {
     enqueueStop(home.batchDir(run.planned.batch.id), run.id);
     const { batch } = run.planned;
     const task = slurmTasks(home, batch)?.taskOf(batch.runs.findIndex(({ id }) => id === run.id));
-    cancelPending(task ? [task] : []);
+    cancelInSlurm(task ? [task] : [], false);
     noteChanges(home, [run]);
   } else if (isLive(state)) {
     enqueueStop(home.runDir(run));
@@ -43,7 +43,7 @@ export function stopBatch(home: Home, batch: BatchRecord): StopReply {
   const { state } = batchStatus(home, batch);
   if (isLive(state)) {
     enqueueStop(home.batchDir(batch.id));
-    cancelPending(slurmTasks(home, batch)?.jobs ?? []);
+    cancelInSlurm(slurmTasks(home, batch)?.jobs ?? [], true);
   }
   return { id: batch.id, requested: isLive(state), state };
 }

@@ -81,6 +81,15 @@ test("a sweep killed halfway finishes by the same command, with exactly n comple
   expect(slots(box)).toEqual([...ALL, "4/1", "4/2"]);
 });
 
+test("--on slurm with no sbatch says so and writes nothing", async () => {
+  const box = new Sandbox();
+  box.experiment("e", ":");
+  const refused = await box.cli(["run", "e", "--on", "slurm"], { env: { PATH: box.root } });
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("sbatch: command not found") });
+  expect((await box.cli(["run", "e", "--partition", "gpu"])).stderr).toContain("Add --on slurm");
+  expect(existsSync(box.home)).toBe(false);
+});
+
 test("ensures that race run each replicate once", async () => {
   const box = new Sandbox();
   box.experiment("e", ":", PARAMS);

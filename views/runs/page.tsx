@@ -22,6 +22,8 @@ export interface OverviewProps {
   feed: FeedProps | undefined;
 }
 
+/** The facts that are ids, and where their pages are. */
+const LINKED: Record<string, string> = { Batch: "batches/", "Retry of": "runs/" };
 const MOST_METRICS = 120;
 
 function Metrics({ run }: { run: RunDetail }): JSX.Element {
@@ -94,7 +96,12 @@ export function Overview(props: OverviewProps): JSX.Element {
         <Artifacts id={run.id} contents={contents} />
         <Repeat {...props} />
         <Card title="Provenance">
-          <Facts rows={runFacts(run)} />
+          <Facts
+            rows={runFacts(run).map(([name, value]) => [
+              name,
+              name in LINKED ? <a href={LINKED[name] + value}>{value}</a> : value,
+            ])}
+          />
         </Card>
         <Card title="Environment">
           <Facts rows={pairs(run.env)} />

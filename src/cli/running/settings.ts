@@ -1,7 +1,7 @@
 // The flags that say how a batch is executed.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type BatchSettings, MAX_JOBS } from "../../runs/batches";
 import type { Project } from "../../catalog/project";
+import { type BatchSettings, MAX_JOBS } from "../../runs/batches";
 import { TrialbookError } from "../../system/errors";
 import { integer, repeatable } from "../command";
 
@@ -59,14 +59,20 @@ export function withSlurmFlags(command: Command): Command {
 }
 
 /** The settings of a batch that may go to Slurm. `earlier` is what the batch that it resumes had. */
-export function placedSettings(flags: SettingFlags & SlurmFlags, project: Project | undefined, earlier?: BatchSettings): BatchSettings {
+export function placedSettings(
+  flags: SettingFlags & SlurmFlags,
+  project: Project | undefined,
+  earlier?: BatchSettings,
+): BatchSettings {
   const { partition, time, gpusPerRun: gpus, cpusPerRun: cpus, mem: memory, sbatchArg = [] } = flags;
   const given = Object.entries({ partition, time, gpus, cpus, memory }).filter(([, value]) => value !== undefined);
   if ((flags.on ?? (earlier?.slurm ? "slurm" : "local")) === "local") {
-    if (given.length + sbatchArg.length > 0) throw new TrialbookError("usage", "those flags are for Slurm", "Add --on slurm.");
+    if (given.length + sbatchArg.length > 0)
+      throw new TrialbookError("usage", "those flags are for Slurm", "Add --on slurm.");
     return { ...settingsOf(flags), slurm: undefined };
   }
-  if (flags.gpus) throw new TrialbookError("usage", "--gpus names this machine's GPUs", "On Slurm, ask with --gpus-per-run N.");
+  if (flags.gpus)
+    throw new TrialbookError("usage", "--gpus names this machine's GPUs", "On Slurm, ask with --gpus-per-run N.");
   const defaults = earlier?.slurm ?? project?.slurm;
   const slurm = { ...defaults, ...Object.fromEntries(given), args: [...(defaults?.args ?? []), ...sbatchArg] };
   return { ...settingsOf(flags), gpus: undefined, slurm };
