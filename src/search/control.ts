@@ -26,7 +26,7 @@ export interface ControlReply {
   state: SearchState;
 }
 
-const TERM_MS = 5000;
+const KILL_MS = 3000;
 const PRUNE_MS = 10_000;
 
 function reply(searches: Searches, search: SearchRecord, requested: boolean): ControlReply {
@@ -75,7 +75,7 @@ export async function killSearch(
   const { requested, state } = await stopSearch(searches, search, { ...options, reason });
   if (!requested && ["done", "failed", "stopped"].includes(state)) return reply(searches, search, false);
   // The queued stop reaches an engine on any host; the signal is for one that has ceased to read its queue.
-  if (!(await waitUntil(isGone, TERM_MS, 25))) killEngine(searches, search);
+  if (!(await waitUntil(isGone, KILL_MS, 25))) killEngine(searches, search);
   const recorded = await waitUntil(
     () => {
       using ledger = Ledger.claim(searches, search, env);
@@ -95,7 +95,7 @@ export async function killSearch(
       ledger.writeStatus({ state: "stopped", last_error: reason, current: [], updated_at: timestamp() });
       return true;
     },
-    TERM_MS,
+    KILL_MS,
     25,
   );
   if (recorded) return reply(searches, search, true);
