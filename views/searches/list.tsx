@@ -8,7 +8,8 @@ import type { Problem } from "../../src/system/errors";
 import { address } from "../addresses";
 import { formatDuration } from "../format";
 import { Age, Command, Problems, polling, State } from "../parts";
-import { candidateUrl, evidenceOf, goalOf, Holdout, Score, ScoreChart, searchUrl } from "./parts";
+import { candidateUrl, searchUrl } from "./addresses";
+import { evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
 
 export interface ProblemGroup {
   problem: string;

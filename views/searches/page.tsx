@@ -7,7 +7,8 @@ import type { SearchDetail } from "../../src/search/read";
 import { address } from "../addresses";
 import { formatDuration } from "../format";
 import { Age, Problems, polling, State } from "../parts";
-import { Action, candidateUrl, evidenceOf, goalOf, Holdout, Score, ScoreChart, searchUrl } from "./parts";
+import { candidateUrl, searchUrl } from "./addresses";
+import { Action, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
 import { Tree } from "./tree";
 
 interface SearchPageProps {

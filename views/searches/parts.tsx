@@ -7,14 +7,6 @@ import type { Measure, SearchView } from "../../src/search/read";
 import { Chart, type ChartSeries } from "../chart";
 import { formatValue } from "../format";
 
-export function searchUrl(ref: string): string {
-  return `searches/${ref.toWellFormed().split("/").map(encodeURIComponent).join("/")}`;
-}
-
-export function candidateUrl(ref: string, id: string): string {
-  return `${searchUrl(ref)}/candidates/${encodeURIComponent(id)}`;
-}
-
 export function goalOf({ metric, higher_is_better }: Pick<SearchView, "metric" | "higher_is_better">): string {
   return `${metric}, ${higher_is_better ? "higher" : "lower"} is better`;
 }

@@ -6,7 +6,8 @@ import type { CandidateView, SearchDetail } from "../../src/search/read";
 import { address } from "../addresses";
 import { clip } from "../format";
 import { Pager } from "../parts";
-import { candidateUrl, evidenceOf, Holdout, Score, searchUrl } from "./parts";
+import { candidateUrl, searchUrl } from "./addresses";
+import { evidenceOf, Holdout, Score } from "./parts";
 import { type TreeRow, treeRows } from "./tree-layout";
 
 const ROWS_PER_PAGE = 200;

@@ -3,11 +3,16 @@ import { type ComponentChild, h } from "preact";
 import { CandidatePage } from "../../../views/searches/candidate";
 import { SearchListView } from "../../../views/searches/list";
 import { SearchPage } from "../../../views/searches/page";
+import { StartForm } from "../../../views/searches/start";
+import { AGENT_NAMES } from "../../search/agents/agents";
 import { findSearch } from "../../search/find";
 import { CandidateFiles, type Excerpt } from "../../search/inspect";
+import { STREAM_FILE } from "../../search/layout";
 import { PARAMS_FILE, STDERR_LOG, STDOUT_LOG } from "../../search/problems/contract";
+import { listProblems } from "../../search/problems/library";
 import { readProgress } from "../../search/progress";
 import { listSearches, searchSummary, showSearch } from "../../search/read";
+import { layered } from "../../search/settings";
 import type { WebContext } from "../context";
 import { open, visibleTo } from "./open";
 
@@ -64,9 +69,26 @@ export async function candidateContent(
     candidate: files.detail(visible),
     code: present([search.solution, PARAMS_FILE]).map((own) => ({ own, inherited: files.inherited(own.name) })),
     prompt: files.excerpt("prompt.md"),
-    stream: files.excerpt("agent_stream.jsonl", "end"),
+    stream: files.excerpt(STREAM_FILE, "end"),
     logs: present([STDOUT_LOG, STDERR_LOG, "agent_stderr.log"], "end"),
     holdoutLogs: visible.holdout ? files.holdoutOutput() : [],
   });
   return { title: `${id} of ${ref}`, body, assets: ["diff.css"] };
+}
+
+export async function startContent(
+  context: WebContext,
+  request: Request,
+  chosen: string | undefined,
+): Promise<Content> {
+  using searches = await open(context);
+  const { problemsDir, settings } = searches.config;
+  const body = h(StartForm, {
+    ...listProblems(problemsDir, context.env),
+    chosen,
+    agents: AGENT_NAMES,
+    defaultAgent: layered(settings).agent,
+    allowed: context.access.hasToken(request),
+  });
+  return { title: "Start a search", body, assets: ["launch.css"] };
 }

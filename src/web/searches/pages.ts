@@ -26,6 +26,12 @@ export function searchPages(context: WebContext): AnyElysia {
       { query: listQuery },
     )
     .get(
+      "/searches/new",
+      async ({ request, query }) =>
+        show(request, await (await content()).startContent(context, request, query.problem)),
+      { query: listQuery },
+    )
+    .get(
       "/searches/:launch/:search",
       async ({ request, params, query: { offset = 0 } }) =>
         show(request, await (await content()).searchContent(context, request, refIn(params), offset)),

@@ -1,7 +1,8 @@
 // What the search routes take, and what they give.
-import { t } from "elysia";
+import { type TSchema, t } from "elysia";
+import { wholeNumber } from "../schemas";
 
-const orNull = <T extends Parameters<typeof t.Array>[0]>(schema: T) => t.Union([schema, t.Null()]);
+const orNull = <T extends TSchema>(schema: T) => t.Union([schema, t.Null()]);
 const faults = t.Array(t.Object({ path: t.String(), message: t.String() }));
 const curve = t.Object({ x: t.Array(t.Number()), y: t.Array(t.Number()) });
 
@@ -70,3 +71,39 @@ export const promoteReply = t.Object({
   candidate_id: t.String(),
   val_score: t.Number(),
 });
+
+const text = (description: string) => t.Optional(t.String({ description }));
+
+export const resumeQuery = t.Object({
+  budget: t.Optional(t.Union([t.String(), t.Number()], { description: 'The time in all: seconds, or as in "10m".' })),
+  max_evaluations: t.Optional(wholeNumber("The most trials in all", 0)),
+  max_tokens: t.Optional(wholeNumber("The most tokens in all", 0)),
+  max_cost_usd: t.Optional(t.Number({ minimum: 0, description: "The cost at which to park: US dollars, from 0." })),
+  parallel: t.Optional(wholeNumber("How many operators work at once", 1)),
+});
+export const startBody = t.Object(
+  {
+    problem: t.String({
+      minLength: 1,
+      description: "A problem's id, or a folder or spec file from the project's root.",
+    }),
+    name: text("The launch's name."),
+    agent: text("The agent's name."),
+    agent_command: text("The command agent's program, for sh -c."),
+    model: text("The agent's model."),
+    ...resumeQuery.properties,
+  },
+  { description: 'An object, such as {"problem": "antenna", "budget": "1m"}.' },
+);
+export const startReply = t.Object({
+  ref: t.String(),
+  searches: t.Array(t.Object({ ref: t.String(), log: t.String() })),
+});
+
+export const pruneQuery = t.Object({ reason: text("Why, for the record.") });
+export const pruneReply = t.Object({ ref: t.String(), pruned: t.Array(t.String()), applied: t.Boolean() });
+export const stopQuery = t.Object({
+  ...pruneQuery.properties,
+  graceful: t.Optional(t.Boolean({ description: "Let the work in flight land first: true or false." })),
+});
+export const stopReply = t.Object({ ref: t.String(), requested: t.Boolean(), state: t.String() });
