@@ -28,7 +28,7 @@ function sharedProject(backend: string) {
 
 /** An agent whose first draft is broken, and whose notes hold characters at which Python's line reader splits. */
 const AGENT = String.raw`n=$(basename "$PWD" | tr -d c0); printf 'step\342\200\250%s \303\251\n' "$n" > notes.md
-if [ "$n" = 1 ]; then echo 'raise SystemExit("broken")'; else echo "open('submission.csv', 'w').write('x,y\n0.$n,-2\n')"; fi > solution.py`;
+if [ "$n" = 1 ]; then echo 'raise SystemExit("broken")'; else echo "print('x,y', '0.$n,-2', sep=chr(10), file=open('submission.csv', 'w'))"; fi > solution.py`;
 
 describe.each(["files", "sqlite"])("on %s", (backend) => {
   test("hillclimb lists and shows our searches, with the same scores", async () => {
@@ -62,7 +62,7 @@ describe.each(["files", "sqlite"])("on %s", (backend) => {
     const { box, hillclimb, row } = sharedProject(backend);
     await hillclimb("climber", "get", "greedy");
     const log = await hillclimb(...toySearch(12));
-    const [, selected, score] = /Selected candidate (c\d+): val_score=(\S+)/.exec(log) ?? [];
+    const [, selected, score] = /Selected candidate (c\d+): val_score=(-?[\d.]+)/.exec(log) ?? [];
 
     const ours = await box.json(["search", "show", "latest"]);
     expect(ours).toMatchObject({ state: "done", agent: "toy", problems: [], selected: { candidate_id: selected } });

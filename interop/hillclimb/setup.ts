@@ -28,9 +28,7 @@ export function projectFiles(hillclimb: string, backend: string): Record<string,
 /** The arguments of a search by hillclimb, after `climber get greedy`. */
 export function toySearch(evaluations: number, ...settings: string[]): string[] {
   return [
-    ..."run terrain --agent toy --climber hillclimb/climbers/greedy/policy.py --budget 30m --no-detach --no-learning".split(
-      " ",
-    ),
+    ..."run terrain --agent toy --climber climbers/greedy/policy.py --budget 30m --no-detach --no-learning".split(" "),
     ...[`budget.max_evaluations=${evaluations}`, ...settings].flatMap((setting) => ["--set", setting]),
   ];
 }
