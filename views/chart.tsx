@@ -37,8 +37,10 @@ export interface ChartSpec {
 
 /** Drawn by public/chart.js once it scrolls into view. */
 export function Chart({ title, spec }: { title: string; spec: ChartSpec }): JSX.Element {
+  // A chart that fetches keeps its element, and so its zoom, when a refresh adds another before it.
+  const fetched = spec.series[0]?.src;
   return (
-    <figure class="chart" id={`chart-${Bun.hash(title).toString(36)}`}>
+    <figure class="chart" id={fetched && `chart-${Bun.hash(title + fetched).toString(36)}`}>
       <figcaption>{title}</figcaption>
       {h("line-chart", { "data-spec": JSON.stringify(spec), "hx-morph-skip-children": "" })}
     </figure>

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { openProject, type Project } from "../catalog/project";
 import { Home } from "../runs/home";
 import { TrialbookError } from "../system/errors";
-import { ifPresent } from "../system/files";
+import { ifPresent, listFolder } from "../system/files";
 import type { Env } from "../system/places";
 import { assetPath, selfCommand } from "../system/self";
 
@@ -15,15 +15,25 @@ export interface Demo {
 
 const MARKER = ".trialbook-demo";
 
-const STEPS: string[][] = [
-  ["run", "spirals-tiny", "--replicates", "3"],
-  ["run", "spirals-bold", "--replicates", "3"],
-  ["run", "spirals", "--replicates", "3"],
-  ["run", "spirals-wide-bold", "--replicates", "3"],
-  ["run", "dilemma", "--set", "strategy=tit-for-tat"],
-  ["run", "dilemma", "--set", "strategy=generous"],
-  ["run", "dilemma-noise"],
-];
+/** Runs one command, given as words between spaces. With `capture`, gives what it printed. */
+type Step = (command: string, capture?: boolean) => Promise<string>;
+
+async function script(step: Step, project: Project): Promise<void> {
+  for (const id of ["spirals-tiny", "spirals-bold", "spirals", "spirals-wide-bold"])
+    await step(`run ${id} --replicates 3`);
+  await step("run dilemma --grid strategy=tit-for-tat,generous --replicates 3 --quiet");
+  await step("run dilemma-noise");
+
+  await step("search start antenna --max-evaluations 60 --budget 30s");
+  const earlier = listFolder(project.experimentsDir).filter((id) => id.includes("-antenna-")).length;
+  const promoted = await step(`search promote latest --slug antenna-${earlier + 1}`, true);
+  await step(`run ${promoted.trim()}`);
+
+  await step(
+    "run spirals --grid hidden=3,5,24 --grid lr=0.001,0.03 --set epochs=150 --replicates 5 --ensure --yes --jobs 2 --quiet",
+  );
+  await step("compare spirals --where params.epochs=150");
+}
 
 /** Files that are there already are left as they are, so edits survive a second demo. */
 export function writeDemo(dir: string): Demo {
@@ -53,23 +63,26 @@ export function writeDemo(dir: string): Demo {
 export interface PlayOptions {
   env: Env;
   /** Told each command before it runs. With it, the commands print to our terminal. */
-  announce?: (args: string[]) => void | Promise<void>;
+  announce?: (command: string) => void | Promise<void>;
   ending?: AbortSignal;
 }
 
 /** Runs the demo's commands in turn, as a user would type them. */
 export async function playDemo({ project, home }: Demo, { env, announce, ending }: PlayOptions): Promise<void> {
-  for (const args of STEPS) {
-    if (ending?.aborted) return;
-    await announce?.(args);
+  await script(async (command, capture) => {
+    if (ending?.aborted) return "";
+    await announce?.(command);
     const output = announce ? "inherit" : "ignore";
-    const code = await Bun.spawn([...selfCommand(), ...args], {
+    const child = Bun.spawn([...selfCommand(), ...command.split(" ")], {
       cwd: project.root,
       env: { ...env, ADB_HOME: home.root },
-      stdio: ["ignore", output, output],
+      stdio: ["ignore", capture ? "pipe" : output, output],
       signal: ending,
-    }).exited;
+    });
+    const printed = await new Response(child.stdout).text();
+    const code = await child.exited;
     // A run that is stopped from its page is no reason to take the page away.
-    if (code !== 0 && !ending) throw new TrialbookError("io", `the demo's "${args.join(" ")}" exited with ${code}`);
-  }
+    if (code !== 0 && !ending) throw new TrialbookError("io", `the demo's "${command}" exited with ${code}`);
+    return printed;
+  }, project);
 }

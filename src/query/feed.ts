@@ -64,7 +64,9 @@ export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {})
   /** Everything from here on has been looked at. */
   let reached = before ?? Number.POSITIVE_INFINITY;
   for (let count = WINDOW; reached > after + 1 && found.length < WINDOW; count = 10 * WINDOW) {
-    const read = (await reader.last(count, reached)).filter(({ seq }) => seq > after && seq < reached);
+    // The first read finds the stream's end. Later ones pass over chunks of nothing but metrics.
+    const anyOf = q !== undefined && count > WINDOW ? LOG_TYPES.map((type) => `"${type}"`) : undefined;
+    const read = (await reader.last(count, reached, anyOf)).filter(({ seq }) => seq > after && seq < reached);
     last ??= read.at(-1)?.seq;
     found = [...read.filter(keeps), ...found].slice(-WINDOW);
     reached = (found.length === WINDOW ? found : read.length === count ? read : [])[0]?.seq ?? after + 1;

@@ -34,7 +34,7 @@ class Chunk {
 
   constructor(
     readonly path: string,
-    bytes: Buffer,
+    readonly bytes: Buffer,
   ) {
     this.lines = new JsonLines(bytes);
   }
@@ -111,12 +111,13 @@ export class EventReader {
     return envelope?.seq === seq ? envelope : undefined;
   }
 
-  /** The last `count` events below `before`, in order. */
-  async last(count: number, before = Number.POSITIVE_INFINITY): Promise<Envelope[]> {
+  /** The last `count` events below `before`, in order. With `anyOf`, chunks that hold none of those texts are skipped. */
+  async last(count: number, before = Number.POSITIVE_INFINITY, anyOf?: readonly string[]): Promise<Envelope[]> {
     const found: Envelope[] = [];
     const start = Number.isFinite(before) ? await this.chunkHolding(before - 1) : this.paths.length - 1;
     for (let number = start; number >= 0 && found.length < count && this.paths.length > 0; number--) {
       const chunk = await this.load(number);
+      if (anyOf && !anyOf.some((text) => chunk.bytes.includes(text))) continue;
       for (let index = (await chunk.indexAbove(before - 1)) - 1; index >= 0 && found.length < count; index--) {
         const envelope = chunk.envelope(index);
         if (envelope) found.push(envelope);

@@ -54,6 +54,11 @@ browser.test(
     expect(Math.max(...trained.map(({ metrics }) => metrics.accuracy))).toBeGreaterThan(0.8);
     expect(new Set(trained.map(({ metrics }) => metrics.loss)).size).toBe(trained.length);
     expect(runs.find(({ experiment }) => experiment === "dilemma").metrics["instance/points"]).toBeWithin(1, 4);
+    const { searches } = await (await fetch(new URL("/api/v1/searches", link))).json();
+    const baseline = Number(/c000 baseline: ([\d.]+)/.exec(demo.output.stderr + demo.output.stdout)?.[1]);
+    expect(searches[0].selected.val_score).toBeGreaterThan(baseline);
+    expect(runs.find(({ experiment }) => experiment.includes("antenna")).state).toBe("completed");
+    expect(demo.output.stdout.trim().split("\n").at(-1)).toMatch(/winner/i);
     expect(existsSync(box.home)).toBe(false);
 
     await page.goto(new URL(`/#/runs/${trained[0].id}`, link).href);

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { join as shellJoin } from "shlex";
 import { playDemo, writeDemo } from "../../app/demo";
 import { withExamples } from "../command";
 import { flushOutput, stderr } from "../output";
@@ -11,8 +10,8 @@ export function define(command: Command): void {
     .option("--no-serve", "run the demo's commands and exit")
     .action(async (dir: string, flags: ServeFlags & { serve: boolean }) => {
       const demo = writeDemo(dir);
-      const announce = (args: string[]): Promise<void> | undefined => {
-        stderr.line(`\n${stderr.paint("bold", `$ trialbook ${shellJoin(args)}`)}`);
+      const announce = (line: string): Promise<void> | undefined => {
+        stderr.line(`\n${stderr.paint("bold", `$ trialbook ${line}`)}`);
         return flushOutput();
       };
       const play = async (ending?: AbortSignal): Promise<void> => {
