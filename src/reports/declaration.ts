@@ -8,6 +8,7 @@ import { MAX_YAML_BYTES } from "../system/yaml";
 const MOST_BLOCKS = 64;
 const MOST_LINES = 8;
 
+const asList = (value: unknown): unknown => (typeof value === "string" ? [value] : value);
 const text = z.string().regex(/\S/, "must not be blank");
 const source = text.refine((path) => !/^(\/|\.\.(\/|$))|\0/.test(normalize(path)), {
   error: "must stay inside the experiment's folder",
@@ -25,7 +26,7 @@ const line = z.strictObject({
   title: text.optional(),
   source,
   x: text,
-  y: z.preprocess((value) => (typeof value === "string" ? [value] : value), columns),
+  y: z.preprocess(asList, columns),
   decimal: z.enum(["point", "comma"]).optional(),
 });
 const runs = z.strictObject({
@@ -35,7 +36,20 @@ const runs = z.strictObject({
   where: text.optional(),
   limit: z.int().min(1, "must be at least 1").max(32, "must be at most 32").default(MOST_LINES),
 });
-const leaves = [markdown, line, runs] as const;
+const compare = z.strictObject({
+  type: z.literal("compare"),
+  title: text.optional(),
+  metric: z.preprocess(asList, z.array(text).min(1, "needs a metric")).optional(),
+  goal: z.enum(["min", "max"]).optional(),
+  where: text.optional(),
+  baseline: text.optional(),
+  source: text.optional(),
+  at: text.optional(),
+  show: z.preprocess(asList, z.array(z.enum(["table", "heatmap", "curves"]))).default(["table"]),
+  x: text.optional(),
+  y: text.optional(),
+});
+const leaves = [markdown, line, runs, compare] as const;
 
 const kinds = leaves.map(({ shape }) => shape.type.value).join(", ");
 const listOf = <T extends z.ZodType>(block: T): z.ZodArray<T> => z.array(block).min(1, "needs at least one block");
@@ -46,6 +60,7 @@ const reportSchema = z.strictObject({ blocks: listOf(block) });
 
 export type LineDeclaration = z.infer<typeof line>;
 export type RunsDeclaration = z.infer<typeof runs>;
+export type CompareDeclaration = z.infer<typeof compare>;
 export type LeafDeclaration = z.infer<typeof leaf>;
 export type BlockDeclaration = z.infer<typeof block>;
 

@@ -59,7 +59,7 @@ function resultOf({ headline, last_run }: ExperimentSummary): Outcome["result"] 
 
 export class ExperimentRuns {
   constructor(
-    private readonly store: RunStore,
+    readonly store: RunStore,
     private readonly patience: Patience = {},
   ) {}
 
@@ -77,6 +77,11 @@ export class ExperimentRuns {
       }
       return outcomes;
     }, this.patience);
+  }
+
+  async hasCompleted(experiment: Experiment): Promise<boolean> {
+    const options = { ...scopeOf(experiment), ...this.patience, states: ["completed"], limit: 1 };
+    return (await this.store.index.list(options)).total > 0;
   }
 
   async latest(experiment: Experiment, limit: number): Promise<Run[]> {

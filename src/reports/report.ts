@@ -5,6 +5,7 @@ import type { Experiment } from "../catalog/experiment";
 import { readText } from "../catalog/plain-yaml";
 import { TrialbookError } from "../system/errors";
 import { RecentMap } from "../system/recent-map";
+import type { CompareBlock } from "./compare-block";
 import { type CsvTable, EMPTY_TABLE, readTable } from "./csv-table";
 import { type LeafDeclaration, readDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
@@ -20,7 +21,7 @@ export interface LineBlock extends CsvTable {
   y: string[];
 }
 
-export type Block = { type: "markdown"; title?: string; html: string } | LineBlock | RunsBlock;
+export type Block = { type: "markdown"; title?: string; html: string } | LineBlock | RunsBlock | CompareBlock;
 
 /** A block's last good contents, and what has gone wrong since. With neither, it is still being read. */
 export interface Cell {
@@ -115,6 +116,9 @@ export class ReportReader {
         slot.cell = { block: { ...block, title: block.title ?? block.y.join(", "), ...table } };
         return;
       }
+      case "compare":
+        slot.cell = { block: await (await import("./compare-block")).readCompareBlock(this.runs, experiment, block) };
+        return;
       case "runs":
         slot.cell = { block: await readRunsBlock(this.runs, experiment, block) };
     }

@@ -23,7 +23,16 @@ export interface SnapshotRequest {
   output: string;
 }
 
-const ASSETS = ["base.css", "components.css", "catalog.css", "theme.js", "chart.js", "lineage.js", "snapshot.js"];
+const ASSETS = [
+  "base.css",
+  "components.css",
+  "catalog.css",
+  "compare.css",
+  "theme.js",
+  "chart.js",
+  "lineage.js",
+  "snapshot.js",
+];
 
 function throwFirstFailure({ report, notes }: Details): void {
   const failure = [report, ...report.rows.flat(), notes].find((part) => part?.failure)?.failure;

@@ -167,6 +167,11 @@ export function ExperimentPage({
       <a class="button" href={serverLinks.lineage(id)}>
         Lineage
       </a>
+      {details.outcome && (
+        <a class="button" href={`compare?experiment=${id}`}>
+          Compare
+        </a>
+      )}
       {own && (
         <>
           <a class="button" href={address("new-experiment", { based_on: id })}>

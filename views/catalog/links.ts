@@ -1,12 +1,14 @@
 // Where things are: on a server, or in a snapshot, which is one page and has no runs to open.
 import { createContext } from "preact";
 import { address } from "../addresses";
+import { type CompareView, compareUrl } from "../compare/query";
 
 export interface Links {
   experiment(id: string): string;
   run(id: string): string | undefined;
   /** The graph of its ancestors and descendants alone. */
   lineage(id: string): string | undefined;
+  compare(view: CompareView): string | undefined;
 }
 
 /** An element id for an experiment. It holds no character that an address would escape, and no two are alike. */
@@ -22,11 +24,13 @@ export const serverLinks: Links = {
   experiment: (id) => `experiments/${idInPath(id)}`,
   run: (id) => `runs/${id}`,
   lineage: (id) => address("experiments", { view: "graph", focus: id }),
+  compare: compareUrl,
 };
 export const snapshotLinks: Links = {
   experiment: (id) => `#${anchorOf(id)}`,
   run: () => undefined,
   lineage: () => undefined,
+  compare: () => undefined,
 };
 
 export const LinksContext = createContext(serverLinks);

@@ -1,10 +1,16 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
+import type { CompareBlock } from "../../src/reports/compare-block";
 import type { Block, Cell, LineBlock, Report } from "../../src/reports/report";
 import type { RunsBlock } from "../../src/reports/runs-block";
+import { LinksContext } from "../catalog/links";
 import { FailureNotice } from "../catalog/parts";
 import { Chart } from "../chart";
+import { HeatMap, MeanCurves } from "../compare/pictures";
+import { ComparisonTable, Notes, Verdict } from "../compare/table";
+import { describeMetric } from "../compare/text";
 import { plural } from "../format";
 
 function NoResults({ title, waitingFor }: { title: string; waitingFor: string }): JSX.Element {
@@ -72,6 +78,32 @@ function RunsView({ title, metric, total, series }: RunsBlock): JSX.Element {
   );
 }
 
+function ComparisonView({ title, view, comparison, table, axes, curves }: CompareBlock): JSX.Element {
+  const page = useContext(LinksContext).compare(view);
+  if (!comparison)
+    return <NoResults title={title} waitingFor={view.baseline ? "to compare with the baseline" : "to compare"} />;
+  return (
+    <div class="stack">
+      {/* A snapshot has no pages, and holds the style sheet itself. */}
+      {page && <link rel="stylesheet" href="assets/compare.css" />}
+      <h3>
+        {title} <span class="muted">by {describeMetric(comparison)}</span>
+      </h3>
+      <Verdict comparison={comparison}>
+        {page && (
+          <a class="button" href={page}>
+            Open in Compare
+          </a>
+        )}
+      </Verdict>
+      <Notes notes={comparison.notes} />
+      {table && <ComparisonTable comparison={comparison} />}
+      {axes && <HeatMap comparison={comparison} axes={axes} />}
+      {curves && <MeanCurves curves={curves} />}
+    </div>
+  );
+}
+
 function BlockView({ block }: { block: Block }): JSX.Element {
   switch (block.type) {
     case "markdown":
@@ -84,6 +116,8 @@ function BlockView({ block }: { block: Block }): JSX.Element {
       );
     case "line":
       return <LineView {...block} />;
+    case "compare":
+      return <ComparisonView {...block} />;
     case "runs":
       return <RunsView {...block} />;
   }

@@ -169,6 +169,12 @@ function Toolbar({ view, invalid }: { view: View; invalid: boolean }): JSX.Eleme
           Clear
         </button>
       </form>
+      <form action="diff" id="diff-selected" hidden>
+        <input type="hidden" name="a" />
+        <input type="hidden" name="b" />
+        <button type="submit">Diff the two</button>
+        <script type="module" src="assets/diff-selected.js" />
+      </form>
     </div>
   );
 }
@@ -181,6 +187,9 @@ export function RunListPage(props: RunListProps): JSX.Element {
           <h1>Runs</h1>
           <code class="muted">{props.home}</code>
         </div>
+        <a class="button" href={address("compare", { where: props.view.where })}>
+          {props.view.where ? "Compare these runs" : "Compare"}
+        </a>
         {props.hasProject ? (
           <a class="button primary" href="launch">
             New run

@@ -1,0 +1,57 @@
+// The `compare` block: the verdict on an experiment's conditions, and pictures of them.
+import { heatMapAxes, heatMapParams } from "../../views/compare/pictures";
+import type { CompareView } from "../../views/compare/query";
+import type { Experiment } from "../catalog/experiment";
+import { compare } from "../query/compare/compare";
+import type { Comparison } from "../query/compare/comparison";
+import { type Curves, curvesOf } from "../query/compare/curves";
+import { suggest, TrialbookError, toTrialbookError } from "../system/errors";
+import type { CompareDeclaration } from "./declaration";
+import type { ExperimentRuns } from "./experiment-runs";
+
+export interface CompareBlock {
+  type: "compare";
+  title: string;
+  view: CompareView;
+  /** Absent until there are runs to compare. */
+  comparison?: Comparison;
+  table?: boolean;
+  axes?: [x: string, y: string];
+  curves?: Curves;
+}
+
+/** A param that the runs have, but that has not been varied yet, is no mistake. */
+function checkAxes(comparison: Comparison, { x, y }: CompareView): void {
+  const known = [...comparison.varying, ...Object.keys(comparison.common)];
+  const unknown = [x, y].find((name) => name !== undefined && !known.includes(name));
+  if (unknown === undefined) return;
+  throw new TrialbookError(
+    "usage",
+    `the heat map has no param "${unknown}"`,
+    suggest(unknown, heatMapParams(comparison)),
+  );
+}
+
+export async function readCompareBlock(
+  runs: ExperimentRuns,
+  experiment: Experiment,
+  declared: CompareDeclaration,
+): Promise<CompareBlock> {
+  const { type, title = "Comparison", show, ...options } = declared;
+  const view = { experiment: experiment.id, ...options };
+  const waiting = { type, title, view };
+  if (!(await runs.hasCompleted(experiment))) return waiting;
+  const context = { ...runs.store, project: experiment.project };
+  const comparison = await compare(context, view).catch((error) => {
+    if (toTrialbookError(error).code !== "not_found") throw error;
+  });
+  if (!comparison) return waiting;
+  checkAxes(comparison, view);
+  return {
+    ...waiting,
+    comparison,
+    table: show.includes("table"),
+    axes: show.includes("heatmap") ? heatMapAxes(comparison, view.x, view.y) : undefined,
+    curves: show.includes("curves") ? await curvesOf(context, comparison) : undefined,
+  };
+}
