@@ -1,0 +1,35 @@
+// Where a path really leads. The sandbox mounts real paths, and repeats the links that lead to them.
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { errno } from "../../system/errors";
+
+export interface Link {
+  path: string;
+  target: string;
+}
+
+/** Undefined if the path leads nowhere that this user can reach. */
+export function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** The links that the system follows on its way along an absolute path, which must lead somewhere. */
+export function linksOn(path: string): Link[] {
+  const links: Link[] = [];
+  const ahead = path.split("/");
+  let here = "/";
+  for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
+    here = join(here, name);
+    if (!lstatSync(here).isSymbolicLink()) continue;
+    const target = readlinkSync(here);
+    links.push({ path: here, target });
+    ahead.unshift(...target.split("/"));
+    here = isAbsolute(target) ? "/" : dirname(here);
+  }
+  return links;
+}

@@ -1,0 +1,51 @@
+// Turns rules about paths into bubblewrap's arguments. The tree starts empty, and only what a rule shows is in it.
+import { statSync } from "node:fs";
+import { isInside } from "../../system/files";
+import { type Link, linksOn, realPath } from "./links";
+
+/** `empty` is a writable folder that nobody else sees, and that ends with the command. */
+export type Access = "read" | "write" | "empty" | "hidden";
+
+export interface Rule {
+  /** A real path. */
+  path: string;
+  access: Access;
+  /** The links by which the path was named. */
+  links: Link[];
+}
+
+/** A path that does not exist gets no rule. */
+export function rules(access: Access, paths: readonly string[]): Rule[] {
+  return [...new Set(paths)].flatMap((given) => {
+    const path = realPath(given);
+    return path ? [{ path, access, links: access === "hidden" || path === given ? [] : linksOn(given) }] : [];
+  });
+}
+
+const isShared = (rule: Rule | undefined): boolean => rule?.access === "read" || rule?.access === "write";
+
+/** The deepest rule decides about a file. Of those for one path, the last does. */
+export function mountArguments(all: readonly Rule[]): string[] {
+  const mounted: Rule[] = [];
+  const around = (path: string): Rule | undefined =>
+    mounted.findLast((rule) => path.startsWith(rule.path) && isInside(rule.path, path));
+  const deciding = [...new Map(all.map((rule) => [rule.path, rule])).values()];
+  const mounts: string[] = [];
+  const seals: string[] = [];
+  for (const rule of deciding.sort((a, b) => a.path.length - b.path.length)) {
+    const { path, access } = rule;
+    const outer = around(path);
+    if (access === "hidden" ? !isShared(outer) : access === outer?.access) continue;
+    mounted.push(rule);
+    if (isShared(rule)) mounts.push(access === "read" ? "--ro-bind" : "--bind", path, path);
+    else if (!statSync(path).isDirectory()) mounts.push("--ro-bind", "/dev/null", path);
+    else {
+      mounts.push("--tmpfs", path);
+      // Only at the end, as deeper mounts need their folders made first.
+      if (access === "hidden") seals.push("--remount-ro", path);
+    }
+  }
+  const links = new Map(all.flatMap((rule) => rule.links).map(({ path, target }) => [path, target]));
+  const absent = [...links].filter(([path]) => !isShared(around(path)));
+  return [...mounts, ...absent.flatMap(([path, target]) => ["--symlink", target, path]), ...seals];
+}
