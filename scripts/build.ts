@@ -20,12 +20,15 @@ const flags = [
 ];
 
 /** Builds beside `output` and renames, so a copy that is running is not disturbed. */
-export function build(output: string = executablePath): void {
+export function build(output: string = executablePath, extraFlags: string[] = []): void {
   mkdirSync(dirname(output), { recursive: true });
   const partial = `${output}-${process.pid}`;
-  const result = Bun.spawnSync([process.execPath, "build", "src/main.ts", ...flags, `--outfile=${partial}`], {
-    cwd: root,
-  });
+  const result = Bun.spawnSync(
+    [process.execPath, "build", "src/main.ts", ...flags, ...extraFlags, `--outfile=${partial}`],
+    {
+      cwd: root,
+    },
+  );
   if (!result.success) throw new Error(`the build failed:\n${result.stderr}`);
   renameSync(partial, output);
 }

@@ -18,10 +18,14 @@ const groups: Record<string, CommandEntry[]> = {
   "Read the runs:": runCommands,
   "Get a verdict:": compareCommands,
   "Let agents climb:": [...problemCommands, ...searchCommands],
-  "Pages:": serverCommands,
+  "And:": [
+    ...serverCommands,
+    { name: "completion", summary: "Print a shell's completion script", load: () => import("./completion") },
+  ],
 };
 
-async function createProgram(args: string[]): Promise<Command> {
+/** With the whole definition of the command that `args` name, and only the summaries of the others. */
+export async function createProgram(args: string[]): Promise<Command> {
   const program = new Command("trialbook")
     .description("A lab notebook that runs things.")
     .version(VERSION)
