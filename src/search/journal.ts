@@ -1,7 +1,7 @@
 // A search's journal, replayed: the last snapshot of each candidate, and the other events that still matter.
 import { type Problem, suggest, TrialbookError } from "../system/errors";
 import type { JsonObject } from "../system/json";
-import { type Candidate, readCandidate } from "./candidate";
+import { blinded, type Candidate, readCandidate } from "./candidate";
 import { refOf, type SearchRecord } from "./records";
 import { layered, type Settings, someSettings } from "./settings";
 import type { DataStore } from "./store/store";
@@ -9,6 +9,8 @@ import type { DataStore } from "./store/store";
 export class Journal {
   /** In the order first seen. */
   readonly candidates = new Map<string, Candidate>();
+  /** The same, with no trace of the holdout. */
+  private readonly blindById = new Map<string, Candidate>();
   /** The stops and prunes that were applied. */
   readonly controls: JsonObject[] = [];
   /** What could not be read. The rest is replayed without it. */
@@ -32,8 +34,10 @@ export class Journal {
   private apply(event: JsonObject): boolean {
     if (event.event === "candidate_created" || event.event === "candidate_result") {
       const candidate = readCandidate(event);
-      if (candidate) this.candidates.set(candidate.candidate_id, candidate);
-      return candidate !== undefined;
+      if (!candidate) return false;
+      this.candidates.set(candidate.candidate_id, candidate);
+      this.blindById.set(candidate.candidate_id, blinded(candidate));
+      return true;
     }
     if (event.event === "settings_changed") {
       const { data } = someSettings.safeParse(event.settings);
@@ -46,6 +50,11 @@ export class Journal {
 
   get all(): Candidate[] {
     return [...this.candidates.values()];
+  }
+
+  /** All that the policy and the prompts may see. */
+  get blind(): Candidate[] {
+    return [...this.blindById.values()];
   }
 
   /** What the search runs by now. `fallback` fills in for a search that hillclimb started. */

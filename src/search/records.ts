@@ -74,7 +74,7 @@ const searchSchema = z
   }));
 
 const amount = z.number().default(0);
-const scoreRef = z.looseObject({ candidate_id: z.string(), val_score: z.number().nullish() }).nullish();
+const scoreRef = z.looseObject({ candidate_id: z.string(), val_score: z.coerce.number().nullish() }).nullish();
 
 const statusSchema = z.looseObject({
   search_id: z.string(),

@@ -21,6 +21,8 @@ export function spreadOf(values: number[]): number | null {
 /** The median of its replicates; null if it has none, or did not pass. */
 export function trialScore(trial: Trial): number | null {
   if (trial.verdict === "failing" || trial.verdict === "buggy") return null;
+  const only = trial.replicates.length === 1 ? trial.replicates[0]?.val_score : undefined;
+  if (Number.isFinite(only)) return only as number;
   const scores = scoresOf(trial).sort((a, b) => a - b);
   const [low, high] = [scores[(scores.length - 1) >> 1], scores[scores.length >> 1]];
   if (low === undefined || high === undefined) return null;
@@ -70,7 +72,9 @@ export function confirmationsOf(candidate: Candidate): Confirmation[] {
 export function succession(candidates: Candidate[]): Scored[] {
   const order = (candidate: Candidate): number =>
     confirmationsOf(candidate).findLast(({ accepted }) => accepted)?.order ?? 0;
-  return allScored(candidates.filter(order).sort((a, b) => order(a) - order(b)));
+  return allScored(
+    candidates.filter((one) => one.policy_meta.confirmations && order(one)).sort((a, b) => order(a) - order(b)),
+  );
 }
 
 /** Six significant digits. */

@@ -150,6 +150,35 @@ test("direction comes from the problem; the holdout decides what ships, and reac
   expect(stdout + lab.read("status.json")).not.toContain("holdout");
 });
 
+test("a score beyond 2^53 is still a score when it is read back", async () => {
+  const lab = new Lab({ baseline: "echo 1e20" });
+  const shown = await lab.json([...START, ...lab.agent({ "*": writes("echo 200000000000000000000") }), ...limit(1)]);
+  expect(shown).toMatchObject({ state: "done", problems: [], selected: { val_score: 2e20 } });
+});
+
+test("an ensemble gets the leader and the runners-up as files, and ships with them", async () => {
+  const lab = new Lab({ config: "ensemble: {reserve_fraction: 1}" });
+  const sum = writes("echo $(($(sh candidate_1.sh) + $(sh candidate_2.sh)))");
+  const shown = await lab.json([...START, ...lab.agent({ c001: writes("echo 5"), c002: sum }), ...limit(2)]);
+  expect(shown.candidates[2]).toMatchObject({ operator: "ensemble", parent_id: "c001", val_score: 6 });
+  expect(lab.read("best/candidate_1.sh")).toBe("echo 5\n");
+});
+
+test("a candidate that fails the unit tests is not scored, and its repair is shown their output", async () => {
+  const lab = new Lab({ problem: 'unit_tests: {root: tests, command: [sh, "{tests}/small.sh"]}' });
+  lab.write({ "hillclimb/problems/p/tests/small.sh": '[ $(sh solution.sh) -lt 10 ] || { echo "too large"; exit 1; }' });
+  const shown = await lab.json([
+    ...START,
+    ...lab.agent({ c001: writes("echo 50"), c002: writes("echo 9") }),
+    ...limit(2),
+  ]);
+  expect(shown).toMatchObject({
+    best: { val_score: 9 },
+    candidates: [{}, { status: "failing" }, { operator: "debug" }],
+  });
+  expect(lab.read("candidates/c002/prompt.md")).toContain("too large");
+});
+
 test("params are tuned, a better set is confirmed, and children inherit it", async () => {
   const lab = new Lab({ baseline: `sed -n 's/.*"value": //p' params.json`, config: "search: {num_drafts: 0}" });
   lab.write({ "hillclimb/problems/p/params.json": '{"x": {"type": "int", "low": 0, "high": 1000000, "default": 0}}' });

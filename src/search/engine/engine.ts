@@ -4,7 +4,6 @@ import { ownerOf } from "../../system/liveness";
 import type { Env } from "../../system/places";
 import { Supervisor } from "../../system/supervisor";
 import type { Agent, AgentFailure } from "../agents/agent";
-import { blinded } from "../candidate";
 import type { PreparedProblem } from "../problems/prepare";
 import { type StatusRecord, timestamp } from "../records";
 import { directionOf } from "../scores";
@@ -200,7 +199,7 @@ export class Engine {
     const { ledger, settings } = this;
     while (!this.abort.signal.aborted && this.jobs.size < settings.parallel) {
       const situation: Situation = {
-        candidates: ledger.journal.all.map(blinded),
+        candidates: ledger.journal.blind,
         inFlight: [...this.jobs],
         settings,
         direction: directionOf(ledger.search),

@@ -7,7 +7,6 @@ import {
   type Direction,
   hasCode,
   type Scored,
-  scoresOf,
   succession,
   topOf,
   trialScore,
@@ -40,10 +39,12 @@ export interface Situation {
   secondsLeft: number;
 }
 
+const firstScore = (trial: Trial): number => trial.replicates[0]?.val_score ?? trialScore(trial) ?? Number.NaN;
+
 /** Whether a trial's scores so far make it worth scoring again. */
 function leads(trial: Trial, score: number, leader: Scored, { direction, settings }: Situation): boolean {
   // First scores share a seed, so a seed that is hard for everyone cannot hide a gain.
-  const onFirstSeed = (scoresOf(trial)[0] as number) - (scoresOf(leader.trial)[0] as number);
+  const onFirstSeed = firstScore(trial) - firstScore(leader.trial);
   return Math.max((score - leader.score) * direction, onFirstSeed * direction) > settings.min_improvement;
 }
 
@@ -81,31 +82,24 @@ export function nextFollowUp(situation: Situation): Action | undefined {
 const cameToNothing = ({ status }: Candidate): boolean => status === "abandoned" || status === "parked";
 
 function debug({ candidates, settings }: Situation): Action | undefined {
-  const tried = new Set(candidates.filter((one) => !cameToNothing(one)).map(({ parent_id }) => parent_id));
-  const broken = candidates.findLast(
-    ({ candidate_id, status, pruned, debug_depth }) =>
-      (status === "failing" || status === "buggy") &&
-      !pruned &&
-      !tried.has(candidate_id) &&
-      debug_depth < settings.max_debug_depth,
+  const open = candidates.filter(
+    ({ status, pruned, debug_depth }) =>
+      (status === "failing" || status === "buggy") && !pruned && debug_depth < settings.max_debug_depth,
   );
+  if (open.length === 0) return undefined;
+  const tried = new Set(candidates.filter((one) => !cameToNothing(one)).map(({ parent_id }) => parent_id));
+  const broken = open.findLast(({ candidate_id }) => !tried.has(candidate_id));
   return broken && { kind: "write", operator: "debug", parent_id: broken.candidate_id };
-}
-
-/** For each candidate, the nearest of itself and its ancestors that `isHead` picks. */
-function heads(candidates: Candidate[], isHead: (candidate: Candidate) => boolean): Map<string | null, Candidate> {
-  const found = new Map<string | null, Candidate>();
-  for (const candidate of candidates) {
-    const head = isHead(candidate) ? candidate : found.get(candidate.parent_id);
-    if (head) found.set(candidate.candidate_id, head);
-  }
-  return found;
 }
 
 function ensemble({ candidates, settings, secondsLeft, direction }: Situation, leader: Scored): Action | undefined {
   if (!settings.ensemble || secondsLeft > settings.ensemble_reserve * settings.budget_s) return undefined;
-  const repaired = heads(candidates, ({ operator }) => operator !== "debug");
-  const fromEnsemble = ({ candidate_id }: Candidate): boolean => repaired.get(candidate_id)?.operator === "ensemble";
+  // Ensembles, and their repairs.
+  const family = new Set<string | null>();
+  for (const { candidate_id, parent_id, operator } of candidates) {
+    if (operator === "ensemble" || (operator === "debug" && family.has(parent_id))) family.add(candidate_id);
+  }
+  const fromEnsemble = ({ candidate_id }: Candidate): boolean => family.has(candidate_id);
   const attempts = candidates.filter(({ operator }) => operator === "ensemble").length;
   const passed = candidates.some((one) => one.status === "passing" && fromEnsemble(one));
   if (passed || attempts >= settings.ensemble_attempts) return undefined;
@@ -119,10 +113,21 @@ function ensemble({ candidates, settings, secondsLeft, direction }: Situation, l
   return { kind: "write", operator: "ensemble", parent_id: leader.candidate.candidate_id, inspiration_ids };
 }
 
+/** How many drafts have passed or are in flight, themselves or through a descendant. Counts no further than `enough`. */
+function liveDrafts(candidates: Candidate[], enough: number): number {
+  const roots = new Map<string | null, string | undefined>();
+  const live = new Set<string>();
+  for (const { candidate_id, parent_id, operator, status, pruned } of candidates) {
+    if (live.size >= enough) break;
+    const root = operator === "draft" ? candidate_id : roots.get(parent_id);
+    roots.set(candidate_id, root);
+    if (root && !pruned && (status === "passing" || status === "pending")) live.add(root);
+  }
+  return live.size;
+}
+
 function draft({ candidates, settings }: Situation, leader: Scored | undefined): Action | undefined {
-  const roots = heads(candidates, ({ operator }) => operator === "draft");
-  const live = candidates.filter(({ pruned, status }) => !pruned && (status === "passing" || status === "pending"));
-  const count = new Set(live.flatMap(({ candidate_id }) => roots.get(candidate_id) ?? [])).size;
+  const count = liveDrafts(candidates, settings.num_drafts);
   if (leader && count >= settings.num_drafts) return undefined;
   return {
     kind: "write",

@@ -50,7 +50,7 @@ function begin(work: Work, { operator, parent_id, inspiration_ids, complexity }:
   const { ledger, settings, prepared, candidateId } = work;
   const { problem } = prepared;
   const dir = makeFolder(ledger, problem, candidateId);
-  const seen = ledger.journal.all.map(blinded);
+  const seen = ledger.journal.blind;
   const parent = seen.find(({ candidate_id }) => candidate_id === parent_id);
   if (parent) inherit(work, parent, dir);
   const inputs = (inspiration_ids ?? []).map((id, index) => {

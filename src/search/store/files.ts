@@ -27,6 +27,7 @@ import {
   type DataStore,
   type Listing,
   type PendingCommand,
+  parseEvent,
   type SearchFilter,
 } from "./store";
 
@@ -127,7 +128,7 @@ export class FileStore implements DataStore {
     const lines = new JsonLines(ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0));
     const listing: Listing<JsonObject> = { records: [], problems: [] };
     for (let index = 0; index < lines.length + Number(lines.torn); index++) {
-      const event = lines.object(index);
+      const event = parseEvent(lines.text(index));
       const fault = index === lines.length ? "is cut short" : "is not a JSON object";
       if (event) listing.records.push(event);
       else if (lines.text(index).trim()) listing.problems.push({ path, message: `line ${index + 1} ${fault}` });

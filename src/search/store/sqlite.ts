@@ -21,6 +21,7 @@ import {
   type DataStore,
   type Listing,
   type PendingCommand,
+  parseEvent,
   type SearchFilter,
 } from "./store";
 
@@ -108,7 +109,7 @@ export class SqliteStore implements DataStore {
     const listing: Listing<JsonObject> = { records: [], problems: [] };
     const rows = this.rows(`SELECT seq, record FROM journal WHERE ${OF_SEARCH} ORDER BY seq`, ...cells(key));
     for (const [seq, text] of rows) {
-      const event = tryParseObject(text);
+      const event = parseEvent(text);
       if (event) listing.records.push(event);
       else listing.problems.push({ path: this.path, message: `journal row ${seq} is not a JSON object` });
     }

@@ -1,6 +1,6 @@
 // The DataStore: the one way to a search's records, whichever back end holds them.
 import { type Problem, toTrialbookError } from "../../system/errors";
-import type { JsonObject } from "../../system/json";
+import { isObject, type JsonObject, tryParseObject } from "../../system/json";
 import type { LaunchRecord, SearchKey, SearchRecord, StatusRecord } from "../records";
 
 /** What could be read, and beside it what could not. */
@@ -60,6 +60,17 @@ export interface DataStore extends Disposable {
   /** Oldest first. A command stays until it is acknowledged, so a crash cannot lose it. */
   pendingCommands(key: SearchKey): PendingCommand[];
   acknowledge(key: SearchKey, id: string): void;
+}
+
+/** The event in a journal's line. Its numbers are doubles, so that a score of 1e20 reads back as the number it was. */
+export function parseEvent(text: string): JsonObject | undefined {
+  try {
+    const event: unknown = JSON.parse(text);
+    return isObject(event) ? event : undefined;
+  } catch {
+    // It may hold Python's bare NaN, or follow the NULs that a crash left.
+    return tryParseObject(text.slice(text.lastIndexOf("\0") + 1));
+  }
 }
 
 /** Reads each source. One that fails is reported, and does not hide the rest. */
