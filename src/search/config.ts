@@ -5,6 +5,7 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { parseDuration } from "../system/duration";
 import { writeAtomic } from "../system/files";
+import { isObject } from "../system/json";
 import { YamlFile } from "../system/yaml";
 import { settingRules as rules, type Settings } from "./settings";
 
@@ -26,19 +27,25 @@ export interface SearchConfig {
   settings: Partial<Settings>;
 }
 
-/** A mapping that may be empty, and may hold hillclimb's other keys. A near miss of one of ours is refused. */
+/** A key with no value is not set. */
+function withoutBlanks(value: unknown): unknown {
+  return isObject(value) ? Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) : value;
+}
+
+/** A mapping that may hold hillclimb's other keys. A near miss of one of ours is refused. */
 function section<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape);
-  const mapping = z.looseObject(shape).partial();
-  return mapping
+  const mapping = z
+    .looseObject(shape)
+    .partial()
     .superRefine((value, context) => {
       for (const key of Object.keys(value).filter((name) => !known.includes(name))) {
         const meant = known.find((name) => distance(key.toLowerCase(), name) <= (name.length > 5 ? 2 : 1));
         const params = { hint: `Did you mean "${meant}"?` };
         if (meant) context.addIssue({ code: "custom", path: [key], message: "unknown key", params });
       }
-    })
-    .nullish();
+    });
+  return z.preprocess(withoutBlanks, mapping);
 }
 
 /** Seconds, as a number or as `10m`. */
@@ -51,7 +58,7 @@ export const duration = z.preprocess(
 );
 
 const path = z.string().min(1);
-const slots = z.int().min(0).nullable();
+const slots = z.int().min(0);
 const backend = z.preprocess(
   (value) => (typeof value === "string" ? value.toLowerCase() : value),
   z.enum(["files", "sqlite"]),
@@ -61,8 +68,8 @@ const schema = section({
   agent: rules.agent,
   backend: rules.agent,
   agent_command: rules.agent_command,
-  model: rules.model.nullable(),
-  store: z.strictObject({ backend, sqlite_path: path.nullable() }).partial().nullable(),
+  model: rules.model,
+  store: z.preprocess(withoutBlanks, z.strictObject({ backend, sqlite_path: path }).partial()),
   paths: section({ runs_dir: path, problems_dir: path }),
   budget: section({
     total_s: duration,
@@ -99,13 +106,13 @@ const schema = section({
   holdout: section({ enabled: rules.holdout, selection: rules.selection }),
 });
 
-type ConfigFile = NonNullable<z.infer<typeof schema>>;
+type ConfigFile = z.infer<typeof schema>;
 
 function settingsOf({ budget, search, evaluation, ensemble, holdout, ...top }: ConfigFile): Partial<Settings> {
   return {
     agent: top.agent ?? top.backend ?? (top.agent_command && "command"),
     agent_command: top.agent_command,
-    model: top.model ?? undefined,
+    model: top.model,
     budget_s: budget?.total_s,
     max_evaluations: budget?.max_evaluations,
     max_tokens: budget?.max_tokens,
@@ -133,7 +140,7 @@ function settingsOf({ budget, search, evaluation, ensemble, holdout, ...top }: C
 
 /** The settings in a file that has the config's keys. */
 export function readSettings(file: YamlFile): Partial<Settings> {
-  return settingsOf(file.read(schema) ?? {});
+  return settingsOf(file.read(schema));
 }
 
 const OUR_FILE = "hillclimb/config.yaml";
@@ -145,7 +152,7 @@ export function loadSearchConfig(root: string): SearchConfig {
   const given: ConfigFile = (found && new YamlFile(file).read(schema)) || {};
   // Paths in config.yaml start at the project's root, and those in hillclimb.yaml at its own folder.
   const base = (found ?? OUR_FILE) === OUR_FILE ? root : dirname(file);
-  const place = (set: string | null | undefined, name: string): string =>
+  const place = (set: string | undefined, name: string): string =>
     set ? resolve(base, set) : join(dirname(file), name);
   return {
     root,

@@ -8,7 +8,7 @@ const seconds = z.number().positive();
 
 /** The rule for each setting. A limit of 0 is no limit. */
 export const settingRules = {
-  agent: z.string().min(1),
+  agent: z.string().min(1).toLowerCase(),
   agent_command: z.string().min(1),
   model: z.string(),
   budget_s: seconds,

@@ -179,6 +179,32 @@ test("a candidate that fails the unit tests is not scored, and its repair is sho
   expect(lab.read("candidates/c002/prompt.md")).toContain("too large");
 });
 
+test("a baseline that is only a number stands until it is beaten, and SIGTERM is a stop", async () => {
+  const lab = new Lab({ config: "search: {num_drafts: 1}" });
+  const problem = "metric: points\nhigher_is_better: true\nsolution: solution.sh\nbaseline: 10\n";
+  lab.write({ "hillclimb/problems/p/problem.yaml": problem });
+  expect((await lab.cli(START)).stderr).toContain("--seed-from");
+  const engine = lab.start([
+    ...START,
+    ...lab.agent({ c001: writes("echo 4"), c002: held("two"), c003: writes("echo 11") }),
+  ]);
+  await lab.holding("two");
+  engine.child.kill("SIGTERM");
+  expect((await engine.done).code).toBe(3);
+  expect(lab.show()).toMatchObject({
+    state: "stopped",
+    last_error: "the engine got SIGTERM",
+    selected: { val_score: 10 },
+  });
+  const shown = await lab.json(["search", "resume", "latest", ...limit(2)]);
+  expect([shown.selected.candidate_id, shown.candidates[3].parent_id]).toEqual(["c003", "c001"]);
+});
+
+test("a hard deadline ends an evaluation that is under way", async () => {
+  const lab = new Lab({ config: "budget: {deadline: hard, total_s: 0.5}", baseline: "sleep 99" });
+  expect(await lab.json(START)).toMatchObject({ state: "done", candidates: [{ status: "abandoned" }] });
+});
+
 test("params are tuned, a better set is confirmed, and children inherit it", async () => {
   const lab = new Lab({ baseline: `sed -n 's/.*"value": //p' params.json`, config: "search: {num_drafts: 0}" });
   lab.write({ "hillclimb/problems/p/params.json": '{"x": {"type": "int", "low": 0, "high": 1000000, "default": 0}}' });

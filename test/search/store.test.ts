@@ -258,11 +258,14 @@ test("each config location has its own base for paths, and a wrong key is refuse
     return { ...config, runs: config.runsDir.slice(box.project.length + 1) };
   };
   expect(load({})).toMatchObject({ runs: "hillclimb/runs", backend: "files" });
-  expect(load({ "hillclimb/config.yaml": "store:\npaths: {runs_dir: out}\nrouting: {}\n" }).runs).toBe("out");
+  expect(
+    load({ "hillclimb/config.yaml": "store:\nagent:\nbudget: {total_s: }\npaths: {runs_dir: out}\nrouting: {}\n" })
+      .runs,
+  ).toBe("out");
   expect(load({ "hillclimb.yaml": "store: {backend: SQLite}" })).toMatchObject({ runs: "runs", backend: "sqlite" });
   expect(load({ "hillclimb/hillclimb.yaml": "paths: {runs_dir: out}" }).runs).toBe("hillclimb/out");
   const legacy = load({
-    "hillclimb/config.yaml": "backend: command\nsearch: {parallel_operators: 3}\nbudget: {total_s: 10m}",
+    "hillclimb/config.yaml": "backend: Command\nsearch: {parallel_operators: 3}\nbudget: {total_s: 10m}",
   });
   expect(legacy.settings).toMatchObject({ agent: "command", parallel: 3, budget_s: 600 });
   const refusals = {

@@ -1,14 +1,12 @@
 // best/, replaced in one step, so that a reader never meets one candidate's solution beside another's output.
 import { dlopen } from "bun:ffi";
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder } from "../../system/files";
 import type { Trial } from "../candidate";
 import { bestDir, candidateDir, replicateDir, searchDir } from "../layout";
-import { PARAMS_FILE } from "../problems/contract";
-import { paramsText, readParams } from "../problems/params";
 import { copyPlainFile, remove } from "../problems/untrusted";
 import { type SearchRecord, solutionName } from "../records";
+import { copySolution } from "./solution-files";
 
 const AT_FDCWD = -100;
 const RENAME_EXCHANGE = 2;
@@ -43,10 +41,7 @@ export function publishBest(
   const run = replicateDir(from, trial?.index ?? 0, 0);
   for (const name of search.output_artifacts)
     copyPlainFile(join(existsSync(run) ? run : from, name), join(draft, name));
-  const inputs = listFolder(from).filter((name) => /^candidate_\d+\.\w+$/.test(name));
-  for (const name of [solutionName(search), ...inputs]) copyPlainFile(join(from, name), join(draft, name));
-  const { space } = readParams(from);
-  if (space) writeFileSync(join(draft, PARAMS_FILE), paramsText(space, trial?.params ?? {}, "value"));
+  copySolution({ from, to: draft, solution: solutionName(search) }, trial, "value");
 
   if (!exchange(draft, best)) {
     // best/ is then absent for a moment, but still never mixed.

@@ -1,13 +1,11 @@
 // One operator call: a folder and a prompt for the agent, then the score of what it wrote.
 import { closeSync, fstatSync, readSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
-import { listFolder } from "../../system/files";
 import type { AgentFailure, Usage } from "../agents/agent";
 import { AgentStream } from "../agents/stream";
-import { type AgentRecord, blinded, type Candidate } from "../candidate";
+import { type AgentRecord, blinded } from "../candidate";
 import { PROMPT_FILE } from "../layout";
-import { PARAMS_FILE, STDERR_LOG } from "../problems/contract";
-import { paramsText, readParams } from "../problems/params";
+import { STDERR_LOG } from "../problems/contract";
 import { copyPlainFile, isPlainFile, openPlainFile } from "../problems/untrusted";
 import { renderPrompt } from "../prompts";
 import { timestamp } from "../records";
@@ -16,6 +14,7 @@ import { abandon, addCandidate, digestOf, makeFolder, wasWritten } from "./candi
 import type { WriteAction } from "./policy";
 import { scoreCandidate } from "./scoring";
 import { takeSlot } from "./slots";
+import { copySolution } from "./solution-files";
 import { seedFor, type Work } from "./work";
 
 const PARKING: AgentFailure["kind"][] = ["rate_limited", "out_of_credits", "login_expired"];
@@ -35,24 +34,17 @@ function excerpt(path: string, end: "start" | "end", bytes: number): string {
   }
 }
 
-/** Copies in the parent's solution, with its best params as the defaults. */
-function inherit({ ledger, prepared }: Work, parent: Candidate, dir: string): void {
-  const from = ledger.dirOf(parent.candidate_id);
-  const inputs = listFolder(from).filter((name) => /^candidate_\d+\.\w+$/.test(name));
-  for (const name of [prepared.problem.solution, ...inputs]) copyPlainFile(join(from, name), join(dir, name));
-  const { space } = readParams(from);
-  if (space) writeFileSync(join(dir, PARAMS_FILE), paramsText(space, scored(parent)?.trial.params ?? {}, "default"));
-  else copyPlainFile(join(from, PARAMS_FILE), join(dir, PARAMS_FILE));
-}
-
 /** Makes the folder and the prompt, and journals the candidate as pending. */
 function begin(work: Work, { operator, parent_id, inspiration_ids, complexity }: WriteAction): void {
   const { ledger, settings, prepared, candidateId } = work;
   const { problem } = prepared;
   const dir = makeFolder(ledger, problem, candidateId);
   const seen = ledger.journal.blind;
-  const parent = seen.find(({ candidate_id }) => candidate_id === parent_id);
-  if (parent) inherit(work, parent, dir);
+  const parent = parent_id === null ? undefined : blinded(ledger.candidate(parent_id));
+  if (parent) {
+    const files = { from: ledger.dirOf(parent.candidate_id), to: dir, solution: problem.solution };
+    copySolution(files, scored(parent)?.trial, "default");
+  }
   const inputs = (inspiration_ids ?? []).map((id, index) => {
     const file = `candidate_${index + 1}${extname(problem.solution) || ".txt"}`;
     copyPlainFile(join(ledger.dirOf(id), problem.solution), join(dir, file));
