@@ -98,3 +98,16 @@ test("both score our bundled Python problems alike, and hillclimb's two-step kna
     expect([id, (await box.json(["problem", "verify", id])).mean / theirs]).toEqual([id, expect.closeTo(1, 4)]);
   }
 });
+
+test("both freeze a problem's unit tests to the same digest", async () => {
+  const { box, hillclimb } = sharedProject("files");
+  const problem = join(box.project, "hillclimb/problems/terrain");
+  const yaml = `${readFileSync(join(problem, "problem.yaml"))}unit_tests: {root: tests, command: ["{python}", "{tests}/a.py", é]}`;
+  box.write({ "problem.yaml": yaml, "tests/a.py": "pass", "tests/a/b.txt": "é", "tests/B": "" }, problem);
+  await hillclimb("climber", "get", "greedy");
+  await hillclimb(...toySearch(1));
+  await box.ok(["search", "start", "terrain", "--max-evaluations", "1"]);
+  const manifests = [...new Bun.Glob("hillclimb/runs/*/test-bundles/terrain/manifest.json").scanSync(box.project)];
+  const [theirs, ours] = manifests.map((path) => JSON.parse(readFileSync(join(box.project, path), "utf8")));
+  expect(ours).toEqual({ command: theirs.command, sha256: theirs.sha256 });
+});

@@ -3,7 +3,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlink
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { quote } from "shlex";
 import { stringify } from "yaml";
+import { readCatalog } from "../catalog/catalog";
 import { createExperiment, type GivenFile } from "../catalog/create";
+import { formatId } from "../catalog/id-format";
 import type { Project } from "../catalog/project";
 import { findSearch } from "../search/find";
 import { findCandidate, Journal } from "../search/journal";
@@ -101,6 +103,22 @@ exec "$TRIALBOOK" problem verify ${path ? quote(`./${path}`) : '"$TRIALBOOK_PROJ
   };
 }
 
+/** Candidates of different searches share ids, so a later one gets a number. The same one twice is a mistake. */
+function freshSlug(project: Project, problem: Problem, origin: Omit<Promotion, "experiment">): string {
+  const { experiments } = readCatalog(project);
+  const twin = experiments.find(({ custom }) => Bun.deepEquals(custom.promoted_from, origin));
+  if (twin) {
+    const message = `${origin.candidate_id} was promoted already, as ${twin.id}`;
+    throw new TrialbookError("conflict", message, "To make another experiment of it, give --slug.");
+  }
+  const stem = (`${problem.id}-${origin.candidate_id}`.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
+  for (let count = 1; count <= experiments.length + 1; count++) {
+    const slug = count === 1 ? stem : `${stem}-${count}`;
+    if (!existsSync(join(project.experimentsDir, formatId(project.idFormat, slug, new Date())))) return slug;
+  }
+  return stem;
+}
+
 export function promoteSearch(project: Project, ref: string, request: PromoteRequest, env: Env): Promotion {
   using searches = openSearches(project.root);
   const { store, config } = searches;
@@ -126,7 +144,7 @@ Candidate ${candidate_id} of the search \`${origin.search}\`, where its \`${prob
 That score chose it, so it may flatter it; runs of this experiment measure it afresh.
 `;
   const { id } = createExperiment(project, {
-    slug: request.slug ?? (`${problem.id}-${candidate_id}`.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-"),
+    slug: request.slug ?? freshSlug(project, problem, origin),
     title,
     basedOn: request.basedOn,
     files: { ...experimentFiles(problem, place.path, dir, chosen), "README.md": { content: notes } },

@@ -8,13 +8,17 @@ import { assetPath } from "../../system/self";
 
 export type Tree = Map<string, Uint8Array>;
 
-/** Every file under `root` by its relative path, in order, without what Python and pytest leave behind. */
+/** Every file under `root` by its relative path, in order, without the caches of Python and its tools. */
 export function readTree(root: string): Tree {
   const paths = readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => !entry.isDirectory())
     .map((entry) => relative(root, join(entry.parentPath, entry.name)))
-    .filter((path) => !/(^|\/)(__pycache__|\.pytest_cache|\.DS_Store)(\/|$)/.test(path));
-  return new Map(paths.sort().map((path) => [path, readFileSync(join(root, path))]));
+    .filter((path) => !/(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.DS_Store)(\/|$)/.test(path));
+  // Folder by folder: a/b comes before a.b.
+  const key = (path: string): string => path.replaceAll("/", "\0");
+  return new Map(
+    paths.sort((a, b) => (key(a) < key(b) ? -1 : 1)).map((path) => [path, readFileSync(join(root, path))]),
+  );
 }
 
 export function hashTree(tree: Tree): string {

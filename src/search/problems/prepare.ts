@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, publishFolder, readRecord, writeRecord } from "../../system/files";
-import { sha256 } from "../../system/hash";
 import type { Env } from "../../system/places";
 import { looksSecret, Secrets } from "../../system/secrets";
 import { selfExecutable } from "../../system/self";
-import { hashTree, readTree, unpacked, writeTree } from "./bundled";
+import { asciiJson } from "../records";
+import { readTree, type Tree, unpacked, writeTree } from "./bundled";
 import type { Confinement } from "./contract";
 import type { Problem } from "./problem";
 import { type PythonOptions, pythonFor } from "./python";
@@ -44,25 +44,32 @@ const THREAD_COUNTS = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "
 /** Credentials whose names do not look like it, and what would leak in from an evaluation or run around this one. */
 const WITHHELD = /^(AWS_ACCESS_KEY_ID|GOOGLE_APPLICATION_CREDENTIALS|SSH_AUTH_SOCK|BUN_BE_BUN|HILLCLIMB_.*)$/;
 
+/** The recipe is part of the bundle's format, so that hillclimb and we can each go on with the other's. */
+function digestOf(command: string[], tree: Tree): string {
+  const hasher = new Bun.CryptoHasher("sha256").update(asciiJson(command));
+  for (const [path, content] of tree) hasher.update(`${path}\0`).update(content).update("\0");
+  return hasher.digest("hex");
+}
+
 function freezeTests({ id, unitTests }: Problem, bundlesDir: string): FrozenTests | null {
   if (!unitTests) return null;
   const bundle = join(bundlesDir, id);
-  const { command } = unitTests;
   if (!existsSync(bundle)) {
-    const tree = readTree(unitTests.root);
-    const files = Object.fromEntries([...tree].map(([path, content]) => [path, sha256(content)]));
+    const { root, command } = unitTests;
+    const tree = readTree(root);
     publishFolder(bundle, (draft) => {
       writeTree(join(draft, "tests"), tree);
-      writeRecord(join(draft, "manifest.json"), { command, files, sha256: hashTree(tree) });
+      writeRecord(join(draft, "manifest.json"), { command, sha256: digestOf(command, tree) });
     });
   }
-  const tests = { bundle, command, sha256: String(readRecord(join(bundle, "manifest.json"))?.sha256) };
+  const { command, sha256 } = readRecord(join(bundle, "manifest.json")) ?? {};
+  const tests = { bundle, command: [command].flat().map(String), sha256: String(sha256) };
   checkTests(tests);
   return tests;
 }
 
-export function checkTests({ bundle, sha256: frozen }: FrozenTests): void {
-  if (ifPresent(() => hashTree(readTree(join(bundle, "tests")))) === frozen) return;
+export function checkTests({ bundle, command, sha256 }: FrozenTests): void {
+  if (ifPresent(() => digestOf(command, readTree(join(bundle, "tests")))) === sha256) return;
   const hint = "Restore them, or remove that folder to freeze the problem's tests again.";
   throw new TrialbookError("damaged", `the unit tests in ${bundle} have changed since they were frozen`, hint);
 }

@@ -123,7 +123,9 @@ export class Workspace implements Disposable {
       ...(this.split === "holdout" ? [] : guarded.holdoutInputs),
     ];
     const given = [...guarded.private, ...guarded.holdoutInputs].filter((path) => !hidden.includes(path));
-    const programs = [trialbook, shim, ...(python.startsWith("/") ? [dirname(dirname(python))] : [])];
+    // An environment's python is a link to the installation that it was made from.
+    const pythons = python.startsWith("/") ? [python, realpathSync(python)] : [];
+    const programs = [trialbook, shim, ...pythons.map((path) => dirname(dirname(path)))];
     const frozenTests = role === "tests" && tests ? [tests.bundle] : [];
     return {
       write: [this.dir],

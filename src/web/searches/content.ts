@@ -35,7 +35,10 @@ export async function listContent(context: WebContext, request: Request, only: s
     problem,
     searches: all.slice(0, only === undefined ? MOST_ROWS.all : MOST_ROWS.one),
     total: all.length,
-    curves: all.slice(0, MOST_CURVES).map(({ ref }) => readProgress(searches, ref).best),
+    // Scores from before the problem's metric was changed do not belong on its axis.
+    curves: all
+      .slice(0, MOST_CURVES)
+      .map(({ ref, metric }) => (metric === all[0]?.metric ? readProgress(searches, ref).best : { x: [], y: [] })),
   }));
   return { title, body: h(SearchListView, { groups, problems: list.problems, only }) };
 }

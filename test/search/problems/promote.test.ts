@@ -51,6 +51,10 @@ test("a promoted run gets its seed and instances, and the problem's private file
   const frozen = readdirSync(join(box.home, "sources"), { recursive: true }) as string[];
   expect(["solution.sh", "key"].map((name) => frozen.some((path) => path.endsWith(name)))).toEqual([true, false]);
 
+  expect((await box.cli(["search", "promote", "latest"])).stderr).toContain(`promoted already, as ${experiment}`);
+  await box.ok(["search", "start", "p", "--agent-command", "echo exit 1 > solution.sh", "--max-evaluations", "1"]);
+  expect((await box.json(["search", "promote", "latest"])).experiment).toBe(`${experiment}-2`);
+
   box.write({ "secret/key": "8" }, outside);
   await box.ok(["run", experiment]);
   expect(new Set(box.stored().map((run) => run.record().condition)).size).toBe(2);
