@@ -45,34 +45,53 @@ export function chosenFields({ vocabulary }: Snapshot, list: string): Field[] {
   return distinct(fields);
 }
 
-/** A param differs only against runs of the same experiment, since experiments need not share any. */
 function differingParams(runs: IndexedRun[]): string[] {
-  const names = [...Map.groupBy(runs, (run) => run.experiment).values()].flatMap((group) => {
-    const sets = [...new Set(group.map(paramsOf))];
-    const all = new Set(sets.flatMap((set) => [...set.keys()]));
-    return [...all].filter((name) => new Set(sets.map((set) => stringifyJson(set.get(name)))).size > 1);
-  });
-  return [...new Set(names)];
+  const sets = [...new Set(runs.map(paramsOf))];
+  const all = new Set(sets.flatMap((set) => [...set.keys()]));
+  return [...all].filter((name) => new Set(sets.map((set) => stringifyJson(set.get(name)))).size > 1);
+}
+
+/** The declared results, or else the first few metrics. */
+function resultNames({ results, summary, metrics }: IndexedRun): string[] {
+  const declared = [results, summary ?? {}].map(Object.keys).find((names) => names.length > 0);
+  return declared ?? Object.keys(metrics).slice(0, 3);
+}
+
+/** The names that `pick` finds in each group, with the number of runs in those groups. The greatest number first. */
+function byReach(groups: IndexedRun[][], pick: (runs: IndexedRun[]) => string[]): [string, number][] {
+  const reach = new Map<string, number>();
+  for (const group of groups) {
+    for (const name of new Set(pick(group))) reach.set(name, (reach.get(name) ?? 0) + group.length);
+  }
+  return [...reach].sort(([, a], [, b]) => b - a);
+}
+
+/**
+ * Each experiment's results and the params that differ within it, since experiments need not share any.
+ * Columns that few runs fill come last, so that they push no fuller one off the screen.
+ */
+function experimentFields(runs: IndexedRun[]): Field[] {
+  const groups = [...Map.groupBy(runs, (run) => run.experiment).values()];
+  const results = byReach(groups, (group) => group.flatMap(resultNames)).slice(0, MOST_METRICS);
+  const differing = byReach(groups, differingParams).slice(0, MOST_PARAMS);
+  const firstFew = (group: IndexedRun[]): string[] => [...paramsOf(group[0] as IndexedRun).keys()].slice(0, 4);
+  const params = differing.length > 0 ? differing : byReach(groups.slice(0, 1), firstFew);
+  const columns = [
+    ...results.map(([name, reach]): [Field, number] => [{ kind: "metrics", name, stat: "last" }, reach]),
+    ...params.map(([name, reach]): [Field, number] => [{ kind: "params", name }, reach]),
+  ];
+  return columns.sort(([, a], [, b]) => b - a).map(([field]) => field);
 }
 
 /** The declared results, the params that differ among these runs, and whatever is filtered or sorted by. */
 export function defaultFields(runs: IndexedRun[], { where = "", sort = "" }: Selection): Field[] {
-  const results = runs.flatMap(
-    (run) =>
-      [run.results, run.summary ?? {}, run.metrics]
-        .map((named, place) => Object.keys(named).slice(0, place === 2 ? 3 : undefined))
-        .find((names) => names.length > 0) ?? [],
-  );
-  const differing = differingParams(runs);
-  const params = differing.length > 0 ? differing : [...(runs[0] ? paramsOf(runs[0]).keys() : [])].slice(0, 4);
   const filled = (["tags", "cost_usd"] as const).filter((name) => runs.some((run) => String(run[name] ?? "") !== ""));
   const named = [...sortKeys(sort).map(({ text }) => text), ...namesIn(parseFilter(where))];
   return distinct([
     ...(["experiment", "state", "started_at", "duration_s", "seed"] as const).map(
       (name): Field => ({ kind: "run", name }),
     ),
-    ...[...new Set(results)].slice(0, MOST_METRICS).map((name): Field => ({ kind: "metrics", name, stat: "last" })),
-    ...params.slice(0, MOST_PARAMS).map((name): Field => ({ kind: "params", name })),
+    ...experimentFields(runs),
     ...named.flatMap((text) => parseField(text) ?? []).slice(0, MOST_PARAMS),
     ...filled.map((name): Field => ({ kind: "run", name })),
   ]);
