@@ -104,3 +104,15 @@ test("only declared files inside artifacts/ are served, and they are sandboxed",
     expect((await artifact(path)).status).toBeWithin(400, 500);
   }
 });
+
+test("an empty value in a query is no value, and an address that cannot be decoded is the caller's fault", async () => {
+  const box = new Sandbox();
+  box.experiment("e", printing({ type: "metric", name: "loss", value: 1, step: 0 }));
+  const { id } = await box.run("e");
+  const { api, get } = await box.serve();
+  expect(await api("/runs?where=&sort=&limit=&offset=")).toEqual(await api("/runs"));
+  expect(await api(`/runs/${id}/events?after=&limit=&type=`)).toEqual(await api(`/runs/${id}/events`));
+  expect((await api(`/runs/${id}/series?name=loss&points=&from=&to=`)).y).toEqual([1]);
+  const paths = ["/api/v1/runs", "/api/v1/batches", "/api/conditions", "/api/v1/searches/a", "/runs", "/batches"];
+  for (const path of paths) expect([path, (await get(`${path}/%ff`)).status]).toEqual([path, 400]);
+});
