@@ -1,5 +1,5 @@
 // Works out an experiment's source identity from its files as they are now. Writes nothing to the home.
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shlex";
 import type { Workload } from "../catalog/workload";
@@ -39,8 +39,15 @@ function checkedRunScript(experimentDir: string): FoundFile {
     throw new TrialbookError("invalid", `${path} is not a regular file`, "Replace the link with the file itself.");
   });
   const origin = join(experimentDir, "run.sh");
-  if (stats && isExecutable(stats.mode)) return { path: "run.sh", origin, stats };
-  throw new TrialbookError("invalid", `${origin} is not executable`, `Run: chmod +x ${quote(origin)}`);
+  if (!stats || !isExecutable(stats.mode)) {
+    throw new TrialbookError("invalid", `${origin} is not executable`, `Run: chmod +x ${quote(origin)}`);
+  }
+  // The system would look for an interpreter whose name ends in \r, and report only that run.sh is "not found".
+  const script = readFileSync(origin, "utf8");
+  const flaw = /^#!.*\r/.test(script) ? "Windows line ends" : script.startsWith("\ufeff#!") && "a byte order mark";
+  if (!flaw) return { path: "run.sh", origin, stats };
+  const hint = "Save it as UTF-8 with LF line ends and no byte order mark, as dos2unix does.";
+  throw new TrialbookError("invalid", `${origin} has ${flaw}, so its #! line cannot work`, hint);
 }
 
 /** The links that a workspace gets: the target of each, by its path there. */

@@ -16,33 +16,34 @@ function send(id: number, signal: NodeJS.Signals): void {
 }
 
 /** Empty for a process that has ended, or is another user's. */
-function procFile(pid: number, name: string): string {
+function procFile(path: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, "latin1");
+    return readFileSync(`/proc/${path}`, "latin1");
   } catch {
     return "";
   }
 }
 
 function handles(pid: number, signal: NodeJS.Signals): boolean {
-  const caught = BigInt(`0x${/^SigCgt:\s*(\w+)/m.exec(procFile(pid, "status"))?.[1] ?? 0}`);
+  const caught = BigInt(`0x${/^SigCgt:\s*(\w+)/m.exec(procFile(`${pid}/status`))?.[1] ?? 0}`);
   return (caught >> BigInt(constants.signals[signal] - 1)) % 2n === 1n;
 }
 
+/** No system goes through all its pids in this time. */
+const YOUNG_MS = 250;
+const FEW_PIDS = 100;
+
 export class JobProcesses {
+  private readonly startedAt = performance.now();
+
   constructor(
     private readonly group: number,
     private readonly mark: string,
   ) {}
 
-  /** Cheap, but blind to processes that left the group. */
-  groupExists(): boolean {
-    return processExists(-this.group);
-  }
-
   anyAlive(): boolean {
     const all = this.scan();
-    return all ? all.length > 0 : this.groupExists();
+    return all ? all.length > 0 : processExists(-this.group);
   }
 
   signal(signal: NodeJS.Signals): void {
@@ -58,7 +59,7 @@ export class JobProcesses {
 
   /** The live members, zombies aside. Undefined where there is no /proc. */
   private scan(): { pid: number; inGroup: boolean }[] | undefined {
-    const pids = listFolder("/proc").map(Number).filter(Number.isInteger);
+    const pids = this.candidates();
     if (pids.length === 0) return undefined;
     return pids.flatMap((pid) => {
       const status = processStatus(pid);
@@ -68,7 +69,17 @@ export class JobProcesses {
     });
   }
 
+  /** A young job's pids lie between its own and the newest, which spares short jobs a look at every process. */
+  private candidates(): number[] {
+    const newest = Number(procFile("loadavg").split(" ")[4]);
+    const count = newest - this.group + 1;
+    if (performance.now() - this.startedAt < YOUNG_MS && count > 0 && count <= FEW_PIDS) {
+      return Array.from({ length: count }, (_, index) => this.group + index);
+    }
+    return listFolder("/proc").map(Number).filter(Number.isInteger);
+  }
+
   private isMarked(pid: number): boolean {
-    return procFile(pid, "environ").includes(`${JOB_MARK}=${this.mark}\0`);
+    return procFile(`${pid}/environ`).includes(`${JOB_MARK}=${this.mark}\0`);
   }
 }

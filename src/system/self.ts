@@ -5,6 +5,7 @@ import { quote, join as shellJoin } from "shlex";
 import { version } from "../../package.json";
 import { writeAtomic } from "./files";
 import { sha256 } from "./hash";
+import { JOB_MARK } from "./job-processes";
 import { cacheDir, type Env } from "./places";
 
 export const VERSION: string = version;
@@ -40,7 +41,12 @@ export function selfExecutable(env: Env): string {
 
 /** Starts a copy of this program that outlives this one. The caller writes to its stdin and closes it. */
 export function spawnSelf(args: string[], env: Env): Bun.Subprocess<"pipe", "ignore", "ignore"> {
-  const child = Bun.spawn([...selfCommand(), ...args], { env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  const child = Bun.spawn([...selfCommand(), ...args], {
+    // Started from inside a job, it would otherwise be ended with that job.
+    env: { ...env, [JOB_MARK]: undefined },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
   child.unref();
   return child;
 }

@@ -116,8 +116,8 @@ export class Job {
     cancelTimeout?.();
     this.cancelKill?.();
 
-    const drained = await settlesWithin(delivered, DRAIN_MS);
-    if (!drained || this.endedBy || this.processes.groupExists()) await this.endLeftovers();
+    await settlesWithin(delivered, DRAIN_MS);
+    await this.endLeftovers();
     // Only a writer that we could not find still holds a pipe now. Time spent waiting on a slow sink does not count.
     for (let patience = 5; !(await settlesWithin(delivered, DRAIN_MS)); ) {
       if (pipes.some((pipe) => pipe.heldBack) || --patience > 0) continue;
@@ -137,9 +137,9 @@ export class Job {
 
   private async endLeftovers(): Promise<void> {
     const gone = (): boolean => !this.processes.anyAlive();
+    if (gone()) return;
     // A wrapper script dies of TERM at once; the program under it still gets its whole grace period.
     if (!this.endedBy) {
-      if (gone()) return;
       this.killAt = performance.now() + Math.min(this.spec.graceMs, LEFTOVER_GRACE_MS);
       this.processes.signal("SIGTERM");
     }

@@ -71,6 +71,33 @@ test("what a job leaves in the background is gone before the next run starts", a
   expect(pids.map(isRunning)).toEqual([false, false, false]);
 });
 
+test.each([0.05, 0.4])("a daemon that holds none of the output ends with a job of %p s", async (seconds) => {
+  const box = new Sandbox();
+  box.experiment("e", `setsid sleep 999 >/dev/null 2>&1 & echo $!; sleep ${seconds}`);
+  const run = await box.run("e");
+  expect(run.lines().map(Number).map(isRunning)).toEqual([false]);
+});
+
+test("a batch that a job detaches outlives that job", async () => {
+  const box = new Sandbox();
+  box.experiment("inner", waitingFor("go"));
+  box.experiment("e", `"$TRIALBOOK" run inner --detach --project "$TRIALBOOK_PROJECT_DIR" --home "${box.home}"`);
+  await box.ok(["run", "e"]);
+  box.write({ go: "" });
+  await until(() => box.stored().filter((run) => run.record().phase === "completed").length === 2);
+});
+
+test.each([
+  ["#!/bin/sh\r\ntrue\r\n", "Windows line ends"],
+  ["\ufeff#!/bin/sh\ntrue\n", "a byte order mark"],
+])("a run.sh saved as %j is refused with the cause", async (script, cause) => {
+  const box = new Sandbox();
+  box.experiment("e", "true");
+  writeFileSync(join(box.project, "experiments/e/run.sh"), script);
+  expect(await box.cli(["run", "e"])).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+  expect(box.stored()).toEqual([]);
+});
+
 test("a job that ignores TERM past its timeout is killed, and the batch goes on", async () => {
   const box = new Sandbox();
   box.experiment("e", '[ $ADB_SEED = 2 ] && exit; trap "" TERM; sleep 999', "timeout: 1s\ngrace: 0.2s");
