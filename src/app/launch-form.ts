@@ -1,11 +1,13 @@
 // The launch form: a field for each declared param, and what its text means.
 import { type Experiment, readExperiment } from "../catalog/experiment";
+import { gridValues, LARGE_SWEEP } from "../catalog/grid";
 import { type ParamSpec, valueProblem } from "../catalog/param-specs";
 import { findSpec, readValue } from "../catalog/params";
 import type { Project } from "../catalog/project";
 import { readWorkload, type Workload } from "../catalog/workload";
 import { runCommand, typedValue } from "../query/command";
 import { MAX_BATCH_RUNS } from "../runner/plan";
+import { MAX_JOBS } from "../runs/batches";
 import { TrialbookError } from "../system/errors";
 import type { Json, JsonObject } from "../system/json";
 import type { LaunchRequest } from "./launch";
@@ -18,6 +20,8 @@ export interface Field {
   spec: ParamSpec;
   text: string;
   choices: { text: string; label: string }[] | undefined;
+  /** Whether it stands for several values: those in its text, or all its choices. Only a param has this. */
+  inGrid?: boolean;
   error?: string;
 }
 
@@ -25,11 +29,13 @@ export interface LaunchForm {
   experiment: Experiment;
   workload: Workload | undefined;
   params: Field[];
-  /** Replicates and the first seed. */
+  /** Replicates, the first seed and jobs. */
   counts: Field[];
   /** Undefined while a field has an error. */
   request: LaunchRequest | undefined;
   command: string | undefined;
+  /** How many runs the request asks for. */
+  runs: number;
 }
 
 const REPLICATES: ParamSpec = { name: "Replicates", type: "int", default: 1, help: "How many seeds to run" };
@@ -39,6 +45,7 @@ const SEED: ParamSpec = {
   default: null,
   help: "The first seed; empty for one not yet used",
 };
+const JOBS: ParamSpec = { name: "Jobs", type: "int", default: 1, help: "How many runs at a time" };
 
 /** Text is shown as it is wherever its field reads it back so. */
 function fieldText(spec: ParamSpec, value: Json | undefined): string {
@@ -56,24 +63,32 @@ function choicesOf(spec: ParamSpec): Field["choices"] {
   }));
 }
 
-/** An empty field stands for the default. Says what is wrong in the field's `error`. */
-function readField(
-  field: Field,
-  [least, most] = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY],
-): Json | undefined {
-  const { spec, text } = field;
+/** An empty field stands for the default. */
+function valuesOf({ spec, text, choices, inGrid }: Field): (Json | undefined)[] {
+  if (inGrid && choices) return choices.map((choice) => readValue(spec, choice.text));
+  if (text.trim() === "") return [spec.default];
+  return inGrid ? gridValues(spec, text) : [readValue(spec, text)];
+}
+
+/** Its value or, in a grid, its values. Says what is wrong in the field's `error`. */
+function readField(field: Field, [least, most] = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY]): Json[] {
+  const { spec } = field;
+  const problemOf = (value: Json | undefined): string | undefined => {
+    if (value === undefined) return "is required";
+    if (typeof value === "number" && value < least) return `must be at least ${least}`;
+    if (typeof value === "number" && value > most) return `must be at most ${most}`;
+    return valueProblem(spec, value);
+  };
   try {
-    const value = text.trim() === "" ? spec.default : readValue(spec, text);
-    const problem = value === undefined ? "is required" : valueProblem(spec, value);
-    if (problem) field.error = `${spec.name} ${problem}`;
-    else if (typeof value === "number" && value < least) field.error = `${spec.name} must be at least ${least}`;
-    else if (typeof value === "number" && value > most) field.error = `${spec.name} must be at most ${most}`;
-    return value;
+    const values = valuesOf(field);
+    const problem = values.length === 0 ? "has no values" : values.map(problemOf).find(Boolean);
+    if (!problem) return values as Json[];
+    field.error = `${spec.name} ${problem}`;
   } catch (error) {
     if (!(error instanceof TrialbookError)) throw error;
     field.error = error.message;
-    return undefined;
   }
+  return [];
 }
 
 /** A field has its text from `typed`, or else its value from `initial`, or else its default. */
@@ -88,21 +103,24 @@ export function readLaunchForm(project: Project, typed: URLSearchParams, initial
     const text = typed.get(key)?.replaceAll("\r\n", "\n") ?? fieldText(spec, value);
     return { key, spec, text, choices: choicesOf(spec) };
   };
-  const params = specs.map((spec) =>
-    field(PARAM_PREFIX + spec.name, spec, Object.hasOwn(initial, spec.name) ? initial[spec.name] : spec.default),
-  );
-  const counts = [field("replicates", REPLICATES, 1), field("seed", SEED, undefined)] as const;
-  const changed = params.flatMap((one) => {
-    const value = readField(one);
-    return Bun.deepEquals(value, one.spec.default) ? [] : [[one.spec.name, value]];
-  });
+  const params = specs.map((spec) => ({
+    ...field(PARAM_PREFIX + spec.name, spec, Object.hasOwn(initial, spec.name) ? initial[spec.name] : spec.default),
+    inGrid: typed.getAll("grid").includes(spec.name),
+  }));
+  const counts = [field("replicates", REPLICATES, 1), field("seed", SEED, undefined), field("jobs", JOBS, 1)] as const;
+  const read = params.map((one) => ({ spec: one.spec, values: readField(one) }));
+  const swept = read.filter(({ values }) => values.length > 1);
+  const changed = read.filter(({ spec, values }) => values.length === 1 && !Bun.deepEquals(values[0], spec.default));
   const given = {
     experiment: experiment.id,
-    params: Object.fromEntries(changed),
-    replicates: readField(counts[0], [1, MAX_BATCH_RUNS]) as number,
-    seed: (readField(counts[1], [0, Number.MAX_SAFE_INTEGER]) ?? undefined) as number | undefined,
+    params: Object.fromEntries(changed.map(({ spec, values }) => [spec.name, values[0] as Json])),
+    grid: Object.fromEntries(swept.map(({ spec, values }) => [spec.name, values])),
+    replicates: readField(counts[0], [1, MAX_BATCH_RUNS])[0] as number,
+    seed: (readField(counts[1], [0, Number.MAX_SAFE_INTEGER])[0] ?? undefined) as number | undefined,
+    jobs: readField(counts[2], [1, MAX_JOBS])[0] as number,
   };
   const request = [...params, ...counts].some(({ error }) => error) ? undefined : given;
-  const command = request && runCommand({ ...request, detach: true });
-  return { experiment, workload, params, counts: [...counts], request, command };
+  const runs = swept.reduce((product, { values }) => product * new Set(values.map(typedValue)).size, given.replicates);
+  const command = request && runCommand({ ...request, detach: true, yes: swept.length > 0 && runs > LARGE_SWEEP });
+  return { experiment, workload, params, counts: [...counts], request, command, runs };
 }

@@ -1,18 +1,27 @@
 // Grids: every combination of some values for some params.
-import { TrialbookError } from "../system/errors";
-import type { Json, JsonObject } from "../system/json";
+import { messageOf, TrialbookError } from "../system/errors";
+import { type Json, type JsonObject, parseJson } from "../system/json";
 import type { ParamSpec } from "./param-specs";
 import { findSpec, readValue, splitAssignment } from "./params";
 
 export type Grid = Record<string, Json[]>;
 
 export const MAX_CONDITIONS = 100_000;
+/** A sweep of more runs than this is more likely a slip than a wish. */
+export const LARGE_SWEEP = 1000;
 
-function gridValues(spec: ParamSpec, text: string): Json[] {
+/** Words between commas, or a JSON list. */
+export function gridValues(spec: ParamSpec, text: string): Json[] {
   const hint = `Write it as ${spec.name}=1,2 or, for values with commas, as a JSON list: '${spec.name}=["a,b", "c"]'.`;
-  if (text.trimStart().startsWith("[")) return readValue({ name: spec.name, type: "list" }, text) as Json[];
+  if (text.trimStart().startsWith("[")) {
+    try {
+      return parseJson(text) as Json[];
+    } catch (error) {
+      throw new TrialbookError("usage", `the grid for "${spec.name}" is not valid JSON: ${messageOf(error)}`, hint);
+    }
+  }
   const words = text.split(",").map((word) => word.trim());
-  if (words.includes("")) throw new TrialbookError("usage", `--grid ${spec.name}=${text} has an empty value`, hint);
+  if (words.includes("")) throw new TrialbookError("usage", `the grid for "${spec.name}" has an empty value`, hint);
   return words.map((word) => readValue(spec, word));
 }
 

@@ -98,7 +98,8 @@ export function readSweep(path: string, specs: readonly ParamSpec[]): Sweep {
     const axis = readAxis(given, spec, refuse);
     if (!Array.isArray(axis) && !samples) throw refuse("is a range with no count or step", "Add one, or set samples.");
     const problem = Array.isArray(axis) && axis.map((value) => valueProblem(spec, value)).find(Boolean);
-    if (problem) throw refuse(problem, "Correct the value, or change the param's type in workload.yaml.");
+    const fix = spec.type === "str" ? "Put the value in quotes" : "Correct the value";
+    if (problem) throw refuse(problem, `${fix}, or change the param's type in workload.yaml.`);
     return [name, axis];
   });
   if (!samples) return { paramSets: expandGrid([{}], Object.fromEntries(axes) as Record<string, Json[]>), replicates };

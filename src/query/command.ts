@@ -12,20 +12,33 @@ export function typedValue(value: Json): string {
 export interface CommandParts {
   experiment: string;
   params?: JsonObject;
+  grid?: Record<string, Json[]>;
   replicates?: number;
   seed?: number;
+  jobs?: number;
   detach?: boolean;
+  yes?: boolean;
 }
 
-export function runCommand({ experiment, params = {}, replicates = 1, seed, detach }: CommandParts): string {
+/** Words between commas where each can stand as a word, and otherwise a JSON list. */
+function typedValues(values: Json[]): string {
+  const words = values.map(typedValue);
+  return words.every((word) => /^[\w./+-]+$/.test(word)) ? words.join(",") : stringifyJson(values);
+}
+
+export function runCommand(parts: CommandParts): string {
+  const { experiment, params = {}, grid = {}, replicates = 1, seed, jobs = 1, detach, yes } = parts;
   return join([
     "trialbook",
     "run",
     experiment,
     ...Object.entries(params).flatMap(([name, value]) => ["--set", `${name}=${typedValue(value)}`]),
+    ...Object.entries(grid).flatMap(([name, values]) => ["--grid", `${name}=${typedValues(values)}`]),
     ...(replicates === 1 ? [] : ["--replicates", String(replicates)]),
     ...(seed === undefined ? [] : ["--seed", String(seed)]),
+    ...(jobs === 1 ? [] : ["--jobs", String(jobs)]),
     ...(detach ? ["--detach"] : []),
+    ...(yes ? ["--yes"] : []),
   ]);
 }
 

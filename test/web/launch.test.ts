@@ -87,16 +87,16 @@ browserTest("the form shows its errors, and starts what its command would", asyn
   const page = await open(server.link.replace("/?", "/launch?"), { expected: /422/ });
   await inspect(page, "launch-picker");
   await page.getByRole("link", { name: "tune" }).click();
-  await page.getByLabel("lr").fill("quick");
+  await page.getByLabel("lr", { exact: true }).fill("quick");
   await page.getByRole("button", { name: "Launch" }).click();
   await page.locator(".error", { hasText: 'lr must be a number, not "quick"' }).waitFor();
   await page.locator(".error", { hasText: "code is required" }).waitFor();
   await inspect(page, "launch-errors");
 
-  await page.getByLabel("lr").fill("1e-3");
-  await page.getByLabel("code").fill("@a b;$HOME 'x'");
+  await page.getByLabel("lr", { exact: true }).fill("1e-3");
+  await page.getByLabel("code", { exact: true }).fill("@a b;$HOME 'x'");
   await page.getByLabel("mode", { exact: true }).selectOption({ index: 1 });
-  await page.getByLabel("shuffle").selectOption("false");
+  await page.getByLabel("shuffle", { exact: true }).selectOption("false");
   await page.getByLabel("Seed").fill("7");
   const command = await page.locator("#command pre", { hasText: "--seed 7" }).innerText();
   expect(await page.locator(".error").count()).toBe(0);
@@ -121,9 +121,35 @@ browserTest("the form shows its errors, and starts what its command would", asyn
   expect(new Set(box.stored().map((run) => `${run.record().condition} ${run.record().seed}`)).size).toBe(1);
 
   await page.getByRole("link", { name: "Change and launch" }).click();
-  expect(await page.getByLabel("code").inputValue()).toBe("@a b;$HOME 'x'");
+  expect(await page.getByLabel("code", { exact: true }).inputValue()).toBe("@a b;$HOME 'x'");
   await page.getByLabel("Replicates").fill("2");
   await page.getByRole("button", { name: "Launch" }).click();
   await page.waitForURL(/lab\/batches\//);
   await until(() => box.stored().filter((run) => run.record().phase === "completed").length === 5);
+});
+
+browserTest("the form runs a grid, and its command asks for the same runs", async () => {
+  const box = new Sandbox();
+  box.experiment("tune", "true", WORKLOAD);
+  const page = await open((await box.serve()).link.replace("/?", "/launch?experiment=tune&"), { expected: /422/ });
+  for (const name of ["lr", "code", "shuffle"]) await page.getByLabel(`${name}: grid`).check();
+  await page.getByLabel("lr", { exact: true }).fill("0.1, quick");
+  await page.getByLabel("code", { exact: true }).fill('["a,b", "007"]');
+  await page.getByRole("button", { name: "Launch" }).click();
+  await page.locator(".error", { hasText: 'lr must be a number, not "quick"' }).waitFor();
+  await page.getByLabel("lr", { exact: true }).fill("0.1, 1e-3");
+  await page.getByLabel("Jobs").fill("2");
+  const command = await page.locator("#command pre", { hasText: "--jobs 2" }).innerText();
+  await page.getByText("This starts 8 runs.").waitFor();
+  await inspect(page, "launch-grid");
+  await page.getByRole("button", { name: "Launch" }).click();
+  await until(() => box.stored().filter((run) => run.record().phase === "completed").length === 8);
+  const ran = box.stored().map((run) => run.record().params);
+  expect(ran.map(({ lr, code, shuffle }) => `${lr} ${code} ${shuffle}`)).toEqual(
+    ["0.1 a,b", "0.1 007", "0.001 a,b", "0.001 007"].flatMap((start) => [`${start} true`, `${start} false`]),
+  );
+  const env = { PATH: `${dirname(executable)}:${box.env.PATH}` };
+  expect((await box.spawn(["sh", "-c", `${command} --ensure`], { env }).done).stderr).toContain(
+    "Nothing to do: 8 of 8",
+  );
 });

@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import type { Field, LaunchForm } from "../../src/app/launch-form";
 import type { Experiment } from "../../src/catalog/experiment";
 import { address } from "../addresses";
-import { clip, formatDuration, fullValue } from "../format";
+import { clip, formatDuration, fullValue, plural } from "../format";
 import { Card, Command, Facts } from "../parts";
 
 export interface Refusal {
@@ -45,7 +45,16 @@ function Fields({ fields, group, checked }: { fields: Field[]; group: string; ch
         const { name, type, help } = field.spec;
         return (
           <div class="field">
-            <label for={id}>{name}</label>
+            <div class="field-head">
+              <label for={id}>{name}</label>
+              {field.inGrid !== undefined && (
+                <label class="muted">
+                  <input type="checkbox" name="grid" value={name} checked={field.inGrid} aria-label={`${name}: grid`} />{" "}
+                  grid
+                </label>
+              )}
+            </div>
+            {field.choices && <p class="all-choices">{field.choices.map(({ label }) => label).join(", ")}</p>}
             <Input field={field} id={id} />
             <p id={`${id}-help`} class={field.error ? "error" : "muted"}>
               {field.error ?? [help, type, field.spec.default === undefined && "required"].filter(Boolean).join(" · ")}
@@ -58,7 +67,14 @@ function Fields({ fields, group, checked }: { fields: Field[]; group: string; ch
 }
 
 export function EquivalentCommand({ form }: { form: LaunchForm }): JSX.Element {
-  if (form.command) return <Command text={form.command} />;
+  if (form.command) {
+    return (
+      <>
+        <Command text={form.command} />
+        <p class="muted">This starts {plural(form.runs, "run")}.</p>
+      </>
+    );
+  }
   return <p class="muted">{[...form.params, ...form.counts].find(({ error }) => error)?.error}.</p>;
 }
 
@@ -121,7 +137,11 @@ export function LaunchFormView({ form, allowed, checked = false, refusal }: Laun
         <div class="stack">
           <Card title="Params">
             <Fields fields={form.params} group="param" checked={checked} />
-            {form.params.length === 0 && <p class="muted">None. Declare them under params in workload.yaml.</p>}
+            <p class="muted">
+              {form.params.length === 0
+                ? "None. Declare them under params in workload.yaml."
+                : "Tick grid to try several values: type them between commas or as a JSON list."}
+            </p>
           </Card>
           <Card title="Runs">
             <Fields fields={form.counts} group="count" checked={checked} />

@@ -2,6 +2,7 @@ import { isatty } from "node:tty";
 import { type Command, Option } from "commander";
 import { plural, shortId } from "../../../views/format";
 import { readExperiment } from "../../catalog/experiment";
+import { LARGE_SWEEP } from "../../catalog/grid";
 import { readWorkload } from "../../catalog/workload";
 import { NothingToRun, submitBatch, submitDetached } from "../../runner/submit";
 import { TrialbookError } from "../../system/errors";
@@ -22,9 +23,6 @@ interface Flags extends RequestFlags {
   json?: boolean;
   yes?: boolean;
 }
-
-/** A sweep of more runs than this is more likely a slip than a wish. */
-const LARGE_SWEEP = 1000;
 
 async function ask(question: string): Promise<void> {
   if (!isatty(0)) throw new TrialbookError("usage", `nothing was started. ${question}`, "To go ahead, pass --yes.");
