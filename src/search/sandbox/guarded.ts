@@ -1,10 +1,9 @@
 // What stays hidden even when it lies in a folder that a command may read, such as /opt or a problem's data.
-import { readdirSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { findProject } from "../../catalog/project";
 import { chooseHome } from "../../runs/home";
 import { cacheDir, configDir, type Env, userHome } from "../../system/places";
+import { assetPath } from "../../system/self";
 import type { SearchConfig } from "../config";
 
 const IN_HOME = [
@@ -12,7 +11,7 @@ const IN_HOME = [
   ...[".claude", ".claude.json", ".codex", ".config", ".cache", ".local/share", ".local/state"],
 ];
 const NAMED_BY = [
-  ...["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"],
+  ...["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", "TMPDIR"],
   ...["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GNUPGHOME", "SSH_AUTH_SOCK", "KUBECONFIG", "NETRC", "HF_TOKEN_PATH"],
   ...["AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS"],
 ];
@@ -26,24 +25,14 @@ export function keyPlaces(env: Env): string[] {
     ...NAMED_BY.map((name) => env[name] ?? "").filter(isAbsolute),
     ...OF_THE_SYSTEM.map((name) => join("/etc", name)),
     cacheDir(env),
-    tmpdir(),
   ];
 }
 
-/** Our token, the runs, the searches with their journals, and the project's problems. */
+/** Our token, the runs, the searches with their journals, and the problems, with their answers. */
 export function recordPlaces(config: SearchConfig | undefined, env: Env): string[] {
   const home = chooseHome(undefined, env, () => config && findProject(config.root)?.home);
-  const ours = [configDir(env), home.root];
+  const ours = [configDir(env), home.root, ...(Bun.isStandaloneExecutable ? [] : [assetPath("examples", "problems")])];
   if (!config) return ours;
   const database = ["", "-wal", "-shm"].map((suffix) => config.sqlitePath + suffix);
   return [...ours, config.runsDir, config.problemsDir, ...database];
-}
-
-/** A folder's .env files, and its repository, whose history may hold private data and whose remotes a token. */
-export function secretsIn(folder: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  // A folder called .env is a virtual environment.
-  return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.name === ".git" || (/^\.env(rc$|\.|$)/.test(entry.name) && !entry.isDirectory()))
-    .map(({ name }) => join(folder, name));
 }

@@ -1,5 +1,5 @@
 // Where a path really leads. The sandbox mounts real paths, and repeats the links that lead to them.
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { errno } from "../../system/errors";
 
@@ -8,14 +8,19 @@ export interface Link {
   target: string;
 }
 
-/** Undefined if the path leads nowhere that this user can reach. */
-export function realPath(path: string): string | undefined {
+/** Undefined if the path that `read` touches leads nowhere that this user can reach. */
+export function ifReachable<T>(read: () => T): T | undefined {
   try {
-    return realpathSync.native(path);
+    return read();
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "")) return undefined;
     throw error;
   }
+}
+
+export function realPath(path: string): string | undefined {
+  // Most paths that are asked about are absent, and a thrown error is slow.
+  return existsSync(path) ? ifReachable(() => realpathSync.native(path)) : undefined;
 }
 
 /** The links that the system follows on its way along an absolute path, which must lead somewhere. */

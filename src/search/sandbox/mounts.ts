@@ -22,13 +22,16 @@ export function rules(access: Access, paths: readonly string[]): Rule[] {
   });
 }
 
+export function covers(rule: Rule, path: string): boolean {
+  return path.startsWith(rule.path) && isInside(rule.path, path);
+}
+
 const isShared = (rule: Rule | undefined): boolean => rule?.access === "read" || rule?.access === "write";
 
 /** The deepest rule decides about a file. Of those for one path, the last does. */
 export function mountArguments(all: readonly Rule[]): string[] {
   const mounted: Rule[] = [];
-  const around = (path: string): Rule | undefined =>
-    mounted.findLast((rule) => path.startsWith(rule.path) && isInside(rule.path, path));
+  const around = (path: string): Rule | undefined => mounted.findLast((rule) => covers(rule, path));
   const deciding = [...new Map(all.map((rule) => [rule.path, rule])).values()];
   const mounts: string[] = [];
   const seals: string[] = [];

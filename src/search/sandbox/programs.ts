@@ -1,5 +1,5 @@
 // The files that programs need, wherever they are installed: the system's, and those under a home that is hidden.
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { type Env, userHome } from "../../system/places";
 import { linksOn, realPath } from "./links";
@@ -47,12 +47,17 @@ export function commonFiles(env: Env): string[] {
 /** What a program or script needs, at each link on the way to it. Nothing if `word` names neither. */
 export function programFiles(word: string, env: Env): string[] {
   const path = word.includes("/") ? word : Bun.which(word, { PATH: listed(env, "PATH").join(delimiter) });
-  const real = path && isAbsolute(path) && existsSync(path) && realPath(path);
+  const real = path && isAbsolute(path) && realPath(path);
   if (!real) return [];
   const stats = statSync(real);
   if (!stats.isFile() || !(stats.mode & 0o111 || SCRIPT.test(real))) return [];
   const folders = [...linksOn(path).map((link) => link.path), real].map(dirname);
   return [path, ...folders.flatMap(installationAt), ...(SCRIPT.test(real) ? [dirname(real)] : [])];
+}
+
+/** As `programFiles`, but a folder stands for itself. */
+export function libraryFiles(name: string, env: Env): string[] {
+  return isAbsolute(name) && realPath(name) && statSync(name).isDirectory() ? [name] : programFiles(name, env);
 }
 
 /** The words of a command that may name a program: its first, or with `sh -c` all those of the script. */

@@ -5,7 +5,7 @@ export interface Reach {
   write: string[];
   read: string[];
   hidden: string[];
-  /** Programs that it starts, by name or path. Each is readable with the rest of its installation. */
+  /** Programs that it starts, by name or path, each readable with its installation; and folders of libraries. */
   programs?: string[];
   network: boolean;
 }

@@ -3,14 +3,15 @@ import { isInside } from "../../system/files";
 import { type Env, userHome } from "../../system/places";
 import type { SearchConfig } from "../config";
 import { bubblewrapCommand, findBubblewrap, tryOut } from "./bubblewrap";
-import { keyPlaces, recordPlaces, secretsIn } from "./guarded";
-import { mountArguments, type Rule, rules } from "./mounts";
-import { commonFiles, namedIn, programFiles } from "./programs";
+import { keyPlaces, recordPlaces } from "./guarded";
+import { covers, mountArguments, type Rule, rules } from "./mounts";
+import { commonFiles, libraryFiles, namedIn, programFiles } from "./programs";
 import type { Confinement } from "./reach";
 import { readSandboxSettings } from "./settings";
+import { type Survey, survey } from "./survey";
 
-const isUnder = (outer: Rule[], { path }: Rule): boolean =>
-  outer.some((rule) => path.startsWith(rule.path) && isInside(rule.path, path));
+const outside = (barred: Rule[], wanted: Rule[]): Rule[] =>
+  wanted.filter(({ path }) => !barred.some((rule) => covers(rule, path)));
 
 /**
  * Starts a sandbox once, to see that it can be done; the error says how to mend it, and names `--no-sandbox`.
@@ -24,26 +25,35 @@ export function openSandbox(config: SearchConfig | undefined, env: Env): Confine
   const common = rules("read", commonFiles(env));
   const empty = rules("empty", ["/tmp", "/var/tmp", userHome(env)]).filter(({ path }) => path !== "/");
   // Listed once each, as a folder of data may be huge.
-  const secrets = new Map<string, string[]>();
-  const secretsAt = (folder: string): string[] => secrets.getOrInsertComputed(folder, secretsIn);
+  const surveys = new Map<string, Survey>();
+  const top = (folder: string): Survey => surveys.getOrInsertComputed(folder, survey);
 
   const confine: Confinement = (command, reach) => {
     const read = [...settings.read, ...reach.read];
+    const write = [...settings.write, ...reach.write];
     const ours = rules("hidden", records);
+    const keys = rules("hidden", keyPlaces(env));
     const forbidden = rules("hidden", [...settings.hidden, ...reach.hidden]);
-    // A link that a candidate left in its own folder must not bring in what it points to.
-    const named = [...namedIn(command, env), ...(reach.programs ?? [])]
-      .filter((word) => !word.startsWith("/") || !reach.write.some((folder) => isInside(folder, word)))
-      .flatMap((word) => programFiles(word, env));
-    const programs = [...common, ...rules("read", named)].filter((rule) => !isUnder([...ours, ...forbidden], rule));
+    // A link that a candidate could have made must not bring in what it points to.
+    const isTrusted = (path: string): boolean => !path.startsWith("/") || !write.some((dir) => isInside(dir, path));
+    const named = [
+      ...namedIn(command, env)
+        .filter(isTrusted)
+        .flatMap((word) => programFiles(word, env)),
+      ...(reach.programs ?? []).flatMap((name) => libraryFiles(name, env)),
+      ...reach.read.flatMap((folder) => top(folder).links).filter(isTrusted),
+    ];
+    const needed = outside([...ours, ...forbidden], [...common, ...rules("read", named)]);
+    const secrets = [...project, ...read, ...needed.map(({ path }) => path)].flatMap((folder) => top(folder).secrets);
     const mounts = mountArguments([
       ...rules("hidden", project),
-      ...programs,
-      ...rules("hidden", [...keyPlaces(env), ...[...project, ...read, ...named].flatMap(secretsAt)]),
+      ...needed,
+      ...keys,
+      ...rules("hidden", secrets),
       ...ours,
       ...empty,
       ...rules("read", read),
-      ...rules("write", [...settings.write, ...reach.write]),
+      ...rules("write", write),
       ...forbidden,
     ]);
     return bubblewrapCommand(bwrap, mounts, reach.network, command);
