@@ -1,16 +1,16 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
 import { clip } from "../../../views/format";
-import { ensureConfigFile, loadSearchConfig } from "../../search/config";
+import { ensureConfigFile, loadSearchConfig, type SearchConfig } from "../../search/config";
 import { getProblem, listProblems, newProblem } from "../../search/problems/library";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";
 import { optionalProject } from "../places";
 import { defineVerify } from "./verify";
 
-function problemsDirOf(command: Command): string | null {
+function configOf(command: Command): SearchConfig | undefined {
   const project = optionalProject(command);
-  return project ? loadSearchConfig(project.root).problemsDir : null;
+  return project && loadSearchConfig(project.root);
 }
 
 function defineList(command: Command): void {
@@ -18,7 +18,7 @@ function defineList(command: Command): void {
     .description("List the project's problems and the bundled ones")
     .option("--json", "print what GET /api/v1/problems returns")
     .action(({ json }: { json?: boolean }) => {
-      const list = listProblems(problemsDirOf(command), process.env);
+      const list = listProblems(configOf(command)?.problemsDir ?? null, process.env);
       if (json) return printJson(list);
       const rows = list.problems.map(({ id, source, metric, higher_is_better, summary }) =>
         [id, source, `${higher_is_better ? "max" : "min"} ${metric}`, clip(summary, 70)].map(printable),
@@ -52,5 +52,5 @@ export function define(command: Command): void {
     .description("Create a small working problem to make your own")
     .argument("<id>", "the name of its folder")
     .action(addWith(newProblem));
-  defineVerify(command.command("verify"), problemsDirOf);
+  defineVerify(command.command("verify"), configOf);
 }

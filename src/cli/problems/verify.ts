@@ -2,10 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { formatDuration, formatPairs, formatValue } from "../../../views/format";
+import type { SearchConfig } from "../../search/config";
 import { loadProblem } from "../../search/problems/load";
 import type { Problem } from "../../search/problems/problem";
 import { isPlainFile } from "../../search/problems/untrusted";
 import { type Verification, verifyProblem } from "../../search/problems/verify";
+import { openSandbox } from "../../search/sandbox/sandbox";
 import { DEFAULT_SETTINGS } from "../../search/settings";
 import { summarize } from "../../stats/summary";
 import { parseDuration } from "../../system/duration";
@@ -23,6 +25,7 @@ interface Flags {
   holdout?: boolean;
   timeout?: string;
   keep?: string;
+  sandbox?: boolean;
   json?: boolean;
   events?: boolean;
 }
@@ -70,7 +73,7 @@ function printOutput({ unitTests, evaluations }: Verification): void {
   for (const line of tails.join("").split("\n")) if (line) stderr.line(printable(Bun.stripANSI(line)));
 }
 
-async function verify(problem: Problem, flags: Flags): Promise<void> {
+async function verify(problem: Problem, config: SearchConfig | undefined, flags: Flags): Promise<void> {
   const seconds = parseDuration(flags.timeout ?? DEFAULT_SETTINGS.exec_timeout_s);
   if (!seconds) throw new TrialbookError("usage", `--timeout cannot be "${flags.timeout}"`, "Write 90s, 10m or 2h.");
   for (const warning of problem.warnings) stderr.line(`warning: ${printable(warning)}`);
@@ -82,6 +85,7 @@ async function verify(problem: Problem, flags: Flags): Promise<void> {
     split: flags.holdout ? "holdout" : "validation",
     timeoutMs: seconds * 1000,
     env: process.env,
+    confine: flags.sandbox ? openSandbox(config, process.env) : undefined,
     signal: interrupt.signal,
     announce: (message) => stderr.line(printable(message)),
     onEvaluation({ replicate: { seed, val_score, duration_s, metrics } }) {
@@ -110,7 +114,7 @@ async function verify(problem: Problem, flags: Flags): Promise<void> {
   if (!flags.json && !flags.events) printSummary(problem, done);
 }
 
-export function defineVerify(command: Command, problemsDirOf: (command: Command) => string | null): void {
+export function defineVerify(command: Command, configOf: (command: Command) => SearchConfig | undefined): void {
   withExamples(
     withPlaces(command),
     "trialbook problem verify inversions --repeat 5",
@@ -125,7 +129,11 @@ export function defineVerify(command: Command, problemsDirOf: (command: Command)
     .option("--holdout", "score on the holdout split")
     .option("--timeout <time>", "the limit on one evaluation (default: 30m)")
     .option("--keep <dir>", "keep the first evaluation's artifacts and logs in this new folder")
+    .option("--sandbox", "run it in the sandbox, as a search runs what an agent wrote")
     .option("--json", "print every replicate, and their summary")
     .addOption(new Option("--events", "print the result as a run's events").conflicts("json"))
-    .action((ref: string, flags: Flags) => verify(loadProblem(ref, problemsDirOf(command)), flags));
+    .action((ref: string, flags: Flags) => {
+      const config = configOf(command);
+      return verify(loadProblem(ref, config?.problemsDir ?? null), config, flags);
+    });
 }

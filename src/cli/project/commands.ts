@@ -6,4 +6,5 @@ export const projectCommands: CommandEntry[] = [
   { name: "list", summary: "List the experiments, newest first", load: () => import("./list") },
   { name: "validate", summary: "Check experiments' files", load: () => import("./validate") },
   { name: "build", summary: "Write the catalog as one HTML file to share", load: () => import("./build") },
+  { name: "doctor", summary: "Check this machine, and say how to mend it", load: () => import("./doctor") },
 ];

@@ -20,14 +20,3 @@ const BUN = ["env", "BUN_BE_BUN=1", "{trialbook}", "--no-env-file", "--no-instal
 
 /** How to start a file, by its extension. */
 export const INTERPRETERS: Record<string, string[]> = { ".py": ["{python}"], ".ts": BUN, ".js": BUN, ".sh": ["sh"] };
-
-/** What a command may touch, beyond the system's own programs and libraries. `hidden` wins over `read`. */
-export interface Reach {
-  write: string[];
-  read: string[];
-  hidden: string[];
-  network: boolean;
-}
-
-/** Turns a command into one that is held to its reach. */
-export type Confinement = (command: string[], reach: Reach) => string[] | Promise<string[]>;

@@ -85,7 +85,7 @@ export async function runReplicate(
     if (overLimit) return `the ${step} went over the problem's time limit of ${timeLimitS} s`;
     if (!succeeded(outcome)) return `the ${step} ${faultOf(outcome, timeoutMs)}`;
     if (!workspace.isIntact) return `the ${step} removed or replaced its own folder`;
-    const found = readResult(workspace.resultPath);
+    const found = readResult(workspace.resultPath, prepared.secrets);
     return typeof found === "string" ? `the ${step} exited with 0, but ${found}` : found;
   };
   const found = read();

@@ -7,8 +7,8 @@ import type { Env } from "../../system/places";
 import { looksSecret, Secrets } from "../../system/secrets";
 import { selfExecutable } from "../../system/self";
 import { asciiJson } from "../records";
+import type { Confinement } from "../sandbox/reach";
 import { readTree, type Tree, unpacked, writeTree } from "./bundled";
-import type { Confinement } from "./contract";
 import type { Problem } from "./problem";
 import { type PythonOptions, pythonFor } from "./python";
 
@@ -22,6 +22,8 @@ export interface FrozenTests {
 export interface PreparedProblem {
   problem: Problem;
   python: string;
+  /** The folders that this Python imports from. */
+  libraries: string[];
   trialbook: string;
   /** The folder that provides `hillclimb.spaces`. */
   shim: string;
@@ -42,7 +44,9 @@ export interface PrepareOptions extends PythonOptions {
 
 const THREAD_COUNTS = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMEXPR_NUM"];
 /** Credentials whose names do not look like it, and what would leak in from an evaluation or run around this one. */
-const WITHHELD = /^(AWS_ACCESS_KEY_ID|GOOGLE_APPLICATION_CREDENTIALS|SSH_AUTH_SOCK|BUN_BE_BUN|HILLCLIMB_.*)$/;
+const WITHHELD =
+  /^(AWS_ACCESS_KEY_ID|GOOGLE_APPLICATION_CREDENTIALS|SSH_AUTH_SOCK|PGPASSWORD|MYSQL_PWD|.*_APIKEY|BUN_BE_BUN|HILLCLIMB_.*)$/;
+const URL_WITH_LOGIN = /:\/\/[^/\s]+@/;
 
 /** The recipe is part of the bundle's format, so that hillclimb and we can each go on with the other's. */
 function digestOf(command: string[], tree: Tree): string {
@@ -76,12 +80,16 @@ export function checkTests({ bundle, command, sha256 }: FrozenTests): void {
 
 export async function prepareProblem(problem: Problem, options: PrepareOptions): Promise<PreparedProblem> {
   const { env: outer, cpus = 1 } = options;
-  const python = await pythonFor(problem, options);
+  const { executable: python, libraries } = await pythonFor(problem, options);
   const trialbook = selfExecutable(outer);
   const shim = unpacked(outer, "shim");
+  const logins = Object.keys(outer).filter((name) => URL_WITH_LOGIN.test(outer[name] ?? ""));
+  const isNeeded = (name: string): boolean => problem.allowInternet && /_proxy$/i.test(name);
+  const isWithheld = (name: string): boolean =>
+    looksSecret(name) || WITHHELD.test(name) || (logins.includes(name) && !isNeeded(name));
   const env = {
     ...Object.fromEntries(THREAD_COUNTS.map((name) => [`${name}_THREADS`, String(cpus)])),
-    ...Object.fromEntries(Object.entries(outer).filter(([name]) => !looksSecret(name) && !WITHHELD.test(name))),
+    ...Object.fromEntries(Object.entries(outer).filter(([name]) => !isWithheld(name))),
     PYTHONPATH: [shim, outer.PYTHONPATH].filter(Boolean).join(delimiter),
     PYTHONUNBUFFERED: "1",
     PYTHONDONTWRITEBYTECODE: "1",
@@ -91,5 +99,6 @@ export async function prepareProblem(problem: Problem, options: PrepareOptions):
     TRIALBOOK: trialbook,
   };
   const tests = freezeTests(problem, options.bundlesDir);
-  return { problem, python, trialbook, shim, env, secrets: new Secrets(outer), tests, confine: options.confine };
+  const secrets = new Secrets(outer, logins);
+  return { problem, python, libraries, trialbook, shim, env, secrets, tests, confine: options.confine };
 }

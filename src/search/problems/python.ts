@@ -1,6 +1,6 @@
 // The Python that runs a problem: the user's own, or an environment that holds the problem's requirements.
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import { sha256 } from "../../system/hash";
 import { tryLock } from "../../system/lock";
@@ -65,13 +65,42 @@ export async function environmentWith(requirements: string, base: string, option
   return python;
 }
 
-/** The interpreter's own path: a version manager's shim would cost every evaluation a shell script. */
-export async function pythonFor(problem: Problem, options: PythonOptions): Promise<string> {
-  const name = options.env.HILLCLIMB_PYTHON || "python3";
+export interface Python {
+  /** The interpreter's own path: a version manager's shim would cost every evaluation a shell script. */
+  executable: string;
+  /** The folders that it imports from. */
+  libraries: string[];
+}
+
+const DESCRIBE = "import sys; print(sys.version.split()[0], sys.executable, *sys.path, sep='\\n')";
+const NO_PYTHON = "Install Python 3, or set HILLCLIMB_PYTHON to the one to use.";
+
+const chosenName = (env: Env): string => env.HILLCLIMB_PYTHON || "python3";
+
+async function describe(program: string, cwd: string, options: PythonOptions): Promise<Python & { version: string }> {
+  const lines = (await outputOf([program, "-c", DESCRIBE], cwd, options, NO_PYTHON)).split("\n");
+  const [version = "", executable = "", ...path] = lines;
+  return { version, executable, libraries: path.filter(isAbsolute) };
+}
+
+/** The user's Python, as it is chosen in `cwd`. `neededBy` names what lacks it, if there is none. */
+export async function findPython(
+  cwd: string,
+  neededBy: string,
+  options: PythonOptions,
+): Promise<Python & { version: string }> {
+  const name = chosenName(options.env);
   const found = Bun.which(name, { PATH: options.env.PATH ?? "" });
-  if (!usesPython(problem)) return found ?? name;
-  const hint = "Install Python 3, or set HILLCLIMB_PYTHON to the one to use.";
-  if (!found) throw new TrialbookError("not_found", `${problem.id} needs Python, and there is no ${name}`, hint);
-  const base = await outputOf([found, "-c", "import sys; print(sys.executable)"], problem.dir, options, hint);
-  return problem.requirements ? environmentWith(problem.requirements, base, options) : base;
+  if (!found) throw new TrialbookError("not_found", `${neededBy} needs Python, and there is no ${name}`, NO_PYTHON);
+  return describe(found, cwd, options);
+}
+
+export async function pythonFor(problem: Problem, options: PythonOptions): Promise<Python> {
+  if (!usesPython(problem)) {
+    const name = chosenName(options.env);
+    return { executable: Bun.which(name, { PATH: options.env.PATH ?? "" }) ?? name, libraries: [] };
+  }
+  const base = await findPython(problem.dir, problem.id, options);
+  if (!problem.requirements) return base;
+  return describe(await environmentWith(problem.requirements, base.executable, options), problem.dir, options);
 }

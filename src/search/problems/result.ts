@@ -1,6 +1,7 @@
 // The file in which a verifier reports. Nothing else, and never its output, gives a score.
 import { messageOf } from "../../system/errors";
 import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../../system/json";
+import type { Secrets } from "../../system/secrets";
 import { RESULT_FILE } from "./contract";
 import { readPlainFile } from "./untrusted";
 
@@ -26,12 +27,12 @@ function numbersIn(value: Json | undefined): Record<string, number> {
 }
 
 /** The result, or why there is none. */
-export function readResult(path: string): Result | string {
+export function readResult(path: string, secrets: Secrets): Result | string {
   let value: Json;
   try {
     const text = readPlainFile(path, MAX_RESULT_BYTES);
     if (text === undefined) return `it wrote no ${RESULT_FILE} (the file that $HILLCLIMB_RESULT names)`;
-    value = parseJson(text);
+    value = parseJson(secrets.mask(text));
   } catch (error) {
     return `its ${RESULT_FILE} cannot be read: ${messageOf(error)}`;
   }

@@ -1,5 +1,6 @@
 // Files in a folder that a candidate could write to. No link is followed, and no pipe is waited on.
 import {
+  chmodSync,
   closeSync,
   constants,
   copyFileSync,
@@ -67,6 +68,15 @@ export function makeEmptyFolder(dir: string, untrusted: string): void {
   }
   remove(dir);
   mkdirSync(dir, { recursive: true });
+}
+
+/** Undoes a `chmod` by which a candidate would keep us from reading or removing what it left. Call once it has ended. */
+export function restoreAccess(path: string): void {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return;
+  const needed = stats.isDirectory() ? 0o700 : stats.isFile() ? 0o400 : 0;
+  if ((stats.mode & needed) !== needed) chmodSync(path, stats.mode | needed);
+  if (stats.isDirectory()) for (const name of readdirSync(path)) restoreAccess(join(path, name));
 }
 
 /** Leaves only files and folders under `dir`. */

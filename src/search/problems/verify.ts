@@ -5,6 +5,7 @@ import { suggest, TrialbookError } from "../../system/errors";
 import { listFolder } from "../../system/files";
 import { type JsonObject, stringifyJson } from "../../system/json";
 import { Supervisor } from "../../system/supervisor";
+import type { Confinement } from "../sandbox/reach";
 import { placeBaseline } from "./baseline";
 import { ENSEMBLE_INPUT, PARAMS_FILE, type Split } from "./contract";
 import { type Evaluation, keepOutputs, runReplicate, runUnitTests, type UnitTestsResult } from "./evaluate";
@@ -24,6 +25,7 @@ export interface VerifyOptions extends PythonOptions {
   timeoutMs: number;
   /** A new or empty folder that gets the first evaluation's outputs. */
   keep?: string;
+  confine?: Confinement;
   onEvaluation?: (evaluation: Evaluation) => void;
 }
 

@@ -1,14 +1,16 @@
 // The folder of one evaluation, and the only place where a command that runs or scores a solution is started.
 import { readdirSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { ifPresent } from "../../system/files";
 import type { Env } from "../../system/places";
 import type { JobOutcome, Supervisor } from "../../system/supervisor";
-import { ENSEMBLE_INPUT, PARAMS_FILE, RESULT_FILE, type Reach, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
+import { problemReach } from "../sandbox/problem";
+import type { Reach } from "../sandbox/reach";
+import { ENSEMBLE_INPUT, PARAMS_FILE, RESULT_FILE, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
 import { paramsText, readParams } from "./params";
 import type { PreparedProblem } from "./prepare";
 import { Transcript } from "./transcript";
-import { copyPlainFile, linkProblem, makeEmptyFolder, remove, removeLinks } from "./untrusted";
+import { copyPlainFile, linkProblem, makeEmptyFolder, remove, removeLinks, restoreAccess } from "./untrusted";
 
 export interface EvaluationRequest {
   supervisor: Supervisor;
@@ -84,7 +86,7 @@ export class Workspace implements Disposable {
     const { confine } = this.prepared;
     const command = template.map((word) => word.replace(/\{\w+\}/g, (name) => this.placeholders[name] ?? name));
     const job = supervisor.start({
-      command: confine ? await confine(command, this.reachOf(role)) : command,
+      command: confine ? confine(command, this.reachOf(role, template)) : command,
       cwd: this.dir,
       env: this.env,
       onStdout: this.stdout.push,
@@ -96,6 +98,7 @@ export class Workspace implements Disposable {
     if (signal?.aborted) stop();
     signal?.addEventListener("abort", stop);
     const outcome = await job.outcome.finally(() => signal?.removeEventListener("abort", stop));
+    if (this.isIntact) restoreAccess(this.dir);
     this.stdout.endLine();
     this.stderr.endLine();
     this.cpuSeconds += outcome.cpuSeconds;
@@ -114,23 +117,16 @@ export class Workspace implements Disposable {
     linkProblem(this.dir, this.prepared.problem);
   }
 
-  private reachOf(role: Role): Reach {
-    const { problem, python, trialbook, shim, tests } = this.prepared;
-    const { scoring } = problem;
-    const guarded = scoring.form === "two-step" ? scoring : { private: [], holdoutInputs: [] };
-    const hidden = [
-      ...(role === "scorer" ? [] : guarded.private),
-      ...(this.split === "holdout" ? [] : guarded.holdoutInputs),
-    ];
-    const given = [...guarded.private, ...guarded.holdoutInputs].filter((path) => !hidden.includes(path));
-    // An environment's python is a link to the installation that it was made from.
-    const pythons = python.startsWith("/") ? [python, realpathSync(python)] : [];
-    const programs = [trialbook, shim, ...pythons.map((path) => dirname(dirname(path)))];
-    const frozenTests = role === "tests" && tests ? [tests.bundle] : [];
+  private reachOf(role: Role, template: string[]): Reach {
+    const { problem, tests } = this.prepared;
+    const clearance = { private: role === "scorer", holdoutInputs: this.split === "holdout" };
+    const { read, hidden, programs } = problemReach(this.prepared, clearance);
     return {
       write: [this.dir],
-      read: [...new Set([problem.dir, problem.dataDir, ...given, ...frozenTests, ...programs])],
+      read: role === "tests" && tests ? [...read, tests.bundle] : read,
       hidden,
+      // A script may lie outside the problem's folder, to be shared by several.
+      programs: [...programs, ...template.filter(isAbsolute)],
       network: problem.allowInternet,
     };
   }
@@ -138,5 +134,7 @@ export class Workspace implements Disposable {
   [Symbol.dispose](): void {
     this.stdout[Symbol.dispose]();
     this.stderr[Symbol.dispose]();
+    // Outputs are copied from here afterwards, which must not be by way of a link.
+    if (!this.isIntact) makeEmptyFolder(this.dir, this.request.candidateDir);
   }
 }

@@ -1,5 +1,6 @@
 // The sandbox of one call to an agent's program.
 import type { PreparedProblem } from "../problems/prepare";
+import { problemReach } from "./problem";
 import type { Reach } from "./reach";
 
 /** What one kind of agent needs besides: its login's file, say, or a folder made for this call's settings. */
@@ -12,19 +13,18 @@ export type AgentNeeds = Partial<Pick<Reach, "read" | "write" | "programs">>;
  * The environment is the caller's to choose. Without a sandbox, the command comes back as it is.
  */
 export async function confineAgent(
-  { confine, problem, python, shim, trialbook }: PreparedProblem,
+  prepared: PreparedProblem,
   command: string[],
   dir: string,
   needs: AgentNeeds = {},
 ): Promise<string[]> {
-  if (!confine) return command;
-  const { scoring } = problem;
-  const reach: Reach = {
+  if (!prepared.confine) return command;
+  const { read, hidden, programs } = problemReach(prepared, { private: false, holdoutInputs: false });
+  return prepared.confine(command, {
     write: [dir, ...(needs.write ?? [])],
-    read: [problem.dir, problem.dataDir, shim, ...(needs.read ?? [])],
-    hidden: scoring.form === "two-step" ? [...scoring.private, ...scoring.holdoutInputs] : [],
-    programs: [python, trialbook, process.execPath, ...(needs.programs ?? [])],
+    read: [...read, ...(needs.read ?? [])],
+    hidden,
+    programs: [...programs, ...(needs.programs ?? [])],
     network: true,
-  };
-  return confine(command, reach);
+  });
 }

@@ -28,11 +28,11 @@ export function keyPlaces(env: Env): string[] {
   ];
 }
 
-/** Our token, the runs, the searches with their journals, and the problems, with their answers. */
+/** Our token, the runs, the searches with their journals, and the bundled problems' answers. Nothing in them is a program. */
 export function recordPlaces(config: SearchConfig | undefined, env: Env): string[] {
   const home = chooseHome(undefined, env, () => config && findProject(config.root)?.home);
   const ours = [configDir(env), home.root, ...(Bun.isStandaloneExecutable ? [] : [assetPath("examples", "problems")])];
   if (!config) return ours;
   const database = ["", "-wal", "-shm"].map((suffix) => config.sqlitePath + suffix);
-  return [...ours, config.runsDir, config.problemsDir, ...database];
+  return [...ours, config.runsDir, ...database];
 }

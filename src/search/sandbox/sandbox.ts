@@ -32,7 +32,7 @@ export function openSandbox(config: SearchConfig | undefined, env: Env): Confine
     const read = [...settings.read, ...reach.read];
     const write = [...settings.write, ...reach.write];
     const ours = rules("hidden", records);
-    const keys = rules("hidden", keyPlaces(env));
+    const guarded = rules("hidden", [...keyPlaces(env), ...(config ? [config.problemsDir] : [])]);
     const forbidden = rules("hidden", [...settings.hidden, ...reach.hidden]);
     // A link that a candidate could have made must not bring in what it points to.
     const isTrusted = (path: string): boolean => !path.startsWith("/") || !write.some((dir) => isInside(dir, path));
@@ -45,10 +45,11 @@ export function openSandbox(config: SearchConfig | undefined, env: Env): Confine
     ];
     const needed = outside([...ours, ...forbidden], [...common, ...rules("read", named)]);
     const secrets = [...project, ...read, ...needed.map(({ path }) => path)].flatMap((folder) => top(folder).secrets);
+    // From the weakest rule to the strongest.
     const mounts = mountArguments([
       ...rules("hidden", project),
       ...needed,
-      ...keys,
+      ...guarded,
       ...rules("hidden", secrets),
       ...ours,
       ...empty,

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { Reach } from "../../../src/search/problems/contract";
 import { keepOutputs } from "../../../src/search/problems/evaluate";
+import type { Reach } from "../../../src/search/sandbox/reach";
 import { isRunning, until } from "../../support/until";
 import { evaluator, HEAD, problemIn } from "./support";
 
@@ -129,7 +129,13 @@ test("each command is confined to what its step may touch", async () => {
   await score("echo 1 > answer", { split: "holdout" });
   await unitTests("");
   const [secret, held] = [join(made.dir, "secret"), join(made.dir, "held")];
-  expect(seen.map(({ hidden }) => hidden)).toEqual([[secret, held], [held], [secret], [], [secret, held]]);
+  expect(seen.map(({ hidden }) => hidden.filter((path) => path.startsWith(made.dir)))).toEqual([
+    [secret, held],
+    [held],
+    [secret],
+    [],
+    [secret, held],
+  ]);
   for (const reach of seen) expect([reach.write, reach.network]).toEqual([[evalDir], false]);
 });
 

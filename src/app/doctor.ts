@@ -1,0 +1,108 @@
+// Looks at what Trialbook needs of this machine, and says how to mend what is missing.
+import { existsSync, mkdtempSync, rmdirSync, statfsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import prettyBytes from "pretty-bytes";
+import type { Project } from "../catalog/project";
+import { git } from "../runner/git";
+import type { Home } from "../runs/home";
+import { loadSearchConfig, type SearchConfig } from "../search/config";
+import { findPython } from "../search/problems/python";
+import { openSandbox } from "../search/sandbox/sandbox";
+import { messageOf, TrialbookError, toTrialbookError } from "../system/errors";
+import { cacheDir, type Env } from "../system/places";
+
+export interface Check {
+  name: string;
+  /** With a `warning`, only what `needed_for` names will not work. */
+  status: "ok" | "warning" | "error";
+  needed_for: string;
+  message: string;
+  hint: string | null;
+}
+
+export interface Diagnosis {
+  /** False if any check is an `error`. */
+  ok: boolean;
+  checks: Check[];
+}
+
+/** Finding the project or the home may itself be what fails. */
+export interface Places {
+  project(): Project | undefined;
+  home(): Home;
+}
+
+const LEAST_FREE_BYTES = 50e6;
+
+/** `look` says what it found, or throws what is wrong. */
+async function check(
+  name: string,
+  needed_for: string,
+  otherwise: "warning" | "error",
+  look: () => string | Promise<string>,
+): Promise<Check> {
+  try {
+    return { name, status: "ok", needed_for, message: await look(), hint: null };
+  } catch (error) {
+    const { message, hint } = toTrialbookError(error);
+    return { name, status: otherwise, needed_for, message, hint };
+  }
+}
+
+/** Really writes, as permissions do not tell of a quota or a read-only mount. A folder that is absent stays so. */
+function writable(folder: string, hint: string): string {
+  let nearest = folder;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    rmdirSync(mkdtempSync(join(nearest, ".doctor-")));
+  } catch (error) {
+    throw new TrialbookError("io", `cannot write to ${folder}: ${messageOf(error).replace(/, mkdtemp.*/, "")}`, hint);
+  }
+  const { bavail, bsize } = statfsSync(nearest);
+  const free = `${prettyBytes(bavail * bsize)} free`;
+  if (bavail * bsize < LEAST_FREE_BYTES) throw new TrialbookError("io", `${folder} has only ${free}`, hint);
+  return `${folder} (${nearest === folder ? "" : "made on first use, "}${free})`;
+}
+
+async function lookAtGit(project: Project | undefined, env: Env): Promise<string> {
+  const version = (await git(["--version"], "/", env))?.trim();
+  if (!version) throw new TrialbookError("not_found", "there is no git that works", "Install the git package.");
+  if (!project || (await git(["rev-parse", "HEAD"], project.root, env))) return version;
+  const hint = 'Run "git init" there and commit. If that is done, "git status" says why git refuses.';
+  throw new TrialbookError("not_found", `git finds no commit in ${project.root}`, hint);
+}
+
+async function lookAtPython(project: Project | undefined, env: Env): Promise<string> {
+  const { executable, version } = await findPython(project?.root ?? "/", "a problem with .py files", { env });
+  if (Bun.spawnSync([executable, "-I", "-c", "import venv, ensurepip"], { env }).success)
+    return `Python ${version}, ${executable}`;
+  const message = `${executable} works, but cannot make environments for problems that have requirements`;
+  throw new TrialbookError("not_found", message, "Install Python's venv module (python3-venv on Debian).");
+}
+
+/** Changes nothing, and makes no call to a model. */
+export async function diagnose(places: Places, env: Env): Promise<Diagnosis> {
+  let project: Project | undefined;
+  let config: SearchConfig | undefined;
+  const first = await check("project", "experiments and searches", "error", () => {
+    project = places.project();
+    config = project && loadSearchConfig(project.root);
+    return project?.root ?? 'none here; "trialbook init" makes one';
+  });
+  const rest = await Promise.all([
+    check("home", "recording runs", "error", () =>
+      writable(places.home().root, "Mend that folder, or choose another with --home or $ADB_HOME."),
+    ),
+    check("cache", "the run index and bundled problems", "error", () =>
+      writable(cacheDir(env), "Mend that folder, or choose another with $XDG_CACHE_HOME."),
+    ),
+    check("git", "recording a run's revision", "warning", () => lookAtGit(project, env)),
+    check("python", "problems written in Python", "warning", () => lookAtPython(project, env)),
+    check("sandbox", "searches with any agent but mutate", "warning", () => {
+      openSandbox(config, env);
+      return "bubblewrap starts one";
+    }),
+  ]);
+  const checks = [first, ...rest];
+  return { ok: checks.every(({ status }) => status !== "error"), checks };
+}
