@@ -18,6 +18,7 @@ import type { Job, JobOutcome } from "../system/supervisor";
 import { workloadArguments } from "./arguments";
 import type { BatchContext } from "./batch-context";
 import { paramVariables } from "./environment";
+import type { TrackingServer } from "./mlflow/server";
 import { Recorder, type Stream } from "./recorder";
 
 export const ON_REQUEST = (): string => "stopped on request";
@@ -33,6 +34,7 @@ export class Execution {
   private readonly startedAt = performance.now();
   private record: RunRecord;
   private job: Job | undefined;
+  private tracking: TrackingServer | undefined;
   private stopReason: (() => string) | undefined;
 
   /** Publishes the run's folder. Throws, leaving no trace, if that cannot be done. */
@@ -89,20 +91,23 @@ export class Execution {
 
   /** Never rejects: whatever goes wrong is the run's reason for failing. */
   async execute(): Promise<RunRecord> {
-    const { home, observer } = this.context;
+    const { home, batch, observer } = this.context;
     let outcome: JobOutcome | undefined;
     let failure: string | undefined;
     observer.started?.(this);
     try {
+      if (batch.workload.capture?.mlflow) this.tracking = await this.offerTracking();
       this.job = this.start();
+      if (this.stopReason) this.job.stop();
     } catch (error) {
       failure = `could not start: ${toTrialbookError(error).message}`;
     }
     if (this.job) {
       this.guarded(() => this.announceRunning());
       outcome = await this.job.outcome;
-      this.guarded(() => this.recorder.drain());
     }
+    if (this.tracking) await this.tracking.close();
+    if (this.job) this.guarded(() => this.recorder.drain());
     this.finish(outcome, failure);
     noteChanges(home, [this.run]);
     observer.finished?.(this.record);
@@ -152,6 +157,18 @@ export class Execution {
     return join(this.context.supervisor.scratch, `${this.run.id}.json`);
   }
 
+  private async offerTracking(): Promise<TrackingServer> {
+    const { TrackingServer } = await import("./mlflow/server");
+    return new TrackingServer({
+      runDir: this.runDir,
+      work: `${this.run.condition} ${this.run.seed}`,
+      record: (events) => {
+        this.guarded(() => this.recorder.record(events));
+        if (this.storeFailure) throw new Error(this.storeFailure);
+      },
+    });
+  }
+
   private start(): Job {
     const { home, batch, supervisor, checkout, env, forwardStdin } = this.context;
     const { condition, experiment, source, fetch_ref, dirty, seed, replicate } = this.record;
@@ -167,6 +184,7 @@ export class Execution {
       cwd: this.cwd,
       env: {
         ...env,
+        ...this.tracking?.variables(env),
         ...paramVariables(params),
         ...(this.record.gpu && { CUDA_VISIBLE_DEVICES: this.record.gpu }),
         ADB_RUN_ID: run.id,
@@ -242,7 +260,7 @@ export class Execution {
     conclude();
     this.guarded(() => this.recorder.lifecycle({ type: "run.end", phase: this.record.phase, ...ending }));
     this.guarded(() => this.recorder.close());
-    Object.assign(this.record, ending, {
+    Object.assign(this.record, ending, tally.loggedValues(), {
       finished_at: new Date().toISOString(),
       realized_params: this.params,
       resources: outcome ? { cpu_s: outcome.cpuSeconds, max_rss_bytes: outcome.maxRssBytes } : null,

@@ -14,6 +14,8 @@ export type MetricValue = number | bigint | string | boolean;
 
 export type MetricEvent = { type: "metric"; name: string; value: MetricValue; step?: number | null; unit?: string };
 export type ArtifactEvent = { type: "artifact"; name: string; path: string; media_type?: string; bytes?: number };
+/** A param that the workload says it used, which is no part of the condition; or a label. The last value wins. */
+export type LoggedEvent = { type: "param" | "tag"; name: string; value: MetricValue };
 /** `partial` marks one drawing of a line that is still being redrawn; the stream's next line replaces it. */
 export type OutputEvent = { type: "stdout" | "stderr"; line: string; partial?: boolean };
 export type MessageEvent = {
@@ -43,6 +45,7 @@ export type AgentEvent = { type: "agent.event"; agent: string; kind: string; dat
 export type KnownEvent =
   | MetricEvent
   | ArtifactEvent
+  | LoggedEvent
   | OutputEvent
   | MessageEvent
   | LlmCallEvent
@@ -87,6 +90,8 @@ function fields(required: Record<string, FieldKind>, optional: Record<string, Fi
 export const vocabulary: ReadonlyMap<string, readonly Field[]> = new Map(
   Object.entries({
     metric: fields({ name: "a name", value: "a number, text or a boolean" }, { step: "a finite number", unit: "text" }),
+    param: fields({ name: "a name", value: "a number, text or a boolean" }),
+    tag: fields({ name: "a name", value: "a number, text or a boolean" }),
     stdout: fields({ line: "text" }),
     stderr: fields({ line: "text" }),
     status: fields({ detail: "text" }),

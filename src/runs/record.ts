@@ -5,14 +5,14 @@ import { readRecord, writeRecord } from "../system/files";
 import { isObject, type Json, type JsonObject } from "../system/json";
 import type { Owner } from "../system/liveness";
 import type { MetricValue } from "./events";
-import type { MetricStats, UsageTotals } from "./tally";
+import type { LoggedValues, MetricStats, UsageTotals } from "./tally";
 
 export const HEARTBEAT_MS = 10_000;
 
 export type Phase = "provisioning" | "running" | "completed" | "failed" | "interrupted";
 export type Goal = "min" | "max";
 
-export interface RunRecord {
+export interface RunRecord extends LoggedValues {
   run: string;
   condition: string;
   experiment: string;
@@ -88,6 +88,8 @@ const shapes: Record<string, (value: Json) => boolean> = {
   duration_s: isNumber,
   cost_usd: isNumber,
   params: isObject,
+  logged_params: isObject,
+  logged_tags: isObject,
   env: isObject,
   results: isObject,
   owner: isObject,

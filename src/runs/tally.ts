@@ -16,7 +16,13 @@ export interface UsageTotals {
   llm_calls: number;
 }
 
-/** Metrics under further names stay in the stream, but are left out of run.json. */
+/** The last value of each `param` and `tag` event. */
+export interface LoggedValues {
+  logged_params?: Record<string, MetricValue>;
+  logged_tags?: Record<string, MetricValue>;
+}
+
+/** Metrics, logged params or tags under further names stay in the stream, but are left out of run.json. */
 export const MAX_METRIC_NAMES = 10_000;
 
 /** A metric's value as a float, a boolean as 0 or 1. Undefined for text. */
@@ -40,6 +46,7 @@ export class Tally {
   readonly artifacts = new Map<string, ArtifactEvent>();
   /** Set once a metric was left out for MAX_METRIC_NAMES. */
   overflowed = false;
+  private readonly logged = { param: new Map<string, MetricValue>(), tag: new Map<string, MetricValue>() };
   private readonly seen = new Map<string, Extremes>();
   private readonly scores = new Map<string, { sum: number; count: number }>();
 
@@ -48,6 +55,12 @@ export class Tally {
       case "metric":
         this.addMetric(event.name, event.value);
         break;
+      case "param":
+      case "tag": {
+        const values = this.logged[event.type];
+        if (values.size < MAX_METRIC_NAMES || values.has(event.name)) values.set(event.name, event.value);
+        break;
+      }
       case "status":
         this.detail = event.detail;
         break;
@@ -72,6 +85,15 @@ export class Tally {
     });
     const logged = [...this.seen].map(([name, { last, min, max, count }]) => [name, { last, min, max, count }]);
     return Object.fromEntries([...means, ...logged]);
+  }
+
+  /** Each is absent if the run logged none. */
+  loggedValues(): LoggedValues {
+    const { param, tag } = this.logged;
+    return {
+      ...(param.size > 0 && { logged_params: Object.fromEntries(param) }),
+      ...(tag.size > 0 && { logged_tags: Object.fromEntries(tag) }),
+    };
   }
 
   addMetric(name: string, value: MetricValue): void {

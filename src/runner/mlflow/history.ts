@@ -1,0 +1,38 @@
+// One metric's points, kept so that a client can read them back and so that none is recorded twice.
+import type { Metric } from "./protocol";
+
+const identity = ({ timestamp, step, value }: Metric): string => `${timestamp} ${step} ${value}`;
+
+export class History {
+  /** As MLflow has it: the newest point of the highest step. */
+  latest: Metric;
+  /** Timestamp, step and value in turn. */
+  private readonly numbers: number[] = [];
+  private newest = Number.NEGATIVE_INFINITY;
+  /** Made when a point first fails to advance the step or the time, which most metrics never do. */
+  private known: Set<string> | undefined;
+
+  constructor(first: Metric) {
+    this.latest = first;
+  }
+
+  /** False if the same point is there already. */
+  add(point: Metric): boolean {
+    if (point.timestamp <= this.newest && point.step <= this.latest.step) {
+      this.known ??= new Set(this.points().map(identity));
+      if (this.known.has(identity(point))) return false;
+    }
+    this.known?.add(identity(point));
+    this.numbers.push(point.timestamp, point.step, point.value);
+    this.newest = Math.max(this.newest, point.timestamp);
+    if (point.step >= this.latest.step) this.latest = point;
+    return true;
+  }
+
+  *points(): Generator<Metric> {
+    for (let at = 0; at < this.numbers.length; at += 3) {
+      const [timestamp, step, value] = this.numbers.slice(at, at + 3) as [number, number, number];
+      yield { key: this.latest.key, value, timestamp, step };
+    }
+  }
+}

@@ -1,0 +1,151 @@
+import { expect, test } from "bun:test";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { Sandbox, waitingFor } from "../support/sandbox";
+import { until } from "../support/until";
+
+const SCRIPT = `echo "$MLFLOW_TRACKING_URI" > "$TRIALBOOK_PROJECT_DIR/address"; echo ready; ${waitingFor("done")}`;
+
+/** Starts a run that waits, and speaks to its runner in the workload's place. */
+async function tracking(box = new Sandbox(), args: string[] = []) {
+  box.experiment("e", `${SCRIPT}; cd "$TRIALBOOK_PROJECT_DIR"; rm done address`, "capture: {mlflow: true}");
+  const runner = box.start(["run", "e", ...args]);
+  const address = await until(
+    () => runner.output.stdout.includes("ready") || runner.output.stderr.includes("ready"),
+  ).then(() => readFileSync(join(box.project, "address"), "utf8").trim());
+  const run = box.stored().at(-1);
+  const call = async (path: string, body?: unknown) => {
+    const init =
+      body === undefined ? {} : { method: "POST", body: typeof body === "string" ? body : JSON.stringify(body) };
+    const response = await fetch(`${address}/api/2.0/mlflow/${path}`, init);
+    return { status: response.status, ...(await response.json()) };
+  };
+  const create = async (fields = {}) => (await call("runs/create", fields)).run.info.run_id;
+  const file = (path: string, init?: RequestInit) =>
+    fetch(`${address}/api/2.0/mlflow-artifacts/artifacts${path}`, init);
+  const end = async () => {
+    box.write({ done: "" });
+    expect((await runner.done).code).toBe(0);
+    return run.record();
+  };
+  return { box, address, run, call, create, file, end };
+}
+
+test("metrics, params and tags become events, masked, and a retried request is recorded once", async () => {
+  const { box, run, call, create, end } = await tracking();
+  const start = { run_name: "r", tags: [{ key: "mlflow.user", value: "ada" }] };
+  await create(start);
+  const run_id = await create(start);
+  const batch = {
+    run_id,
+    metrics: [1, "NaN", "-Infinity", 0.5].map((value, step) => ({ key: "損失", value, step, timestamp: "7" })),
+    params: [{ key: "lr", value: "0.1" }],
+    tags: [{ key: "note", value: `is ${box.env.TRIALBOOK_TOKEN}` }],
+  };
+  const point = { run_uuid: run_id, key: "損失", value: 0.5, step: 3, timestamp: 8 };
+  for (const _ of ["sent", "retried"]) {
+    expect(await call("runs/log-batch", batch)).toEqual({ status: 200 });
+    expect(await call("runs/log-metric", point)).toEqual({ status: 200 });
+  }
+  const values = [1, "NaN", "-Infinity", 0.5, 0.5];
+  expect(run.events("metric").map(({ value }) => value)).toEqual(values);
+  expect(run.events("param")).toEqual([{ type: "param", name: "lr", value: "0.1" }]);
+  const history = await call(`metrics/get-history?run_id=${run_id}&metric_key=損失`);
+  expect(history.metrics.map(({ value }) => value)).toEqual(values);
+  expect((await call(`runs/get?run_id=${run_id}`)).run.data).toMatchObject({
+    metrics: [{ value: 0.5, step: 3, timestamp: 8 }],
+    params: batch.params,
+  });
+  const { params, logged_params, logged_tags } = await end();
+  expect({ params, logged_params, logged_tags }).toEqual({
+    params: {},
+    logged_params: { lr: "0.1" },
+    logged_tags: { "mlflow.user": "ada", note: "is [masked TRIALBOOK_TOKEN]" },
+  });
+});
+
+test("nested and later runs log under their own names, and another attempt may resume a run", async () => {
+  const { box, call, create, end } = await tracking();
+  const outer = await create({ run_name: "outer" });
+  const nested = { run_name: "fold", tags: [{ key: "mlflow.parentRunId", value: outer }] };
+  const ids = [await create(nested), await create(nested), outer, await create()];
+  for (const [value, run_id] of ids.entries())
+    await call("runs/log-metric", { run_id, key: "f1", value, timestamp: 1 });
+  expect((await end()).metrics).toMatchObject({
+    "fold/f1": { last: 0 },
+    "fold-2/f1": { last: 1 },
+    f1: { last: 2, count: 1 },
+    "run-1/f1": { last: 3 },
+  });
+  for (const [seed, status] of Object.entries({ 1: 200, 2: 404 })) {
+    const later = await tracking(box, ["--seed", seed]);
+    expect(await later.call(`runs/get?run_id=${outer}`)).toMatchObject({ status });
+    await later.end();
+  }
+});
+
+test("bad and unsupported calls get a 4xx that names the cause, and record nothing", async () => {
+  const { address, run, call, create, end } = await tracking();
+  const run_id = await create();
+  await call("runs/log-parameter", { run_id, key: "lr", value: "1" });
+  const metrics = [{ key: "m", value: 1, timestamp: 1 }];
+  const refused = [
+    ["runs/log-batch", { run_id, metrics, params: [{ key: "lr", value: "2" }] }, 400, "lr was logged as '1'"],
+    ["runs/log-batch", { run_id, metrics: [...metrics, { key: "m", value: "x" }] }, 400, "metrics.1.value"],
+    ["runs/log-batch", "{", 400, "not a JSON object"],
+    ["runs/log-batch", { run_id: "other", metrics }, 404, "no run other"],
+    ["runs/search", {}, 404, "POST /api/2.0/mlflow/runs/search"],
+    ["runs/search", {}, 404, "does not support"],
+  ] as const;
+  for (const [path, body, status, message] of refused) {
+    expect(await call(path, body)).toMatchObject({ status, message: expect.stringContaining(message) });
+  }
+  for (const start of [new URL(address).origin, address.replace(/\w{32}$/, "0".repeat(32))]) {
+    expect((await fetch(`${start}/api/2.0/mlflow/runs/get?run_id=${run_id}`)).status).toBe(403);
+  }
+  expect([run.events("metric").length, run.events("log").length]).toEqual([0, 1]);
+  await end();
+  await expect(fetch(address)).rejects.toThrow();
+});
+
+test("uploads stream into artifacts/, appear whole or not at all, and cannot leave it", async () => {
+  const { box, run, create, file, end } = await tracking();
+  const id = await create();
+  const put = (path: string, body: BodyInit = "text", signal?: AbortSignal) =>
+    file(`/${id}/${path}`, { method: "PUT", body, signal });
+  for (const _ of ["sent", "retried"]) expect((await put("a/n%20%C3%A9.txt")).status).toBe(200);
+  expect(await (await file(`/${id}/a/n é.txt`)).text()).toBe("text");
+  expect(await (await file(`?path=${id}/a`)).json()).toEqual({
+    files: [{ path: "n é.txt", is_dir: false, file_size: 4 }],
+  });
+
+  symlinkSync(box.project, join(run.dir, "artifacts/out"));
+  for (const path of ["..%2Fx", "%2e%2e%2f%2e%2e%2fx", "out/x", "out/new/x", "a", "x%00", "%ff", ""]) {
+    expect([path, (await put(path)).status]).toEqual([path, 400]);
+  }
+  expect((await file(`/${id}/out/trialbook.yaml`)).status).toBe(400);
+  expect([join(run.dir, "x"), join(box.project, "x"), join(box.project, "new")].filter(existsSync)).toEqual([]);
+
+  const abort = new AbortController();
+  const endless = new ReadableStream({ start: (controller) => controller.enqueue(new Uint8Array(100_000)) });
+  const cut = put("big/model.bin", endless, abort.signal).catch(() => "cut");
+  const folder = join(run.dir, "artifacts/big");
+  await until(() => existsSync(folder) && readdirSync(folder).some((name) => Bun.file(join(folder, name)).size > 0));
+  await end();
+  abort.abort();
+  await cut;
+  expect(readdirSync(folder)).toEqual([]);
+  expect(run.events("artifact")).toEqual([
+    { type: "artifact", name: "a/n é.txt", path: "artifacts/a/n é.txt", bytes: 4 },
+  ]);
+});
+
+test("only --mlflow sets the address, which no proxy or inherited run id may divert", async () => {
+  const box = new Sandbox();
+  const env = { NO_PROXY: "lab.test", MLFLOW_RUN_ID: "old", MLFLOW_TRACKING_URI: "mine" };
+  const show = ["--", "sh", "-c", 'echo "$no_proxy|$NO_PROXY|$MLFLOW_RUN_ID|$MLFLOW_TRACKING_URI"'];
+  expect((await box.ok(["exec", ...show], { env })).stdout).toBe("|lab.test|old|mine\n");
+  expect((await box.ok(["exec", "--mlflow", ...show], { env })).stdout).toStartWith(
+    "lab.test,127.0.0.1|lab.test,127.0.0.1||http://127.0.0.1:",
+  );
+});
