@@ -51,6 +51,20 @@ test("Ctrl-C stops the run and exits with 130", async () => {
   expect(pids.filter(isRunning)).toEqual([]);
 });
 
+test.each([
+  [[], "interrupted"],
+  [["nohup"], "completed"],
+])("a hang-up under %j leaves the run %s", async (prefix, phase) => {
+  const box = new Sandbox();
+  box.experiment("e", `echo ready; ${waitingFor("go")}; sleep 0.2`);
+  const runner = box.spawn([...prefix, executable, "run", "e"]);
+  const run = await box.printed("ready");
+  runner.child.kill("SIGHUP");
+  box.write({ go: "" });
+  await runner.done;
+  expect(run.record().phase).toBe(phase);
+});
+
 test("a run that exits 0 when stopped is still interrupted, and a program under a wrapper gets its grace", async () => {
   const box = new Sandbox();
   const inner = "trap 'sleep 0.5; echo saved; exit 0' TERM; echo ready; while :; do sleep 0.05; done";

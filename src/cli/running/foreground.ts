@@ -4,13 +4,14 @@ import { BatchRunner } from "../../runner/batch-runner";
 import type { BatchRecord } from "../../runs/batches";
 import type { Home } from "../../runs/home";
 import type { RunRecord } from "../../runs/record";
+import { endingSignals } from "../../system/signals";
 import { Reporter, type ReporterFlags } from "./reporter";
 
 /** The first signal stops the batch, and a second Ctrl-C cuts the grace period short. Tells which came first. */
 export function stopOnSignals(runner: BatchRunner): () => NodeJS.Signals | undefined {
   let first: NodeJS.Signals | undefined;
   let firstAt = 0;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  for (const signal of endingSignals()) {
     process.on(signal, () => {
       // A wrapper such as npx forwards the Ctrl-C that we also get ourselves: that is not a second one.
       if (first && signal === "SIGINT" && performance.now() - firstAt > 200) runner.kill();
