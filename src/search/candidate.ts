@@ -85,6 +85,8 @@ export interface PolicyMeta {
   handed?: string;
   /** The agent finished, but a stop came before the score. A resume scores it. */
   unscored?: boolean;
+  /** The call's share of the cost limit. It stays if the call ended without saying what it had spent. */
+  reserved_usd?: number;
 }
 
 export interface Candidate {

@@ -7,7 +7,7 @@ import { parseDuration } from "../system/duration";
 import { writeAtomic } from "../system/files";
 import { isObject } from "../system/json";
 import { YamlFile } from "../system/yaml";
-import { settingRules as rules, type Settings } from "./settings";
+import { OPERATORS, settingRules as rules, type Settings } from "./settings";
 
 export type Backend = "files" | "sqlite";
 
@@ -64,11 +64,24 @@ const backend = z.preprocess(
   z.enum(["files", "sqlite"]),
 );
 
+/** `{model: opus}`, or just the name. */
+const route = z.preprocess(
+  (given) => (typeof given === "string" ? { model: given } : given),
+  section({ model: z.string().min(1) }),
+);
+
 const schema = section({
   agent: rules.agent,
   backend: rules.agent,
   agent_command: rules.agent_command,
   model: rules.model,
+  routing: section({ default: route, draft: route, debug: route, improve: route, ensemble: route }),
+  prices: rules.prices,
+  base_url: rules.base_url,
+  max_output_tokens: rules.max_output_tokens,
+  agent_secrets: z.preprocess((one) => (typeof one === "string" ? [one] : one), rules.agent_secrets),
+  wait: rules.wait,
+  learning: section({ enabled: rules.learning }),
   store: z.preprocess(withoutBlanks, z.strictObject({ backend, sqlite_path: path }).partial()),
   paths: section({ runs_dir: path, problems_dir: path }),
   budget: section({
@@ -109,10 +122,18 @@ const schema = section({
 type ConfigFile = z.infer<typeof schema>;
 
 function settingsOf({ budget, search, evaluation, ensemble, holdout, ...top }: ConfigFile): Partial<Settings> {
+  const routed = OPERATORS.map((operator) => [operator, top.routing?.[operator]?.model]).filter(([, model]) => model);
   return {
     agent: top.agent ?? top.backend ?? (top.agent_command && "command"),
     agent_command: top.agent_command,
-    model: top.model,
+    model: top.routing?.default?.model ?? top.model,
+    models: routed.length > 0 ? Object.fromEntries(routed) : undefined,
+    prices: top.prices,
+    base_url: top.base_url,
+    max_output_tokens: top.max_output_tokens,
+    agent_secrets: top.agent_secrets,
+    wait: top.wait,
+    learning: top.learning?.enabled,
     budget_s: budget?.total_s,
     max_evaluations: budget?.max_evaluations,
     max_tokens: budget?.max_tokens,

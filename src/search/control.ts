@@ -12,6 +12,7 @@ import { Journal } from "./journal";
 import { refOf, type SearchRecord, timestamp } from "./records";
 import { type SearchState, stateOf } from "./state";
 import type { Searches } from "./store/open";
+import { resumesAt } from "./waiting";
 
 export interface ControlOptions {
   reason?: string;
@@ -43,7 +44,10 @@ export async function stopSearch(
   search: SearchRecord,
   { graceful = false, waitMs = 0, ...options }: ControlOptions & { graceful?: boolean; waitMs?: number } = {},
 ): Promise<ControlReply> {
-  const isRunning = (): boolean => hasEngine(statusOf(searches, search));
+  const isRunning = (): boolean => {
+    const status = statusOf(searches, search);
+    return hasEngine(status) || resumesAt(status) !== null;
+  };
   if (!isRunning()) return reply(searches, search, false);
   searches.store.enqueue(search, { ...commandOf(options), action: "stop", graceful });
   await waitUntil(() => !isRunning(), waitMs, 25);
@@ -92,6 +96,7 @@ export async function killSearch(
         source: options.source ?? "cli",
       });
       ledger.ship();
+      ledger.leaveKnowledge();
       ledger.writeStatus({ state: "stopped", last_error: reason, current: [], updated_at: timestamp() });
       return true;
     },
@@ -132,6 +137,7 @@ export async function pruneCandidate(
       if (!ledger) return false;
       applyCommands(ledger, "absent");
       if (ledger.status) ledger.writeStatus({});
+      ledger.leaveKnowledge();
       return true;
     },
     PRUNE_MS,

@@ -12,6 +12,7 @@ import { countsOf, spendingOf } from "./spending";
 import { type SearchState, stateOf } from "./state";
 import type { Searches } from "./store/open";
 import { collect, type SearchFilter } from "./store/store";
+import { resumesAt } from "./waiting";
 
 export interface ReadOptions {
   /** Adds the `holdout` fields. Agents must never be given them. */
@@ -83,6 +84,10 @@ export interface SearchView {
   model: string;
   state: SearchState;
   last_error: string | null;
+  /** When a parked search goes on by itself, if a process waits for that. */
+  resumes_at: string | null;
+  /** False if it was told to run without the sandbox. */
+  sandbox: boolean;
   started_at: string;
   updated_at: string | null;
   best: ScoreView | null;
@@ -191,6 +196,8 @@ function searchView({ store }: Searches, search: SearchRecord, read: Digest, opt
     model,
     state,
     last_error: status?.last_error ?? null,
+    resumes_at: resumesAt(status),
+    sandbox: read.settings.sandbox,
     started_at: search.started_at,
     updated_at: status?.updated_at ?? null,
     best: scoreView(read.best, options),

@@ -98,6 +98,8 @@ const statusSchema = z.looseObject({
   last_error: z.string().nullish(),
   /** Ours alone: when a rate limit that parked the search ends, if the agent said. */
   retry_at: z.string().nullish(),
+  /** Ours alone: whether the owner stays, to resume the search at `retry_at`. */
+  waiting: z.boolean().optional(),
   budget: z.looseObject({ total_s: amount, spent_s: amount }).prefault({}),
   best: scoreRef,
   selected: scoreRef,

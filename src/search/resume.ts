@@ -6,16 +6,18 @@ import { stringifyJson } from "../system/json";
 import type { Env } from "../system/places";
 import { selfCommand } from "../system/self";
 import { waitUntil } from "../system/wait";
-import type { Agent } from "./agents/agent";
-import { createAgent } from "./agents/agents";
 import type { Ending } from "./engine/engine";
 import { hasEngine, Ledger, statusOf } from "./engine/ledger";
+import { waitOut } from "./engine/wait-out";
+import { type Equipment, equipment } from "./equipment";
 import { Journal } from "./journal";
+import { readKnowledge } from "./knowledge";
 import { bundlesDir, logsDir } from "./layout";
 import { reloadProblem } from "./problems/load";
 import { prepareProblem } from "./problems/prepare";
 import type { Problem } from "./problems/problem";
 import { refOf, type SearchRecord, type StatusRecord, solutionName, timestamp } from "./records";
+import { searchSecrets } from "./secrets";
 import { layered, type Settings } from "./settings";
 import type { Searches } from "./store/open";
 
@@ -51,7 +53,7 @@ async function equip(
   search: SearchRecord,
   journal: Journal,
   { env, changes }: RunOptions,
-): Promise<{ problem: Problem; agent: Agent }> {
+): Promise<Equipment & { problem: Problem }> {
   const recorded = search.trialbook ? resolve(config.root, search.trialbook.problem) : search.problem;
   const problem = reloadProblem(recorded, config.problemsDir, env);
   const same = problem.metric === search.metric && problem.higherIsBetter === search.higher_is_better;
@@ -59,11 +61,11 @@ async function equip(
     const message = `the metric, direction or solution file of ${problem.id} has changed since ${refOf(search)} began`;
     throw new TrialbookError("conflict", message, "Change it back, or start a new search.");
   }
-  return { problem, agent: await createAgent(layered(journal.settings(config.settings), changes), env) };
+  const settings = layered(journal.settings(config.settings), changes);
+  return { problem, ...(await equipment(config, settings, journal.all, env)) };
 }
 
-/** Resolves when the search ends. Of any number of callers at once, one runs it and the others get a `conflict`. */
-export async function runSearch(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
+async function runEngine(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
   const { env, changes = {}, signal, say = () => {} } = options;
   let claimed: Ledger | undefined;
   await waitUntil(() => {
@@ -73,20 +75,39 @@ export async function runSearch(searches: Searches, search: SearchRecord, option
   using ledger = claimed as Ledger | undefined;
   if (!ledger) throw alreadyRunning(search);
   checkResumable(search, ledger.status, changes);
-  const { problem, agent } = await equip(searches, search, ledger.journal, options);
+  const { problem, agent, templates, confine } = await equip(searches, search, ledger.journal, options);
   for (const { path, message } of ledger.journal.problems) say(`problem: ${path}: ${message}`);
   if (Object.values(changes).some((value) => value !== undefined)) {
     ledger.journal.append({ event: "settings_changed", settings: changes, recorded_at: timestamp() });
   }
-  const prepare = (abort: AbortSignal) =>
-    prepareProblem(problem, {
-      env,
+  const { settings } = ledger;
+  if (!confine && !agent.builtIn) say("warning: there is no sandbox: the agent and its code have all of your rights");
+  const learns = settings.learning && !agent.builtIn;
+  const knowledge = learns ? readKnowledge(searches, search, say) : { approaches: [], failures: [] };
+  const prepare = async (abort: AbortSignal) => ({
+    ...(await prepareProblem(problem, {
+      // The agent's keys are kept from solutions, whatever their names.
+      env: Object.fromEntries(Object.entries(env).filter(([name]) => !settings.agent_secrets.includes(name))),
+      confine,
       signal: abort,
       announce: say,
       bundlesDir: bundlesDir(searches.config.runsDir, search.run_id),
-    });
+    })),
+    secrets: searchSecrets(searches.config.root, settings, agent, env),
+  });
   const { Engine } = await import("./engine/engine");
-  return new Engine(ledger, { agent, prepare, env, say, signal }).run();
+  return new Engine(ledger, { agent, templates, knowledge, prepare, env, say, signal }).run();
+}
+
+/** Resolves when the search ends. Of any number of callers at once, one runs it and the others get a `conflict`. */
+export async function runSearch(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
+  let ending = await runEngine(searches, search, options);
+  while (ending.waiting) {
+    ending =
+      (await waitOut(searches, search, ending, options)) ??
+      (await runEngine(searches, search, { ...options, changes: {} }));
+  }
+  return ending;
 }
 
 export interface Detached {

@@ -2,19 +2,37 @@
 import * as z from "zod";
 
 export const MAX_PARALLEL = 64;
+export const OPERATORS = ["draft", "debug", "improve", "ensemble"] as const;
 
 const count = z.int().min(0);
 const seconds = z.number().positive();
+
+const dollars = z.number().min(0);
+
+/** US dollars for a million tokens. */
+const price = z.strictObject({ input: dollars, output: dollars, cached_input: dollars.optional() });
+export type Price = z.infer<typeof price>;
 
 /** The rule for each setting. A limit of 0 is no limit. */
 export const settingRules = {
   agent: z.string().min(1).toLowerCase(),
   agent_command: z.string().min(1),
   model: z.string(),
+  /** By operator, in place of `model`. */
+  models: z.partialRecord(z.enum(OPERATORS), z.string().min(1)),
+  /** By model. */
+  prices: z.record(z.string(), price),
+  base_url: z.string(),
+  max_output_tokens: count,
+  /** The names of the variables that hold the agent's keys. */
+  agent_secrets: z.array(z.string().regex(/^[A-Za-z_]\w*$/, "give a variable's name, not its value")),
+  sandbox: z.boolean(),
+  wait: z.boolean(),
+  learning: z.boolean(),
   budget_s: seconds,
   max_evaluations: count,
   max_tokens: count,
-  max_cost_usd: z.number().min(0),
+  max_cost_usd: dollars,
   agent_timeout_s: seconds,
   exec_timeout_s: seconds,
   stop_margin_s: z.number().min(0),
@@ -43,6 +61,14 @@ export type Settings = Omit<Required<z.infer<typeof someSettings>>, "agent_comma
 export const DEFAULT_SETTINGS: Settings = {
   agent: "mutate",
   model: "",
+  models: {},
+  prices: {},
+  base_url: "",
+  max_output_tokens: 0,
+  agent_secrets: [],
+  sandbox: true,
+  wait: false,
+  learning: true,
   budget_s: 7200,
   max_evaluations: 0,
   max_tokens: 0,
@@ -72,4 +98,13 @@ export const DEFAULT_SETTINGS: Settings = {
 export function layered(...layers: (Partial<Settings> | undefined)[]): Settings {
   const given = layers.flatMap((layer) => Object.entries(layer ?? {})).filter(([, value]) => value != null);
   return { ...DEFAULT_SETTINGS, ...Object.fromEntries(given) };
+}
+
+export function modelOf({ model, models }: Settings, operator: (typeof OPERATORS)[number]): string {
+  return models[operator] ?? model;
+}
+
+/** Every model that the search may call. An empty name stands for the agent's own default. */
+export function modelsOf(settings: Settings): string[] {
+  return [...new Set(OPERATORS.map((operator) => modelOf(settings, operator)))];
 }

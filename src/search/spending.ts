@@ -5,19 +5,26 @@ export interface Spending {
   evaluations: number;
   tokens: number;
   cost_usd: number;
+  /** What may have been spent besides: the shares of calls in flight, and of those that never reported a cost. */
+  reserved_usd: number;
 }
 
 export function isGiven({ operator }: Pick<Candidate, "operator">): boolean {
   return operator === "baseline" || operator === "seed";
 }
 
+function reservedBy({ status, backend: { cost_usd }, policy_meta: { reserved_usd = 0 } }: Candidate): number {
+  return status === "pending" || cost_usd == null ? Math.max(0, reserved_usd - (cost_usd ?? 0)) : 0;
+}
+
 /** Pruned candidates count: they were paid for. */
 export function spendingOf(candidates: Candidate[]): Spending {
-  const spent = { evaluations: 0, tokens: 0, cost_usd: 0 };
+  const spent = { evaluations: 0, tokens: 0, cost_usd: 0, reserved_usd: 0 };
   for (const candidate of candidates) {
     spent.evaluations += Math.max(0, candidate.trials.length - Number(isGiven(candidate)));
     spent.tokens += candidate.backend.total_tokens ?? 0;
     spent.cost_usd += candidate.backend.cost_usd ?? 0;
+    spent.reserved_usd += reservedBy(candidate);
   }
   return spent;
 }

@@ -4,8 +4,8 @@ import { join, relative, resolve } from "node:path";
 import { errno, TrialbookError } from "../system/errors";
 import { hashFile } from "../system/hash";
 import type { Env } from "../system/places";
-import { createAgent } from "./agents/agents";
 import { ensureConfigFile } from "./config";
+import { equipment } from "./equipment";
 import { bundlesDir, logsDir, searchDir } from "./layout";
 import { loadProblem } from "./problems/load";
 import { type FrozenTests, prepareProblem } from "./problems/prepare";
@@ -42,10 +42,11 @@ interface Plan {
   seedFrom: string | undefined;
 }
 
-/** Naming a command names the agent too, and naming another agent sets the command aside. */
+/** Naming a command names the agent too, and naming one model sets aside the config's model for each operator. */
 export function checkedSettings(given: Partial<Settings>): Partial<Settings> {
   const { data, error } = someSettings.safeParse(given);
   if (!data) throw new TrialbookError("usage", `${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
+  if (data.model !== undefined) data.models ??= {};
   if (!data.agent_command) return data;
   if (!data.agent || data.agent === "command") return { ...data, agent: "command" };
   throw new TrialbookError(
@@ -64,7 +65,7 @@ async function plan({ config }: Searches, entry: SuiteEntry, request: StartReque
     ...entry.settings,
     checkedSettings(request.settings ?? {}),
   );
-  const agent = await createAgent(settings, env);
+  const { agent } = await equipment(config, settings, [], env);
   let seedFrom = request.seedFrom ? resolve(request.seedFrom) : entry.seedFrom;
   if (seedFrom && !statSync(seedFrom, { throwIfNoEntry: false })?.isFile()) {
     throw new TrialbookError("not_found", `there is no file ${seedFrom} to start from`, "Name a solution's file.");

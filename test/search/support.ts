@@ -48,11 +48,11 @@ sh solution.sh > "$HILLCLIMB_RESULT"\n`,
     return openSearches(this.project);
   }
 
-  /** An agent that runs the step for its candidate, by id; `*` is for the rest. */
+  /** An agent that runs the step for its candidate, by id; `*` is for the rest. It shares files with the test, so it has no sandbox. */
   agent(steps: Record<string, string>) {
     const cases = Object.entries(steps).map(([id, step]) => `${id}) ${step}\n;;`);
     this.write({ "agent.sh": `case $TRIALBOOK_CANDIDATE in\n${cases.join("\n")}\nesac\n` }, this.root);
-    return ["--agent-command", 'sh "$LAB/agent.sh"'];
+    return ["--agent-command", 'sh "$LAB/agent.sh"', "--no-sandbox"];
   }
 
   show(ref = "latest") {

@@ -9,7 +9,7 @@ import { Diff } from "../diff";
 import { formatDuration, fullValue } from "../format";
 import { Age, Card, Facts, polling } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
-import { Action, goalOf } from "./parts";
+import { Action, dollars, goalOf } from "./parts";
 import { Confirmations, Trials } from "./scores";
 import { AgentStream } from "./stream";
 import { outcomeOf } from "./tree";
@@ -83,7 +83,7 @@ function factsOf({ search: ref, agent, ...candidate }: CandidateReply): [string,
     ["Agent", `${agent.name ?? ""} ${agent.model ?? ""}`.trim()],
     ["Agent's time", agent.agent_duration_s && formatDuration(agent.agent_duration_s)],
     ["Tokens", agent.total_tokens?.toLocaleString("en-US")],
-    ["Cost", agent.cost_usd && `$${agent.cost_usd.toFixed(4)}`],
+    ["Cost", agent.cost_usd && dollars(agent.cost_usd)],
     ["Created", candidate.created_at && <Age time={candidate.created_at} />],
   ];
   return rows.filter(([, value]) => value);

@@ -9,7 +9,7 @@ import { address } from "../addresses";
 import { formatDuration } from "../format";
 import { Age, Command, Problems, polling, State } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
-import { evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
+import { dollars, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
 
 export interface ProblemGroup {
   problem: string;
@@ -67,7 +67,7 @@ function Row({
       <td class="number">{counts.total}</td>
       <td>{`${search.agent} ${search.model}`}</td>
       <td class="number">{formatDuration(budget.spent_s)}</td>
-      <td class="number">{budget.cost_usd > 0 ? `$${budget.cost_usd.toFixed(2)}` : <span class="muted">–</span>}</td>
+      <td class="number">{budget.cost_usd > 0 ? dollars(budget.cost_usd) : <span class="muted">–</span>}</td>
       <td>
         <Age time={search.started_at} />
       </td>

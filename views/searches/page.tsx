@@ -8,7 +8,7 @@ import { address } from "../addresses";
 import { formatDuration } from "../format";
 import { Age, Problems, polling, State } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
-import { Action, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
+import { Action, dollars, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
 import { Tree } from "./tree";
 
 interface SearchPageProps {
@@ -41,6 +41,7 @@ function Tiles({ search }: { search: SearchDetail }): JSX.Element {
   const source = (score: typeof best): ComponentChildren =>
     score && [<a href={candidateUrl(ref, score.candidate_id)}>{score.candidate_id}</a>, ` ${evidenceOf(score)}`];
   const limit = (most: number, shown: string): string => (most > 0 ? `of ${shown}` : "no limit");
+  const reserved = budget.reserved_usd > 0 ? `, ${dollars(budget.reserved_usd)} reserved` : "";
   return (
     <dl class="tiles" id="tiles">
       <Tile name="Selected" note={source(selected) ?? "none yet"} main>
@@ -69,8 +70,8 @@ function Tiles({ search }: { search: SearchDetail }): JSX.Element {
         </Tile>
       )}
       {budget.cost_usd + budget.max_cost_usd > 0 && (
-        <Tile name="Cost" note={limit(budget.max_cost_usd, `$${budget.max_cost_usd}`)}>
-          ${budget.cost_usd.toFixed(2)}
+        <Tile name="Cost" note={limit(budget.max_cost_usd, `$${budget.max_cost_usd}${reserved}`)}>
+          {dollars(budget.cost_usd)}
         </Tile>
       )}
     </dl>
@@ -78,7 +79,7 @@ function Tiles({ search }: { search: SearchDetail }): JSX.Element {
 }
 
 export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPageProps): JSX.Element {
-  const { ref, state, last_error, selected } = search;
+  const { ref, state, last_error, selected, resumes_at } = search;
   const here = searchUrl(ref);
   const series = [
     { ...progress.trials, label: "each trial", dots: true, colour: 7 },
@@ -95,6 +96,7 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
           </h1>
           <p class="muted">
             <span class="mono">{ref}</span> <span>{`${search.agent} ${search.model}`}</span>
+            {!search.sandbox && <span>no sandbox</span>}
             <Age time={search.started_at} />
           </p>
         </div>
@@ -104,7 +106,7 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
         <a class="button quiet" href={`api/v1/${here}`}>
           JSON
         </a>
-        {state === "running" && <Action label="Stop" to={`api/v1/${here}/stop`} tone="danger" />}
+        {(state === "running" || resumes_at) && <Action label="Stop" to={`api/v1/${here}/stop`} tone="danger" />}
         {RESUMABLE.includes(state) && <Action label="Resume" to={`api/v1/${here}/resume`} />}
         {selected && (
           <Action label="Promote" to={`${candidateUrl(ref, selected.candidate_id)}/promote`} tone="primary" />
@@ -112,6 +114,12 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
       </header>
       <div id="notices">
         {last_error && <p class={`notice sentence ${state === "failed" ? "bad" : "warn"}`}>{last_error}</p>}
+        {resumes_at && (
+          <p class="notice">
+            It goes on by itself in{" "}
+            {formatDuration(Math.max(1, Math.round((Date.parse(resumes_at) - Date.now()) / 1000)))}.
+          </p>
+        )}
         {state === "crashed" && <p class="notice bad">The engine is gone. Resume continues from the journal.</p>}
         {holdoutHidden && <p class="notice">Holdout scores are shown only with the server's token.</p>}
         <Problems problems={search.problems} />

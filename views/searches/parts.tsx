@@ -17,6 +17,11 @@ export function Score({ value }: { value: number | null | undefined }): JSX.Elem
   return <span title={String(value)}>{Number.isInteger(value) ? value : Number(value.toPrecision(7))}</span>;
 }
 
+/** Cents, or for a small sum enough digits to tell it from nothing. */
+export function dollars(usd: number): string {
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+}
+
 /** How many scores there are, and their standard deviation. */
 export function evidenceOf({ n, spread }: Measure): string {
   return n === 0 ? "" : `n = ${n}${spread ? `, sd ${formatValue(Number(spread.toPrecision(2)))}` : ""}`;

@@ -70,8 +70,11 @@ export function StartForm({ problems, invalid, chosen, agents, defaultAgent, all
                 ))}
               </select>
             </Field>
-            <Field name="model" label="Model" help="For an agent that takes one">
+            <Field name="model" label="Model" help="For claude-code, codex and openai">
               <input {...named("model")} spellcheck={false} />
+            </Field>
+            <Field name="base_url" label="Endpoint" help="For openai, such as http://localhost:11434/v1">
+              <input {...named("base_url")} type="url" spellcheck={false} />
             </Field>
             <Field
               name="agent_command"
@@ -80,6 +83,16 @@ export function StartForm({ problems, invalid, chosen, agents, defaultAgent, all
             >
               <textarea {...named("agent_command")} rows={2} spellcheck={false} />
             </Field>
+          </div>
+          <div class="switches">
+            <label>
+              <input type="checkbox" name="wait" value="true" /> Wait out rate limits{" "}
+              <span class="muted">The search parks, and goes on when the limit resets</span>
+            </label>
+            <label>
+              <input type="checkbox" name="sandbox" value="false" /> No sandbox{" "}
+              <span class="muted">The agent and its code get all of your rights</span>
+            </label>
           </div>
         </Card>
         <Card title="Limits" aside={<span class="muted">An empty field takes the project's setting</span>}>

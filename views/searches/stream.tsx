@@ -16,12 +16,27 @@ function textOf(value: unknown): string {
   return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 }
 
+/** A command as it is; other input as its fields, with the text of a file on lines of its own. */
+function inputOf(input: Fields): string {
+  if (input.command) return textOf(input.command);
+  const fields = Object.entries(input).map(([name, value]) => [name, textOf(value)] as const);
+  return fields.map(([name, text]) => `${name}:${text.includes("\n") ? "\n" : " "}${text}`).join("\n");
+}
+
 function blockStep(role: string, block: Fields): Step {
-  if (block.type === "tool_use") return [textOf(block.name), textOf(fieldsOf(block.input).command ?? block.input)];
+  if (block.type === "tool_use") return [textOf(block.name), inputOf(fieldsOf(block.input))];
   if (block.type === "tool_result") return ["output", textOf(block.content)];
   if (block.type === "thinking") return ["thinking", textOf(block.thinking)];
   return [role, textOf(block.text ?? block)];
 }
+
+/** Of a program's notes about itself, only its start and its retries are shown. The file has them all. */
+function systemSteps({ subtype, model, attempt, error, error_status }: Fields): Step[] {
+  if (subtype === "init") return [["model", textOf(model)]];
+  return subtype === "api_retry" ? [["retry", `${attempt}: ${error} ${error_status ?? ""}`]] : [];
+}
+
+const SILENT = /^(thread\.started|turn\.(started|completed|failed)|item\.(started|updated)|rate_limit_event)$/;
 
 function stepsOf(line: string): Step[] {
   let event: Fields;
@@ -31,14 +46,31 @@ function stepsOf(line: string): Step[] {
     return [["", line]];
   }
   const kind = textOf(event.type);
+  if (kind === "system" && event.subtype) return systemSteps(event);
+  if (SILENT.test(kind)) return [];
   const { content } = fieldsOf(event.message);
   if (Array.isArray(content)) return content.map((block) => blockStep(kind, fieldsOf(block)));
-  const text = [content, event.line, event.text, event.result].find((field) => typeof field === "string");
-  return [[kind, (text as string | undefined) ?? line]];
+  const said = [content, event.line, event.text, event.result, event.message, event.errors && textOf(event.errors)];
+  return [[kind, said.find((field) => typeof field === "string") ?? line]];
+}
+
+const LINES = ["text", "thinking", "stdout", "stderr"];
+const MOST_CHARACTERS = 4000;
+
+/** Lines of one kind in a row read as one text. */
+function joined(steps: Step[]): Step[] {
+  const kept: Step[] = [];
+  for (const [kind, said] of steps) {
+    const last = kept.at(-1);
+    const goesOn = last?.[0] === kind && LINES.includes(kind) && last[1].length + said.length < MOST_CHARACTERS;
+    if (goesOn) last[1] += `\n${said}`;
+    else kept.push([kind, said]);
+  }
+  return kept;
 }
 
 export function AgentStream({ text }: { text: string }): JSX.Element {
-  const steps = text.split("\n").filter(Boolean).flatMap(stepsOf);
+  const steps = joined(text.split("\n").filter(Boolean).flatMap(stepsOf));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <section class="feed stream" id="stream" tabIndex={0} aria-label="Agent stream">
@@ -46,7 +78,7 @@ export function AgentStream({ text }: { text: string }): JSX.Element {
         <div class="event" data-type={kind}>
           <span class="type">{kind}</span>
           <span class="text">
-            <Ansi text={clip(said, 4000)} />
+            <Ansi text={clip(said, MOST_CHARACTERS)} />
           </span>
         </div>
       ))}

@@ -37,8 +37,9 @@ export function printSummary({ config }: Searches, view: SearchView): void {
   stdout.write(
     facts([
       ["reason", view.last_error],
+      ["resumes", view.resumes_at && `by itself, at ${new Date(view.resumes_at).toLocaleString("sv")}`],
       ["problem", `${view.problem_key}: ${view.higher_is_better ? "maximise" : "minimise"} ${view.metric}`],
-      ["agent", `${view.agent} ${view.model}`],
+      ["agent", `${view.agent} ${view.model}`.trim() + (view.sandbox ? "" : ", with no sandbox")],
       ["selected", scoreText(view.selected)],
       ["best", view.best?.candidate_id !== view.selected?.candidate_id && scoreText(view.best)],
       ["candidates", [counts.total, ...kinds.map(([kind, count]) => `${count} ${kind}`)].join(", ")],
@@ -46,6 +47,7 @@ export function printSummary({ config }: Searches, view: SearchView): void {
       ["evaluations", of(budget.evaluations, budget.max_evaluations)],
       ["tokens", budget.tokens + budget.max_tokens > 0 && of(budget.tokens, budget.max_tokens)],
       ["cost", budget.cost_usd + budget.max_cost_usd > 0 && of(formatScore(budget.cost_usd), budget.max_cost_usd, "$")],
+      ["reserved", budget.reserved_usd > 0 && `$${formatScore(budget.reserved_usd)}`],
       ["working on", view.current.map((job) => `${job.candidate_id} ${job.operator} (${job.phase})`).join(", ")],
       ["files", view.selected && bestDir(config.runsDir, { run_id: view.launch, search_id: view.search_id })],
     ]),

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { withExamples } from "../command";
 import { define as definePromote } from "../problems/promote";
 import { defineKill, definePrune, defineStop } from "./control";
+import { definePrompts } from "./prompts";
 import { defineList, defineShow, defineStatus } from "./read";
 import { defineEngine, defineResume, defineStart } from "./start";
 
@@ -17,5 +18,6 @@ export function define(command: Command): void {
   defineResume(sub("resume", "Go on with a search that was parked, stopped, failed or crashed"));
   definePrune(sub("prune", "Set a candidate and its descendants aside"));
   definePromote(sub("promote", "Make a search's selected candidate an experiment"));
+  definePrompts(sub("prompts", "Copy the prompt templates into the project, to be edited"));
   defineEngine(command.command("engine", { hidden: true }));
 }

@@ -5,7 +5,7 @@ import { findSearch } from "../../search/find";
 import { searchSummary, showSearch } from "../../search/read";
 import { refOf, type SearchRecord } from "../../search/records";
 import { type Detached, resumeDetached, runSearch } from "../../search/resume";
-import { MAX_PARALLEL, type Settings, someSettings } from "../../search/settings";
+import { MAX_PARALLEL, OPERATORS, type Settings, someSettings } from "../../search/settings";
 import { checkedSettings, createLaunch, detachLaunch, type Launch } from "../../search/start";
 import type { SearchState } from "../../search/state";
 import type { Searches } from "../../search/store/open";
@@ -20,6 +20,12 @@ interface Flags {
   agent?: string;
   agentCommand?: string;
   model?: string;
+  operatorModel?: Settings["models"];
+  baseUrl?: string;
+  agentSecret?: string[];
+  wait?: boolean;
+  sandbox?: boolean;
+  learning?: boolean;
   budget?: number;
   maxEvaluations?: number;
   maxTokens?: number;
@@ -46,17 +52,34 @@ function dollars(text: string): number {
   throw new InvalidArgumentError("Give US dollars, such as 2.50.");
 }
 
+function operatorModel(text: string, given: Settings["models"] = {}): Settings["models"] {
+  const [, operator = "", model] = /^(\w+)=(.+)$/.exec(text) ?? [];
+  if (OPERATORS.some((known) => known === operator)) return { ...given, [operator]: model };
+  throw new InvalidArgumentError(`Write it as draft=opus. The operators are ${OPERATORS.join(", ")}.`);
+}
+
 /** The flags that `resume` may change too. */
 function withSettings(command: Command): Command {
   return command
-    .option("--agent <name>", `${AGENT_NAMES.join(" or ")} (default: the config's, or mutate)`)
+    .option("--agent <name>", `${AGENT_NAMES.join(", ")} (default: the config's, or mutate)`)
     .option("--agent-command <sh>", "the command agent's program; it gets the prompt on stdin")
     .option("--model <name>", "the agent's model")
+    .option("--operator-model <operator=name>", "another model for one operator; may be repeated", operatorModel)
+    .option("--base-url <url>", "the openai agent's endpoint (default: $OPENAI_BASE_URL, or OpenAI's)")
+    .option(
+      "--agent-secret <name>",
+      "a variable that holds a key for the agent; may be repeated",
+      (name, names: string[] = []) => [...names, name],
+    )
     .option("--budget <time>", "the time in all, such as 10m (default: the problem's, the config's, or 2h)", seconds)
     .option("--max-evaluations <n>", "the most trials in all; repeats on fresh seeds do not count", integer(0))
     .option("--max-tokens <n>", "the most tokens in all", integer(0))
     .option("--max-cost <usd>", "park the search once it has cost this much", dollars)
     .option("--parallel <n>", "how many operators work at once", integer(1, MAX_PARALLEL))
+    .option("--wait", "after a rate limit, go on by itself when it resets")
+    .option("--no-wait", "stay parked after a rate limit (the default)")
+    .option("--sandbox", "run the agent and its code in the sandbox (the default)")
+    .option("--no-sandbox", "run the agent and its code with all of your rights")
     .option("--detach", "leave it running in the background")
     .option("--quiet", "print no progress");
 }
@@ -66,6 +89,12 @@ function settingsOf(flags: Flags): Partial<Settings> {
     agent: flags.agent,
     agent_command: flags.agentCommand,
     model: flags.model,
+    models: flags.operatorModel,
+    base_url: flags.baseUrl,
+    agent_secrets: flags.agentSecret,
+    wait: flags.wait,
+    sandbox: flags.sandbox,
+    learning: flags.learning === false ? false : undefined,
     budget_s: flags.budget,
     max_evaluations: flags.maxEvaluations,
     max_tokens: flags.maxTokens,
@@ -138,6 +167,8 @@ async function runSuite(searches: Searches, launch: Launch, flags: Flags): Promi
 export function defineStart(command: Command): void {
   const examples = [
     "trialbook search start circle-packing --budget 1m",
+    "trialbook search start circle-packing --agent claude-code --model sonnet --max-cost 5 --wait",
+    "trialbook search start circle-packing --agent openai --base-url http://localhost:11434/v1 --model qwen3",
     "trialbook search start ./my-problem --agent-command 'sh ~/agent.sh' --max-evaluations 20 --parallel 2",
     "trialbook search start suite.yaml --detach",
   ];
@@ -147,6 +178,7 @@ export function defineStart(command: Command): void {
     .option("--name <name>", "the launch's name")
     .option("--replicates <n>", "how many times each trial is scored at first", integer(1, 1000))
     .option("--seed <n>", "the seed of mutate and of tuning (default: a random one)", integer(0))
+    .option("--no-learning", "neither read nor leave knowledge of this problem")
     .option("--no-holdout", "do not score on the problem's holdout")
     .action(async (target: string, flags: Flags) => {
       using searches = searchesOf(command);

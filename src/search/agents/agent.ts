@@ -2,11 +2,14 @@
 import type { JsonObject } from "../../system/json";
 import type { Env } from "../../system/places";
 import type { Supervisor } from "../../system/supervisor";
+import type { AgentNeeds } from "../sandbox/agent";
+import type { OPERATORS } from "../settings";
 
-export type Operator = "draft" | "debug" | "improve" | "ensemble";
+export type Operator = (typeof OPERATORS)[number];
 
-/** The first three park the search at once; the others count toward its three failures in a row. */
-export type AgentErrorKind = "rate_limited" | "out_of_credits" | "login_expired" | "timeout" | "aborted" | "error";
+/** The first three park the search at once; `timeout` and `error` count toward its three failures in a row. */
+export type AgentErrorKind =
+  "rate_limited" | "out_of_credits" | "login_expired" | "over_budget" | "timeout" | "aborted" | "error";
 
 /** Totals for one call. What is not known is left out. */
 export interface Usage {
@@ -33,8 +36,12 @@ export interface AgentCall {
   timeoutMs: number;
   signal: AbortSignal;
   supervisor: Supervisor;
-  /** The user's variables, without our token. */
+  /** The most that this call may cost, in US dollars. */
+  costLimit: number | undefined;
+  /** What a solution is run with. In the sandbox it holds no secret but those that the settings name. */
   env: Env;
+  /** Puts a command in the sandbox. Undefined with `--no-sandbox`. */
+  confine: ((command: string[], needs: AgentNeeds) => Promise<string[]>) | undefined;
   /** Adds an event to agent_stream.jsonl at once, with secrets masked. */
   emit(event: JsonObject): void;
   /** Journals the totals so far, so that they show live and a crash does not lose them. */
@@ -53,6 +60,12 @@ export interface Agent {
   operators: readonly (Operator | "tune")[];
   /** True if it runs inside the engine: it costs nothing, and takes no machine-wide slot. */
   builtIn: boolean;
+  /** True if it has no tools: it sees only the prompt, and its reply holds the solution. */
+  replyOnly?: boolean;
+  /** What the check before the start found, such as the program's version and the kind of login. */
+  description: string;
+  /** Secrets that it holds besides those in the environment, by name, to be masked like them. */
+  secrets?: Env;
   /** Resolves to nothing on success, once every process that it started is gone. */
   run(call: AgentCall): Promise<AgentFailure | undefined>;
 }

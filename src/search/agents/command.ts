@@ -1,31 +1,16 @@
 // The `command` agent: any program, run by `sh -c`.
 import { join } from "node:path";
 import { TrialbookError } from "../../system/errors";
-import { isObject, type JsonObject, tryParseObject } from "../../system/json";
 import type { Env } from "../../system/places";
 import { Secrets } from "../../system/secrets";
-import type { Settings } from "../settings";
-import type { Agent, Usage } from "./agent";
-import { runProgram } from "./program";
+import { OPERATORS, type Settings } from "../settings";
+import type { Agent } from "./agent";
+import { failureOf } from "./failures";
+import { exitMessage, runProgram, variables } from "./program";
+import { resultUsage } from "./usage";
 
 /** EX_TEMPFAIL. */
 const RATE_LIMITED = 75;
-const TOKEN_KINDS = ["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-
-const isAmount = (value: unknown): value is number => Number.isFinite(value) && (value as number) >= 0;
-
-/** What a `result` event says, in the shape that Claude Code prints. */
-function usageOf(event: JsonObject): Usage {
-  const cost = event.total_cost_usd ?? event.cost_usd;
-  const counts = Object.entries(isObject(event.usage) ? event.usage : {});
-  const tokens = counts.filter(
-    ([kind, count]) => TOKEN_KINDS.includes(kind) && isAmount(count) && Number.isInteger(count),
-  );
-  return {
-    ...(isAmount(cost) && { cost_usd: cost }),
-    ...(tokens.length > 0 && { token_usage: Object.fromEntries(tokens) as Record<string, number> }),
-  };
-}
 
 export function commandAgent({ agent_command: command }: Settings, env: Env): Agent {
   if (!command?.trim()) {
@@ -37,32 +22,31 @@ export function commandAgent({ agent_command: command }: Settings, env: Env): Ag
     const message = `the agent's command holds the value of ${secret}, and would be recorded`;
     throw new TrialbookError("usage", message, `Put the command in single quotes, so that it says $${secret}.`);
   }
+  const named = [...command.matchAll(/\$\{?(\w+)/g)].map(([, name]) => name);
   return {
-    operators: ["draft", "debug", "improve", "ensemble", "tune"],
+    operators: [...OPERATORS, "tune"],
     builtIn: false,
+    description: command,
     async run(call) {
-      const variables = {
-        ...call.env,
-        HILLCLIMB_SOLUTION: join(call.dir, call.solution),
-        TRIALBOOK_CANDIDATE: call.candidateId,
-        TRIALBOOK_OPERATOR: call.operator,
-        TRIALBOOK_MODEL: call.model,
-      };
-      const { exitCode, cutShort, complaint } = await runProgram(
-        call,
-        ["/bin/sh", "-c", command],
-        variables,
-        (text) => {
-          const event = text.startsWith("{") ? tryParseObject(text) : undefined;
-          call.emit(typeof event?.type === "string" ? event : { type: "stdout", text });
-          if (event?.type === "result") call.report(usageOf(event));
+      const end = await runProgram(call, {
+        command: ["/bin/sh", "-c", command],
+        env: {
+          ...variables(env, (name) => named.includes(name)),
+          HILLCLIMB_SOLUTION: join(call.dir, call.solution),
+          TRIALBOOK_CANDIDATE: call.candidateId,
+          TRIALBOOK_OPERATOR: call.operator,
+          TRIALBOOK_MODEL: call.model,
+          TRIALBOOK_MAX_COST_USD: call.costLimit?.toString(),
         },
-      );
-      if (cutShort || exitCode === 0) return cutShort;
-      const detail = complaint && `: ${complaint}`;
-      return exitCode === RATE_LIMITED
-        ? { kind: "rate_limited", message: `the agent hit a rate limit${detail}` }
-        : { kind: "error", message: `the agent exited with ${exitCode}${detail}` };
+        onEvent(event) {
+          call.emit(event);
+          if (event.type === "result") call.report(resultUsage(event));
+          return undefined;
+        },
+      });
+      if (end.ended || end.exitCode === 0) return end.ended;
+      if (end.exitCode === RATE_LIMITED) return failureOf("rate_limited", end.complaint);
+      return failureOf("error", exitMessage("the agent", end));
     },
   };
 }

@@ -27,6 +27,7 @@ function mutate({ dir, solution, seed }: AgentCall): string[] | undefined {
 export const mutateAgent: Agent = {
   operators: ["improve"],
   builtIn: true,
+  description: "built in",
   async run(call) {
     const changes = mutate(call);
     if (!changes) return { kind: "error", message: `${call.solution} has no params.json and no number to change` };

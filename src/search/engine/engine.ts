@@ -3,17 +3,19 @@ import { messageOf } from "../../system/errors";
 import { ownerOf } from "../../system/liveness";
 import type { Env } from "../../system/places";
 import { Supervisor } from "../../system/supervisor";
-import type { Agent, AgentFailure } from "../agents/agent";
+import type { AgentFailure } from "../agents/agent";
 import type { PreparedProblem } from "../problems/prepare";
 import { type StatusRecord, timestamp } from "../records";
 import { directionOf } from "../scores";
 import type { Settings } from "../settings";
 import { spendingOf } from "../spending";
+import { retryTime } from "../waiting";
 import { abandon, abandonPending, addGiven, idsAfter } from "./candidates";
 import { applyCommands } from "./commands";
 import { confirmTrial } from "./confirm";
 import type { Ledger } from "./ledger";
 import { type Action, nextAttempt, nextFollowUp, type Situation } from "./policy";
+import { type Purse, purseOf } from "./purse";
 import { scoreCandidate, tuneCandidate } from "./scoring";
 import type { Phase, Work } from "./work";
 import { parksSearch, writeCandidate } from "./writing";
@@ -22,10 +24,11 @@ export interface Ending {
   state: Exclude<StatusRecord["state"], "running">;
   reason: string | null;
   retryAt?: Date;
+  /** True if the search is to go on by itself at `retryAt`. */
+  waiting?: boolean;
 }
 
-export interface EngineOptions {
-  agent: Agent;
+export interface EngineOptions extends Pick<Work, "agent" | "templates" | "knowledge"> {
   /** Called once the search reads as running, since building an environment can take minutes. */
   prepare(signal: AbortSignal): Promise<PreparedProblem>;
   env: Env;
@@ -85,6 +88,7 @@ export class Engine {
       started_at: timestamp(),
       last_error: null,
       retry_at: null,
+      waiting: false,
     });
     const interrupt = (): void => this.end({ state: "stopped", reason: messageOf(options.signal?.reason) }, "abort");
     if (options.signal?.aborted) interrupt();
@@ -124,6 +128,10 @@ export class Engine {
   private get secondsOpen(): number {
     const { stop_margin_s, budget_s } = this.settings;
     return this.secondsLeft - Math.min(stop_margin_s, budget_s / 10);
+  }
+
+  private get purse(): Purse {
+    return purseOf(this.ledger.journal.all, this.settings);
   }
 
   private end(ending: Ending, inFlight: "land" | "abort" = "land"): void {
@@ -180,19 +188,17 @@ export class Engine {
 
   /** Ends the search if a budget is used up. False if no new attempt may start now. */
   private withinBudgets(): boolean {
-    const { max_evaluations, max_tokens, max_cost_usd } = this.settings;
-    const { evaluations, tokens, cost_usd } = spendingOf(this.ledger.journal.all);
+    const { max_evaluations, max_tokens } = this.settings;
+    const { evaluations, tokens } = spendingOf(this.ledger.journal.all);
+    const purse = this.purse;
     const reached = (spent: number, limit: number): boolean => limit > 0 && spent >= limit;
     if (this.secondsOpen <= 0 || reached(evaluations, max_evaluations) || reached(tokens, max_tokens)) {
       this.end({ state: "done", reason: null });
-    } else if (reached(cost_usd + 1e-9, max_cost_usd)) {
-      this.end({
-        state: "parked",
-        reason: `the cost limit of $${max_cost_usd} is reached; resume with a higher --max-cost`,
-      });
+    } else if (purse.share === 0 && purse.callsInFlight === 0) {
+      this.end({ state: "parked", reason: purse.reason });
     }
     const reserved = [...this.jobs].filter(({ kind }) => kind !== "confirm").length;
-    return !this.ending && !reached(evaluations + reserved, max_evaluations);
+    return !this.ending && purse.share !== 0 && !reached(evaluations + reserved, max_evaluations);
   }
 
   private startJobs(shared: Shared): void {
@@ -218,7 +224,7 @@ export class Engine {
 
   private start(action: Action, shared: Shared): void {
     const { ledger, settings } = this;
-    const { agent, env, say } = this.options;
+    const { agent, templates, knowledge, env, say } = this.options;
     const candidate_id = action.kind === "write" ? this.nextId() : action.candidate_id;
     const job: Job = {
       kind: action.kind,
@@ -233,6 +239,9 @@ export class Engine {
       ledger,
       settings,
       agent,
+      templates,
+      knowledge,
+      costLimit: agent.builtIn ? undefined : this.purse.share,
       env,
       say,
       signal,
@@ -277,7 +286,13 @@ export class Engine {
       if (!unknown || backend.error_kind || this.options.agent.builtIn) return;
       this.end({ state: "parked", reason: `the agent reported no ${unknown}, so that limit cannot be kept` });
     } else if (parksSearch(failure)) {
-      this.end({ state: "parked", reason: failure.message, retryAt: failure.retryAt });
+      const { wait, parallel } = this.settings;
+      const waiting = wait && failure.kind === "rate_limited";
+      const retryAt = waiting ? retryTime(failure.retryAt, this.ledger.journal.all, parallel) : failure.retryAt;
+      this.end({ state: "parked", reason: failure.message, retryAt, waiting });
+    } else if (failure.kind === "over_budget") {
+      // A call that spent its share brings the limit nearer. One that could not begin would be made again and again.
+      if (!backend.cost_usd) this.end({ state: "parked", reason: this.purse.reason });
     } else if (failure.kind !== "aborted" && this.secondsOpen > 0 && ++this.failures >= FAILURES_TO_PARK) {
       this.end({
         state: "parked",
@@ -290,13 +305,15 @@ export class Engine {
     this.guarded(() => {
       abandonPending(this.ledger, "the search ended before it was scored");
       this.takeCommands();
+      this.ledger.leaveKnowledge();
     });
     const ending = this.ending as Ending;
-    const { state, reason, retryAt } = ending;
+    const { state, reason, retryAt, waiting = false } = ending;
     this.beat({
       state,
       last_error: reason?.slice(0, 500).toWellFormed() ?? null,
       retry_at: retryAt ? timestamp(retryAt) : null,
+      waiting,
     });
     return ending;
   }

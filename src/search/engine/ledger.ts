@@ -8,6 +8,7 @@ import { tryLock } from "../../system/lock";
 import { cacheDir, type Env } from "../../system/places";
 import type { Candidate } from "../candidate";
 import { findCandidate, Journal, snapshot } from "../journal";
+import { writeKnowledge } from "../knowledge";
 import { candidateDir, searchDir } from "../layout";
 import { readStatusRecord, refOf, type SearchRecord, type StatusRecord } from "../records";
 import type { Scored } from "../scores";
@@ -86,6 +87,11 @@ export class Ledger implements Disposable {
     const id = selected?.candidate.candidate_id;
     if (id && !selected.candidate.is_selected) this.update(id, () => ({ is_selected: true }));
     publishBest(this.searches.config.runsDir, this.search, id ?? "c000", selected?.trial);
+  }
+
+  /** For later searches on the problem. */
+  leaveKnowledge(): void {
+    if (this.settings.learning) writeKnowledge(this.searches.config.runsDir, this.search, this.journal.all);
   }
 
   /** Writes the status, with its totals taken from the journal. It holds no holdout score. */

@@ -1,7 +1,7 @@
 // Runs a candidate's trials: the first, and those that tune its params.
 import { join } from "node:path";
 import type { JsonObject } from "../../system/json";
-import type { Trial } from "../candidate";
+import type { AgentRecord, Trial } from "../candidate";
 import { MAX_SOLUTION_BYTES, NOTES_FILE, replicateDir } from "../layout";
 import type { Split } from "../problems/contract";
 import { type Evaluation, keepOutputs, runReplicate, runUnitTests } from "../problems/evaluate";
@@ -10,6 +10,7 @@ import { readPlainFile } from "../problems/untrusted";
 import type { EvaluationRequest } from "../problems/workspace";
 import { timestamp } from "../records";
 import { formatScore, trialScore } from "../scores";
+import { spendingOf } from "../spending";
 import { abandon } from "./candidates";
 import { seedFor, type Work } from "./work";
 
@@ -86,6 +87,14 @@ function summaryIn(work: Work, dir: string): string | undefined {
 const outcome = ({ trial, failure }: TrialResult): string =>
   failure ? `${trial.verdict}: ${failure}` : formatScore(trialScore(trial));
 
+/** What the candidate's call used, and the search so far. */
+function costNote({ ledger }: Work, { cost_usd, total_tokens }: AgentRecord): string {
+  if (!cost_usd && !total_tokens) return "";
+  const all = spendingOf(ledger.journal.all);
+  if (cost_usd) return ` ($${formatScore(cost_usd)}; $${formatScore(all.cost_usd)} in all)`;
+  return ` (${total_tokens} tokens; ${all.tokens} in all)`;
+}
+
 /** Scores the solution in the candidate's folder, with its default params. */
 export async function scoreCandidate(work: Work): Promise<void> {
   const { ledger, candidateId } = work;
@@ -94,7 +103,7 @@ export async function scoreCandidate(work: Work): Promise<void> {
   const { space, error } = readParams(dir);
   const result = await runTrial(work, 0, space ? valuesOf(space) : {});
   if (result.outOfTime) return abandon(ledger, candidateId, "the time budget ended before its evaluation did");
-  const { operator, parent_id } = ledger.update(
+  const { operator, parent_id, backend } = ledger.update(
     candidateId,
     ({ policy_meta: { unscored, handed, ...meta }, summary }) => ({
       status: result.trial.verdict,
@@ -106,7 +115,9 @@ export async function scoreCandidate(work: Work): Promise<void> {
       finished_at: timestamp(),
     }),
   );
-  work.say(`${candidateId} ${operator}${parent_id ? ` of ${parent_id}` : ""}: ${outcome(result)}`);
+  work.say(
+    `${candidateId} ${operator}${parent_id ? ` of ${parent_id}` : ""}: ${outcome(result)}${costNote(work, backend)}`,
+  );
 }
 
 /** Adds a trial with random params. It stands for the candidate only once it has been confirmed. */

@@ -2,8 +2,10 @@
 import type { Env } from "../../system/places";
 import type { Supervisor } from "../../system/supervisor";
 import type { Agent } from "../agents/agent";
+import type { Knowledge } from "../knowledge";
 import type { PreparedProblem } from "../problems/prepare";
 import type { Settings } from "../settings";
+import type { Templates } from "../templates";
 import type { Ledger } from "./ledger";
 
 export type Phase = "waiting-slot" | "agent" | "exec" | "tests" | "holdout";
@@ -13,6 +15,10 @@ export interface Work {
   settings: Settings;
   prepared: PreparedProblem;
   agent: Agent;
+  templates: Templates;
+  knowledge: Knowledge;
+  /** The share of the cost limit that an agent's call gets. */
+  costLimit: number | undefined;
   supervisor: Supervisor;
   env: Env;
   candidateId: string;

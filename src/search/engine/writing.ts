@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, readSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import type { AgentFailure, Usage } from "../agents/agent";
+import { variables } from "../agents/program";
 import { AgentStream } from "../agents/stream";
 import { type AgentRecord, blinded } from "../candidate";
 import { PROMPT_FILE } from "../layout";
@@ -9,7 +10,9 @@ import { STDERR_LOG } from "../problems/contract";
 import { copyPlainFile, isPlainFile, openPlainFile } from "../problems/untrusted";
 import { renderPrompt } from "../prompts";
 import { timestamp } from "../records";
+import { confineAgent } from "../sandbox/agent";
 import { scored, succession } from "../scores";
+import { modelOf } from "../settings";
 import { abandon, addCandidate, digestOf, makeFolder, wasWritten } from "./candidates";
 import type { WriteAction } from "./policy";
 import { scoreCandidate } from "./scoring";
@@ -48,9 +51,9 @@ function begin(work: Work, { operator, parent_id, inspiration_ids, complexity }:
   const inputs = (inspiration_ids ?? []).map((id, index) => {
     const file = `candidate_${index + 1}${extname(problem.solution) || ".txt"}`;
     copyPlainFile(join(ledger.dirOf(id), problem.solution), join(dir, file));
-    return { file, candidate: blinded(ledger.candidate(id)) };
+    return { file, source: excerpt(join(dir, file), "start", 50_000), candidate: blinded(ledger.candidate(id)) };
   });
-  const prompt = renderPrompt({
+  const prompt = renderPrompt(work.templates, {
     operator,
     problem,
     parent,
@@ -60,6 +63,8 @@ function begin(work: Work, { operator, parent_id, inspiration_ids, complexity }:
     inputs,
     leader: succession(seen).at(-1)?.candidate,
     complexity,
+    knowledge: work.knowledge,
+    replyOnly: work.agent.replyOnly ?? false,
     evaluationSeconds: settings.exec_timeout_s,
     secondsLeft: work.secondsLeft(),
   });
@@ -68,14 +73,20 @@ function begin(work: Work, { operator, parent_id, inspiration_ids, complexity }:
     parent_id,
     complexity,
     debug_depth: operator === "debug" ? (parent?.debug_depth ?? 0) + 1 : 0,
-    backend: { name: settings.agent, model: settings.model || null },
-    policy_meta: { inspiration_ids, handed: digestOf(dir, problem.solution) },
+    backend: { name: settings.agent, model: modelOf(settings, operator) || null },
+    policy_meta: { inspiration_ids, handed: digestOf(dir, problem.solution), reserved_usd: work.costLimit },
   });
 }
 
 function withUsage(record: AgentRecord, usage: Usage): AgentRecord {
   const total = usage.token_usage && Object.values(usage.token_usage).reduce((sum, count) => sum + count, 0);
-  return { ...record, ...usage, total_tokens: total ?? record.total_tokens };
+  const known = Object.entries(usage).filter(([, value]) => value !== undefined && value !== "");
+  return { ...record, ...Object.fromEntries(known), total_tokens: total ?? record.total_tokens };
+}
+
+/** Whether a call that has ended may have cost something that it did not report. */
+function spentUnseen({ cost_usd, num_turns }: AgentRecord, failure: AgentFailure | undefined): boolean {
+  return cost_usd == null && (!!num_turns || failure?.kind === "timeout" || failure?.kind === "aborted");
 }
 
 async function callAgent(work: Work, { operator }: WriteAction): Promise<AgentFailure | undefined> {
@@ -83,11 +94,14 @@ async function callAgent(work: Work, { operator }: WriteAction): Promise<AgentFa
   const slots = agent.builtIn ? 0 : ledger.searches.config.machineAgents;
   work.setPhase("waiting-slot");
   using slot = slots > 0 ? await takeSlot(work.env, slots, () => work.isOpen() && !signal.aborted) : null;
-  if (slot === undefined) return { kind: "aborted", message: "the search ended while it waited for an agent slot" };
+  if (slot === undefined) {
+    ledger.update(candidateId, ({ policy_meta }) => ({ policy_meta: { ...policy_meta, reserved_usd: undefined } }));
+    return { kind: "aborted", message: "the search ended while it waited for an agent slot" };
+  }
 
   work.setPhase("agent");
   const dir = ledger.dirOf(candidateId);
-  const { TRIALBOOK_TOKEN, BUN_BE_BUN, ...env } = work.env;
+  const given = variables(work.env, (name) => !prepared.confine || settings.agent_secrets.includes(name));
   const timeoutS = Math.min(settings.agent_timeout_s, Math.max(1, work.secondsLeft()));
   using stream = new AgentStream(dir, prepared.secrets);
   const failure = await agent.run({
@@ -96,12 +110,14 @@ async function callAgent(work: Work, { operator }: WriteAction): Promise<AgentFa
     dir,
     solution: prepared.problem.solution,
     promptFile: join(dir, PROMPT_FILE),
-    model: settings.model,
+    model: modelOf(settings, operator),
     seed: seedFor(work, "agent"),
     timeoutMs: timeoutS * 1000,
     signal,
     supervisor,
-    env,
+    costLimit: work.costLimit,
+    env: { ...given, ...prepared.env },
+    confine: prepared.confine && ((command, needs) => confineAgent(prepared, command, dir, needs)),
     emit: stream.emit,
     report: (usage) => void ledger.update(candidateId, ({ backend }) => ({ backend: withUsage(backend, usage) })),
   });
@@ -118,13 +134,19 @@ export async function writeCandidate(work: Work, action: WriteAction): Promise<A
   if (!failure && !isPlainFile(join(ledger.dirOf(candidateId), solution))) {
     failure = { kind: "error", message: `the agent wrote no ${solution}` };
   }
-  // An agent often has its solution written well before it runs out of time.
-  const usable = !failure || (failure.kind === "timeout" && wasWritten(ledger, ledger.candidate(candidateId)));
+  // An agent often has its solution written well before it runs out of time or money.
+  const ranOut = failure?.kind === "timeout" || failure?.kind === "over_budget";
+  const usable = !failure || (ranOut && wasWritten(ledger, ledger.candidate(candidateId)));
   const call = { agent_duration_s: Math.round(performance.now() - start) / 1000, error_kind: failure?.kind ?? null };
   const parked = failure && parksSearch(failure) ? failure : undefined;
   ledger.update(candidateId, ({ backend, policy_meta }) => ({
     backend: { ...backend, ...call },
-    policy_meta: { ...policy_meta, unscored: usable || undefined, failure: parked?.message },
+    policy_meta: {
+      ...policy_meta,
+      unscored: usable || undefined,
+      failure: parked?.message,
+      reserved_usd: spentUnseen(backend, failure) ? policy_meta.reserved_usd : undefined,
+    },
     ...(parked && { status: "parked", finished_at: timestamp() }),
   }));
   if (usable || !failure) return void (await scoreCandidate(work));

@@ -27,7 +27,10 @@ function settingsOf({ budget, ...rest }: Omit<StartBody, "problem">): Partial<Se
 /** The start form's fields as the JSON route takes them. One that is left empty is not given. */
 function readForm(text: string): StartBody {
   const filled = [...new URLSearchParams(text)].filter(([, value]) => value.trim() !== "");
-  const fields = filled.map(([name, value]) => [name, /^max_|^parallel$/.test(name) ? Number(value) : value]);
+  const fields = filled.map(([name, value]) => {
+    if (name === "wait" || name === "sandbox") return [name, value !== "false"];
+    return [name, /^max_|^parallel$/.test(name) ? Number(value) : value];
+  });
   return { problem: "", ...Object.fromEntries(fields) };
 }
 

@@ -23,6 +23,7 @@ const search = {
   higher_is_better: t.Boolean(),
   state: t.String({ description: "running, parked, stopped, done, failed, crashed or unknown." }),
   last_error: orNull(t.String()),
+  resumes_at: orNull(t.String({ description: "When a parked search goes on by itself." })),
   best: orNull(t.Object(measure, { description: "The top score." })),
   selected: orNull(t.Object(measure, { description: "The confirmed candidate in best/." })),
 };
@@ -80,6 +81,8 @@ export const resumeQuery = t.Object({
   max_tokens: t.Optional(wholeNumber("The most tokens in all", 0)),
   max_cost_usd: t.Optional(t.Number({ minimum: 0, description: "The cost at which to park: US dollars, from 0." })),
   parallel: t.Optional(wholeNumber("How many operators work at once", 1)),
+  wait: t.Optional(t.Boolean({ description: "After a rate limit, go on when it resets: true or false." })),
+  sandbox: t.Optional(t.Boolean({ description: "Run the agent and its code in the sandbox: true or false." })),
 });
 export const startBody = t.Object(
   {
@@ -91,6 +94,10 @@ export const startBody = t.Object(
     agent: text("The agent's name."),
     agent_command: text("The command agent's program, for sh -c."),
     model: text("The agent's model."),
+    models: t.Optional(
+      t.Record(t.String(), t.String(), { description: 'A model by operator, as in {"draft": "opus"}.' }),
+    ),
+    base_url: text("The openai agent's endpoint."),
     ...resumeQuery.properties,
   },
   { description: 'An object, such as {"problem": "antenna", "budget": "1m"}.' },
