@@ -19,8 +19,12 @@ const programs = {
     apt: "chromium",
   },
   git: { names: ["git"], apt: "git" },
+  nginx: { names: ["nginx", "/usr/sbin/nginx"], apt: "nginx" },
   python3: { names: ["python3"], apt: "python3" },
+  rsync: { names: ["rsync"], apt: "rsync" },
   script: { names: ["script"], apt: "bsdutils" },
+  ssh: { names: ["ssh"], apt: "openssh-client" },
+  sshd: { names: ["sshd", "/usr/sbin/sshd"], apt: "openssh-server" },
   unshare: { names: ["unshare"], apt: "util-linux" },
 } satisfies Record<string, Program>;
 
