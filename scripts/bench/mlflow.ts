@@ -1,4 +1,5 @@
 // MLflow as the peer: its SQLite store behind its own server, with one worker and no background jobs.
+import { Database } from "bun:sqlite";
 import { join } from "node:path";
 import type { RunRecord } from "../../src/runs/record";
 import { lastValues } from "../../src/runs/tally";
@@ -7,10 +8,15 @@ import { processStatus } from "../../src/system/liveness";
 import { MLFLOW, pythonWith } from "../python";
 import { type Bench, residentMb } from "./bench";
 
-const QUIET = { MLFLOW_DISABLE_TELEMETRY: "true", DO_NOT_TRACK: "true", MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false" };
+export const QUIET = {
+  MLFLOW_DISABLE_TELEMETRY: "true",
+  DO_NOT_TRACK: "true",
+  MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false",
+};
 const START_TIMEOUT_MS = 180_000;
 
 export interface MlflowServer extends AsyncDisposable {
+  url: string;
   /** From its start to its first answer. */
   startMs: number;
   /** The ids of the first 50 matching runs. */
@@ -30,6 +36,15 @@ export function loadMlflow(bench: Bench, records: Iterable<RunRecord>): void {
   const stdin = Buffer.from(lines.join("\n"));
   const { success, stderr } = Bun.spawnSync(command, { cwd: bench.root, env: { ...bench.env, ...QUIET }, stdin });
   if (!success) throw new Error(`cannot fill MLflow's store:\n${stderr}`);
+}
+
+/** Adds a run with one long metric, `loss`, whose steps count from 0. */
+export function loadMlflowHistory(bench: Bench, run: string, values: number[]): void {
+  loadMlflow(bench, [{ run, started_at: new Date().toISOString(), params: {} } as RunRecord]);
+  using db = new Database(storePath(bench));
+  const sql = `INSERT INTO metrics (key, value, timestamp, step, is_nan, run_uuid)
+    SELECT 'loss', value, key, key, 0, ? FROM json_each(?)`;
+  db.run(sql, [run, JSON.stringify(values)]);
 }
 
 function freePort(): number {
@@ -58,6 +73,7 @@ export async function serveMlflow(bench: Bench): Promise<MlflowServer> {
     await Bun.sleep(20);
   }
   return {
+    url,
     startMs: performance.now() - start,
     async search(filter, order_by) {
       const response = await fetch(`${url}/api/2.0/mlflow/runs/search`, {

@@ -43,6 +43,9 @@ export function describeEvent(event: JsonObject): string {
       return `${event.level ?? "info"}: ${text("message")}`;
     case "metric":
       return `${text("name")} = ${formatValue(event.value ?? null)}${event.unit ? ` ${text("unit")}` : ""}${event.step == null ? "" : ` at step ${event.step}`}`;
+    case "param":
+    case "tag":
+      return `${text("name")} = ${text("value")}`;
     case "message":
       return `#${text("channel")} ${text("from")}${event.to ? ` → ${text("to")}` : ""}: ${text("content")}`;
     case "llm.call":

@@ -86,7 +86,9 @@ export class RunReader {
       problems.push(...damage.map(({ path, message }) => ({ path, message })));
     }
     const notes = known.files?.includes(NOTES_FILE) === false ? NO_NOTES : notesIn(runDir, problems);
-    const run = toRun(found, record, { state, params, metrics: lastValues(stats), ...notes });
+    const { logged_params, logged_tags } = digest?.tally.loggedValues() ?? record;
+    const logged = { ...(logged_params && { logged_params }), ...(logged_tags && { logged_tags }) };
+    const run = toRun(found, record, { state, params, metrics: lastValues(stats), ...notes, ...logged });
     return { run, record, stats, problems, digest };
   }
 

@@ -4,11 +4,11 @@ import type { ArtifactEvent, MetricValue } from "../runs/events";
 import type { Notes } from "../runs/notes";
 import type { Goal, RunRecord } from "../runs/record";
 import type { RunState } from "../runs/state";
-import type { MetricStats, UsageTotals } from "../runs/tally";
+import type { LoggedValues, MetricStats, UsageTotals } from "../runs/tally";
 import type { Problem } from "../system/errors";
 import type { JsonObject } from "../system/json";
 
-export interface Run extends Notes {
+export interface Run extends Notes, LoggedValues {
   id: string;
   condition: string;
   experiment: string;
@@ -92,7 +92,7 @@ export function plannedRecord(batch: BatchRecord, run: PlannedRun): Partial<RunR
 export function toRun(
   { id, condition }: { id: string; condition: string },
   record: Partial<RunRecord>,
-  derived: Pick<Run, "state" | "params" | "metrics" | "tags" | "note">,
+  derived: Pick<Run, "state" | "params" | "metrics" | "tags" | "note" | keyof LoggedValues>,
 ): Run {
   return {
     id,

@@ -149,3 +149,26 @@ test("only --mlflow sets the address, which no proxy or inherited run id may div
     "lab.test,127.0.0.1|lab.test,127.0.0.1||http://127.0.0.1:",
   );
 });
+
+test("logged params are shown and filtered as the values that Python printed, while the run is live and after", async () => {
+  const { box, run, call, create, end } = await tracking();
+  const logged = { lr: "1e-05", amp: "True", code: "007", sizes: "[8, 64]" };
+  const params = Object.entries(logged).map(([key, value]) => ({ key, value }));
+  await call("runs/log-batch", { run_id: await create(), params });
+  const { api, get } = await box.serve();
+  const where = (filter: string) => api(`/runs?sort=logged_params.lr&where=${encodeURIComponent(filter)}`);
+  const matching = ["lr < 0.001", "amp = true", "code = '007'", "sizes contains 64"].map(
+    (test) => `logged_params.${test}`,
+  );
+  for (const then of [end, () => {}]) {
+    expect((await where(matching.join(" and "))).runs).toMatchObject([
+      { id: run.id, params: {}, logged_params: logged },
+    ]);
+    expect((await where("logged_params.lr > 1")).total).toBe(0);
+    expect(await (await get(`/runs/${run.id}`)).text()).toMatch(/Logged params.*1e-05/s);
+    await then();
+  }
+  expect((await box.ok(["show", run.id])).stdout).toMatch(/Logged params.*lr +1e-05/s);
+  expect((await box.ok(["runs", "--where", "logged_params.amp = true", "--json"])).stdout).toContain(run.id);
+  expect((await box.cli(["runs", "--where", "params.lr = 1"])).stderr).toContain('Did you mean "logged_params.lr"?');
+});

@@ -2,6 +2,13 @@ import prettyBytes from "pretty-bytes";
 import type { RunDetail } from "../../src/query/run";
 import { formatDuration, formatValue, fullValue, plural } from "../format";
 
+/** What the workload itself logged, under a title for each kind that it has any of. */
+export function loggedFacts({ logged_params, logged_tags }: RunDetail): [string, [string, string][]][] {
+  return Object.entries({ "Logged params": logged_params, "Logged tags": logged_tags }).flatMap(([title, values]) =>
+    values ? [[title, Object.entries(values).map(([name, value]) => [name, fullValue(value)])]] : [],
+  );
+}
+
 /** Where a run came from and what it used, as names and values. What is not known is left out. */
 export function runFacts(run: RunDetail): [string, string][] {
   const { usage_totals: usage, resources } = run;

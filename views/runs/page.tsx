@@ -8,7 +8,7 @@ import { Chart, ChartControls } from "../chart";
 import { formatValue, fullValue, plural } from "../format";
 import { Card, Command, Facts, Value } from "../parts";
 import { Artifacts } from "./artifacts";
-import { runFacts } from "./facts";
+import { loggedFacts, runFacts } from "./facts";
 import { Feed, type FeedProps } from "./feed";
 import { Notes } from "./notes";
 
@@ -92,6 +92,11 @@ export function Overview(props: OverviewProps): JSX.Element {
         <Card title="Params">
           {Object.keys(run.params).length > 0 ? <Facts rows={pairs(run.params)} /> : <p class="muted">None.</p>}
         </Card>
+        {loggedFacts(run).map(([title, rows]) => (
+          <Card title={title}>
+            <Facts rows={rows} />
+          </Card>
+        ))}
         <Notes id={run.id} />
         <Artifacts id={run.id} contents={contents} />
         <Repeat {...props} />

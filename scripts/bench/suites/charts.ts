@@ -1,5 +1,6 @@
 // A chart of a million points: the first time, again, zoomed, smoothed, and after the server has restarted.
 import { type Bench, residentMb, timed } from "../bench";
+import { loadMlflowHistory, serveMlflow } from "../mlflow";
 
 const POINTS = 1_000_000;
 const SPIKE = { step: 654_321, value: 99 };
@@ -8,6 +9,22 @@ const SPIKE = { step: 654_321, value: 99 };
 function record(bench: Bench, experiment: string): string {
   bench.cli("run", experiment, "--quiet");
   return JSON.parse(bench.cli("runs", "--json").stdout.toString()).runs[0].id;
+}
+
+/** Every point of the same series, in one request. */
+async function mlflowHistoryMs(bench: Bench, lines: string[]): Promise<number> {
+  loadMlflowHistory(
+    bench,
+    "long",
+    lines.map((line) => JSON.parse(line).value),
+  );
+  await using mlflow = await serveMlflow(bench);
+  return await timed(1, async () => {
+    const query = "run_id=long&metric_key=loss";
+    const response = await fetch(`${mlflow.url}/api/2.0/mlflow/metrics/get-history?${query}`);
+    const { metrics } = (await response.json()) as { metrics: unknown[] };
+    if (metrics.length !== POINTS) throw new Error(`MLflow gave ${metrics.length} points`);
+  });
 }
 
 export async function measure(bench: Bench): Promise<void> {
@@ -63,6 +80,13 @@ export async function measure(bench: Bench): Promise<void> {
   });
   const page = await timed(5, () => server.get(`/runs/${id}`));
   bench.row({ work: "That run's page", value: page, unit: "ms", target: 1000 });
+
+  bench.row({
+    work: "Chart a million points, at first",
+    value: first,
+    unit: "ms",
+    beside: ["MLflow's whole history", await mlflowHistoryMs(bench, lines)],
+  });
 
   bench.write({ "huge.jsonl": `${JSON.stringify({ type: "log", message: "x".repeat(20_000_000) })}\n` });
   bench.experiment("bulky", 'seq 100000; cat "$TRIALBOOK_PROJECT_DIR/huge.jsonl"');

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { clip, formatValue, fullValue } from "../../../views/format";
-import { runFacts } from "../../../views/runs/facts";
+import { loggedFacts, runFacts } from "../../../views/runs/facts";
 import { RunReader } from "../../query/detail";
 import { withExamples, withPlaces } from "../command";
 import { paintState, printable, printJson, stdout, table } from "../output";
@@ -38,6 +38,7 @@ export function define(command: Command): void {
           count > 1 && min !== max ? `min ${formatValue(min)}, max ${formatValue(max)}, ${count} values` : "",
         ]),
       );
+      for (const [title, rows] of loggedFacts(run)) section(title, rows);
       section("Provenance", [...runFacts(run), ["Folder", reader.home.runDir(found)]]);
       section("Tags", run.tags.length > 0 ? [[run.tags.join(", ")]] : []);
       section("Note", run.note ? run.note.split("\n").map((line) => [line]) : []);

@@ -1,6 +1,6 @@
 // The names that filters, sorting and columns share.
 import { suggest } from "../../system/errors";
-import { isObject, type Json, type JsonObject } from "../../system/json";
+import { isObject, type Json, type JsonObject, parseJson } from "../../system/json";
 
 export const BUILT_IN = {
   id: "id",
@@ -27,9 +27,13 @@ export type Stat = "last" | "min" | "max";
 export type Field =
   { kind: "run"; name: BuiltIn } | { kind: "params"; name: string } | { kind: "metrics"; name: string; stat: Stat };
 
+/** What a filter or a sort may name. */
+export type FilterField = Field | { kind: "logged_params"; name: string };
+
 /** The params and metrics that some run has. */
 export interface Names {
   params: string[];
+  logged_params: string[];
   metrics: string[];
 }
 
@@ -46,6 +50,11 @@ const plainName = new RegExp(String.raw`^${WORD}(?:\.${WORD})*$`, "u");
 const eachPart = new RegExp(PART, "gu");
 
 export function parseField(text: string): Field | undefined {
+  const field = parseFilterField(text);
+  return field?.kind === "logged_params" ? undefined : field;
+}
+
+export function parseFilterField(text: string): FilterField | undefined {
   const [, call, inner, bare] = wholeField.exec(text) ?? [];
   const [head = "", ...rest] = (inner ?? bare)?.match(eachPart) ?? [];
   const kind = head.toLowerCase();
@@ -55,21 +64,22 @@ export function parseField(text: string): Field | undefined {
     return !call && Object.hasOwn(BUILT_IN, kind) ? { kind: "run", name: kind as BuiltIn } : undefined;
   }
   if (kind === "metrics" && (stat === "last" || stat === "min" || stat === "max")) return { kind, name, stat };
-  return kind === "params" && !call ? { kind, name } : undefined;
+  return (kind === "params" || kind === "logged_params") && !call ? { kind, name } : undefined;
 }
 
 /** The field as a filter writes it. */
-export function fieldKey(field: Field): string {
+export function fieldKey(field: FilterField): string {
   if (field.kind === "run") return field.name;
   const path = `${field.kind}.${plainName.test(field.name) ? field.name : `\`${field.name.replaceAll("`", "``")}\``}`;
   return field.kind === "metrics" && field.stat !== "last" ? `${field.stat}(${path})` : path;
 }
 
-export function allKeys({ params, metrics }: Names): string[] {
+export function allKeys({ params, logged_params, metrics }: Names): string[] {
   return [
     ...Object.keys(BUILT_IN),
     ...params.map((name) => fieldKey({ kind: "params", name })),
     ...metrics.map((name) => fieldKey({ kind: "metrics", name, stat: "last" })),
+    ...logged_params.map((name) => fieldKey({ kind: "logged_params", name })),
   ];
 }
 
@@ -79,11 +89,23 @@ export function suggestField(text: string, names: Names): string {
   const wanted = inner ?? text;
   const keys = allKeys(names);
   if (call && keys.includes(wanted)) return "Only min(), max() and last() exist, and each takes a metric.";
-  const bare = wanted.replace(/^(params?|metrics?)\./i, "");
-  const exact = keys.find((key) => key === `params.${bare}` || key === `metrics.${bare}`);
+  const bare = wanted.replace(/^(params?|metrics?|logged(_params?)?)\./i, "");
+  const exact = keys.find((key) => ["params", "metrics", "logged_params"].some((kind) => key === `${kind}.${bare}`));
   if (exact) return `Did you mean "${exact}"?`;
   const kin = keys.filter((key) => key.startsWith(wanted.slice(0, wanted.indexOf(".") + 1)));
   return suggest(wanted, kin.length > 0 ? kin : keys);
+}
+
+const PYTHON_WORDS = new Map<Json, Json>(Object.entries({ True: true, False: false, None: null }));
+
+/** What a logged param compares as. MLflow sends each as Python prints it, and that is read back: "0.1" is a number. */
+export function loggedValue(value: Json): Json {
+  if (PYTHON_WORDS.has(value)) return PYTHON_WORDS.get(value) as Json;
+  try {
+    return typeof value === "string" && /^[-\d[]/.test(value) ? parseJson(value) : value;
+  } catch {
+    return value;
+  }
 }
 
 const MAX_PARAM_NAMES = 2000;

@@ -3,7 +3,15 @@ import { suggest, TrialbookError } from "../../system/errors";
 import { type Cell, toCell } from "../index/database";
 import type { Vocabulary } from "../index/vocabulary";
 import { dateSpan } from "./dates";
-import { BUILT_IN, type BuiltIn, FIELD_PATTERN, type Field, parseField, suggestField } from "./fields";
+import {
+  BUILT_IN,
+  type BuiltIn,
+  FIELD_PATTERN,
+  type FilterField,
+  type Names,
+  parseFilterField,
+  suggestField,
+} from "./fields";
 import {
   type Comparison,
   type Filter,
@@ -48,7 +56,7 @@ const DATE_HINT = "Write it year first, as '2026-01-31' or '2026-01-31 14:00+01:
 
 /** Where the values of a param or a metric lie. `owner` is the column of `runs r` that they belong to. */
 interface Source {
-  table: "params" | "metrics";
+  table: keyof Names;
   name: number;
   column: string;
   owner: string;
@@ -106,14 +114,15 @@ export class Query {
     ].filter((condition) => typeof condition === "string");
   }
 
-  private field(text: string, refuse: (hint: string) => TrialbookError): Field {
-    const field = parseField(text);
+  private field(text: string, refuse: (hint: string) => TrialbookError): FilterField {
+    const field = parseFilterField(text);
     if (field && this.vocabulary.accepts(field)) return field;
     throw refuse(suggestField(text, this.vocabulary.names()));
   }
 
-  private source(field: Exclude<Field, { kind: "run" }>): Source {
-    const [owner, column] = field.kind === "params" ? ["r.params", "value"] : ["r.n", field.stat];
+  private source(field: Exclude<FilterField, { kind: "run" }>): Source {
+    const owner = field.kind === "params" ? "r.params" : "r.n";
+    const column = field.kind === "metrics" ? field.stat : "value";
     return { table: field.kind, name: this.vocabulary.numberOf(field), column, owner };
   }
 
@@ -157,7 +166,7 @@ export class Query {
     const tests = values.flatMap(({ value }) => {
       if (value === null) return [];
       const test = this.typed(`v.${column}`, operator, value);
-      if (operator !== "contains" || field.kind !== "params") return [test];
+      if (operator !== "contains" || field.kind === "metrics") return [test];
       return [`CASE WHEN is_list THEN ${this.member("v.value", value)} ELSE ${test} END`];
     });
     return anyOf([

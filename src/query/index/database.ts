@@ -9,7 +9,7 @@ import { ownerOf } from "../../system/liveness";
 import { cacheDir, type Env } from "../../system/places";
 
 /** Raise it when the schema, or what is written into it, changes. Each version has a file of its own. */
-const VERSION = 1;
+const VERSION = 2;
 
 /** Columns that hold users' values have no type, so that SQLite converts none of them. */
 const SCHEMA = `
@@ -30,7 +30,7 @@ const SCHEMA = `
   CREATE INDEX runs_of_batch ON runs (batch);
   CREATE INDEX runs_of_params ON runs (params);
   CREATE INDEX runs_live ON runs (state) WHERE state IN ('queued', 'provisioning', 'running');
-  CREATE TABLE bodies (n INTEGER PRIMARY KEY, env INTEGER, metric_names TEXT, has_bigint INTEGER, json TEXT);
+  CREATE TABLE bodies (n INTEGER PRIMARY KEY, env INTEGER, metric_names TEXT, logged_names TEXT, has_bigint INTEGER, json TEXT);
 
   -- Sets of params and fingerprints, each kept once however many runs have it.
   CREATE TABLE shared (n INTEGER PRIMARY KEY, hash TEXT UNIQUE, json TEXT);
@@ -38,6 +38,7 @@ const SCHEMA = `
   -- Values lie in order of name, so a filter reads only those it names. An owner is a shared set, or a run.
   CREATE TABLE names (n INTEGER PRIMARY KEY, kind TEXT, name TEXT, UNIQUE (kind, name));
   CREATE TABLE params (name INTEGER, owner INTEGER, value, is_list INTEGER, PRIMARY KEY (name, owner)) WITHOUT ROWID;
+  CREATE TABLE logged_params (name INTEGER, owner INTEGER, value, is_list INTEGER, PRIMARY KEY (name, owner)) WITHOUT ROWID;
   CREATE TABLE metrics (name INTEGER, owner INTEGER, last, min, max, PRIMARY KEY (name, owner)) WITHOUT ROWID;
 `;
 

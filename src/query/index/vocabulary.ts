@@ -1,7 +1,7 @@
 // The names and values that the indexed runs use.
 import type { Database } from "bun:sqlite";
 import type { RunState } from "../../runs/state";
-import type { Field, Names } from "../filter/fields";
+import type { FilterField, Names } from "../filter/fields";
 import { column } from "./database";
 
 const STATES: RunState[] = ["completed", "failed", "running", "queued", "provisioning", "interrupted", "interrupted?"];
@@ -16,7 +16,7 @@ export class Vocabulary {
   names(): Names {
     const of = (kind: keyof Names): string[] =>
       column(this.db, `SELECT name FROM names WHERE kind = '${kind}' AND ${inUse(kind)} ORDER BY name`);
-    return { params: of("params"), metrics: of("metrics") };
+    return { params: of("params"), logged_params: of("logged_params"), metrics: of("metrics") };
   }
 
   /** The name's number in its table of values, or 0 if no run has it. */
@@ -27,7 +27,7 @@ export class Vocabulary {
     );
   }
 
-  accepts(field: Field): boolean {
+  accepts(field: FilterField): boolean {
     return field.kind === "run" || !this.complete || this.numberOf(field) !== 0 || this.isDeclared(field);
   }
 
@@ -40,10 +40,9 @@ export class Vocabulary {
   }
 
   /** Some of the texts that a field holds, for completion. */
-  texts(field: Field): string[] {
-    if (field.kind === "params") {
-      const sql =
-        "SELECT DISTINCT value FROM params WHERE name = ? AND typeof(value) = 'text' AND NOT is_list LIMIT 500";
+  texts(field: FilterField): string[] {
+    if (field.kind === "params" || field.kind === "logged_params") {
+      const sql = `SELECT DISTINCT value FROM ${field.kind} WHERE name = ? AND typeof(value) = 'text' AND NOT is_list LIMIT 500`;
       return column(this.db, sql, this.numberOf(field));
     }
     if (field.kind === "metrics") return [];
@@ -56,7 +55,7 @@ export class Vocabulary {
   }
 
   /** A result that a recent run declares can be sorted by before any run has reported it. */
-  private isDeclared({ kind, name }: Field): boolean {
+  private isDeclared({ kind, name }: FilterField): boolean {
     const sql = `SELECT 1 FROM (SELECT n FROM runs ORDER BY recency DESC LIMIT 1000) JOIN bodies USING (n),
       json_each(bodies.json, '$.results') WHERE key = ? LIMIT 1`;
     return kind === "metrics" && column(this.db, sql, name).length > 0;

@@ -4,7 +4,7 @@ import type { RunRef } from "../../runs/home";
 import { isFinished } from "../../runs/record";
 import { sha256 } from "../../system/hash";
 import { isNonFinite, type Json, type JsonObject, stringifyJson } from "../../system/json";
-import { flatParams, type Names } from "../filter/fields";
+import { flatParams, loggedValue, type Names } from "../filter/fields";
 import type { IndexedRun } from "../run";
 import { type Cell, toCell } from "./database";
 import type { Sighting } from "./folder";
@@ -18,7 +18,7 @@ const dateCell = (text: string | null): number | null => (text && Date.parse(tex
 export class Writer {
   private readonly statements = new Map<string, Statement>();
   /** Both hold for one transaction only, as it may be rolled back. */
-  private readonly names = { params: new Map<string, number>(), metrics: new Map<string, number>() };
+  private readonly names = new Map<string, number>();
   private readonly sets = new Map<string | JsonObject, number>();
 
   constructor(private readonly db: Database) {}
@@ -26,7 +26,7 @@ export class Writer {
   /** All of them or none. */
   write(sightings: Sighting[]): void {
     if (sightings.length === 0) return;
-    for (const cache of [this.names.params, this.names.metrics, this.sets]) cache.clear();
+    for (const cache of [this.names, this.sets]) cache.clear();
     const writeAll = this.db.transaction(() => {
       for (const sighting of sightings) if (!this.isStored(sighting)) this.put(sighting);
     });
@@ -75,8 +75,10 @@ export class Writer {
   private removeRun({ id, condition }: RunRef, wherever: boolean): void {
     const n = this.run("SELECT n FROM runs WHERE id = ? AND (condition = ? OR ?)", id, condition, Number(wherever));
     if (n === undefined) return;
-    const names = "SELECT value FROM bodies, json_each(metric_names) WHERE n = ?1";
-    this.run(`DELETE FROM metrics WHERE owner = ?1 AND name IN (${names})`, n);
+    for (const [table, list] of Object.entries({ metrics: "metric_names", logged_params: "logged_names" })) {
+      const names = `SELECT value FROM bodies, json_each(${list}) WHERE n = ?1`;
+      this.run(`DELETE FROM ${table} WHERE owner = ?1 AND name IN (${names})`, n);
+    }
     this.run("DELETE FROM bodies WHERE n = ?", n);
     this.run("DELETE FROM runs WHERE n = ?", n);
   }
@@ -112,17 +114,41 @@ export class Writer {
       this.run(sql, name, n, metricCell(last), metricCell(min), metricCell(max));
       return name;
     });
+    const logged = Object.entries(run.logged_params ?? {}).map(([text, value]) =>
+      this.addParam("logged_params", text, n, loggedValue(value)),
+    );
     const json = stringifyJson(body);
     const hasBigint = Number(/[:,[]-?\d{16}/.test(json));
-    this.run("INSERT INTO bodies VALUES (?, ?, ?, ?, ?)", n, this.shared("env", env), `[${names}]`, hasBigint, json);
+    this.run(
+      "INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?)",
+      n,
+      this.shared("env", env),
+      `[${names}]`,
+      `[${logged}]`,
+      hasBigint,
+      json,
+    );
+  }
+
+  /** Gives the name's number. */
+  private addParam(table: "params" | "logged_params", text: string, owner: number, value: Json): number {
+    const name = this.name(table, text);
+    this.run(
+      `INSERT OR REPLACE INTO ${table} VALUES (?, ?, ?, ?)`,
+      name,
+      owner,
+      toCell(value),
+      Number(Array.isArray(value)),
+    );
+    return name;
   }
 
   private name(kind: keyof Names, name: string): number {
     const n =
-      this.names[kind].get(name) ??
+      this.names.get(kind + name) ??
       this.run("SELECT n FROM names WHERE kind = ? AND name = ?", kind, name) ??
       this.insert("INSERT INTO names VALUES (NULL, ?, ?)", kind, name);
-    this.names[kind].set(name, n);
+    this.names.set(kind + name, n);
     return n;
   }
 
@@ -141,10 +167,7 @@ export class Writer {
     const known = this.run("SELECT n FROM shared WHERE hash = ?", hash);
     if (known !== undefined) return known;
     const n = this.insert("INSERT INTO shared VALUES (NULL, ?, ?)", hash, json);
-    for (const [name, value] of kind === "params" ? flatParams(object) : []) {
-      const sql = "INSERT OR REPLACE INTO params VALUES (?, ?, ?, ?)";
-      this.run(sql, this.name("params", name), n, toCell(value), Number(Array.isArray(value)));
-    }
+    for (const [name, value] of kind === "params" ? flatParams(object) : []) this.addParam("params", name, n, value);
     return n;
   }
 }
