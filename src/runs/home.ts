@@ -1,5 +1,8 @@
 // The run store's layout.
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { TrialbookError } from "../system/errors";
+import { ifPresent } from "../system/files";
 import { dataDir, type Env } from "../system/places";
 
 /** Where one run's folder is. */
@@ -43,5 +46,7 @@ export class Home {
 
 /** The flag, then $ADB_HOME, then the project's setting (asked for only if needed), then the default. */
 export function chooseHome(flag: string | undefined, env: Env, fromProject: () => string | undefined): Home {
-  return new Home(resolve(flag || env.ADB_HOME || fromProject() || join(dataDir(env), "adb")));
+  const root = resolve(flag || env.ADB_HOME || fromProject() || join(dataDir(env), "adb"));
+  if (!ifPresent(() => statSync(root))?.isFile()) return new Home(root);
+  throw new TrialbookError("usage", `the home ${root} is a file`, "Give --home or $ADB_HOME a folder.");
 }

@@ -232,3 +232,10 @@ test("a plain run uses its own folder, environment, stdin, streams and exit code
   await box.run("e");
   expect(readFileSync(join(run.dir, "artifacts/out.txt"), "utf8")).toBe("1\n");
 });
+
+test("a mistaken home is named, and is not just an empty list", async () => {
+  const box = new Sandbox();
+  expect((await box.ok(["runs", "--home", "typo"])).stderr).toContain(join(box.project, "typo"));
+  const refusal = { code: 2, stderr: expect.stringContaining("trialbook.yaml is a file") };
+  expect(await box.cli(["runs", "--home", "trialbook.yaml"])).toMatchObject(refusal);
+});

@@ -34,7 +34,8 @@ async function printTable(index: RunIndex, flags: Flags): Promise<void> {
     }),
   ]);
   if (total > 0) stdout.write(table([["RUN", ...heading], ...lines]));
-  else stderr.line(flags.where ? "No run matches." : 'No runs yet. Start one with "trialbook run ID".');
+  else if (flags.where) stderr.line("No run matches.");
+  else stderr.line(`No runs yet in ${index.reader.home.root}. Start one with "trialbook run ID".`);
   if (rows.length < total) stderr.line(`${rows.length} of ${plural(total, "run")}; --limit or --all shows more.`);
   printProblems(problems);
 }
