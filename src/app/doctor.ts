@@ -5,9 +5,11 @@ import prettyBytes from "pretty-bytes";
 import type { Project } from "../catalog/project";
 import { git } from "../runner/git";
 import type { Home } from "../runs/home";
+import { AGENT_NAMES, createAgent } from "../search/agents/agents";
 import { loadSearchConfig, type SearchConfig } from "../search/config";
 import { findPython } from "../search/problems/python";
 import { openSandbox } from "../search/sandbox/sandbox";
+import { DEFAULT_SETTINGS, layered } from "../search/settings";
 import { messageOf, TrialbookError, toTrialbookError } from "../system/errors";
 import { cacheDir, type Env } from "../system/places";
 
@@ -80,6 +82,18 @@ async function lookAtPython(project: Project | undefined, env: Env): Promise<str
   throw new TrialbookError("not_found", message, "Install Python's venv module (python3-venv on Debian).");
 }
 
+/** An agent that the settings name must work. The others are there to be chosen. */
+function checkAgents(config: SearchConfig | undefined, env: Env): Promise<Check>[] {
+  const settings = layered(config?.settings);
+  return AGENT_NAMES.filter((agent) => agent === settings.agent || agent !== "command").map((agent) => {
+    const isChosen = agent === settings.agent;
+    return check(agent, `searches with --agent ${agent}`, isChosen ? "error" : "warning", async () => {
+      const own = isChosen ? settings : { ...DEFAULT_SETTINGS, agent, base_url: settings.base_url };
+      return (await createAgent(own, env)).description;
+    });
+  });
+}
+
 /** Changes nothing, and makes no call to a model. */
 export async function diagnose(places: Places, env: Env): Promise<Diagnosis> {
   let project: Project | undefined;
@@ -102,6 +116,7 @@ export async function diagnose(places: Places, env: Env): Promise<Diagnosis> {
       openSandbox(config, env);
       return "bubblewrap starts one";
     }),
+    ...checkAgents(config, env),
   ]);
   const checks = [first, ...rest];
   return { ok: checks.every(({ status }) => status !== "error"), checks };

@@ -60,6 +60,36 @@ test("a home that cannot be written to and a broken setting are errors, and the 
   });
 });
 
+test("each agent is checked without a call to a model, and the one that the settings name must work", async () => {
+  const { box, doctor, install } = machine();
+  expect(await doctor()).toMatchObject({
+    mutate: { status: "ok" },
+    "claude-code": found("warning", "claude", "npm install"),
+    codex: found("warning", "codex", "npm install"),
+    openai: found("warning", "no key", "OPENAI_API_KEY"),
+  });
+  const asked: string[] = [];
+  using server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request) {
+      asked.push(new URL(request.url).pathname);
+      return Response.json({ data: [{ id: "small" }, { id: "large" }] });
+    },
+  });
+  box.env.OPENAI_BASE_URL = `${server.url}v1`;
+  box.write({ "hillclimb/config.yaml": "agent: claude-code" });
+  install("claude", `echo '{"loggedIn": false}'`);
+  expect(await doctor()).toMatchObject({
+    code: 1,
+    "claude-code": found("error", "not logged in", "claude auth login"),
+    openai: found("warning", "needs a model", "small, large"),
+  });
+  expect(asked).toEqual(["/v1/models"]);
+  install("claude", `echo '{"loggedIn": true, "authMethod": "api_key"}'`);
+  expect(await doctor()).toMatchObject({ code: 0, "claude-code": found("ok", "api_key") });
+});
+
 const equipped = hasBubblewrap && python !== null && Bun.which("git") !== null;
 testIf(equipped, "bubblewrap, Python and git")("programs that work are reported, and git wants a commit", async () => {
   const { box, doctor } = machine("git", "python3", "bwrap");

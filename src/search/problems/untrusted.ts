@@ -11,7 +11,9 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  type Stats,
   symlinkSync,
+  unlinkSync,
 } from "node:fs";
 import { join, relative } from "node:path";
 import prettyBytes from "pretty-bytes";
@@ -70,21 +72,27 @@ export function makeEmptyFolder(dir: string, untrusted: string): void {
   mkdirSync(dir, { recursive: true });
 }
 
-/** Undoes a `chmod` by which a candidate would keep us from reading or removing what it left. Call once it has ended. */
-export function restoreAccess(path: string): void {
+/** Visits `path`, and then what is under it. Names stay bytes, as one that is not UTF-8 would be missed as text. */
+function walk(path: Buffer, visit: (path: Buffer, stats: Stats) => void): void {
   const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats) return;
-  const needed = stats.isDirectory() ? 0o700 : stats.isFile() ? 0o400 : 0;
-  if ((stats.mode & needed) !== needed) chmodSync(path, stats.mode | needed);
-  if (stats.isDirectory()) for (const name of readdirSync(path)) restoreAccess(join(path, name));
+  if (stats) visit(path, stats);
+  if (!stats?.isDirectory()) return;
+  for (const name of readdirSync(path, "buffer")) walk(Buffer.concat([path, Buffer.from("/"), name]), visit);
+}
+
+/** Undoes a `chmod` by which a candidate would keep us from reading or removing what it left. Call once it has ended. */
+export function restoreAccess(dir: string): void {
+  walk(Buffer.from(dir), (path, stats) => {
+    const needed = stats.isDirectory() ? 0o700 : stats.isFile() ? 0o400 : 0;
+    if ((stats.mode & needed) !== needed) chmodSync(path, stats.mode | needed);
+  });
 }
 
 /** Leaves only files and folders under `dir`. */
 export function removeLinks(dir: string): void {
-  for (const entry of readdirSync(dir, { withFileTypes: true })) {
-    if (entry.isDirectory()) removeLinks(join(dir, entry.name));
-    else if (!entry.isFile()) remove(join(dir, entry.name));
-  }
+  walk(Buffer.from(dir), (path, stats) => {
+    if (!stats.isDirectory() && !stats.isFile()) unlinkSync(path);
+  });
 }
 
 /** Puts the `problem` and `data` links in a candidate's or an evaluation's folder. */

@@ -58,6 +58,14 @@ confined("the scorer reads the answers, even one file of them behind a link, and
   expect([await scoreOf(free, solution), await scoreOf(jailed, solution)]).toEqual([80, 41]);
 });
 
+confined("a link to the answers is gone before the scorer, who could follow it, starts", async () => {
+  const made = twoStep(GUARDED, 'cat out*/answer* | tail -n 1 > "$HILLCLIMB_RESULT"');
+  const { jailed } = await both(made);
+  // The names are not UTF-8.
+  const solution = `odd=$(printf '\\377'); mkdir out$odd; echo 1 > out$odd/answer; ln -s ${made.dir}/private/key out$odd/answer$odd`;
+  for (const _turn of [1, 2]) expect(await scoreOf(jailed, solution)).toBe(1);
+});
+
 confined("a solution cannot edit the scorer, the verifier or the data", async () => {
   const forge = `echo 'echo 1000 > "$HILLCLIMB_RESULT"'`;
   const made = twoStep();
