@@ -1,6 +1,6 @@
 import { expect } from "bun:test";
 import { Lab } from "../../test/search/support";
-import { useBrowser } from "../../test/support/browser";
+import { inspect, useBrowser } from "../../test/support/browser";
 import { printing, Sandbox, waitingFor } from "../../test/support/sandbox";
 import { fitExperiment, quizExperiment, sweep } from "../../test/support/sweeps";
 import { startNginx } from "./servers";
@@ -46,6 +46,7 @@ for (const strips of [false, true]) {
     box.write({ go: "" });
     await page.locator('.uplot[data-points="3"]').waitFor();
     await page.getByText("Logged params").waitFor();
+    await inspect(page, "run-logged");
     const href = await page
       .locator('a[href*="/artifacts/"]')
       .first()
@@ -66,7 +67,8 @@ test("every kind of page that a link leads to stays under the base path", async 
   await box.ok(["search", "start", "p", "--agent-command", "echo 'echo 2' > solution.sh", "--max-evaluations", "1"]);
   const { root, page, strays } = await behindNginx(box, false);
   const [first, second] = box.stored();
-  const kindOf = (url: string) => new URL(url).pathname.slice(BASE.length).replace(/[^/]*\d{3}[^/]*/g, "ID");
+  const kindOf = (url: string) =>
+    new URL(url).pathname.slice(BASE.length).replace(/\b\w{26}\b|[^/]*\d{3}[^/]*|\b\d+$/g, "ID");
   const starts = ["", `diff?a=${first.id}&b=${second.id}`, "compare?experiment=quiz", `runs/${box.stored().at(-1).id}`];
   const queue = new Map(starts.map((path) => [path, root + path]));
   for (const url of queue.values()) {
@@ -91,5 +93,4 @@ test("every kind of page that a link leads to stays under the base path", async 
   expect([...queue.keys()]).toEqual(
     expect.arrayContaining(["runs", "runs/ID", "batches/ID", "compare", "launch", "experiments/fit", "searches"]),
   );
-  console.log([...queue.keys()]);
 });

@@ -56,6 +56,11 @@ test("metrics, params and tags become events, masked, and a retried request is r
     metrics: [{ value: 0.5, step: 3, timestamp: 8 }],
     params: batch.params,
   });
+  await call("runs/log-batch", {
+    run_id,
+    metrics: [9, 8, 7].map((value) => ({ key: "stepless", value, timestamp: 9 })),
+  });
+  expect(run.events("metric").map(({ step }) => step)).toEqual([0, 1, 2, 3, 3, 0, 1, 2]);
   const { params, logged_params, logged_tags } = await end();
   expect({ params, logged_params, logged_tags }).toEqual({
     params: {},

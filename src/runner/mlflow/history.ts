@@ -29,6 +29,11 @@ export class History {
     return true;
   }
 
+  /** The step at which to record the point just added. The client sends 0 for none, so a metric that has no other is numbered. */
+  recordedStep({ step }: Metric): number {
+    return step === 0 && this.latest.step === 0 ? this.numbers.length / 3 - 1 : step;
+  }
+
   *points(): Generator<Metric> {
     for (let at = 0; at < this.numbers.length; at += 3) {
       const [timestamp, step, value] = this.numbers.slice(at, at + 3) as [number, number, number];

@@ -67,8 +67,10 @@ export class TrackedRun {
       }
     }
     for (const point of metrics) {
-      const { key, value, step } = point;
-      if (!this.histories.getOrInsertComputed(key, () => new History(point)).add(point)) continue;
+      const { key, value } = point;
+      const history = this.histories.getOrInsertComputed(key, () => new History(point));
+      if (!history.add(point)) continue;
+      const step = history.recordedStep(point);
       events.push({ type: "metric", name: prefix + key, value: Number.isFinite(value) ? value : String(value), step });
     }
     this.notebook.record(events);
