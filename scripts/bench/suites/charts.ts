@@ -20,7 +20,7 @@ async function mlflowHistoryMs(bench: Bench, lines: string[]): Promise<number> {
   );
   await using mlflow = await serveMlflow(bench);
   return await timed(1, async () => {
-    const query = "run_id=long&metric_key=loss";
+    const query = `run_id=long&metric_key=loss&max_results=${POINTS}`;
     const response = await fetch(`${mlflow.url}/api/2.0/mlflow/metrics/get-history?${query}`);
     const { metrics } = (await response.json()) as { metrics: unknown[] };
     if (metrics.length !== POINTS) throw new Error(`MLflow gave ${metrics.length} points`);
