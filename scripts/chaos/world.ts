@@ -1,0 +1,131 @@
+// One scratch user, to whom faults are done, and the count of what was done and found.
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { waitUntil } from "../../src/system/wait";
+import { Bench } from "../bench/bench";
+
+export interface Tally {
+  counts: Record<string, number>;
+  violations: string[];
+}
+
+export interface Chaos {
+  executable: string;
+  random(): number;
+  tally: Tally;
+}
+
+export interface Outcome {
+  code: number;
+  killed: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** A command that takes longer than this has hung. */
+const HUNG_MS = 60_000;
+
+export function pick<T>({ random }: Chaos, choices: readonly T[]): T {
+  return choices[Math.floor(random() * choices.length)] as T;
+}
+
+/** Empty once the process is gone, and for another user's. */
+function procFile(pid: string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "latin1");
+  } catch {
+    return "";
+  }
+}
+
+export class World extends Bench {
+  /** What was last done, to name in a violation. */
+  doing = "";
+
+  /** With `diskBytes`, all of the user's files lie on a disk of that size, which needs a mount namespace. */
+  constructor(
+    readonly chaos: Chaos,
+    diskBytes?: number,
+  ) {
+    super();
+    if (diskBytes) {
+      this.exec(["mount", "-t", "tmpfs", "-o", `size=${diskBytes}`, "none", this.root]);
+      this.defer(() => void Bun.spawnSync(["umount", "--lazy", this.root]));
+      this.write({ "trialbook.yaml": "name: chaos\n" });
+    }
+    for (const dir of [this.env.HOME, join(this.root, "tmp")]) mkdirSync(dir);
+    Object.assign(this.env, { TMPDIR: join(this.root, "tmp") });
+    this.defer(() => {
+      for (const { pid } of this.processes()) this.kill(pid);
+    });
+  }
+
+  count(what: string, by = 1): void {
+    const { counts } = this.chaos.tally;
+    counts[what] = (counts[what] ?? 0) + by;
+  }
+
+  check(holds: unknown, violation: string): void {
+    if (!holds) this.chaos.tally.violations.push(`${this.doing}: ${violation}`.slice(0, 1000));
+  }
+
+  start(args: string[]): { child: Bun.Subprocess; said: { stdout: string }; done: Promise<Outcome> } {
+    const child = Bun.spawn([this.chaos.executable, ...args], {
+      cwd: this.project,
+      env: this.env,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    const watch = setTimeout(() => {
+      this.check(false, `${args.join(" ")} hung`);
+      child.kill("SIGKILL");
+    }, HUNG_MS);
+    const said = { stdout: "", stderr: "" };
+    const reading = (["stdout", "stderr"] as const).map(async (name) => {
+      for await (const text of child[name].pipeThrough(new TextDecoderStream())) said[name] += text;
+    });
+    const done = Promise.all([child.exited, ...reading]).then(([code]) => {
+      clearTimeout(watch);
+      return { code, killed: child.signalCode === "SIGKILL", ...said };
+    });
+    return { child, said, done };
+  }
+
+  /** Runs a command that must succeed. */
+  async succeed(args: string[]): Promise<Outcome> {
+    const outcome = await this.start(args).done;
+    this.check(outcome.code === 0, `${args.join(" ")} exited with ${outcome.code}: ${outcome.stderr.slice(-500)}`);
+    return outcome;
+  }
+
+  /** Undefined, and a violation, if the command fails. */
+  async read<T>(args: string[]): Promise<T | undefined> {
+    const { code, stdout } = await this.succeed([...args, "--json"]);
+    return code === 0 ? JSON.parse(stdout) : undefined;
+  }
+
+  /** What this world's commands started: each such process has the scratch folder in its arguments or environment. */
+  processes(): { pid: number; argv: string[] }[] {
+    return readdirSync("/proc")
+      .filter((pid) => /^\d+$/.test(pid))
+      .filter((pid) => (procFile(pid, "environ") + procFile(pid, "cmdline")).includes(`${this.root}/`))
+      .map((pid) => ({ pid: Number(pid), argv: procFile(pid, "cmdline").split("\0") }));
+  }
+
+  /** False if it had ended already. */
+  kill(pid: number): boolean {
+    try {
+      return process.kill(pid, "SIGKILL");
+    } catch {
+      return false;
+    }
+  }
+
+  /** Checks that no process is left. */
+  async settle(withinMs = 20_000): Promise<void> {
+    await waitUntil(() => this.processes().length === 0, withinMs, 20);
+    for (const { pid, argv } of this.processes()) {
+      this.check(false, `a process is left: ${argv.join(" ")}`);
+      this.kill(pid);
+    }
+  }
+}

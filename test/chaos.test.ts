@@ -1,0 +1,63 @@
+// The chaos run's checks must be able to fail: each is shown the damage that it is there to find.
+import { expect } from "bun:test";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { SearchJob } from "../scripts/chaos/search-job";
+import { SweepJob } from "../scripts/chaos/sweep-job";
+import { World } from "../scripts/chaos/world";
+import { ownerOf } from "../src/system/liveness";
+import { testIf } from "./support/needs";
+import { executable } from "./support/sandbox";
+
+const linuxTest = testIf(process.platform === "linux", "/proc");
+
+function newWorld() {
+  const world = new World({ executable, random: () => 0.5, tally: { counts: {}, violations: [] } });
+  const found = () => world.chaos.tally.violations.splice(0).join("\n");
+  const first = (pattern: string) => [...new Bun.Glob(pattern).scanSync({ cwd: world.root, absolute: true })].sort()[0];
+  return { world, found, first };
+}
+
+const edit = (path: string, change: (text: string) => string) =>
+  writeFileSync(path, change(readFileSync(path, "utf8")));
+
+linuxTest("damage to a sweep is found", async () => {
+  const { world, found, first } = newWorld();
+  await using _ = world;
+  const job = new SweepJob(world);
+  await job.finish();
+  expect(found()).toBe("");
+  const [events, record] = [first("store/runs/*/*/events-00001.jsonl"), first("store/runs/*/*/run.json")];
+  const after = async (damage: () => void) => {
+    damage();
+    await job.audit();
+    return found();
+  };
+  expect(await after(() => rmSync(first("store/runs/*/*/artifacts/*")))).toMatch(/model.txt lost what it held/);
+  expect(await after(() => edit(events, (text) => text.replace(/^.*"seq":5,.*\n/m, "")))).toMatch(/repeat at 5/);
+  expect(await after(() => appendFileSync(events, '{"v":0,'))).toMatch(/half-written/);
+  const alive = (text: string) =>
+    JSON.stringify({ ...JSON.parse(text), phase: "running", status: "running", owner: ownerOf() });
+  expect(await after(() => edit(record, alive))).toMatch(/is dead but reads as running/);
+  expect(await after(() => edit(record, (text) => text.slice(0, 50)))).toMatch(/run.json is half-written/);
+
+  world.experiment("e", "exit 1");
+  await job.finish();
+  expect(found()).toMatch(/the sweep is not finished/);
+
+  const orphan = Bun.spawn(["sleep", "99"], { env: world.env });
+  await world.settle(0);
+  expect(found()).toMatch(/a process is left: sleep 99/);
+  await orphan.exited;
+});
+
+linuxTest("damage to a search is found", async () => {
+  const { world, found, first } = newWorld();
+  await using _ = world;
+  const job = new SearchJob(world, "files");
+  await job.finish();
+  expect(found()).toBe("");
+  edit(first("project/**/best/submission.csv"), () => "echo 0\n");
+  edit(first("project/**/journal.jsonl"), (text) => text.replace(/"created_at":"\d/, '"created_at":"1'));
+  await job.audit();
+  expect(found()).toMatch(/c000 names two candidates[\s\S]*best is mixed[\s\S]*journal.jsonl lost what it held/);
+});

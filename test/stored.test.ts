@@ -1,0 +1,128 @@
+// What each release stored must open in this one. The values are literal: if one changes, users' data reads differently.
+import { describe, expect, test } from "bun:test";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { version } from "../package.json";
+import { Sandbox } from "./support/sandbox";
+
+const FIXTURES = join(import.meta.dir, "fixtures/stored");
+const archives = readdirSync(FIXTURES);
+
+test("this version has a fixture", () => {
+  expect(archives).toContain(`${version}.tar.gz`);
+});
+
+describe.each(archives)("%s", (archive) => {
+  async function unpack() {
+    const box = new Sandbox();
+    const tar = ["tar", "-xzf", join(FIXTURES, archive), "-C", box.root];
+    expect(await box.spawn(tar).done).toMatchObject({ code: 0 });
+    box.env.ADB_HOME = join(box.root, "home");
+    const find = async (where: string) => (await box.json(["runs", "--where", where])).runs[0];
+    return { box, find };
+  }
+
+  test("every run opens whole, and reading changes no file", async () => {
+    const { box, find } = await unpack();
+    const files = () =>
+      [...new Bun.Glob("{home,project}/**").scanSync({ cwd: box.root, dot: true })]
+        .sort()
+        .map((path) => [path, Bun.hash(readFileSync(join(box.root, path)))]);
+    const before = files();
+    const { runs, problems } = await box.json(["runs"]);
+    expect(problems).toEqual([]);
+    const brief = (run) => [run.experiment, run.condition.slice(0, 12), run.seed, run.state, run.params];
+    expect(runs.map(brief).reverse()).toEqual([
+      ["train", "dc4818dea39b", 1, "completed", { label: "007", width: 1 }],
+      ["train", "c372c4b99023", 1, "completed", { label: "007", width: 2 }],
+      ["train", "dc4818dea39b", 2, "completed", { label: "007", width: 1 }],
+      ["train", "c372c4b99023", 2, "completed", { label: "007", width: 2 }],
+      ["plain", "17025180ba91", 1, "completed", {}],
+      ["broken", "0c5383b5a95d", 1, "failed", {}],
+      ["probe", "32bc888232f4", 1, "completed", { argv: ["echo", "loss=0.125"] }],
+      ["long", "4b19a3922193", 1, "completed", {}],
+      ["long", "4b19a3922193", 2, "interrupted?", {}],
+    ]);
+    expect(runs[0].metrics).toEqual({ step: 7 });
+    expect(runs[2].metrics).toEqual({ loss: 0.125 });
+    expect(await box.json(["show", runs[3].id])).toMatchObject({ exit_code: 3, reason: "exit code 3" });
+    expect((await box.ok(["logs", runs[3].id])).stdout).toContain("out of memory");
+
+    const kept = await find("params.width = 2 and seed = 1");
+    expect(await box.json(["show", kept.id])).toMatchObject({
+      tags: ["paper"],
+      note: "Kept for the paper",
+      cost_usd: 0.25,
+      metrics: { accuracy: 22, loss: 0.5, "instance/right": 1, "損失@1": "NaN" },
+    });
+    expect((await box.ok(["runs", "--csv"])).stdout).toContain(",12345678901234567890,NaN");
+    expect((await box.json(["compare", "train"])).conditions).toMatchObject([
+      { params: { width: 2 }, n: 2, mean: 23 },
+      { params: { width: 1 }, n: 2, mean: 11.5 },
+    ]);
+    expect((await box.json(["list"])).experiments.map(({ title, based_on }) => [title, based_on])).toEqual([
+      ["As new writes it", ["train"]],
+      ["The broken one", []],
+      ["The long one", []],
+      ["The plain one", ["train"]],
+      ["The train one", []],
+    ]);
+    await box.ok(["validate", "--all"]);
+
+    const server = await box.serve();
+    expect(await server.api(`/runs/${kept.id}/series?name=loss`)).toMatchObject({
+      x: [0, 1, 2, 3],
+      y: [1, "NaN", "Infinity", 0.5],
+    });
+    expect(await (await server.get(`/api/v1/runs/${kept.id}/artifacts/n é.txt`)).text()).toBe("seed 1\n");
+    expect(await server.api(`/batches/${runs[0].batch}`)).toMatchObject({
+      state: "interrupted?",
+      runs: [{ state: "completed" }, { state: "interrupted?" }, { state: "cancelled" }],
+    });
+    for (const { id } of runs) expect((await server.get(`/runs/${id}`)).status).toBe(200);
+    expect(files()).toEqual(before);
+  });
+
+  test("the same code is still the same condition, a run repeats, and a killed batch resumes", async () => {
+    const { box, find } = await unpack();
+    await box.ok(["run", "train", "--grid", "width=1,2", "--replicates", "2", "--ensure"]);
+    expect((await box.json(["runs"])).total).toBe(9);
+
+    const { id } = await find("params.width = 2 and seed = 1");
+    await box.ok(["rerun", id]);
+    const again = await find("params.width = 2 and seed = 1");
+    expect(again.id).not.toBe(id);
+    expect(again).toMatchObject({ state: "completed", metrics: { accuracy: 22 } });
+
+    const { batch } = await find("experiment = 'long'");
+    expect((await box.ok(["run", "--resume", batch])).stdout).toContain("resumed at 7");
+    expect((await box.json(["runs", "--where", "experiment = 'long' and state = 'completed'"])).total).toBe(3);
+  });
+
+  test.each(["project", "project-sqlite"])("the searches of %s open, and the killed one resumes", async (name) => {
+    const { box } = await unpack();
+    const cwd = join(box.root, name);
+    const search = (...args: string[]) => box.json(["search", ...args], { cwd });
+    const { searches, problems } = await search("list");
+    expect(problems).toEqual([]);
+    const [killed, done] = searches;
+    expect(await search("show", done.ref)).toMatchObject({
+      state: "done",
+      metric: "points",
+      selected: { candidate_id: "c001", val_score: 1001 },
+      candidates: [
+        { candidate_id: "c000", operator: "baseline", val_score: 1, pruned: false },
+        { candidate_id: "c001", operator: "draft", val_score: 1001, pruned: false },
+        { candidate_id: "c002", operator: "draft", val_score: 1002, pruned: true },
+      ],
+    });
+    expect(killed).toMatchObject({ state: "stopped", selected: { val_score: 1001 }, budget: { evaluations: 1 } });
+    expect(await search("resume", killed.ref)).toMatchObject({
+      state: "done",
+      selected: { candidate_id: "c003", val_score: 1003 },
+    });
+    expect(readFileSync(join(cwd, "hillclimb/runs", killed.launch, "searches/p/best/solution.sh"), "utf8")).toBe(
+      "echo 1003\n",
+    );
+  });
+});
