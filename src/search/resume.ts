@@ -17,7 +17,7 @@ import { reloadProblem } from "./problems/load";
 import { prepareProblem } from "./problems/prepare";
 import type { Problem } from "./problems/problem";
 import { refOf, type SearchRecord, type StatusRecord, solutionName, timestamp } from "./records";
-import { searchSecrets } from "./secrets";
+import { withAllSecrets } from "./secrets";
 import { layered, type Settings } from "./settings";
 import type { Searches } from "./store/open";
 
@@ -84,17 +84,14 @@ async function runEngine(searches: Searches, search: SearchRecord, options: RunO
   if (!confine && !agent.builtIn) say("warning: there is no sandbox: the agent and its code have all of your rights");
   const learns = settings.learning && !agent.builtIn;
   const knowledge = learns ? readKnowledge(searches, search, say) : { approaches: [], failures: [] };
-  const prepare = async (abort: AbortSignal) => ({
-    ...(await prepareProblem(problem, {
-      // The agent's keys are kept from solutions, whatever their names.
-      env: Object.fromEntries(Object.entries(env).filter(([name]) => !settings.agent_secrets.includes(name))),
+  const prepare = (abort: AbortSignal) =>
+    prepareProblem(problem, {
+      env: withAllSecrets(searches.config.root, settings, agent, env),
       confine,
       signal: abort,
       announce: say,
       bundlesDir: bundlesDir(searches.config.runsDir, search.run_id),
-    })),
-    secrets: searchSecrets(searches.config.root, settings, agent, env),
-  });
+    });
   const { Engine } = await import("./engine/engine");
   return new Engine(ledger, { agent, templates, knowledge, prepare, env, say, signal }).run();
 }

@@ -1,6 +1,6 @@
 // All that is masked in a search's records and prompts.
 import type { Env } from "../system/places";
-import { Secrets } from "../system/secrets";
+import { looksSecret } from "../system/secrets";
 import type { Agent } from "./agents/agent";
 import type { Settings } from "./settings";
 
@@ -13,6 +13,11 @@ function remoteTokens(root: string, env: Env): Env {
   return Object.fromEntries(tokens.map((token, index) => [`GIT_REMOTE_${index + 1}_TOKEN`, token]));
 }
 
-export function searchSecrets(root: string, { agent_secrets }: Settings, agent: Agent, env: Env): Secrets {
-  return new Secrets({ ...remoteTokens(root, env), ...agent.secrets, ...env }, agent_secrets);
+/** The environment with each further secret under a name that marks it as one, so that it is masked and kept from solutions. */
+export function withAllSecrets(root: string, { agent_secrets }: Settings, agent: Agent, env: Env): Env {
+  const marked = Object.entries({ ...remoteTokens(root, env), ...env }).map(([name, value]) => {
+    const isUnmarked = agent_secrets.includes(name) && !looksSecret(name);
+    return [isUnmarked ? `${name}_SECRET` : name, value];
+  });
+  return { ...agent.secrets, ...Object.fromEntries(marked) };
 }

@@ -64,7 +64,7 @@ export interface Agent {
   replyOnly?: boolean;
   /** What the check before the start found, such as the program's version and the kind of login. */
   description: string;
-  /** Secrets that it holds besides those in the environment, by name, to be masked like them. */
+  /** Secrets that it holds besides those in the environment. Each name ends in _KEY or _TOKEN. */
   secrets?: Env;
   /** Resolves to nothing on success, once every process that it started is gone. */
   run(call: AgentCall): Promise<AgentFailure | undefined>;

@@ -127,7 +127,11 @@ export async function codexAgent(settings: Settings, env: Env): Promise<Agent> {
     operators: [...OPERATORS, "tune"],
     builtIn: false,
     description: `${program}, logged in by ${login}`,
-    secrets: { ...loginSecrets([auth]), ...own, PROVIDER_TOKEN: textOf(provider.experimental_bearer_token) },
+    secrets: {
+      ...loginSecrets([auth]),
+      PROVIDER_KEY: own[keyName],
+      PROVIDER_TOKEN: textOf(provider.experimental_bearer_token),
+    },
     async run(call) {
       using folder = call.confine && new PrivateFolder(call.supervisor.scratch, [auth]);
       const exec = [program, ...ARGUMENTS, ...(call.model ? [`--model=${call.model}`] : [])];

@@ -4,7 +4,11 @@ import type { AgentCall, AgentErrorKind, AgentFailure } from "./agent";
 
 /** In this order: OpenAI answers 429 when credit has run out, and a plan's limit offers more credit for sale. */
 const SIGNS: [kind: AgentErrorKind, status: number, words: RegExp][] = [
-  ["out_of_credits", 402, /credit balance|insufficient.(quota|credits)|more credits\.|out of credits|billing details/i],
+  [
+    "out_of_credits",
+    402,
+    /credit balance|insufficient.(quota|credits)|requires more credits|out of credits|billing details/i,
+  ],
   ["rate_limited", 429, /(rate|usage).limit|too many requests/i],
   [
     "login_expired",
@@ -21,7 +25,7 @@ const HEADINGS: Partial<Record<AgentErrorKind, string>> = {
 
 /** From "try again in 1m30s", "try again at 9:56 PM" or "try again at Dec 29th, 2026 9:18 AM", in local time. */
 export function resetTimeIn(text: string, now = new Date()): Date | undefined {
-  const span = /try again in ((?:[\d.]+ ?[a-z]+ ?)+)/i.exec(text)?.[1];
+  const span = /try again in ((?:\d[\d.]* ?[a-z]+ ?)+)/i.exec(text)?.[1];
   const seconds = span && parseDuration(span.trim());
   if (seconds) return new Date(now.getTime() + seconds * 1000);
   const [, day, clock] = /try again at (?:(\w+ \d+\w*, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(text) ?? [];

@@ -101,7 +101,10 @@ async function callAgent(work: Work, { operator }: WriteAction): Promise<AgentFa
 
   work.setPhase("agent");
   const dir = ledger.dirOf(candidateId);
-  const given = variables(work.env, (name) => !prepared.confine || settings.agent_secrets.includes(name));
+  const given = variables(
+    work.env,
+    (name) => !prepared.confine || settings.agent_secrets.includes(name) || /_proxy$/i.test(name),
+  );
   const timeoutS = Math.min(settings.agent_timeout_s, Math.max(1, work.secondsLeft()));
   using stream = new AgentStream(dir, prepared.secrets);
   const failure = await agent.run({
