@@ -156,3 +156,29 @@ test(
   },
   LONG,
 );
+
+test(
+  "an unedited scikit-learn script that uses MLflow is swept on Slurm, and compare gives its verdict",
+  async () => {
+    const box = new Sandbox();
+    const slurm = await startSlurm(box);
+    const workload =
+      "params: {depth: 2}\nresults: {accuracy: max}\nargs: flags\nseed_flag: --seed\ncapture: {mlflow: true}";
+    const script = `MLFLOW_DISABLE_TELEMETRY=true exec "${process.env.INTEROP_SKLEARN_PYTHON}" forest.py "$@"`;
+    box.experiment("forest", script, workload, {
+      "forest.py": await Bun.file(join(import.meta.dir, "forest.py")).text(),
+    });
+    await slurm.json("run", "forest", "--grid", "depth=2,10", "--replicates", "3", "--on", "slurm");
+    await slurm.drained();
+    const { verdict, conditions } = await slurm.json("compare", "forest");
+    expect([verdict, conditions.map(({ params, n }) => [params.depth, n])]).toEqual([
+      "winner",
+      [
+        [10, 3],
+        [2, 3],
+      ],
+    ]);
+    expect(conditions[0].mean).toBeGreaterThan(0.9);
+  },
+  LONG,
+);
