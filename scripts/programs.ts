@@ -8,6 +8,12 @@ interface Program {
 }
 
 const programs = {
+  bwrap: { names: ["bwrap"], apt: "bubblewrap" },
+  ip: { names: ["ip", "/usr/sbin/ip"], apt: "iproute2" },
+  munged: { names: ["munged", "/usr/sbin/munged"], apt: "munge" },
+  sbatch: { names: ["sbatch"], apt: "slurm-client" },
+  slurmctld: { names: ["slurmctld", "/usr/sbin/slurmctld"], apt: "slurmctld" },
+  slurmd: { names: ["slurmd", "/usr/sbin/slurmd"], apt: "slurmd" },
   chromium: {
     names: [
       ...(process.env.CHROMIUM ? [process.env.CHROMIUM] : []),

@@ -1,7 +1,7 @@
 // A run's value under a field, and which fields make a table of runs worth reading.
 import { TrialbookError } from "../system/errors";
 import { type Json, type JsonObject, stringifyJson } from "../system/json";
-import { type Field, fieldKey, flatParams, parseField, suggestField } from "./filter/fields";
+import { type Field, fieldKey, flatParams, loggedValue, parseField, suggestField } from "./filter/fields";
 import { namesIn, parseFilter } from "./filter/parse";
 import { type Selection, sortKeys } from "./filter/sql";
 import type { Snapshot } from "./index/run-index";
@@ -22,6 +22,10 @@ function paramsOf({ params }: IndexedRun): Map<string, Json> {
 export function fieldValue(run: IndexedRun, field: Field): Json | undefined {
   if (field.kind === "params") return paramsOf(run).get(field.name);
   if (field.kind === "run") return run[field.name] ?? undefined;
+  if (field.kind !== "metrics") {
+    const { logged_params = {} } = run;
+    return Object.hasOwn(logged_params, field.name) ? loggedValue(logged_params[field.name] as Json) : undefined;
+  }
   return Object.hasOwn(run.metric_stats, field.name)
     ? (run.metric_stats[field.name]?.[field.stat] ?? undefined)
     : undefined;

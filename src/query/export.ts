@@ -20,12 +20,15 @@ const AMONG = "n IN (SELECT value FROM json_each(?))";
 function everyField({ db }: Snapshot, numbers: string): Field[] {
   const sets = column<number>(db, `SELECT DISTINCT params FROM runs WHERE ${AMONG}`, numbers);
   const params = new Set(sets.flatMap((n) => [...flatParams(sharedObject(db, n)).keys()]));
-  const used = `SELECT value FROM (SELECT DISTINCT metric_names FROM bodies WHERE ${AMONG}), json_each(metric_names)`;
-  const metrics = column<string>(db, `SELECT name FROM names WHERE n IN (${used}) ORDER BY name`, numbers);
+  const namesIn = (list: "metric_names" | "logged_names"): string[] => {
+    const used = `SELECT value FROM (SELECT DISTINCT ${list} FROM bodies WHERE ${AMONG}), json_each(${list})`;
+    return column<string>(db, `SELECT name FROM names WHERE n IN (${used}) ORDER BY name`, numbers);
+  };
   return [
     ...Object.keys(BUILT_IN).map((name): Field => ({ kind: "run", name: name as BuiltIn })),
     ...[...params].sort().map((name): Field => ({ kind: "params", name })),
-    ...metrics.map((name): Field => ({ kind: "metrics", name, stat: "last" })),
+    ...namesIn("logged_names").map((name): Field => ({ kind: "logged_params", name })),
+    ...namesIn("metric_names").map((name): Field => ({ kind: "metrics", name, stat: "last" })),
   ];
 }
 

@@ -81,11 +81,17 @@ export interface ColumnChoices {
 export function columnChoices(index: RunIndex): Promise<ColumnChoices> {
   return index.read(
     ({ vocabulary }) => {
-      const { params, metrics } = vocabulary.names();
+      const { params, logged_params, metrics } = vocabulary.names();
       const stats = ["last", "min", "max"] as const;
       return {
         run: Object.keys(BUILT_IN).filter((name) => name !== "id"),
-        params: params.map((name) => ({ name, key: fieldKey({ kind: "params", name }) })),
+        params: [
+          ...params.map((name) => ({ name, key: fieldKey({ kind: "params", name }) })),
+          ...logged_params.map((name) => ({
+            name: `${name} (logged)`,
+            key: fieldKey({ kind: "logged_params", name }),
+          })),
+        ],
         metrics: metrics.map((name) => ({
           name,
           keys: stats.map((stat) => fieldKey({ kind: "metrics", name, stat })),

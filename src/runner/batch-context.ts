@@ -24,6 +24,8 @@ export interface BatchOptions {
   forwardStdin?: boolean;
   /** The array task that this process is. */
   slurmJob?: string;
+  /** Asked once a workload has exited. A scheduler may have ended it before our own signal has come. */
+  endedFromOutside?: () => string | undefined;
 }
 
 export interface BatchContext extends BatchOptions {
@@ -56,7 +58,7 @@ export function batchContext(
   supervisor: Supervisor,
   options: BatchOptions,
 ): BatchContext {
-  const { env, observer = {}, forwardStdin, slurmJob } = options;
+  const { env, observer = {}, forwardStdin, slurmJob, endedFromOutside } = options;
   const secrets = new Secrets(env, batch.workload.secrets);
   const base = baseEnvironment(batch.workload, batch.frozen, env);
   const checkout = batch.frozen ? checkoutOf(home, batch) : undefined;
@@ -69,6 +71,7 @@ export function batchContext(
     observer,
     forwardStdin,
     slurmJob,
+    endedFromOutside,
     checkout,
     warning: runScript && editableWarning(batch, runScript, base),
     fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base)),

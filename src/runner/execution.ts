@@ -105,6 +105,8 @@ export class Execution {
     if (this.job) {
       this.guarded(() => this.announceRunning());
       outcome = await this.job.outcome;
+      const cause = this.context.endedFromOutside?.();
+      if (cause) this.stopReason ??= () => cause;
     }
     if (this.tracking) await this.tracking.close();
     if (this.job) this.guarded(() => this.recorder.drain());

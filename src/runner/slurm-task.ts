@@ -5,7 +5,7 @@ import { batchStatus } from "../runs/batch-status";
 import type { BatchRecord } from "../runs/batches";
 import type { Home } from "../runs/home";
 import { readRunRecord } from "../runs/record";
-import { recordAttempt, taskLastWords } from "../runs/slurm-tasks";
+import { lastWords, recordAttempt, taskOutput } from "../runs/slurm-tasks";
 import { TrialbookError } from "../system/errors";
 import type { Env } from "../system/places";
 import { slurm } from "../system/slurm";
@@ -33,10 +33,18 @@ export async function runTask(home: Home, batch: BatchRecord, first: number, env
   }
   const { max_cost_usd, spent_usd = 0 } = batch.settings;
   const settings = max_cost_usd ? { max_cost_usd, spent_usd: spent_usd + batchStatus(home, batch).cost_usd } : {};
-  const runner = new BatchRunner(home, { ...batch, settings, runs: [run] }, { env, slurmJob: task });
-
-  const reason = (otherwise: string) => (): string =>
-    `Slurm task ${task}: ${taskLastWords(batchDir, task) ?? otherwise}`;
+  // Slurm writes its "*** JOB … CANCELLED … ***" before it signals anyone, and may signal the workload before us.
+  const earlier = taskOutput(batchDir, task).length;
+  const endedFromOutside = (): string | undefined => {
+    const words = lastWords(
+      taskOutput(batchDir, task)
+        .slice(earlier)
+        .filter((line) => line.includes("*** JOB ")),
+    );
+    return words && `Slurm task ${task}: ${words}`;
+  };
+  const reason = (otherwise: string) => (): string => endedFromOutside() ?? `Slurm task ${task}: ${otherwise}`;
+  const runner = new BatchRunner(home, { ...batch, settings, runs: [run] }, { env, slurmJob: task, endedFromOutside });
   const terminated = Promise.withResolvers<void>();
   process.on("SIGUSR1", () => runner.warn(reason("it was warned of preemption or of its time limit")));
   process.on("SIGTERM", () => {

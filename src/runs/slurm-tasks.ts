@@ -38,19 +38,22 @@ export function withLatestAttempts(batchDir: string, runs: PlannedRun[]): Planne
   });
 }
 
-/** The last that Slurm, or a runner that could not start, wrote in the task's output. */
-export function taskLastWords(batchDir: string, task: string): string | undefined {
-  const lines =
-    ifPresent(() => readFileSync(`${slurmDir(batchDir)}/${task}.out`, "utf8"))
-      ?.trim()
-      .split("\n") ?? [];
-  const line = lines.findLast((text) => /error|\*\*\*/i.test(text)) ?? lines.at(-1);
+/** The lines of a task's own output, over all its attempts. The workload's go to its run instead. */
+export function taskOutput(batchDir: string, task: string): string[] {
   return (
-    line
-      ?.replace(/^slurmstepd\S*: error: |\*\*\*/g, "")
-      .trim()
-      .slice(0, 300) || undefined
+    ifPresent(() => readFileSync(`${slurmDir(batchDir)}/${task}.out`, "utf8"))
+      ?.split("\n")
+      .filter(Boolean) ?? []
   );
+}
+
+/** The last that Slurm, or a runner that could not start, wrote there. */
+export function lastWords(lines: readonly string[]): string | undefined {
+  const line = lines.findLast((text) => /error|\*\*\*/i.test(text)) ?? lines.at(-1);
+  return line
+    ?.replace(/^slurmstepd\S*: error: |\*\*\*/g, "")
+    .trim()
+    .slice(0, 300);
 }
 
 export class SlurmTasks {
@@ -108,7 +111,7 @@ export class SlurmTasks {
   explain(task: string): string {
     const { listing } = this;
     const found = typeof listing === "string" ? undefined : listing.get(task);
-    const words = isActive(found) ? undefined : taskLastWords(this.batchDir, task);
+    const words = isActive(found) ? undefined : lastWords(taskOutput(this.batchDir, task));
     const state = found && `${found.state}${found.reason ? ` (${found.reason})` : ""}`;
     const unlisted = typeof listing === "string" ? "Slurm cannot be asked from here" : "it is no longer in the queue";
     return `Slurm task ${task}: ${[state, words].filter(Boolean).join(", ") || unlisted}`;

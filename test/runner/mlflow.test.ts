@@ -174,6 +174,7 @@ test("logged params are shown and filtered as the values that Python printed, wh
     await then();
   }
   expect((await box.ok(["show", run.id])).stdout).toMatch(/Logged params.*lr +1e-05/s);
-  expect((await box.ok(["runs", "--where", "logged_params.amp = true", "--json"])).stdout).toContain(run.id);
+  expect((await box.ok(["runs", "--sort=logged_params.code"])).stdout).toContain("007");
+  expect((await box.ok(["runs", "--csv"])).stdout).toMatch(/logged_params\.lr.*,0\.00001,/s);
   expect((await box.cli(["runs", "--where", "params.lr = 1"])).stderr).toContain('Did you mean "logged_params.lr"?');
 });

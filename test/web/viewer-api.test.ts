@@ -76,7 +76,9 @@ test("the OpenAPI description covers the JSON routes alone, and real replies fit
   expect(Object.keys(paths).filter((path) => !path.startsWith("/api/") || /[*:]/.test(path))).toEqual([]);
   expect(Object.keys(paths)).toEqual(expect.arrayContaining(["/api/ping", "/api/v1/runs/{id}/artifacts/{path}"]));
   const { requestBody, security } = paths["/api/v1/runs"].post;
-  expect(requestBody.content["application/json"].schema.required).toEqual(["experiment"]);
+  expect(Object.keys(requestBody.content["application/json"].schema.properties)).toEqual(
+    expect.arrayContaining(["experiment", "conditions", "seeds"]),
+  );
   expect(security).toEqual([{ token: [] }]);
   expect(paths["/api/v1/runs/{id}/series"].get.parameters).toContainEqual(
     expect.objectContaining({ name: "name", required: true }),

@@ -30,7 +30,7 @@ export function columnLabel(field: Field): string {
 /** A param is never rounded, since two that differ must not read alike. */
 export function cellText(field: Field, value: Json | undefined): string {
   if (value === undefined) return "";
-  if (field.kind !== "run") return field.kind === "params" ? fullValue(value) : formatValue(value);
+  if (field.kind !== "run") return field.kind === "metrics" ? formatValue(value) : fullValue(value);
   if (field.name === "started_at" || field.name === "finished_at") return formatAge(String(value));
   if (field.name === "condition" || field.name === "batch") return shortId(String(value));
   if (field.name === "duration_s") return formatDuration(Number(value));

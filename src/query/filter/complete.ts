@@ -1,6 +1,6 @@
 // What may come next in a filter that is being typed.
 import type { Vocabulary } from "../index/vocabulary";
-import { allKeys, BUILT_IN, parseFilterField } from "./fields";
+import { allKeys, BUILT_IN, parseField } from "./fields";
 import { checkLength } from "./parse";
 
 export interface Completions {
@@ -24,7 +24,7 @@ function candidates(vocabulary: Vocabulary, before: string[], typed: string): st
     const extremes = keys.filter((key) => key.startsWith("metrics.")).flatMap((key) => [`min(${key})`, `max(${key})`]);
     return /^(min|max)/i.test(typed) ? [...extremes, ...keys] : keys;
   }
-  const field = parseFilterField(before[nameAt] as string);
+  const field = parseField(before[nameAt] as string);
   const type = field?.kind === "run" ? BUILT_IN[field.name] : undefined;
   const last = before.at(-1) as string;
   if (nameAt === before.length - 1) {

@@ -25,10 +25,9 @@ export type BuiltIn = keyof typeof BUILT_IN;
 export type Stat = "last" | "min" | "max";
 
 export type Field =
-  { kind: "run"; name: BuiltIn } | { kind: "params"; name: string } | { kind: "metrics"; name: string; stat: Stat };
-
-/** What a filter or a sort may name. */
-export type FilterField = Field | { kind: "logged_params"; name: string };
+  | { kind: "run"; name: BuiltIn }
+  | { kind: "params" | "logged_params"; name: string }
+  | { kind: "metrics"; name: string; stat: Stat };
 
 /** The params and metrics that some run has. */
 export interface Names {
@@ -50,11 +49,6 @@ const plainName = new RegExp(String.raw`^${WORD}(?:\.${WORD})*$`, "u");
 const eachPart = new RegExp(PART, "gu");
 
 export function parseField(text: string): Field | undefined {
-  const field = parseFilterField(text);
-  return field?.kind === "logged_params" ? undefined : field;
-}
-
-export function parseFilterField(text: string): FilterField | undefined {
   const [, call, inner, bare] = wholeField.exec(text) ?? [];
   const [head = "", ...rest] = (inner ?? bare)?.match(eachPart) ?? [];
   const kind = head.toLowerCase();
@@ -68,7 +62,7 @@ export function parseFilterField(text: string): FilterField | undefined {
 }
 
 /** The field as a filter writes it. */
-export function fieldKey(field: FilterField): string {
+export function fieldKey(field: Field): string {
   if (field.kind === "run") return field.name;
   const path = `${field.kind}.${plainName.test(field.name) ? field.name : `\`${field.name.replaceAll("`", "``")}\``}`;
   return field.kind === "metrics" && field.stat !== "last" ? `${field.stat}(${path})` : path;

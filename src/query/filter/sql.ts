@@ -3,15 +3,7 @@ import { suggest, TrialbookError } from "../../system/errors";
 import { type Cell, toCell } from "../index/database";
 import type { Vocabulary } from "../index/vocabulary";
 import { dateSpan } from "./dates";
-import {
-  BUILT_IN,
-  type BuiltIn,
-  FIELD_PATTERN,
-  type FilterField,
-  type Names,
-  parseFilterField,
-  suggestField,
-} from "./fields";
+import { BUILT_IN, type BuiltIn, FIELD_PATTERN, type Field, type Names, parseField, suggestField } from "./fields";
 import {
   type Comparison,
   type Filter,
@@ -114,13 +106,13 @@ export class Query {
     ].filter((condition) => typeof condition === "string");
   }
 
-  private field(text: string, refuse: (hint: string) => TrialbookError): FilterField {
-    const field = parseFilterField(text);
+  private field(text: string, refuse: (hint: string) => TrialbookError): Field {
+    const field = parseField(text);
     if (field && this.vocabulary.accepts(field)) return field;
     throw refuse(suggestField(text, this.vocabulary.names()));
   }
 
-  private source(field: Exclude<FilterField, { kind: "run" }>): Source {
+  private source(field: Exclude<Field, { kind: "run" }>): Source {
     const owner = field.kind === "params" ? "r.params" : "r.n";
     const column = field.kind === "metrics" ? field.stat : "value";
     return { table: field.kind, name: this.vocabulary.numberOf(field), column, owner };

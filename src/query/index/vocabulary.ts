@@ -1,7 +1,7 @@
 // The names and values that the indexed runs use.
 import type { Database } from "bun:sqlite";
 import type { RunState } from "../../runs/state";
-import type { FilterField, Names } from "../filter/fields";
+import type { Field, Names } from "../filter/fields";
 import { column } from "./database";
 
 const STATES: RunState[] = ["completed", "failed", "running", "queued", "provisioning", "interrupted", "interrupted?"];
@@ -27,7 +27,7 @@ export class Vocabulary {
     );
   }
 
-  accepts(field: FilterField): boolean {
+  accepts(field: Field): boolean {
     return field.kind === "run" || !this.complete || this.numberOf(field) !== 0 || this.isDeclared(field);
   }
 
@@ -40,7 +40,7 @@ export class Vocabulary {
   }
 
   /** Some of the texts that a field holds, for completion. */
-  texts(field: FilterField): string[] {
+  texts(field: Field): string[] {
     if (field.kind === "params" || field.kind === "logged_params") {
       const sql = `SELECT DISTINCT value FROM ${field.kind} WHERE name = ? AND typeof(value) = 'text' AND NOT is_list LIMIT 500`;
       return column(this.db, sql, this.numberOf(field));
@@ -55,7 +55,7 @@ export class Vocabulary {
   }
 
   /** A result that a recent run declares can be sorted by before any run has reported it. */
-  private isDeclared({ kind, name }: FilterField): boolean {
+  private isDeclared({ kind, name }: Field): boolean {
     const sql = `SELECT 1 FROM (SELECT n FROM runs ORDER BY recency DESC LIMIT 1000) JOIN bodies USING (n),
       json_each(bodies.json, '$.results') WHERE key = ? LIMIT 1`;
     return kind === "metrics" && column(this.db, sql, name).length > 0;
