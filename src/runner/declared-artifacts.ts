@@ -1,10 +1,18 @@
 // Brings the files that a workload declares into the run's artifacts/ folder.
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { artifactFile, fileWithin, placeArtifact } from "../runs/artifacts";
 import type { ArtifactEvent } from "../runs/events";
 import { errno, messageOf } from "../system/errors";
 import { isInside } from "../system/files";
+
+export interface RunFolders {
+  runDir: string;
+  cwd: string;
+  checkpointDir: string;
+  /** Whether `cwd` is this run's workspace. In any other folder, a later run would write through a hard link. */
+  frozen: boolean;
+}
 
 interface Placement {
   /** From the run's folder. */
@@ -17,11 +25,8 @@ export class DeclaredArtifacts {
   /** Declared before the file was there. */
   private readonly awaited = new Map<string, string>();
 
-  /** `ownsCwd`: the folder is this run's workspace. In any other, the next run would write through a hard link. */
   constructor(
-    private readonly runDir: string,
-    private readonly cwd: string,
-    private readonly ownsCwd: boolean,
+    private readonly folders: RunFolders,
     private readonly warn: (message: string) => void,
   ) {}
 
@@ -35,33 +40,43 @@ export class DeclaredArtifacts {
     const { path, origin } = placement;
     this.awaited.delete(path);
     if (origin && !this.place(origin, path)) this.awaited.set(path, origin);
-    const file = artifactFile(this.runDir, path);
+    const file = artifactFile(this.folders.runDir, path);
     return { ...event, path, ...(file && { bytes: statSync(file).size }) };
   }
 
   /** Looks once more for the files that were declared before they were written. */
   finish(): void {
+    const { runDir, cwd } = this.folders;
     for (const [path, origin] of this.awaited) {
-      if (this.place(origin, path) || artifactFile(this.runDir, path)) continue;
-      this.warn(`artifact ${relative(this.cwd, origin)} was declared, but the run's folder has no such file`);
+      if (this.place(origin, path) || artifactFile(runDir, path)) continue;
+      const cause = existsSync(`${origin}/.`)
+        ? "it is a folder; declare each of its files"
+        : "the run's folder has no such file";
+      this.warn(`artifact ${relative(cwd, origin)} was declared, but ${cause}`);
     }
   }
 
   private locate(declared: string): Placement | undefined {
-    const fromRun = resolve(this.runDir, declared);
-    const inWorkspace = this.ownsCwd && isInside(this.cwd, fromRun) && fileWithin(realpathSync(this.cwd), fromRun);
-    const origin = inWorkspace ? fromRun : resolve(this.cwd, declared);
-    if (isInside(this.cwd, origin) && origin !== this.cwd) {
-      return { path: join("artifacts", relative(this.cwd, origin).replace(/^artifacts\//, "")), origin };
+    const { runDir, cwd, checkpointDir, frozen } = this.folders;
+    const fromRun = resolve(runDir, declared);
+    const inWorkspace = frozen && isInside(cwd, fromRun) && fileWithin(realpathSync(cwd), fromRun);
+    const origin = inWorkspace ? fromRun : resolve(cwd, declared);
+    if (isInside(checkpointDir, origin)) {
+      return { path: join("artifacts", "checkpoint", relative(checkpointDir, origin)), origin };
     }
-    return isInside(join(this.runDir, "artifacts"), origin) ? { path: relative(this.runDir, origin) } : undefined;
+    if (isInside(cwd, origin) && origin !== cwd) {
+      return { path: join("artifacts", relative(cwd, origin).replace(/^artifacts\//, "")), origin };
+    }
+    return isInside(join(runDir, "artifacts"), origin) ? { path: relative(runDir, origin) } : undefined;
   }
 
   private place(origin: string, path: string): boolean {
-    const file = fileWithin(realpathSync(this.cwd), origin);
+    const { runDir, cwd, checkpointDir, frozen } = this.folders;
+    const folder = isInside(checkpointDir, origin) ? checkpointDir : cwd;
+    const file = existsSync(folder) && fileWithin(realpathSync(folder), origin);
     if (!file) return false;
     try {
-      placeArtifact(file, join(this.runDir, path), this.ownsCwd);
+      placeArtifact(file, join(runDir, path), frozen && folder === cwd);
     } catch (error) {
       if (errno(error) === "ENOSPC") throw error;
       this.warn(`artifact ${path} could not be stored: ${messageOf(error)}`);

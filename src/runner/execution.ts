@@ -3,7 +3,7 @@ import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatDuration } from "../../views/format";
 import { compilePattern } from "../catalog/patterns";
-import type { PlannedRun } from "../runs/batches";
+import { checkpointDir, type PlannedRun } from "../runs/batches";
 import { noteChanges } from "../runs/changes";
 import { type Phase, type RunRecord, touchHeartbeat, writeRunRecord } from "../runs/record";
 import { fillWorkspace } from "../runs/sources";
@@ -77,6 +77,7 @@ export class Execution {
       runDir: this.runDir,
       runId: run.id,
       cwd: this.cwd,
+      checkpointDir: this.checkpointDir,
       frozen: batch.frozen,
       secrets,
       patterns: batch.workload.capture?.patterns?.map(compilePattern),
@@ -152,7 +153,7 @@ export class Execution {
   }
 
   private get checkpointDir(): string {
-    return this.context.home.checkpointDir(this.run.condition, this.run.seed);
+    return checkpointDir(this.context.home, this.context.batch, this.run);
   }
 
   private get paramsFile(): string {

@@ -75,10 +75,12 @@ export function missingSlots<T extends Slot>(slots: readonly T[], attempts: read
   return slots.filter((slot) => !covered.has(slotKey(slot)));
 }
 
-/** Names, on each slot whose last attempt did not complete, that attempt. */
+/** Names, on each slot whose last attempt did not complete, that attempt, and marks those with one still live. */
 export function withPreviousAttempts(slots: readonly Slot[], attempts: readonly Attempt[]): Slot[] {
   const last = new Map(attempts.filter(({ state }) => !isLive(state)).map((attempt) => [slotKey(attempt), attempt]));
+  const live = new Set(attempts.filter(({ state }) => isLive(state)).map(slotKey));
   return slots.map(({ condition, seed, replicate }) => {
+    if (live.has(slotKey({ condition, seed }))) return { condition, seed, replicate, twin: true };
     const before = last.get(slotKey({ condition, seed }));
     return {
       condition,

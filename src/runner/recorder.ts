@@ -15,6 +15,7 @@ export interface RecorderOptions {
   runDir: string;
   runId: string;
   cwd: string;
+  checkpointDir: string;
   frozen: boolean;
   secrets: Secrets;
   /** For metrics in plain output. */
@@ -33,16 +34,16 @@ export class Recorder {
   private readonly writer: EventWriter;
   private readonly artifacts: DeclaredArtifacts;
   private readonly lines: Record<Stream, OutputLines> = {
-    stdout: new OutputLines((line) => this.stdoutLine(line)),
+    stdout: new OutputLines((line, redrawn) => this.stdoutLine(line, redrawn)),
     stderr: new OutputLines((line) => this.textLine("stderr", line)),
   };
   private readonly drawn = { stdout: { line: "", count: 0, nextAt: 0 }, stderr: { line: "", count: 0, nextAt: 0 } };
   private readonly warnings: string[] = [];
 
   constructor(private readonly options: RecorderOptions) {
-    const { runDir, runId, cwd, frozen, onWritten } = options;
+    const { runDir, runId, onWritten } = options;
     this.writer = new EventWriter(runDir, runId, onWritten);
-    this.artifacts = new DeclaredArtifacts(runDir, cwd, frozen, (message) => this.warnings.push(message));
+    this.artifacts = new DeclaredArtifacts(options, (message) => this.warnings.push(message));
   }
 
   /** Records one of the runner's own `run.*` events at once. */
@@ -120,12 +121,31 @@ export class Recorder {
     }
   }
 
-  private stdoutLine(line: string): void {
+  private stdoutLine(line: string, redrawn: boolean): void {
     const parsed = line.trimStart().startsWith("{") ? this.parse(line) : undefined;
-    if (!parsed) {
-      this.textLine("stdout", line);
-      return;
+    if (parsed) this.objectLine(parsed);
+    else if (!this.sharedLine(line, redrawn)) this.textLine("stdout", line);
+  }
+
+  /**
+   * Records events that did not get a line to themselves, and tells whether there were any. Unbuffered Python writes a
+   * newline apart from its text, so two processes' events can run together; and a progress bar leaves its line open.
+   */
+  private sharedLine(line: string, redrawn: boolean): boolean {
+    const start = redrawn && !line.startsWith('{"') ? line.indexOf('{"type"') : 0;
+    if (start < 0 || !line.startsWith('{"', start)) return false;
+    const events: ExactJson[] = [];
+    for (const piece of line.slice(start).split(/(?<=\})(?=\{")/)) {
+      const parsed = this.parse(piece);
+      if (!parsed || !asKnown(parsed.value as JsonObject)) return false;
+      events.push(parsed);
     }
+    if (start > 0) this.textLine("stdout", line.slice(0, start));
+    for (const parsed of events) this.objectLine(parsed);
+    return true;
+  }
+
+  private objectLine(parsed: ExactJson): void {
     const event = parsed.value as JsonObject;
     const known = asKnown(event);
     const declared = known?.type === "artifact" ? this.artifacts.declare(known) : known;

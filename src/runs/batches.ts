@@ -19,6 +19,8 @@ export interface Slot {
   replicate: number;
   /** The last run of this condition and seed, if that did not complete. */
   previous_attempt?: string;
+  /** Set if another run of this condition and seed was live at launch. */
+  twin?: true;
 }
 
 export interface PlannedRun extends RunRef, Slot {}
@@ -65,6 +67,15 @@ export interface BatchRecord extends BatchTemplate {
 export function concurrency({ settings, runs }: { settings: BatchSettings; runs: readonly Slot[] }): number {
   const { jobs, gpus, slurm } = settings;
   return Math.min(jobs ?? gpus?.length ?? (slurm ? MAX_JOBS : 1), gpus?.length ?? runs.length, runs.length);
+}
+
+/** A twin has one of its own: it would otherwise resume from the other's checkpoint, or delete it. */
+export function checkpointDir(
+  home: Home,
+  batch: { id: string },
+  { condition, seed, twin }: Omit<Slot, "replicate">,
+): string {
+  return `${home.checkpoints}/${condition}/${twin ? `${seed}-${batch.id}` : seed}`;
 }
 
 export function publishBatch(home: Home, batch: BatchRecord): void {

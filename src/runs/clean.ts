@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { type Problem, TrialbookError, toTrialbookError } from "../system/errors";
 import { ifPresent, listFolder, temporarySibling } from "../system/files";
-import { batchIds, hasBatchEnded, isBatchLive, readBatch } from "./batches";
+import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch } from "./batches";
 import { readCondition } from "./conditions";
 import { allRuns } from "./find";
 import { CONDITION_ID, type Home } from "./home";
@@ -45,7 +45,7 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
     // Even one whose runner died can be resumed from its source.
     needed.add(sourceDir(home, batch.source));
     if (!isBatchLive(home, batch, GONE_AFTER_MS)) continue;
-    for (const { condition, seed } of batch.runs) needed.add(home.checkpointDir(condition, seed));
+    for (const run of batch.runs) needed.add(checkpointDir(home, batch, run));
   }
   const workspaces: string[] = [];
   let everySourceKnown = true;
@@ -55,7 +55,8 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
     const source = record?.source ?? unlessDamaged(() => readCondition(home, run.condition))?.source;
     if (source) needed.add(sourceDir(home, source));
     else everySourceKnown = false;
-    if (record && mayBeRunning(runDir, record)) needed.add(home.checkpointDir(run.condition, Number(record.seed)));
+    if (record && mayBeRunning(runDir, record))
+      needed.add(checkpointDir(home, { id: record.batch ?? "" }, { ...run, seed: Number(record.seed) }));
     else if (record) workspaces.push(`${runDir}/workspace`);
   }
   const hashed = (parent: string): string[] =>

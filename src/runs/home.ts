@@ -38,10 +38,6 @@ export class Home {
   batchDir(id: string): string {
     return `${this.batches}/${id}`;
   }
-
-  checkpointDir(condition: string, seed: number): string {
-    return `${this.checkpoints}/${condition}/${seed}`;
-  }
 }
 
 /** The flag, then $ADB_HOME, then the project's setting (asked for only if needed), then the default. */

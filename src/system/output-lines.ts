@@ -18,7 +18,8 @@ export class OutputLines {
   /** Whether the bytes so far end with a whole line. */
   atLineStart = true;
 
-  constructor(private readonly onLine: (line: string) => void) {}
+  /** `redrawn`: the line came after a `\r`, as a progress bar does. */
+  constructor(private readonly onLine: (line: string, redrawn: boolean) => void) {}
 
   push(bytes: Uint8Array): void {
     const text = this.decoder.decode(bytes, { stream: true });
@@ -27,7 +28,8 @@ export class OutputLines {
     let start = 0;
     for (let end = text.indexOf("\n"); end !== -1; end = text.indexOf("\n", start)) {
       const line = this.unfinished + text.slice(start, end);
-      this.onLine(hasReturn || this.redrawn ? lastDrawing(line) : line);
+      if (hasReturn || this.redrawn) this.deliver(line);
+      else this.onLine(line, false);
       this.unfinished = "";
       this.redrawn = false;
       start = end + 1;
@@ -51,8 +53,12 @@ export class OutputLines {
     if (this.unfinished !== "") this.finishLine();
   }
 
+  private deliver(text: string): void {
+    this.onLine(lastDrawing(text), this.redrawn || /\r[^\r]/.test(text));
+  }
+
   private finishLine(): void {
-    this.onLine(lastDrawing(this.unfinished));
+    this.deliver(this.unfinished);
     this.unfinished = "";
     this.redrawn = false;
   }

@@ -148,3 +148,14 @@ test("emit builds events from words, and keeps text as text", async () => {
     expect(await box.cli(["emit", ...words])).toMatchObject({ code: 2, stdout: "" });
   }
 });
+
+test("events that run together or follow a progress bar count, and one quoted in a sentence does not", async () => {
+  const box = new Sandbox();
+  const metric = (name: string) => `{"type": "metric", "name": "${name}", "value": 1}`;
+  const text = [`Print ${metric("quoted")}`, '{"a": 1}{"b": 2}', `${metric("cut")}{"type": "met`];
+  const output = [metric("a") + metric("b"), `\r10%\r20% ${metric("c")}`, ...text, ""].join("\n");
+  box.experiment("e", "cat output", "", { output });
+  const run = await box.run("e");
+  expect(Object.keys(run.record().metrics)).toEqual(["a", "b", "c"]);
+  expect(run.lines()).toEqual(["20% ", ...text]);
+});

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, 
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { testWith } from "../support/needs";
-import { printing, Sandbox } from "../support/sandbox";
+import { printing, Sandbox, waitingFor } from "../support/sandbox";
 
 const sha256 = (text: string) => Bun.CryptoHasher.hash("sha256", text, "hex");
 
@@ -147,6 +147,29 @@ test("a checkpoint is found again by the same condition and seed, until an attem
     [0, ["saved"]],
     [3, []],
   ]);
+});
+
+test("two live runs of one condition and seed keep their checkpoints apart", async () => {
+  const box = new Sandbox();
+  const first = `touch "$TRIALBOOK_PROJECT_DIR/begun" saved; echo ready; ${waitingFor("go")}`;
+  box.experiment("e", `cd "$TRIALBOOK_CHECKPOINT_DIR"; [ -e "$TRIALBOOK_PROJECT_DIR/begun" ] || { ${first}; }; ls`);
+  const runner = box.start(["run", "e", "--seed", "1"]);
+  const earlier = await box.printed("ready");
+  expect((await box.run("e", ["--seed", "1"])).lines()).toEqual([]);
+  box.write({ go: "" });
+  await runner.done;
+  expect(earlier.lines()).toEqual(["ready", "saved"]);
+});
+
+test("an artifact declared in the checkpoint folder outlasts it, and a declared folder is named as one", async () => {
+  const box = new Sandbox();
+  const declare = `printf '{"type":"artifact","name":"m","path":"%s"}\\n'`;
+  const model = '"$TRIALBOOK_CHECKPOINT_DIR/best.pt"';
+  box.experiment("e", `echo weights > ${model}; mkdir plots; ${declare} ${model} plots`);
+  const run = await box.run("e");
+  expect(run.events("artifact")[0]).toMatchObject({ path: "artifacts/checkpoint/best.pt", bytes: 8 });
+  expect(readFileSync(join(run.dir, "artifacts/checkpoint/best.pt"), "utf8")).toBe("weights\n");
+  expect(run.events("log").map(({ message }) => message)).toEqual([expect.stringContaining("it is a folder")]);
 });
 
 test("the home is --home or --out, then $ADB_HOME, the project's setting, and the data folder", async () => {
