@@ -1,4 +1,5 @@
 // Running totals over a run's events. The runner keeps one as it records, and readers rebuild one from the stream.
+import { clip } from "../../views/format";
 import { isNonFinite, isObject, type Json } from "../system/json";
 import { type ArtifactEvent, isInstanceKind, type KnownEvent, type LlmCallEvent, type MetricValue } from "./events";
 
@@ -24,6 +25,9 @@ export interface LoggedValues {
 
 /** Metrics, logged params or tags under further names stay in the stream, but are left out of run.json. */
 export const MAX_METRIC_NAMES = 10_000;
+
+/** A longer text stays whole in its event, and is clipped in run.json and in lists of runs. */
+const LONGEST_TEXT = 4096;
 
 /** A metric's value as a float, a boolean as 0 or 1. Undefined for text. */
 export function numeric(value: Json | undefined): number | undefined {
@@ -106,7 +110,7 @@ export class Tally {
       stats = { last: value, min: null, max: null, count: 0, low: 0, high: 0 };
       this.seen.set(name, stats);
     }
-    stats.last = value;
+    stats.last = typeof value === "string" ? clip(value, LONGEST_TEXT) : value;
     stats.count++;
     const number = numeric(value);
     if (number === undefined || Number.isNaN(number)) return;

@@ -2,6 +2,7 @@
 import { type AnyElysia, Elysia } from "elysia";
 import { TrialbookError } from "../system/errors";
 import { adbRoutes } from "./adb/routes";
+import { addressRules } from "./addresses";
 import { assetRoutes } from "./assets";
 import { batchRoutes } from "./batches/routes";
 import { catalogRoutes } from "./catalog/routes";
@@ -29,6 +30,7 @@ export async function createApp(context: WebContext): Promise<AnyElysia> {
     .onError({ as: "global" }, ({ request, error }) => errorResponse(context, request, error))
     .onRequest(({ request }) => guard(context, request))
     .use(await assetRoutes())
+    .use(addressRules())
     .use(runRoutes(context))
     .use(launchRoutes(context))
     .use(adbRoutes(context))

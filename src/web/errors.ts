@@ -45,7 +45,7 @@ function explain(thrown: unknown, path: string): TrialbookError {
 export function errorResponse(context: WebContext, request: Request, thrown: unknown): Response {
   const { pathname } = new URL(request.url);
   const { code, message, hint, cause } = explain(thrown, pathname);
-  if (code === "internal") console.error(`${request.method} ${pathname}:`, cause);
+  if (code === "internal") console.error("%s %s:", request.method, pathname, cause);
   const status = statuses[code];
   if (pathname.startsWith("/api/") || request.headers.has("hx-request"))
     return json({ error: { code, message, hint } }, status);

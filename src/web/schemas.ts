@@ -27,8 +27,8 @@ export function exactBody<T extends TObject>(body: T) {
     body,
     // The first parser answers. The second is what the OpenAPI description reads.
     parse: [async ({ request }: { request: Request }) => parseJson(await request.text()), "json" as const],
-    transform(context: { body: unknown }): void {
-      const unknown = Object.keys(isObject(context.body) ? context.body : {}).find((key) => !known.includes(key));
+    transform: ({ body: sent }: { body: unknown }): void => {
+      const unknown = Object.keys(isObject(sent) ? sent : {}).find((key) => !known.includes(key));
       if (unknown === undefined) return;
       throw new TrialbookError("usage", `the body has an unknown key, "${unknown}"`, suggest(unknown, known));
     },

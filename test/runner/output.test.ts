@@ -159,3 +159,11 @@ test("events that run together or follow a progress bar count, and one quoted in
   expect(Object.keys(run.record().metrics)).toEqual(["a", "b", "c"]);
   expect(run.lines()).toEqual(["20% ", ...text]);
 });
+
+test("a long text metric is whole in its event, and clipped in run.json", async () => {
+  const box = new Sandbox();
+  const value = "x".repeat(100_000);
+  box.experiment("e", printing({ type: "metric", name: "essay", value }));
+  const run = await box.run("e");
+  expect([run.events("metric")[0].value, run.record().metrics.essay.last]).toEqual([value, `${"x".repeat(4095)}…`]);
+});

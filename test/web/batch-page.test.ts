@@ -41,4 +41,5 @@ test("a batch's page shows progress, stops it and resumes it, and the API tops i
   expect(await server.api(added)).toMatchObject({ state: "completed", runs: [{ seed: 4, summary: { score: 0.1 } }] });
   expect((await server.post("/api/v1/runs", { conditions, seeds: [4] })).status).toBe(409);
   expect((await server.post("/api/v1/runs", { conditions: ["../x"], seeds: [4] })).status).toBe(404);
+  expect(server.output.stdout + server.output.stderr).not.toContain("warning");
 });

@@ -76,7 +76,8 @@ test("the graph shows which branch paid off, answers to keys and pointer, and ke
   await inspect(page, "catalog-list");
 
   await page.getByRole("link", { name: "Lineage" }).click();
-  expect(await page.locator(".node.best").innerText()).toMatch(/better 100%[\s\S]*0.75\s+\+0.25/);
+  // The text has its spaces only once the graph is laid out.
+  await until(async () => /better 100%[\s\S]*0.75\s+\+0.25/.test(await page.locator(".node.best").innerText()));
   expect(await node(page, "worse").locator(".change.worse").innerText()).toBe("−0.25");
   expect(await node(page, "lost").innerText()).toContain("missing parent");
   expect(await page.locator(".edge.cycle").count()).toBe(1);

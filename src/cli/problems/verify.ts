@@ -14,6 +14,7 @@ import { parseDuration } from "../../system/duration";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent } from "../../system/files";
 import { type JsonObject, stringifyJson, tryParseObject } from "../../system/json";
+import { endingSignals } from "../../system/signals";
 import { integer, withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout } from "../output";
 
@@ -78,7 +79,7 @@ async function verify(problem: Problem, config: SearchConfig | undefined, flags:
   if (!seconds) throw new TrialbookError("usage", `--timeout cannot be "${flags.timeout}"`, "Write 90s, 10m or 2h.");
   for (const warning of problem.warnings) stderr.line(`warning: ${printable(warning)}`);
   const interrupt = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.once(signal, () => interrupt.abort());
+  for (const signal of endingSignals()) process.once(signal, () => interrupt.abort());
   const done = await verifyProblem(problem, {
     ...flags,
     params: flags.params ? readValues(flags.params) : undefined,

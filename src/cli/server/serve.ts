@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { DEFAULT_PORT } from "../../app/servers";
 import { type Project, withSources } from "../../catalog/project";
 import type { Home } from "../../runs/home";
+import { endingSignals } from "../../system/signals";
 import { startServer } from "../../web/server";
 import { integer, repeatable, withExamples, withPlaces } from "../command";
 import { printable, stderr, stdout } from "../output";
@@ -35,7 +36,7 @@ export async function serve(
 ): Promise<void> {
   const ending = new AbortController();
   const ended = new Promise((resolve) => ending.signal.addEventListener("abort", resolve));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => ending.abort());
+  for (const signal of endingSignals()) process.on(signal, () => ending.abort());
   await using server = await startServer({ ...flags, ...places, allowHosts: flags.allowHost, env: process.env });
   stdout.line(server.link);
   stderr.line(`Serving the runs in ${printable(places.home.root)}. The link lets its holder start programs as you.`);
