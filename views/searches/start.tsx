@@ -97,7 +97,7 @@ export function StartForm({ problems, invalid, chosen, agents, defaultAgent, all
         </Card>
         <Card title="Limits" aside={<span class="muted">An empty field takes the project's setting</span>}>
           <div class="fields limits">
-            <Field name="budget" label="Time" help="Such as 30s, 10m or 2h">
+            <Field name="budget" label="Time" help="Such as 30s or 2h; a coding agent needs 10m or more">
               <input {...named("budget")} value="1m" />
             </Field>
             <Field name="max_evaluations" label="Evaluations" help="Repeats on fresh seeds do not count">

@@ -34,10 +34,9 @@ test.each(Object.keys(PROGRAMS))("%s: each way in which a call ends is told apar
 test("words about limits in a call that succeeds park nothing; a timeout is one, unless it was spent on a 429", async () => {
   const talkative = replaying("claude-code", "solved", "echo 'rate limit reached, 401 unauthorized' | tee /dev/stderr");
   const retry = '{"type":"system","subtype":"api_retry","error_status":429}';
-  const [slow, limited] = ["", `echo '${retry}';`].map((first) =>
-    replaying("claude-code", "solved", `${first} exec sleep 100`, "budget: {agent_timeout_s: 0.4}"),
-  );
-  const labs = [talkative, slow, limited] as AgentLab[];
+  const slow = replaying("claude-code", "solved", "exec sleep 100", "budget: {agent_timeout_s: 0.3}");
+  const limited = replaying("claude-code", "solved", `echo '${retry}'; exec sleep 100`, "budget: {agent_timeout_s: 2}");
+  const labs = [talkative, slow, limited];
   await Promise.all(labs.map((lab) => lab.search("claude-code", "--no-sandbox")));
   expect(labs.map((lab) => lab.outcome().candidate)).toMatchObject(
     [null, "timeout", "rate_limited"].map((error_kind) => ({ error_kind })),
@@ -109,14 +108,16 @@ confined("a call gets only its own login, and only renewed tokens find their way
 confined("a command gets the keys that it names and no others, and its code is confined under mutate too", async () => {
   const lab = new AgentLab();
   Object.assign(lab.env, { NAMED_KEY: "made-up-named-key", OTHER_KEY: "made-up-other-key" });
-  const solution = `test -e ${lab.project}/trialbook.yaml && echo -1 || echo 7`;
+  const solution = "test -e ../../../../../../journal.jsonl && echo escaped || echo 7";
   const command = `echo "$NAMED_KEY,$TRIALBOOK_TOKEN,"; env | grep -c OTHER; echo '${solution}' > solution.sh`;
   await lab.search("command", "--agent-command", command);
   const said = lab.read("candidates/c001/agent_stream.jsonl").trim().split("\n");
   expect(said.map((line) => JSON.parse(line).text)).toEqual(["[masked NAMED_KEY],,", "0"]);
   expect(lab.show().selected?.val_score).toBe(7);
   await lab.ok(["search", "resume", "latest", "--agent", "mutate", "--max-evaluations", "3"]);
-  expect(lab.show().candidates.filter(({ val_score }) => (val_score ?? 0) < 0)).toEqual([]);
+  expect(lab.show().counts).toMatchObject({ total: 4, passing: 4 });
+  await lab.ok(["search", "resume", "latest", "--no-sandbox", "--max-evaluations", "4"]);
+  expect(lab.show().counts).toMatchObject({ total: 5, buggy: 1 });
 });
 
 test("a key echoed in two writes, and a token in the git remote, reach no record, prompt or reply", async () => {
