@@ -11,6 +11,7 @@ import type { SearchState } from "../../search/state";
 import type { Searches } from "../../search/store/open";
 import { parseDuration } from "../../system/duration";
 import { parseJson } from "../../system/json";
+import { endingSignals } from "../../system/signals";
 import { integer, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout } from "../output";
 import { printSummary } from "./read";
@@ -108,7 +109,7 @@ function settingsOf(flags: Flags): Partial<Settings> {
 
 function stopSignal(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  for (const name of endingSignals()) {
     process.on(name, () => controller.abort(`the engine got ${name}`));
   }
   return controller.signal;

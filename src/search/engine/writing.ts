@@ -7,7 +7,7 @@ import { AgentStream } from "../agents/stream";
 import { type AgentRecord, blinded } from "../candidate";
 import { PROMPT_FILE } from "../layout";
 import { STDERR_LOG } from "../problems/contract";
-import { copyPlainFile, isPlainFile, openPlainFile } from "../problems/untrusted";
+import { copyPlainFile, isPlainFile, openPlainFile, restoreAccess } from "../problems/untrusted";
 import { renderPrompt } from "../prompts";
 import { timestamp } from "../records";
 import { confineAgent } from "../sandbox/agent";
@@ -134,6 +134,7 @@ export async function writeCandidate(work: Work, action: WriteAction): Promise<A
   begin(work, action);
   const start = performance.now();
   let failure = await callAgent(work, action);
+  restoreAccess(ledger.dirOf(candidateId));
   if (!failure && !isPlainFile(join(ledger.dirOf(candidateId), solution))) {
     failure = { kind: "error", message: `the agent wrote no ${solution}` };
   }

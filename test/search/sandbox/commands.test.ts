@@ -46,7 +46,7 @@ echo '{"score": 1, "split": "validation", "report": {"a": "${key}"}, "${key}": 2
 });
 
 confined("a solution that locks its own folder, or fills it with links, is scored all the same", async () => {
-  const made = problemIn(`${HEAD}score: ../shared/score.sh`, { "../shared/score.sh": 'cp answer "$HILLCLIMB_RESULT"' });
+  const made = problemIn(`${HEAD}score: ../common/score.sh`, { "../common/score.sh": 'cp answer "$HILLCLIMB_RESULT"' });
   const { score } = await evaluator(made, { confine: sandboxOf(made.box) });
   const solution = "echo 3 > answer; mkdir -p a/b; ln -s / a/b/root; chmod 0 answer a/b a .";
   for (const _turn of [1, 2]) expect((await score(solution)).replicate.val_score).toBe(3);

@@ -87,3 +87,11 @@ confined("no process of an agent or a solution outlives an engine that is killed
   await until(() => count() === 0, 5000);
   expect((await box.json(["search", "show", "latest"])).state).not.toBe("running");
 });
+
+confined("an agent that locks its folder does not end the search", async () => {
+  const { box, args } = project(
+    "echo 'echo 5 > answer' > solution.sh; mkdir -p trials/t0; chmod 0 solution.sh trials/t0 trials .",
+  );
+  await box.ok([...args, "--max-evaluations", "1"]);
+  expect((await box.json(["search", "show", "latest"])).best.val_score).toBe(5);
+});
