@@ -5,6 +5,7 @@ import { SearchJob } from "../scripts/chaos/search-job";
 import { SweepJob } from "../scripts/chaos/sweep-job";
 import { World } from "../scripts/chaos/world";
 import { ownerOf } from "../src/system/liveness";
+import { Lab } from "./search/support";
 import { testIf } from "./support/needs";
 import { executable } from "./support/sandbox";
 
@@ -61,3 +62,19 @@ linuxTest("damage to a search is found", async () => {
   await job.audit();
   expect(found()).toMatch(/c000 names two candidates[\s\S]*best is mixed[\s\S]*journal.jsonl lost what it held/);
 });
+
+const canMount = Bun.which("unshare") !== null && Bun.spawnSync(["unshare", "-rm", "true"]).success;
+
+testIf(canMount, "mount namespaces")(
+  "a search's database on a full disk is not called damaged, or our fault",
+  async () => {
+    const lab = new Lab();
+    lab.write({ "hillclimb/config.yaml": "store: {backend: sqlite, sqlite_path: small/store.sqlite}\n" });
+    for (const size of ["8k", "20k", "120k"]) {
+      const script = `mkdir -p small && mount -t tmpfs -o size=${size} none small && "$0" search start p --quiet`;
+      const { code, stderr } = await lab.spawn(["unshare", "-rm", "sh", "-c", script, executable]).done;
+      expect(stderr).toEndWith("\nThe disk is full. Free some space.\n");
+      expect(code).toBe(1);
+    }
+  },
+);

@@ -1,6 +1,6 @@
 // The limits of docs/limits.md, each passed by far, with the system capping memory and processor time.
 import { expect } from "bun:test";
-import { existsSync, truncateSync } from "node:fs";
+import { appendFileSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { testIf } from "./support/needs";
 import { executable, Sandbox } from "./support/sandbox";
@@ -53,6 +53,11 @@ const REFUSED: Record<string, Case> = {
   "the search config": { huge: "hillclimb/config.yaml", args: SEARCH, says: /limit of 256 KiB/ },
   "experiment.yaml": { huge: `${E}/experiment.yaml`, args: VALIDATE, says: /limit of 1 MiB/ },
   "YAML aliases": { files: { [`${E}/workload.yaml`]: `params:\n${aliases}` }, args: RUN, says: /alias/ },
+  "YAML nesting": {
+    files: { [`${E}/workload.yaml`]: `params: {a: ${nested(100_000)}}` },
+    args: RUN,
+    says: /workload\.yaml:1: .*limit of 200/,
+  },
   "a source's bytes": { huge: `${E}/weights.bin`, args: RUN, says: /50 MB[\s\S]*weights\.bin/ },
   "a source's files": {
     files: Object.fromEntries(count(10_001, (at) => `${E}/${at}`).map((name) => [name, ""])),
@@ -60,6 +65,7 @@ const REFUSED: Record<string, Case> = {
     says: /10,?000 files/,
   },
   "a param's file": { huge: "v.json", args: [...RUN, "--set", "a=@v.json"], says: /limit of 1 MB/ },
+  "a param's endless file": { args: [...RUN, "--set", "a=@/dev/zero"], says: /limit of 1 MB/ },
   "a param's nesting": { args: [...RUN, "--set", `a=${nested(50_000)}`], says: /200/ },
   "a param's digits": { args: [...RUN, "--set", `a=${"9".repeat(100_000)}`], says: /2\^53/ },
   "a grid": {
@@ -121,6 +127,13 @@ for (const [name, { args, says, huge, files = {} }] of Object.entries(REFUSED)) 
   });
 }
 
+capTest("a YAML file of very many keys, within its limit of size, is read", async () => {
+  const box = new Sandbox();
+  const keys = count(50_000, (at) => `k${at}: 1\n`).join("");
+  appendFileSync(join(box.experiment("e", "true"), "experiment.yaml"), keys);
+  expect(await capped(box, VALIDATE)).toMatchObject({ code: 0 });
+});
+
 capTest("tags and a note are refused past their limits, and the old ones stay", async () => {
   const box = new Sandbox();
   box.experiment("e", "true");
@@ -128,6 +141,8 @@ capTest("tags and a note are refused past their limits, and the old ones stay", 
   await box.ok(["note", id, "kept"]);
   expect((await capped(box, ["tag", id, ...count(5000, String)])).stderr).toMatch(/\b50\b/);
   expect((await capped(box, ["tag", id, "x".repeat(101)])).stderr).toMatch(/\b100\b/);
+  const endless = await box.spawn(["sh", "-c", 'yes | "$@"', "sh", ...CAP, executable, "note", id, "-"]).done;
+  expect(endless.stderr).toMatch(/20,?000/);
   expect(await box.json(["note", id])).toMatchObject({ tags: [], note: "kept" });
 });
 

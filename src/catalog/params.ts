@@ -1,7 +1,8 @@
 // Turns what a user typed or posted into a condition's full, checked set of params.
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import prettyBytes from "pretty-bytes";
 import { messageOf, suggest, TrialbookError } from "../system/errors";
+import { readAtMost } from "../system/files";
 import { type Json, type JsonObject, parseJson, stringifyJson } from "../system/json";
 import { type ParamSpec, valueProblem } from "./param-specs";
 
@@ -46,8 +47,10 @@ export function readValue(spec: ParamSpec, text: string): Json {
 
 function readValueFile(name: string, path: string): string {
   try {
-    if (statSync(path).size > MAX_PARAMS_BYTES) throw tooLarge(path);
-    return new TextDecoder().decode(readFileSync(path));
+    using stack = new DisposableStack();
+    const text = readAtMost(stack.adopt(openSync(path, "r"), closeSync), MAX_PARAMS_BYTES);
+    if (text === undefined) throw tooLarge(path);
+    return text;
   } catch (error) {
     if (error instanceof TrialbookError) throw error;
     const hint = `For text that starts with @, write it as JSON: --set '${name}="@..."'.`;

@@ -44,10 +44,23 @@ function checked(notes: Notes): Notes {
   if (notes.tags.some((tag) => tag.length > MAX_TAG_LENGTH || /\p{Cc}/u.test(tag))) {
     refuse(`a tag must be one line of up to ${MAX_TAG_LENGTH} characters`, "Put longer text in the note.");
   }
-  if (notes.note.length > MAX_NOTE_LENGTH) {
-    refuse("the note is over the limit of 20,000 characters", "Put longer text in the experiment's README.");
-  }
+  if (notes.note.length > MAX_NOTE_LENGTH) throw noteTooLong();
   return notes;
+}
+
+function noteTooLong(): TrialbookError {
+  const hint = "Put longer text in the experiment's README.";
+  return new TrialbookError("usage", "the note is over the limit of 20,000 characters", hint);
+}
+
+/** Reads no further than a note could go, with room for the CRs and trailing blanks that it loses. */
+export async function readNoteText(input: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<string> {
+  let text = "";
+  for await (const piece of input.pipeThrough(new TextDecoderStream())) {
+    text += piece;
+    if (text.length > 10 * MAX_NOTE_LENGTH) throw noteTooLong();
+  }
+  return text;
 }
 
 export function editNotes(home: Home, run: RunRef, edit: NotesEdit): Notes {

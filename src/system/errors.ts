@@ -45,6 +45,9 @@ const ioHints: Record<string, string> = {
   ENOSPC: "The disk is full. Free some space, or choose another home with --home.",
   EDQUOT: "The disk quota is used up. Free some space, or choose another home with --home.",
   EROFS: "The file system is read-only. Choose a folder that you can write to.",
+  SQLITE_FULL: "The disk is full. Free some space.",
+  SQLITE_IOERR_SHMSIZE: "The disk is full. Free some space.",
+  SQLITE_READONLY: "The database is read-only. Check its permissions, and its folder's.",
   EACCES: "Check the permissions of that path.",
 };
 
@@ -52,6 +55,8 @@ export function toTrialbookError(error: unknown): TrialbookError {
   if (error instanceof TrialbookError) return error;
   const name = errno(error);
   if (name) return new TrialbookError("io", messageOf(error), ioHints[name] ?? null, { cause: error });
+  const hint = error instanceof Error && "code" in error ? ioHints[String(error.code)] : undefined;
+  if (hint) return new TrialbookError("io", messageOf(error), hint, { cause: error });
   return new TrialbookError("internal", messageOf(error), "This is a fault in Trialbook.", { cause: error });
 }
 

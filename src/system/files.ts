@@ -7,6 +7,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   rmSync,
   writeFileSync,
@@ -75,6 +76,17 @@ export function ifPresent<T>(read: () => T): T | undefined {
     if (errno(error) === "ENOENT" || errno(error) === "ENOTDIR") return undefined;
     throw error;
   }
+}
+
+/** What `fd` holds up to its end; undefined as soon as that is over `maxBytes`. For pipes too, which have no size. */
+export function readAtMost(fd: number, maxBytes: number): string | undefined {
+  const bytes = Buffer.allocUnsafe(maxBytes + 1);
+  for (let size = 0; size <= maxBytes; ) {
+    const count = readSync(fd, bytes, size, bytes.length - size, null);
+    if (count === 0) return new TextDecoder().decode(bytes.subarray(0, size));
+    size += count;
+  }
+  return undefined;
 }
 
 /** The names in a folder, without hidden ones; none if the folder is absent. */

@@ -1,19 +1,14 @@
 // Reads YAML that a person wrote, and checks it against a schema. Every error names the file, the line and the fix.
 import { readFileSync, statSync } from "node:fs";
 import prettyBytes from "pretty-bytes";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { Composer, type CST, type Document, isMap, isNode, isScalar, Lexer, LineCounter, Parser, visit } from "yaml";
 import type * as z from "zod";
 import { messageOf, suggest, TrialbookError } from "./errors";
 
 export const MAX_YAML_BYTES = 256 * 1024;
+const MAX_YAML_DEPTH = 200;
 
 export type YamlPath = readonly PropertyKey[];
-
-const syntaxHints: Record<string, string> = {
-  DUPLICATE_KEY: "Keep one of the two keys.",
-  MULTIPLE_DOCS: "Keep one document in the file.",
-  TAB_AS_INDENT: "Indent with spaces.",
-};
 
 export class YamlFile {
   readonly document: Document;
@@ -30,18 +25,34 @@ export class YamlFile {
     // YAML counts a lone CR as a line break, but the parser does not.
     const source = text.replace(/\r(?!\n)/g, "\n");
     const pasted = /^```|^ *\u00a0|^[^#"'\n]*:\u00a0/m.exec(source);
-    this.document = parseDocument(source, { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false });
+    // The library's own check for repeated keys takes time by the square of their number.
+    const composer = new Composer({ intAsBigInt: true, uniqueKeys: false });
+    const [first, second] = composer.compose(this.tokens(source), true, source.length);
+    this.document = first as Document;
     const [error] = this.document.errors;
     if (error && pasted) {
       const what = pasted[0] === "```" ? "a Markdown fence" : "a no-break space";
       throw this.errorAtOffset(pasted.index, `this line has ${what}`, "Remove it, or type an ordinary space.");
     }
     if (error) {
-      const message = error.code === "MULTIPLE_DOCS" ? "the file holds more than one YAML document" : error.message;
-      const hint = syntaxHints[error.code] ?? "Check the indentation, and quote text that holds : # [ { or *.";
-      throw this.errorAtOffset(error.pos[0], message, hint);
+      const general = "Check the indentation, and quote text that holds : # [ { or *.";
+      const hint = error.code === "TAB_AS_INDENT" ? "Indent with spaces." : general;
+      throw this.errorAtOffset(error.pos[0], error.message, hint);
+    }
+    if (second) {
+      const message = "the file holds more than one YAML document";
+      throw this.errorAtOffset(second.range[0], message, "Keep one document in the file.");
     }
     visit(this.document, {
+      Map: (_key, { items }) => {
+        const seen = new Set<unknown>();
+        for (const key of items.map((item) => item.key).filter(isScalar)) {
+          if (seen.has(key.value)) {
+            throw this.errorAtOffset(key.range?.[0] ?? 0, "Map keys must be unique", "Keep one of the two keys.");
+          }
+          seen.add(key.value);
+        }
+      },
       Scalar(_key, node) {
         if (typeof node.value === "bigint" && Number.isSafeInteger(Number(node.value))) node.value = Number(node.value);
       },
@@ -69,6 +80,21 @@ export class YamlFile {
 
   errorAtOffset(offset: number, message: string, hint: string | null): TrialbookError {
     return new TrialbookError("invalid", `${this.path}:${this.lines.linePos(offset).line || 1}: ${message}`, hint);
+  }
+
+  /** Stops at the limit of nesting, before anything is built or walked. */
+  private *tokens(source: string): Generator<CST.Token> {
+    const parser = new Parser(this.lines.addNewLine);
+    this.lines.addNewLine(0);
+    for (const lexeme of new Lexer().lex(source)) {
+      yield* parser.next(lexeme);
+      // The stack also holds the document, and the scalar that is being read.
+      if (parser.stack.length > MAX_YAML_DEPTH + 2) {
+        const message = `the nesting is over the limit of ${MAX_YAML_DEPTH} levels`;
+        throw this.errorAtOffset(parser.offset, message, "Look for a bracket that is not closed.");
+      }
+    }
+    yield* parser.end();
   }
 
   private value(): unknown {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { findRun } from "../../runs/find";
-import { editNotes, readNotes } from "../../runs/notes";
+import { editNotes, readNotes, readNoteText } from "../../runs/notes";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stdout } from "../output";
 import { homeOf } from "../places";
@@ -13,7 +13,7 @@ export function define(command: Command): void {
     .action(async (id: string, text: string | undefined, { json }: { json?: boolean }) => {
       const home = homeOf(command);
       const run = findRun(home, id);
-      const note = text === "-" ? await Bun.stdin.text() : text;
+      const note = text === "-" ? await readNoteText(Bun.stdin.stream()) : text;
       const notes = note === undefined ? readNotes(home.runDir(run)) : editNotes(home, run, { note });
       if (json) printJson(notes);
       else if (notes.note) stdout.line(notes.note.split("\n").map(printable).join("\n"));

@@ -2,7 +2,7 @@
 import { Database, SQLiteError } from "bun:sqlite";
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { TrialbookError } from "../../system/errors";
+import { TrialbookError, toTrialbookError } from "../../system/errors";
 
 const VERSION = "2";
 const BUSY_MS = 30_000;
@@ -68,7 +68,8 @@ export function openDatabase(path: string): Database {
     return db;
   } catch (error) {
     db?.close();
-    if (!(error instanceof SQLiteError)) throw error;
+    // A full or read-only disk is no damage, and must not lead anyone to replace the file.
+    if (!(error instanceof SQLiteError) || toTrialbookError(error).code === "io") throw error;
     const hint = "Restore the file from a copy, or set store.sqlite_path to a new file.";
     throw new TrialbookError("damaged", `cannot open ${path}: ${error.message}`, hint);
   }
