@@ -82,6 +82,12 @@ const REFUSED: Record<string, Case> = {
   "a filter's length": { args: ["runs", "--where", `${"seed = 1 or ".repeat(9000)}seed = 1`], says: /4,?000/ },
   "a filter's nesting": { args: ["runs", "--where", `${"(".repeat(1900)}seed = 1${")".repeat(1900)}`], says: /32/ },
   "sort keys": { args: ["runs", `--sort=${count(5000, (at) => `params.p${at}`)}`], says: /\b8\b/ },
+  columns: { args: ["runs", `--columns=${count(5000, (at) => `params.p${at}`)}`], says: /limit of 100\b/ },
+  "a prompt's template": {
+    huge: "hillclimb/prompts/draft.md",
+    args: [...SEARCH, "--agent-command", "true"],
+    says: /limit of 256 KiB/,
+  },
   "a report's blocks": { files: report("{type: markdown, source: a.md}", 1000), args: VALIDATE, says: /\b64\b/ },
   "a Markdown file": {
     files: report("{type: markdown, source: a.md}"),
