@@ -1,13 +1,16 @@
 // The chaos run's checks must be able to fail: each is shown the damage that it is there to find.
-import { expect } from "bun:test";
+import { expect, test } from "bun:test";
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { SearchJob } from "../scripts/chaos/search-job";
 import { SweepJob } from "../scripts/chaos/sweep-job";
 import { World } from "../scripts/chaos/world";
+import { indexPath } from "../src/query/index/database";
+import { RunIndex } from "../src/query/index/run-index";
+import { Home } from "../src/runs/home";
 import { ownerOf } from "../src/system/liveness";
 import { Lab } from "./search/support";
 import { testIf } from "./support/needs";
-import { executable } from "./support/sandbox";
+import { executable, Sandbox } from "./support/sandbox";
 
 const linuxTest = testIf(process.platform === "linux", "/proc");
 
@@ -78,3 +81,21 @@ testIf(canMount, "mount namespaces")(
     }
   },
 );
+
+test("whichever block of the index is lost, the answers stay", async () => {
+  const box = new Sandbox();
+  box.experiment("e", "true", "params: {a: 1}");
+  await box.ok(["run", "e", "--grid", "a=1,2"]);
+  const home = new Home(box.home);
+  const answer = async () => {
+    using index = new RunIndex(home, box.env);
+    return [await index.list({ where: "experiment = 'e' and params.a > 1" }), await index.experiments()];
+  };
+  const expected = await answer();
+  const path = indexPath(home, box.env);
+  const whole = readFileSync(path);
+  for (let at = 0; at < whole.length; at += 4096) {
+    writeFileSync(path, Buffer.from(whole).fill(0, at, at + 4096));
+    expect(await answer()).toEqual(expected);
+  }
+});

@@ -70,7 +70,8 @@ export function openDatabase(path?: string): Database {
   if (path) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const db = new Database(path ?? ":memory:");
   try {
-    db.run("PRAGMA busy_timeout = 1500; PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA cache_size = -48000");
+    // A page is one block of the disk, so a lost block takes a page's header. SQLite would not miss the other half.
+    db.run("PRAGMA busy_timeout = 1500; PRAGMA synchronous = OFF; PRAGMA page_size = 4096; PRAGMA cache_size = -48000");
     const boot = (Bun.hash.crc32(ownerOf().boot_id ?? "") >>> 1) | 1;
     const lastBoot = (): unknown => db.query("PRAGMA user_version").values()[0]?.[0];
     const prepare = db.transaction(() => {
