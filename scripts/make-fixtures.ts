@@ -106,7 +106,8 @@ async function makeSearches(project: string, backend: string): Promise<void> {
     "hillclimb/problems/p/verifier.sh": '#!/bin/sh\nsh solution.sh > "$HILLCLIMB_RESULT"\n',
   });
   const agent = `if [ $TRIALBOOK_CANDIDATE = c002 ]; then ${HOLD}; fi; echo "echo 1\${TRIALBOOK_CANDIDATE#c}" > solution.sh`;
-  const start = ["search", "start", "p", "--agent-command", agent, "--max-evaluations", "2"];
+  // The sandbox cannot mount /proc where parts of it are masked.
+  const start = ["search", "start", "p", "--agent-command", agent, "--max-evaluations", "2", "--no-sandbox"];
   cli(project, [...start, "--name", "done"]);
   cli(project, ["search", "prune", "latest", "c002"]);
   await crash(project, [...start, "--name", "killed"]);

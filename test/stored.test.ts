@@ -117,7 +117,7 @@ describe.each(archives)("%s", (archive) => {
       ],
     });
     expect(killed).toMatchObject({ state: "stopped", selected: { val_score: 1001 }, budget: { evaluations: 1 } });
-    expect(await search("resume", killed.ref)).toMatchObject({
+    expect(await search("resume", killed.ref, "--no-sandbox")).toMatchObject({
       state: "done",
       selected: { candidate_id: "c003", val_score: 1003 },
     });
