@@ -54,8 +54,6 @@ async function measureEvents(bench: Bench): Promise<void> {
 }
 
 async function measureRuns(bench: Bench): Promise<void> {
-  bench.experiment("trivial", ":");
-  bench.write({ ".gitignore": "*.jsonl\n" });
   bench.exec([
     "sh",
     "-c",
@@ -96,10 +94,11 @@ async function firstPage(bench: Bench, command?: string[]): Promise<{ ms: number
 
 export async function measure(bench: Bench): Promise<void> {
   const bareServer = [process.execPath, join(import.meta.dir, "..", "floor-server.ts")];
-  await measureEvents(bench);
+  bench.experiment("trivial", ":");
+  bench.cli("run", "trivial");
   const [ours, bare] = [await firstPage(bench), await firstPage(bench, bareServer)];
   bench.row({
-    work: "Server start to first page",
+    work: "Server start to first page, on a small home",
     value: ours.ms,
     unit: "ms",
     target: 100,
@@ -107,6 +106,9 @@ export async function measure(bench: Bench): Promise<void> {
   });
   bench.row({ work: "Its memory then", value: ours.mb, unit: "MB", target: 60, beside: ["bare Bun.serve", bare.mb] });
 
+  await measureRuns(bench);
+  // Last, since the gigabytes that it writes slow whatever follows.
+  await measureEvents(bench);
   const [server, floor] = [await bench.serve(), await bench.serve(bareServer)];
   const { runs } = JSON.parse(await server.get("/api/v1/runs?limit=1")) as { runs: [{ id: string }] };
   const events = `/api/v1/runs/${runs[0].id}/events`;
@@ -115,6 +117,4 @@ export async function measure(bench: Bench): Promise<void> {
   bench.row({ work: "The last 100 of ten million events", value: tail, unit: "ms", target: 5, beside });
   const any = await timed(101, (turn) => server.get(`${events}/${turn * 98_765}`));
   bench.row({ work: "Any one of ten million events", value: any, unit: "ms", target: 5, beside });
-  await server.stop();
-  await measureRuns(bench);
 }

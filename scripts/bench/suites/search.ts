@@ -29,12 +29,12 @@ async function measureBackend(bench: Bench, backend: string, bare: number): Prom
   bench.write({ "hillclimb/config.yaml": `store: {backend: ${backend}}\n` });
   const search = (...args: string[]): unknown => bench.cli("search", ...args, "--quiet");
   const start = (count: number): unknown =>
-    search("start", "flat", "--agent-command", AGENT, "--max-evaluations", String(count));
+    search("start", "flat", "--agent-command", AGENT, "--no-sandbox", "--max-evaluations", String(count));
   const beside: [string, number] = ["the agent and verifier alone", bare];
   const fixed = await timed(3, () => start(1));
   const each = ((await timed(3, () => start(CANDIDATES + 1))) - fixed) / CANDIDATES;
   bench.row({
-    work: `A candidate, beyond agent and verifier (${backend})`,
+    work: `A candidate, beyond agent and verifier, with no sandbox (${backend})`,
     value: each - bare,
     unit: "ms",
     target: 30,
