@@ -19,7 +19,10 @@ import { JsonLines, LineAppender } from "../src/system/jsonl";
 import { Secrets } from "../src/system/secrets";
 import { Sandbox } from "./support/sandbox";
 
-const holds = (property, numRuns = 200) => fc.assert(property, { seed: 9, numRuns });
+function holds(property, numRuns = 200) {
+  return fc.assert(property, { seed: 9, numRuns });
+}
+
 const text = fc.string({ unit: "grapheme", maxLength: 12 });
 const finite = fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0);
 const moment = fc.date({ min: new Date("1971-01-01"), max: new Date("2200-01-01"), noInvalidDate: true });

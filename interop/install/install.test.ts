@@ -1,7 +1,7 @@
 // Each way of getting Trialbook, tried outside the checkout. The packages come from the registry.
 import { expect, test } from "bun:test";
 import { copyFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { executable, Sandbox } from "../../test/support/sandbox";
 import { until } from "../../test/support/until";
 
@@ -33,7 +33,7 @@ const ways: Record<string, (box: Sandbox) => Promise<string>> = {
 test.each(Object.keys(ways))("%s runs and serves the demo", async (way) => {
   const box = new Sandbox();
   const program = await ways[way](box);
-  const env = way === "the executable" ? {} : { PATH: `${dirname(process.execPath)}:${box.env.PATH}` };
+  const env = way === "the executable" ? {} : { PATH: box.pathWithBun() };
   const demo = box.spawn([program, "demo", "--port", "0", "--no-open"], { cwd: box.env.HOME, env });
   await until(() => demo.output.stderr.includes("Still serving") || demo.child.exitCode !== null, 240_000);
   expect(demo.output.stdout).toContain("Winner: ");

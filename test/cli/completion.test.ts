@@ -15,7 +15,7 @@ test.each([
   ],
   [
     ["search", "pr"],
-    ["promote", "prune"],
+    ["promote", "prompts", "prune"],
   ],
   [["run", "x", "--sweep", ""], []],
 ])("bash completes %p to %p", async (words, expected) => {

@@ -107,7 +107,7 @@ test("from source, in a user's folder, it works and ignores their .env and bunfi
   const box = new Sandbox();
   box.write({ ".env": "MINE=leaked", "bunfig.toml": 'preload = ["./boom.ts"]', "boom.ts": "process.exit(9)" });
   box.experiment("e", '"$TRIALBOOK" emit status "[$MINE]"', null);
-  const env = { PATH: `${join(process.execPath, "..")}:${box.env.PATH}` };
+  const env = { PATH: box.pathWithBun() };
   for (const program of [join(import.meta.dir, "../../src/main.ts"), executable]) {
     expect((await box.spawn([program, "run", "e"], { env }).done).stdout).toBe('{"type":"status","detail":"[]"}\n');
   }

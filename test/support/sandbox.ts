@@ -1,5 +1,14 @@
 // A temporary user: a project, a home, a cache and a config of its own, and the real executable to use on them.
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { cleanUp } from "./cleanup";
 import { until } from "./until";
@@ -53,6 +62,13 @@ export class Sandbox {
     const frozen = workload === null ? {} : { "workload.yaml": workload };
     this.write({ "experiment.yaml": metadata, "run.sh": `#!/bin/sh\n${script}\n`, ...frozen, ...files }, dir);
     return dir;
+  }
+
+  /** A PATH that has `bun` too. From npm, Bun's own file has another name. */
+  pathWithBun() {
+    const bin = mkdtempSync(join(this.root, "bin-"));
+    symlinkSync(process.execPath, join(bin, "bun"));
+    return `${bin}:${this.env.PATH}`;
   }
 
   /** Starts any program, which is ended after the test. `output` fills as it prints. */
