@@ -9,7 +9,7 @@ const TOOL_KEYS = { "+": "in", "=": "in", "-": "out", 0: "fit" };
 const centreOf = (node) => [node.offsetLeft + node.offsetWidth / 2, node.offsetTop + node.offsetHeight / 2];
 
 class LineageGraph extends HTMLElement {
-  static observedAttributes = ["data-version"];
+  static observedAttributes = ["data-placed"];
   /** Unset until the graph is first seen. */
   #view;
   #selected = this.dataset.focus;
@@ -46,9 +46,9 @@ class LineageGraph extends HTMLElement {
     this.#sizes.disconnect();
   }
 
-  /** A refresh has put back the server's markup, which knows nothing of the view. */
-  attributeChangedCallback() {
-    queueMicrotask(() => this.#view && this.#restore());
+  /** A refresh puts back the server's markup, which knows nothing of the view, and so removes our mark. */
+  attributeChangedCallback(_name, _before, mark) {
+    if (mark === null) queueMicrotask(() => this.#restore());
   }
 
   get #viewport() {
@@ -85,6 +85,7 @@ class LineageGraph extends HTMLElement {
   }
 
   #restore() {
+    this.dataset.placed = "";
     this.#move(0, 0);
     this.#mark();
     this.#select(this.#current);

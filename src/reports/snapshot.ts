@@ -24,14 +24,9 @@ export interface SnapshotRequest {
 }
 
 const ASSETS = [
-  "base.css",
-  "components.css",
-  "catalog.css",
-  "compare.css",
-  "theme.js",
-  "chart.js",
-  "lineage.js",
-  "snapshot.js",
+  ...["base.css", "components.css", "table.css", "chart.css"],
+  ...["catalog.css", "report.css", "lineage.css", "compare.css", "snapshot.css"],
+  ...["theme.js", "chart.js", "lineage.js", "snapshot.js"],
 ];
 
 function throwFirstFailure({ report, notes }: Details): void {

@@ -102,6 +102,9 @@ test("the graph shows which branch paid off, answers to keys and pointer, and ke
   box.write(experiments(Object.fromEntries(crowd)));
   await until(async () => (await page.locator(".node").count()) === 1008);
   expect([await transform(page), await selected(page)]).toEqual([views[2] as string, "g/better 100%"]);
+  // A refresh that was sent while the last one was on its way brings the same version again.
+  await page.evaluate("htmx.ajax('GET', 'experiments?view=graph', { target: '#catalog', swap: 'outerMorph' })");
+  expect([await transform(page), await selected(page)]).toEqual([views[2] as string, "g/better 100%"]);
   await page.getByLabel("Find in the graph").fill("n777");
   const found = await node(page, "n777").boundingBox();
   expect(found && found.x > 0 && found.x < 1360 && found.width > 150).toBe(true);

@@ -79,16 +79,7 @@ const TOOLS = [
   ["fit", "Fit", "Fit the whole graph"],
 ];
 
-/** `version` changes with the graph, which tells the script to put its view back after a refresh. */
-export function LineageGraph({
-  graph,
-  version,
-  focus,
-}: {
-  graph: Graph;
-  version?: string;
-  focus?: string;
-}): JSX.Element {
+export function LineageGraph({ graph, focus }: { graph: Graph; focus?: string }): JSX.Element {
   const points = new Map(
     graph.places.map(({ id, column, row }) => [id, { x: MARGIN + column * CELL.width, y: MARGIN + row * CELL.height }]),
   );
@@ -97,7 +88,7 @@ export function LineageGraph({
   const height = 2 * MARGIN + (graph.rows - 1) * CELL.height + NODE.height;
   return h(
     "lineage-graph",
-    { id: "lineage", "data-version": version, "data-focus": focus },
+    { id: "lineage", "data-focus": focus },
     <div class="tools">
       <input type="search" hx-morph-skip="" placeholder="Find in the graph" aria-label="Find in the graph" />
       <output class="muted" />

@@ -26,9 +26,8 @@ export interface CatalogPageProps {
   view: ListView | { graph: Graph; focus?: string };
 }
 
-/** What a page needs to refresh itself. The server answers 204 while `version` is still that of its contents. */
+/** Where a page refreshes itself from. The server answers 204 there until the contents change. */
 export interface Refresh {
-  version: string;
   url: string;
 }
 
@@ -70,7 +69,7 @@ function List({ query, entries, matches, offset, pageSize }: ListView): JSX.Elem
   );
 }
 
-export function CatalogPage({ total, failures, view, version, url }: CatalogPageProps & Refresh): JSX.Element {
+export function CatalogPage({ total, failures, view, url }: CatalogPageProps & Refresh): JSX.Element {
   const isGraph = "graph" in view;
   return (
     <div id="catalog" {...polling(url, "2s")}>
@@ -92,7 +91,7 @@ export function CatalogPage({ total, failures, view, version, url }: CatalogPage
           Lineage
         </a>
       </nav>
-      {total > 0 && (isGraph ? <LineageGraph {...view} version={version} /> : <List {...view} />)}
+      {total > 0 && (isGraph ? <LineageGraph {...view} /> : <List {...view} />)}
       {total === 0 && failures.length === 0 && (
         <div class="empty">
           <h2>No experiments yet</h2>

@@ -7,7 +7,7 @@ import type { WebContext } from "../context";
 import { fragment, noContent, page } from "../respond";
 
 export function catalogFrame(title: string): PageFrame {
-  return { title, section: "experiments", assets: ["catalog.css", "lineage.js"] };
+  return { title, section: "experiments", assets: ["catalog.css", "report.css", "lineage.css", "lineage.js"] };
 }
 
 export function refreshing<Props extends object>(
@@ -23,6 +23,6 @@ export function refreshing<Props extends object>(
   const isRefresh = request.headers.has("hx-request");
   if (isRefresh && searchParams.get("seen") === version) return noContent();
   searchParams.set("seen", version);
-  const content = h(view, { ...props, version, url: `${pathname.slice(1)}?${searchParams}` });
+  const content = h(view, { ...props, url: `${pathname.slice(1)}?${searchParams}` });
   return isRefresh ? fragment(content) : page(context, catalogFrame(title), content);
 }
