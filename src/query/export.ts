@@ -46,11 +46,9 @@ function cell(run: IndexedRun, field: Field): Json {
 }
 
 async function* csv(fields: Field[], pieces: AsyncIterable<IndexedRun[]>): AsyncGenerator<string> {
-  const { unparse } = (await import("papaparse")).default;
-  // The library's own pattern lets through a formula that has a line break in it.
-  const lines = (rows: Json[][]): string => `${unparse(rows, { escapeFormulae: /^[=+\-@\t\r]/, newline: "\n" })}\n`;
-  yield lines([fields.map(heading)]);
-  for await (const runs of pieces) yield lines(runs.map((run) => fields.map((field) => cell(run, field))));
+  const { csvLines } = await import("../system/csv");
+  yield csvLines([fields.map(heading)]);
+  for await (const runs of pieces) yield csvLines(runs.map((run) => fields.map((field) => cell(run, field))));
 }
 
 async function* json(rest: Omit<RunList, "runs">, pieces: AsyncIterable<IndexedRun[]>): AsyncGenerator<string> {

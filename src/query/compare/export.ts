@@ -1,7 +1,7 @@
 // A comparison's table as CSV, Markdown or LaTeX. Users' text stays text in each.
-import Papa from "papaparse";
 import { columnsOf } from "../../../views/compare/columns";
 import { settingOf, verdictLines } from "../../../views/compare/text";
+import { csvLines } from "../../system/csv";
 import { type Json, stringifyJson } from "../../system/json";
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
 
@@ -44,8 +44,7 @@ function csv({ conditions, varying, metrics, baseline }: Comparison): string {
   const cell = (value: Json | undefined): Json =>
     value && typeof value === "object" ? stringifyJson(value) : (value ?? "");
   const rows = conditions.map((row) => columns.map(([, value]) => cell(value(row))));
-  const table = [columns.map(([heading]) => heading), ...rows];
-  return `${Papa.unparse(table, { escapeFormulae: /^[=+\-@\t\r]/, newline: "\n" })}\n`;
+  return csvLines([columns.map(([heading]) => heading), ...rows]);
 }
 
 const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ");
