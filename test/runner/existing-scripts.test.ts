@@ -129,6 +129,20 @@ print(json.dumps(vars(parser.parse_args())))`;
   expect((await box.run("e", ["--seed", "5"])).events()[2]).toEqual({ ...params, seed: 5 });
 });
 
+testWith("python3")("args: flags turns off a flag that is on by default, in each of argparse's forms", async () => {
+  const box = new Sandbox();
+  const script = `import argparse, json
+parser = argparse.ArgumentParser()
+parser.add_argument('--amp', action=argparse.BooleanOptionalAction, default=True)
+parser.add_argument('--cache', type=lambda text: text == 'true', default=True)
+print(json.dumps(vars(parser.parse_args())))`;
+  const workload = 'params: {no-amp: false, cache: "true"}\nargs: flags';
+  box.experiment("e", 'exec python3 a.py "$@"', workload, { "a.py": script });
+  expect((await box.run("e")).events()[2]).toEqual({ amp: true, cache: true });
+  const off = await box.run("e", ["--set", "no-amp=true", "--set", "cache=false"]);
+  expect(off.events()[2]).toEqual({ amp: false, cache: false });
+});
+
 test("an editable install of the project's code earns a warning, unless run.sh puts the frozen copy first", async () => {
   const box = new Sandbox();
   box.write({ "src/pkg/__init__.py": "", ".venv/lib/python3.12/site-packages/_pkg.pth": `${box.project}/src\n` });
