@@ -1,4 +1,4 @@
-// The outside programs that tests use: where each is, and how to get it.
+// The outside programs that tests and benchmarks use: where each is, and how to get it.
 
 interface Program {
   /** Names to look for on PATH, or absolute paths. */
@@ -31,6 +31,7 @@ const programs = {
   script: { names: ["script"], apt: "bsdutils" },
   ssh: { names: ["ssh"], apt: "openssh-client" },
   sshd: { names: ["sshd", "/usr/sbin/sshd"], apt: "openssh-server" },
+  time: { names: ["/usr/bin/time"], apt: "time" },
   unshare: { names: ["unshare"], apt: "util-linux" },
 } satisfies Record<string, Program>;
 
@@ -45,7 +46,7 @@ export function installPrograms(names: ProgramName[]): void {
   const packages = names.filter((name) => !findProgram(name)).map((name) => programs[name].apt);
   if (packages.length === 0) return;
   if (process.getuid?.() !== 0 || !Bun.which("apt-get")) {
-    console.warn(`Some tests need programs that are missing. Install: ${packages.join(" ")}`);
+    console.warn(`Some programs are missing. Install: ${packages.join(" ")}`);
     return;
   }
   console.warn(`Installing ${packages.join(" ")}`);

@@ -85,12 +85,24 @@ export function readExactJson(source: string): ExactJson {
   return { value: hasLongInteger ? JSON.parse(text, reviveBigInt) : JSON.parse(text), text };
 }
 
-/** What the native parser would round, or might nest too deep. It also matches some harmless text. */
-const NEEDS_SCAN = new RegExp(String.raw`(?:^|[\s:,[])-?\d{16}|^[^[{]*(?:[[{][^[{]*){${MAX_JSON_DEPTH + 1}}`);
+/** Whether the native parser and writer, which are much faster alone, treat `value` as this module does. */
+function isOrdinary(value: unknown, depth = 0): boolean {
+  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  if (typeof value !== "object" || value === null) return typeof value !== "bigint";
+  if (depth === MAX_JSON_DEPTH || "toJSON" in value) return false;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    if (!isOrdinary(item, depth + 1)) return false;
+  }
+  return true;
+}
+
+/** Longer text is scanned first, so that deep nesting is refused before it takes up memory. */
+const SHORT_TEXT = 100_000;
 
 export function parseJson(text: string): Json {
   try {
-    if (text.length < 100_000 && !NEEDS_SCAN.test(text)) return JSON.parse(text);
+    const value: Json | undefined = text.length < SHORT_TEXT ? JSON.parse(text) : undefined;
+    if (value !== undefined && isOrdinary(value)) return value;
   } catch {
     // It may hold a bare NaN.
   }
@@ -117,7 +129,7 @@ function exact(_key: string, value: unknown): unknown {
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, exact, indent);
+  return JSON.stringify(value, isOrdinary(value) ? undefined : exact, indent);
 }
 
 /** Indented by two spaces, with the keys of every object in order: the form of a record on disk. */

@@ -42,6 +42,26 @@ test("any JSON value survives indenting, compacting and sorting", async () => {
   );
 });
 
+test("a long integer or a number that is not finite is kept wherever it lies", async () => {
+  const wrappers = fc.array(fc.constantFrom("[0,@]", '{"a":1,"b":@}', '{"toJSON":@}', '{"__proto__":@}'), {
+    maxLength: 6,
+  });
+  const leaves = fc.constantFrom([2n ** 53n, "9007199254740992"], [-(2n ** 64n), "-18446744073709551616"]);
+  await fc.assert(
+    fc.property(wrappers, leaves, (layers, [value, digits]) => {
+      const text = layers.reduce((inner, layer) => layer.replace("@", inner), digits);
+      expect(stringifyJson(parseJson(text))).toBe(text);
+      const leaf = layers.reduce((outer) => Object.values(outer).at(-1), parseJson(text));
+      expect(leaf).toBe(value);
+    }),
+    seeded,
+  );
+  expect(stringifyJson({ a: [{ b: Number.NaN }], c: { toJSON: () => 1 / 0 } })).toBe(
+    '{"a":[{"b":"NaN"}],"c":"Infinity"}',
+  );
+  expect(stringifyJson({ toJSON: () => Number.NaN })).toBe('"NaN"');
+});
+
 test("the scanner accepts exactly what the native parser does", async () => {
   const accepts = (parse: (text: string) => unknown, text: string) => {
     try {

@@ -40,6 +40,8 @@ async function untilTotal(server: Server, total: number, everyMs: number): Promi
 
 async function firstIndex(bench: Bench, home: Home, size: number, label: string): Promise<Server> {
   rmSync(dirname(indexPath(home, bench.env)), { recursive: true, force: true });
+  // Otherwise the files that were just written are still going to the disk.
+  bench.exec(["sync"]);
   const floor = await timed(1, () => {
     for (const run of allRuns(home)) JSON.parse(readFileSync(`${home.runDir(run)}/run.json`, "utf8"));
   });

@@ -1,9 +1,11 @@
 // What the sandbox adds to a candidate: one for its agent, and one for its verifier.
+import { installPrograms } from "../../programs";
 import { type Bench, timed } from "../bench";
 
 const CANDIDATES = 100;
 
 export async function measure(bench: Bench): Promise<void> {
+  installPrograms(["bwrap"]);
   bench.write({
     "hillclimb/problems/one/problem.yaml": "metric: points\nhigher_is_better: true\nsolution: answer\n",
     "hillclimb/problems/one/description.md": "The answer is the score.\n",

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { Home } from "../../../src/runs/home";
 import { executablePath } from "../../build";
+import { installPrograms } from "../../programs";
 import { Bench } from "../bench";
 import { writeRuns } from "../many-runs";
 
@@ -84,6 +85,7 @@ async function cost(job: Job, size: number): Promise<{ ms: number; mb: number }>
 }
 
 export async function measure(bench: Bench): Promise<void> {
+  installPrograms(["time"]);
   for (const job of JOBS) {
     const [usual, large] = [await cost(job, job.usual), await cost(job, job.usual * 10)];
     const [small, big] = [job.usual, job.usual * 10].map((size) => size.toLocaleString("en-US"));
