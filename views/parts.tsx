@@ -109,6 +109,14 @@ export function Command({ text }: { text: string }): JSX.Element {
   );
 }
 
+export function DemoButton(): JSX.Element {
+  return (
+    <button type="button" hx-post="demo" hx-swap="none">
+      Try the demo
+    </button>
+  );
+}
+
 interface PagerProps {
   offset: number;
   size: number;

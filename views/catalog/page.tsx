@@ -6,8 +6,7 @@ import type { Failure } from "../../src/reports/failure";
 import type { Entry, Graph } from "../../src/reports/overview";
 import { address } from "../addresses";
 import { plural } from "../format";
-import { polling } from "../parts";
-import { DemoButton } from "../runs/list";
+import { DemoButton, Pager, polling } from "../parts";
 import { LineageGraph } from "./graph";
 import { CatalogTable } from "./list";
 import { CatalogFailures } from "./parts";
@@ -61,10 +60,7 @@ function List({ query, entries, matches, offset, pageSize }: ListView): JSX.Elem
         <span class="muted">{query && `${matches.toLocaleString("en-US")} found`}</span>
       </div>
       {entries.length > 0 ? <CatalogTable entries={entries} /> : <p class="empty">No experiment matches.</p>}
-      <nav class="pager" aria-label="Pages">
-        {offset > 0 && <a href={listUrl(query, Math.max(0, offset - pageSize))}>← Newer</a>}
-        {offset + pageSize < matches && <a href={listUrl(query, offset + pageSize)}>Older →</a>}
-      </nav>
+      <Pager offset={offset} size={pageSize} total={matches} link={(start) => listUrl(query, start)} />
     </>
   );
 }

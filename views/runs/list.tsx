@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import type { Progress } from "../../src/query/index/keeper";
 import type { RunTable } from "../../src/query/table";
 import { plural } from "../format";
-import { Problems, polling } from "../parts";
+import { DemoButton, Problems, polling } from "../parts";
 import { address, Table, type View } from "./table";
 
 export interface ResultsProps {
@@ -24,14 +24,6 @@ export interface RunListProps extends ResultsProps {
 }
 
 const count = (number: number): string => number.toLocaleString("en-US");
-
-export function DemoButton(): JSX.Element {
-  return (
-    <button type="button" hx-post="demo" hx-swap="none">
-      Try the demo
-    </button>
-  );
-}
 
 function Nothing({ view, total }: { view: View; total: number }): JSX.Element {
   if (!view.where && total === 0) {
