@@ -11,7 +11,7 @@ import { Secrets } from "../system/secrets";
 import { selfExecutable } from "../system/self";
 import type { Supervisor } from "../system/supervisor";
 import { editableWarning } from "./editable";
-import { baseEnvironment } from "./environment";
+import { baseEnvironment, withheldPathHint } from "./environment";
 import { fingerprint } from "./fingerprint";
 import { workspaceLinks } from "./freeze";
 import type { RunObserver } from "./observer";
@@ -41,6 +41,8 @@ export interface BatchContext extends BatchOptions {
   checkout: Checkout | undefined;
   /** Recorded at the start of each run. */
   warning: string | undefined;
+  /** Recorded at the end of a run whose workload failed by itself. */
+  failureHint: string | undefined;
 }
 
 export function noLongerIn(home: Home, what: string): never {
@@ -74,6 +76,7 @@ export function batchContext(
     endedFromOutside,
     checkout,
     warning: runScript && editableWarning(batch, runScript, base),
+    failureHint: withheldPathHint(env, base),
     fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base)),
     env: {
       ...base,

@@ -42,6 +42,12 @@ export function baseEnvironment(workload: Workload, frozen: boolean, env: Env): 
   return { PYTHONUNBUFFERED: "1", ...Object.fromEntries(passed) };
 }
 
+/** What to say when a workload fails without the caller's PYTHONPATH, since Python's own error names no cause. */
+export function withheldPathHint(callers: Env, passed: Env): string | undefined {
+  if (!callers.PYTHONPATH || passed.PYTHONPATH) return undefined;
+  return "your PYTHONPATH was not passed on. If an import failed, add to workload.yaml: env: [PYTHONPATH]";
+}
+
 /** A variable for each scalar param that fits in one. */
 export function paramVariables(params: JsonObject): Env {
   const scalars = Object.entries(params).filter(([, value]) => value === null || typeof value !== "object");

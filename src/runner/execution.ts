@@ -111,6 +111,7 @@ export class Execution {
     }
     if (this.tracking) await this.tracking.close();
     if (this.job) this.guarded(() => this.recorder.drain());
+    if (outcome?.exitCode && !outcome.endedBy) this.guarded(() => this.recordWarning(this.context.failureHint));
     this.finish(outcome, failure);
     noteChanges(home, [this.run]);
     observer.finished?.(this.record);
@@ -209,9 +210,12 @@ export class Execution {
     this.record.phase = "running";
     writeRunRecord(this.runDir, this.record);
     this.recorder.lifecycle({ type: "run.status", phase: "running" });
-    const { home, warning } = this.context;
-    if (warning) this.recorder.record([{ type: "log", level: "warn", message: warning }]);
-    noteChanges(home, [this.run]);
+    this.recordWarning(this.context.warning);
+    noteChanges(this.context.home, [this.run]);
+  }
+
+  private recordWarning(message: string | undefined): void {
+    if (message) this.recorder.record([{ type: "log", level: "warn", message }]);
   }
 
   private sink(stream: Stream): OutputSink {

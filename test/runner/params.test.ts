@@ -113,6 +113,18 @@ test("a frozen run gets the basics and what it asks for, and never our token", a
   expect(names.filter((name) => /^(OTHER|PYTHONPATH|.*_TOKEN)$/.test(name))).toEqual([]);
 });
 
+test("a run that fails without the caller's PYTHONPATH says how to pass it", async () => {
+  const box = new Sandbox();
+  box.experiment("withheld", "exit 1", "");
+  box.experiment("passed", "exit 1", "env: [PYTHONPATH]");
+  box.experiment("fine", ":", "");
+  const says = async (id: string, env = {}) =>
+    (await box.cli(["run", id], { env })).stderr.includes("add to workload.yaml: env: [PYTHONPATH]");
+  const env = { PYTHONPATH: "lib" };
+  expect(await says("withheld", env)).toBe(true);
+  expect([await says("withheld"), await says("passed", env), await says("fine", env)]).toEqual([false, false, false]);
+});
+
 test("--describe prints the declarations", async () => {
   const box = new Sandbox();
   box.experiment("e", ":", WORKLOAD);
