@@ -120,9 +120,14 @@ export class World extends Bench {
     }
   }
 
-  /** Checks that no process is left. */
+  /** Checks that no process is left. One that is changing its program cannot be recognised, so one look is too few. */
   async settle(withinMs = 20_000): Promise<void> {
-    await waitUntil(() => this.processes().length === 0, withinMs, 20);
+    let quiet = 0;
+    const isSettled = (): boolean => {
+      quiet = this.processes().length === 0 ? quiet + 1 : 0;
+      return quiet === 3;
+    };
+    if (await waitUntil(isSettled, withinMs, 20)) return;
     for (const { pid, argv } of this.processes()) {
       this.check(false, `a process is left: ${argv.join(" ")}`);
       this.kill(pid);

@@ -29,9 +29,36 @@ function handles(pid: number, signal: NodeJS.Signals): boolean {
   return (caught >> BigInt(constants.signals[signal] - 1)) % 2n === 1n;
 }
 
+const EXEC_WAIT_MS = 50;
+
+/** While a process changes its program, /proc shows it with no variables. */
+function environmentOf(pid: number): string {
+  for (let waited = 0; waited < EXEC_WAIT_MS; waited++) {
+    const variables = procFile(`${pid}/environ`);
+    if (variables || !processStatus(pid)?.hasEnvironment) return variables;
+    Bun.sleepSync(1);
+  }
+  return "";
+}
+
+function newestPid(): number {
+  return Number(procFile("loadavg").split(" ")[4]);
+}
+
 /** No system goes through all its pids in this time. */
 const YOUNG_MS = 250;
 const FEW_PIDS = 100;
+
+/** Empty unless they are few. */
+function pidsBetween(first: number, last: number): number[] {
+  const count = last - first + 1;
+  return count <= FEW_PIDS ? Array.from({ length: count }, (_, index) => first + index) : [];
+}
+
+interface Member {
+  pid: number;
+  inGroup: boolean;
+}
 
 export class JobProcesses {
   private readonly startedAt = performance.now();
@@ -58,28 +85,24 @@ export class JobProcesses {
   }
 
   /** The live members, zombies aside. Undefined where there is no /proc. */
-  private scan(): { pid: number; inGroup: boolean }[] | undefined {
-    const pids = this.candidates();
+  private scan(): Member[] | undefined {
+    const newest = newestPid();
+    // A young job's pids lie between its own and the newest, which spares short jobs a look at every process.
+    const few = performance.now() - this.startedAt < YOUNG_MS ? pidsBetween(this.group, newest) : [];
+    const pids = few.length > 0 ? few : listFolder("/proc").map(Number).filter(Number.isInteger);
     if (pids.length === 0) return undefined;
+    const members = this.membersAmong(pids);
+    // The last one may have forked and exited meanwhile, as a daemon does.
+    return members.length > 0 ? members : this.membersAmong(pidsBetween(newest + 1, newestPid()));
+  }
+
+  private membersAmong(pids: number[]): Member[] {
     return pids.flatMap((pid) => {
       const status = processStatus(pid);
       if (!status || status.zombie) return [];
       const inGroup = status.group === this.group;
-      return inGroup || this.isMarked(pid) ? [{ pid, inGroup }] : [];
+      const isMember = inGroup || (status.hasEnvironment && environmentOf(pid).includes(`${JOB_MARK}=${this.mark}\0`));
+      return isMember ? [{ pid, inGroup }] : [];
     });
-  }
-
-  /** A young job's pids lie between its own and the newest, which spares short jobs a look at every process. */
-  private candidates(): number[] {
-    const newest = Number(procFile("loadavg").split(" ")[4]);
-    const count = newest - this.group + 1;
-    if (performance.now() - this.startedAt < YOUNG_MS && count > 0 && count <= FEW_PIDS) {
-      return Array.from({ length: count }, (_, index) => this.group + index);
-    }
-    return listFolder("/proc").map(Number).filter(Number.isInteger);
-  }
-
-  private isMarked(pid: number): boolean {
-    return procFile(`${pid}/environ`).includes(`${JOB_MARK}=${this.mark}\0`);
   }
 }

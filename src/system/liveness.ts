@@ -27,6 +27,8 @@ export interface ProcessStatus {
   zombie: boolean;
   group: number;
   start: string;
+  /** Whether it has variables that we may read, or is inside exec and about to have them. */
+  hasEnvironment: boolean;
 }
 
 /** Null if the process is gone or hidden, or the system has no /proc. */
@@ -35,7 +37,14 @@ export function processStatus(pid: number): ProcessStatus | null {
   if (stat === null) return null;
   // The command's name, in brackets, may itself hold spaces and brackets.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return { zombie: fields[0] === "Z" || fields[0] === "X", group: Number(fields[2]), start: fields[19] as string };
+  // The start of the code is set last in exec, and shown as 1 for another user's process.
+  const [memory, codeStart, envStart, envEnd] = [fields[20], fields[23], fields[47], fields[48]];
+  return {
+    zombie: fields[0] === "Z" || fields[0] === "X",
+    group: Number(fields[2]),
+    start: fields[19] as string,
+    hasEnvironment: memory !== "0" && (codeStart === "0" || envStart !== envEnd),
+  };
 }
 
 /** Whether a process, or with a negative id a process group, exists. Sends no signal. */

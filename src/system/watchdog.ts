@@ -4,6 +4,7 @@ import { openFifo } from "./fifo";
 import { JOB_MARK } from "./job-processes";
 
 // Reads "+ GROUP" and "- GROUP" lines. Its input ends when we exit, however that happens.
+// One look at /proc misses a process that is being born or changing its program, so it looks until three find nothing.
 const SCRIPT = `
 trap '' HUP INT TERM
 groups=' '
@@ -14,9 +15,14 @@ while read -r sign group; do
   esac
 done
 for group in $groups; do kill -9 "-$group"; done
-if [ "$groups" != ' ' ]; then
-  for file in $(grep -lz "^${JOB_MARK}=$1" /proc/[0-9]*/environ); do file=\${file#/proc/}; kill -9 "\${file%/environ}"; done
-fi
+looks=0 quiet=0
+while [ "$groups" != ' ' ] && [ $((quiet += 1)) -le 3 ] && [ $((looks += 1)) -le 100 ]; do
+  for file in $(grep -lz "^${JOB_MARK}=$1" /proc/[0-9]*/environ); do
+    file=\${file#/proc/} quiet=0
+    kill -9 "\${file%/environ}"
+  done
+  sleep 0.01
+done
 rm -rf "$2"
 `;
 

@@ -2,9 +2,12 @@ import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ownerOf } from "../../src/system/liveness";
+import { cleanUp } from "../support/cleanup";
 import { testIf } from "../support/needs";
 import { executable, Sandbox, waitingFor } from "../support/sandbox";
 import { isRunning, until } from "../support/until";
+
+const linuxTest = testIf(process.platform === "linux", "/proc");
 
 /** Leaves a child in the job's group and one in a session of its own, and prints all three pids on stderr. */
 const FAMILY = "sleep 999 & echo $! >&2; setsid sleep 999 & echo $! >&2; echo $$ >&2";
@@ -26,6 +29,41 @@ test("a runner that is killed leaves no orphan and no scratch, and its run reads
   await until(() => !pids.some(isRunning) && readdirSync(box.env.TMPDIR as string).length === 0);
   expect((await box.json(["runs"])).runs.map(({ state }) => state)).toEqual(["interrupted?"]);
   expect((await box.ok(["stop", run.id])).stdout).toContain("already stopped: interrupted?");
+});
+
+/** The pids that a workload appended to the project's file `pids`. Any that outlive the test are ended. */
+function strayPids(box: Sandbox) {
+  box.write({ pids: "" });
+  const read = () => readFileSync(join(box.project, "pids"), "utf8").split("\n").filter(Boolean).map(Number);
+  const isStray = (pid: number) => isRunning(pid) && readFileSync(`/proc/${pid}/environ`, "latin1").includes(box.root);
+  cleanUp(() => {
+    for (const pid of read().filter(isStray)) process.kill(pid, "SIGKILL");
+  });
+  return { read, running: () => read().filter(isStray) };
+}
+
+linuxTest("a killed runner leaves nothing of a stray that is busy starting others", async () => {
+  const box = new Sandbox();
+  const strays = strayPids(box);
+  const busy = `for _ in $(seq 200); do sleep 999 & echo $! >> "$TRIALBOOK_PROJECT_DIR/pids"; done; wait`;
+  box.experiment("e", `for _ in 1 2 3 4; do setsid sh -c '${busy}' & done; wait`);
+  const runner = box.start(["run", "e"]);
+  await until(() => strays.read().length > 20);
+  runner.child.kill("SIGKILL");
+  await until(() => readdirSync(box.env.TMPDIR as string).length === 0);
+  expect(strays.running()).toEqual([]);
+});
+
+linuxTest("a stray is found even while it is changing its program", async () => {
+  const box = new Sandbox();
+  const strays = strayPids(box);
+  // It spends much of its life inside exec, where /proc shows no environment.
+  box.write({ "hop.sh": '#!/bin/sh\n[ "$1" = 0 ] && exec sleep 999\nexec "$0" $(($1 - 1))\n' });
+  const start = 'cd "$TRIALBOOK_PROJECT_DIR"; setsid ./hop.sh 300 > /dev/null 2>&1 & echo $! >> pids; sleep 0.01';
+  box.experiment("e", start);
+  await box.ok(["run", "e", "--replicates", "30"]);
+  expect(strays.read()).toHaveLength(30);
+  expect(strays.read().filter(isRunning)).toEqual([]);
 });
 
 test("stop ends every process of the run, and the batch goes on", async () => {
