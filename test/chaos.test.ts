@@ -9,10 +9,8 @@ import { RunIndex } from "../src/query/index/run-index";
 import { Home } from "../src/runs/home";
 import { ownerOf } from "../src/system/liveness";
 import { Lab } from "./search/support";
-import { testIf } from "./support/needs";
+import { linuxTest, testIf } from "./support/needs";
 import { executable, Sandbox } from "./support/sandbox";
-
-const linuxTest = testIf(process.platform === "linux", "/proc");
 
 function newWorld() {
   const world = new World({ executable, random: () => 0.5, tally: { counts: {}, violations: [] } });

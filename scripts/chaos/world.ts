@@ -1,6 +1,7 @@
 // One scratch user, to whom faults are done, and the count of what was done and found.
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { procFile } from "../../src/system/job-processes";
 import { waitUntil } from "../../src/system/wait";
 import { Bench } from "../bench/bench";
 
@@ -27,15 +28,6 @@ const HUNG_MS = 60_000;
 
 export function pick<T>({ random }: Chaos, choices: readonly T[]): T {
   return choices[Math.floor(random() * choices.length)] as T;
-}
-
-/** Empty once the process is gone, and for another user's. */
-function procFile(pid: string, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, "latin1");
-  } catch {
-    return "";
-  }
 }
 
 export class World extends Bench {
@@ -107,8 +99,8 @@ export class World extends Bench {
   processes(): { pid: number; argv: string[] }[] {
     return readdirSync("/proc")
       .filter((pid) => /^\d+$/.test(pid))
-      .filter((pid) => (procFile(pid, "environ") + procFile(pid, "cmdline")).includes(`${this.root}/`))
-      .map((pid) => ({ pid: Number(pid), argv: procFile(pid, "cmdline").split("\0") }));
+      .filter((pid) => (procFile(`${pid}/environ`) + procFile(`${pid}/cmdline`)).includes(`${this.root}/`))
+      .map((pid) => ({ pid: Number(pid), argv: procFile(`${pid}/cmdline`).split("\0") }));
   }
 
   /** False if it had ended already. */

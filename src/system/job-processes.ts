@@ -16,7 +16,7 @@ function send(id: number, signal: NodeJS.Signals): void {
 }
 
 /** Empty for a process that has ended, or is another user's. */
-function procFile(path: string): string {
+export function procFile(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, "latin1");
   } catch {

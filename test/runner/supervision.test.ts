@@ -3,11 +3,9 @@ import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "
 import { join } from "node:path";
 import { ownerOf } from "../../src/system/liveness";
 import { cleanUp } from "../support/cleanup";
-import { testIf } from "../support/needs";
+import { linuxTest, testIf } from "../support/needs";
 import { executable, Sandbox, waitingFor } from "../support/sandbox";
 import { isRunning, until } from "../support/until";
-
-const linuxTest = testIf(process.platform === "linux", "/proc");
 
 /** Leaves a child in the job's group and one in a session of its own, and prints all three pids on stderr. */
 const FAMILY = "sleep 999 & echo $! >&2; setsid sleep 999 & echo $! >&2; echo $$ >&2";

@@ -18,3 +18,5 @@ export function testWith(...programs: ProgramName[]) {
   const missing = programs.filter((name) => !findProgram(name));
   return testIf(missing.length === 0, missing.join(" and "));
 }
+
+export const linuxTest = testIf(process.platform === "linux", "/proc");
