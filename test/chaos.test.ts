@@ -7,7 +7,7 @@ import { World } from "../scripts/chaos/world";
 import { indexPath } from "../src/query/index/database";
 import { RunIndex } from "../src/query/index/run-index";
 import { Home } from "../src/runs/home";
-import { ownerOf } from "../src/system/liveness";
+import { ownerOf } from "../src/system/ownership/liveness";
 import { Lab } from "./search/support";
 import { linuxTest, testIf } from "./support/needs";
 import { executable, Sandbox } from "./support/sandbox";

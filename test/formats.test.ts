@@ -3,20 +3,20 @@ import { expect, test } from "bun:test";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { formatGoLayout } from "../src/catalog/go-layout";
-import { expandGrid, readGrid } from "../src/catalog/grid";
-import { readValue } from "../src/catalog/params";
-import { readSweep } from "../src/catalog/sweep";
-import { parseTimestamp } from "../src/catalog/timestamp";
+import { formatGoLayout } from "../src/catalog/experiments/go-layout";
+import { parseTimestamp } from "../src/catalog/experiments/timestamp";
+import { expandGrid, readGrid } from "../src/catalog/workload/grid";
+import { readValue } from "../src/catalog/workload/params";
+import { readSweep } from "../src/catalog/workload/sweep";
 import { dateSpan } from "../src/query/filter/dates";
-import { emptyPack, updatePack } from "../src/query/packed-metrics";
+import { emptyPack, updatePack } from "../src/query/series/packed";
 import { conditionId } from "../src/runs/conditions";
 import { perturbConstants } from "../src/search/agents/perturb";
 import { seededRandom } from "../src/search/problems/params";
 import { readResult } from "../src/search/problems/result";
-import { parseDuration } from "../src/system/duration";
-import { JsonLines, LineAppender } from "../src/system/jsonl";
+import { JsonLines, LineAppender } from "../src/system/formats/jsonl";
 import { Secrets } from "../src/system/secrets";
+import { parseDuration } from "../src/text/duration";
 import { Sandbox } from "./support/sandbox";
 
 function holds(property, numRuns = 200) {

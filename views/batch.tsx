@@ -1,11 +1,11 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
-import type { BatchRun, BatchStatus } from "../src/runs/batch-status";
-import type { BatchSettings } from "../src/runs/batches";
-import type { JsonObject } from "../src/system/json";
+import type { BatchSettings } from "../src/runs/batch/record";
+import type { BatchRun, BatchStatus } from "../src/runs/batch/status";
+import type { JsonObject } from "../src/system/formats/json";
+import { formatDuration, formatValue, plural, shortId } from "../src/text/format";
 import { address } from "./addresses";
-import { formatDuration, formatValue, plural, shortId } from "./format";
 import { Age, Pager, polling, State, Value } from "./parts";
 
 export interface BatchPageProps {

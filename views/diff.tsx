@@ -2,8 +2,8 @@
 /** @jsxImportSource preact */
 // A unified diff. A page that shows one lists "diff.css" among its assets.
 import type { JSX } from "preact";
-import { clip, plural } from "./format";
-import { type Hunk, hunkHeading, hunksOf } from "./hunks";
+import { clip, plural } from "../src/text/format";
+import { type Hunk, hunkHeading, hunksOf } from "../src/text/hunks";
 
 const MOST_LINES = 3000;
 const LONGEST_LINE = 2000;

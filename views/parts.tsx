@@ -3,8 +3,8 @@
 // Small pieces that pages share.
 import type { ComponentChildren, JSX } from "preact";
 import type { Problem } from "../src/system/errors";
-import type { Json } from "../src/system/json";
-import { clip, formatAge, formatValue, fullValue, plural } from "./format";
+import type { Json } from "../src/system/formats/json";
+import { clip, formatAge, formatValue, fullValue, plural } from "../src/text/format";
 
 /** The attributes that make an element refresh itself in place, keeping scroll, focus and typed text. It needs an id. */
 export function polling(url: string, every = "1s"): Record<string, string> {

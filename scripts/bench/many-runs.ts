@@ -3,9 +3,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { ulid } from "ulid";
 import { conditionId } from "../../src/runs/conditions";
 import type { Home } from "../../src/runs/home";
-import type { RunRecord } from "../../src/runs/record";
+import type { RunRecord } from "../../src/runs/run/record";
+import { stringifySorted } from "../../src/system/formats/json";
 import { sha256 } from "../../src/system/hash";
-import { stringifySorted } from "../../src/system/json";
 
 const EPOCH = Date.parse("2026-01-01T00:00:00Z");
 const SOURCE = `content:sha256:${sha256("sweep")}`;

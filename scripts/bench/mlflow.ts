@@ -1,10 +1,10 @@
 // MLflow as the peer: its SQLite store behind its own server, with one worker and no background jobs.
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
-import type { RunRecord } from "../../src/runs/record";
-import { lastValues } from "../../src/runs/tally";
+import { lastValues } from "../../src/runs/events/tally";
+import type { RunRecord } from "../../src/runs/run/record";
 import { listFolder } from "../../src/system/files";
-import { processStatus } from "../../src/system/liveness";
+import { processStatus } from "../../src/system/ownership/liveness";
 import { MLFLOW, pythonWith } from "../python";
 import { type Bench, residentMb } from "./bench";
 

@@ -1,6 +1,6 @@
 // A sweep whose runs print across a chunk's end, declare an artifact and leave children behind.
 import { basename, dirname, join } from "node:path";
-import type { RunRecord } from "../../src/runs/record";
+import type { RunRecord } from "../../src/runs/run/record";
 import { Job } from "./job";
 import type { World } from "./world";
 

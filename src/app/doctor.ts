@@ -2,14 +2,14 @@
 import { existsSync, mkdtempSync, rmdirSync, statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import prettyBytes from "pretty-bytes";
-import type { Project } from "../catalog/project";
-import { git } from "../runner/git";
+import type { Project } from "../catalog/project/project";
 import type { Home } from "../runs/home";
 import { AGENT_NAMES, createAgent } from "../search/agents/agents";
-import { loadSearchConfig, type SearchConfig } from "../search/config";
 import { findPython } from "../search/problems/python";
 import { openSandbox } from "../search/sandbox/sandbox";
-import { DEFAULT_SETTINGS, layered } from "../search/settings";
+import { loadSearchConfig, type SearchConfig } from "../search/settings/config";
+import { DEFAULT_SETTINGS, layered } from "../search/settings/settings";
+import { git } from "../source/git";
 import { messageOf, TrialbookError, toTrialbookError } from "../system/errors";
 import { cacheDir, type Env } from "../system/places";
 

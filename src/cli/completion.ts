@@ -22,8 +22,8 @@ compdef _trialbook trialbook`,
 
 async function experimentIds(): Promise<string[]> {
   const [{ findProject }, { readCatalog }] = await Promise.all([
-    import("../catalog/project"),
-    import("../catalog/catalog"),
+    import("../catalog/project/project"),
+    import("../catalog/experiments/catalog"),
   ]);
   try {
     const project = findProject(process.cwd());

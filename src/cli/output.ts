@@ -2,7 +2,7 @@
 import { write } from "node:fs";
 import { isatty } from "node:tty";
 import { errno } from "../system/errors";
-import { stringifyJson } from "../system/json";
+import { stringifyJson } from "../system/formats/json";
 
 type Piece = { fd: number; bytes: Uint8Array };
 

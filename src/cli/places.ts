@@ -1,6 +1,6 @@
 // The project and the home that a command works on.
 import type { Command } from "commander";
-import { findProject, openProject, type Project } from "../catalog/project";
+import { findProject, openProject, type Project } from "../catalog/project/project";
 import { chooseHome, type Home } from "../runs/home";
 import { TrialbookError } from "../system/errors";
 

@@ -1,11 +1,11 @@
 // Runs, events and conditions in the shapes that ADB's viewer gives them.
 import { existsSync } from "node:fs";
 import { type Condition, readCondition } from "../runs/conditions";
-import { elideAsAdb } from "../runs/elide";
-import { EventReader } from "../runs/event-reader";
+import { elideAsAdb } from "../runs/events/elide";
+import { EventReader } from "../runs/events/reader";
 import { CONDITION_ID, type Home, type RunRef, ULID } from "../runs/home";
 import { suggest, TrialbookError } from "../system/errors";
-import { type Json, stringifyJson, toText } from "../system/json";
+import { type Json, stringifyJson, toText } from "../system/formats/json";
 import type { RunIndex } from "./index/run-index";
 
 const LONGEST_PARAM = 2048;

@@ -1,7 +1,7 @@
 // A batch as its page shows it.
 import type { BatchPageProps } from "../../views/batch";
-import { batchStatus } from "../runs/batch-status";
-import type { BatchRecord } from "../runs/batches";
+import type { BatchRecord } from "../runs/batch/record";
+import { batchStatus } from "../runs/batch/status";
 import { readCondition } from "../runs/conditions";
 import type { Home } from "../runs/home";
 

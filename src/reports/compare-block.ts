@@ -1,7 +1,7 @@
 // The `compare` block: the verdict on an experiment's conditions, and pictures of them.
 import { heatMapAxes, heatMapParams } from "../../views/compare/pictures";
 import type { CompareView } from "../../views/compare/query";
-import type { Experiment } from "../catalog/experiment";
+import type { Experiment } from "../catalog/experiments/experiment";
 import { compare } from "../query/compare/compare";
 import type { Comparison } from "../query/compare/comparison";
 import { type Curves, curvesOf } from "../query/compare/curves";

@@ -1,5 +1,5 @@
 // The chosen columns of a CSV, checked, and cut down to what a chart and its table show.
-import { clip } from "../../views/format";
+import { clip } from "../text/format";
 import { type DecimalMark, markOf, readNumber } from "./csv-numbers";
 import { type CsvLayout, type CsvSource, eachRow, findLayout, isBlank, rowError } from "./csv-rows";
 import type { LineDeclaration } from "./declaration";

@@ -1,9 +1,9 @@
 // report.yaml. A new kind of block takes a schema here, a case in report.ts and one in views/reports/report.tsx.
 import { join, normalize } from "node:path";
 import * as z from "zod";
-import { confinedFile } from "../catalog/confined";
-import { plainYaml, readText } from "../catalog/plain-yaml";
-import { MAX_YAML_BYTES } from "../system/yaml";
+import { confinedFile } from "../catalog/project/confined";
+import { plainYaml, readText } from "../catalog/project/plain-yaml";
+import { MAX_YAML_BYTES } from "../system/formats/yaml";
 
 const MOST_BLOCKS = 64;
 const MOST_LINES = 8;

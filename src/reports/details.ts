@@ -1,11 +1,11 @@
 // All that an experiment's page shows.
 import { relative } from "node:path";
-import { confinedFile } from "../catalog/confined";
-import type { Experiment } from "../catalog/experiment";
-import { readText } from "../catalog/plain-yaml";
-import { remoteLink } from "../catalog/project";
-import type { Run } from "../query/run";
-import type { JsonObject } from "../system/json";
+import type { Experiment } from "../catalog/experiments/experiment";
+import { confinedFile } from "../catalog/project/confined";
+import { readText } from "../catalog/project/plain-yaml";
+import { remoteLink } from "../catalog/project/project";
+import type { Run } from "../query/run/run";
+import type { JsonObject } from "../system/formats/json";
 import type { ExperimentRuns, Outcome } from "./experiment-runs";
 import { failureOf } from "./failure";
 import { MAX_MARKDOWN_BYTES, type MarkdownPlace, renderMarkdown } from "./markdown";

@@ -1,18 +1,19 @@
 // An experiment's runs: those recorded under its id by its project, or by none.
-import { formatPairs, fullValue, plural, shortId } from "../../views/format";
-import type { Experiment } from "../catalog/experiment";
-import { readWorkload } from "../catalog/workload";
+
+import type { Experiment } from "../catalog/experiments/experiment";
+import { readWorkload } from "../catalog/workload/workload";
 import { fieldKey } from "../query/filter/fields";
 import { parseFilter } from "../query/filter/parse";
 import type { Scope } from "../query/filter/sql";
 import { type ExperimentSummary, summarizeExperiments } from "../query/index/experiments";
 import { listed, type Patience, type RunIndex } from "../query/index/run-index";
-import type { Run, RunList } from "../query/run";
-import { readSeries, type Series, type SeriesQuery } from "../query/series";
+import type { Run, RunList } from "../query/run/run";
+import { readSeries, type Series, type SeriesQuery } from "../query/series/series";
 import type { Home } from "../runs/home";
-import type { Goal } from "../runs/record";
+import type { Goal } from "../runs/run/record";
 import { TrialbookError } from "../system/errors";
 import { cacheDir, type Env } from "../system/places";
+import { formatPairs, fullValue, plural, shortId } from "../text/format";
 
 export interface Outcome extends Pick<ExperimentSummary, "total" | "states"> {
   last_run: Pick<Run, "id" | "started_at">;

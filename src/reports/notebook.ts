@@ -1,9 +1,9 @@
 // What a server's catalog pages show, read anew for each request.
 import type { ExperimentPageProps } from "../../views/catalog/experiment";
 import type { CatalogPageProps } from "../../views/catalog/page";
-import type { Catalog, LiveCatalog } from "../catalog/catalog";
-import { type Experiment, noSuchExperiment } from "../catalog/experiment";
-import type { Project } from "../catalog/project";
+import type { Catalog, LiveCatalog } from "../catalog/experiments/catalog";
+import { type Experiment, noSuchExperiment } from "../catalog/experiments/experiment";
+import type { Project } from "../catalog/project/project";
 import { detailsReader } from "./details";
 import { ExperimentRuns, type RunStore, runsFilter } from "./experiment-runs";
 import { failureOf } from "./failure";

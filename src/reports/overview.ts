@@ -1,6 +1,6 @@
 // The catalog beside what its runs came to: as a list, and as a graph.
-import type { Experiment } from "../catalog/experiment";
-import { type ExperimentRecord, recordOf } from "../catalog/metadata";
+import type { Experiment } from "../catalog/experiments/experiment";
+import { type ExperimentRecord, recordOf } from "../catalog/experiments/metadata";
 import type { Outcome } from "./experiment-runs";
 import { type GraphLayout, layOut } from "./layout";
 

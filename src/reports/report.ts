@@ -1,8 +1,8 @@
 // An experiment's report: its declared blocks, filled in.
 import { join } from "node:path";
-import { type ConfinedFile, confinedFile, signatureOf } from "../catalog/confined";
-import type { Experiment } from "../catalog/experiment";
-import { readText } from "../catalog/plain-yaml";
+import type { Experiment } from "../catalog/experiments/experiment";
+import { type ConfinedFile, confinedFile, signatureOf } from "../catalog/project/confined";
+import { readText } from "../catalog/project/plain-yaml";
 import { TrialbookError } from "../system/errors";
 import { RecentMap } from "../system/recent-map";
 import type { CompareBlock } from "./compare-block";

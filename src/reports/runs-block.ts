@@ -1,10 +1,10 @@
 // The `runs` block: one metric of an experiment's latest runs, a line for each.
 import type { ChartSeries } from "../../views/chart";
-import { formatPairs, fullValue, shortId } from "../../views/format";
-import type { Experiment } from "../catalog/experiment";
-import type { Run } from "../query/run";
+import type { Experiment } from "../catalog/experiments/experiment";
+import type { Run } from "../query/run/run";
 import { toTrialbookError } from "../system/errors";
-import { type JsonObject, stringifyJson } from "../system/json";
+import { type JsonObject, stringifyJson } from "../system/formats/json";
+import { formatPairs, fullValue, shortId } from "../text/format";
 import type { RunsDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
 import { MOST_CHART_ROWS } from "./thinning";

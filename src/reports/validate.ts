@@ -1,8 +1,8 @@
 // Checks what a person wrote for an experiment: its metadata, and its workload.yaml and report.yaml if it has them.
-import { type Catalog, readCatalog } from "../catalog/catalog";
-import { readExperiment } from "../catalog/experiment";
-import type { Project } from "../catalog/project";
-import { readWorkload } from "../catalog/workload";
+import { type Catalog, readCatalog } from "../catalog/experiments/catalog";
+import { readExperiment } from "../catalog/experiments/experiment";
+import type { Project } from "../catalog/project/project";
+import { readWorkload } from "../catalog/workload/workload";
 import { readDeclaration } from "./declaration";
 import { type Failure, failureOf } from "./failure";
 

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { readRecord, writeRecord } from "../system/files";
+import { isObject, type JsonObject } from "../system/formats/json";
 import { hashJson } from "../system/hash";
-import { isObject, type JsonObject } from "../system/json";
 import { CONDITION_ID, type Home } from "./home";
 
 export interface Condition {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { TrialbookError } from "../system/errors";
 import { listFolder } from "../system/files";
-import { type BatchRecord, batchIds, liveBatches, type PlannedRun, readBatch } from "./batches";
+import { type BatchRecord, batchIds, liveBatches, type PlannedRun, readBatch } from "./batch/record";
 import { type Home, type RunRef, ULID } from "./home";
 
 /** A run that has a folder, or else one that a batch has planned. */

@@ -3,8 +3,8 @@ import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, symlinkSync,
 import { dirname, join } from "node:path";
 import { TrialbookError } from "../system/errors";
 import { publishFolder, readRecord, writeRecord } from "../system/files";
+import type { JsonObject } from "../system/formats/json";
 import { hashFile, hashJson } from "../system/hash";
-import type { JsonObject } from "../system/json";
 import type { Home } from "./home";
 
 /** Exactly what a source's identity is the hash of. This shape never changes: absent keys add nothing. */

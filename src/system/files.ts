@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { errno, messageOf, TrialbookError } from "./errors";
-import { isObject, type JsonObject, parseJson, stringifySorted } from "./json";
+import { isObject, type JsonObject, parseJson, stringifySorted } from "./formats/json";
 
 /** A hidden name beside `path` that no other process or host will pick. */
 export function temporarySibling(path: string): string {

@@ -1,5 +1,5 @@
 // Finds secret values in an environment and masks them in text.
-import { type Json, mapStrings } from "./json";
+import { type Json, mapStrings } from "./formats/json";
 import type { Env } from "./places";
 
 export function looksSecret(name: string): boolean {

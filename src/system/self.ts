@@ -5,8 +5,8 @@ import { quote, join as shellJoin } from "shlex";
 import { version } from "../../package.json";
 import { writeAtomic } from "./files";
 import { sha256 } from "./hash";
-import { JOB_MARK } from "./job-processes";
 import { cacheDir, type Env } from "./places";
+import { JOB_MARK } from "./processes/job-processes";
 
 export const VERSION: string = version;
 

@@ -1,6 +1,6 @@
-import type { Project } from "../catalog/project";
-import type { RunReader } from "../query/detail";
+import type { Project } from "../catalog/project/project";
 import type { RunIndex } from "../query/index/run-index";
+import type { RunReader } from "../query/run/reader";
 import type { Home } from "../runs/home";
 import type { Env } from "../system/places";
 import type { Access } from "./access";

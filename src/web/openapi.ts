@@ -1,7 +1,7 @@
 // The OpenAPI description, made from the schemas of the routes under /api.
 import { toOpenAPISchema } from "@elysiajs/openapi/openapi";
 import { type AnyElysia, t } from "elysia";
-import { isObject, type JsonObject } from "../system/json";
+import { isObject, type JsonObject } from "../system/formats/json";
 import { VERSION } from "../system/self";
 
 const errorSchema = t.Object({

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { type ComponentChild, h } from "preact";
 import { render } from "preact-render-to-string";
 import { Layout, type PageFrame } from "../../views/layout";
-import { stringifyJson } from "../system/json";
+import { stringifyJson } from "../system/formats/json";
 import type { WebContext } from "./context";
 
 const PAGE_POLICY = [

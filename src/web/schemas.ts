@@ -3,7 +3,7 @@ import { unescape as percentDecode } from "node:querystring";
 import type { TObject } from "@sinclair/typebox";
 import { type DocumentDecoration, type TSchema, t } from "elysia";
 import { suggest, TrialbookError } from "../system/errors";
-import { isObject, parseJson } from "../system/json";
+import { isObject, parseJson } from "../system/formats/json";
 
 export function wholeNumber(purpose: string, minimum: number, maximum = Number.MAX_SAFE_INTEGER) {
   const range = maximum === Number.MAX_SAFE_INTEGER ? `from ${minimum}` : `from ${minimum} to ${maximum}`;

@@ -1,9 +1,9 @@
 // Listens, and hands requests to the app.
 import { join } from "node:path";
-import { playDemo, writeDemo } from "../app/demo";
-import { announceServer, DEFAULT_PORT } from "../app/servers";
-import { accessToken } from "../app/token";
-import type { Project } from "../catalog/project";
+import { playDemo, writeDemo } from "../app/serving/demo";
+import { announceServer, DEFAULT_PORT } from "../app/serving/servers";
+import { accessToken } from "../app/serving/token";
+import type { Project } from "../catalog/project/project";
 import { RunIndex } from "../query/index/run-index";
 import type { Home } from "../runs/home";
 import { errno, messageOf, TrialbookError } from "../system/errors";

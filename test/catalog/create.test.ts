@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { createExperiment, type NewExperiment } from "../../src/catalog/create";
-import { readExperiment } from "../../src/catalog/experiment";
-import { formatId } from "../../src/catalog/id-format";
-import { openProject } from "../../src/catalog/project";
+import { createExperiment, type NewExperiment } from "../../src/catalog/experiments/create";
+import { readExperiment } from "../../src/catalog/experiments/experiment";
+import { formatId } from "../../src/catalog/experiments/id-format";
+import { openProject } from "../../src/catalog/project/project";
 import { Sandbox } from "../support/sandbox";
 import { diskState, experiments } from "./files";
 

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { LiveCatalog, readCatalog, whole } from "../../src/catalog/catalog";
-import { readExperiment } from "../../src/catalog/experiment";
-import { openProject } from "../../src/catalog/project";
+import { LiveCatalog, readCatalog, whole } from "../../src/catalog/experiments/catalog";
+import { readExperiment } from "../../src/catalog/experiments/experiment";
+import { openProject } from "../../src/catalog/project/project";
 import { Sandbox } from "../support/sandbox";
 import { until } from "../support/until";
 import { diskState, experiments, metadata } from "./files";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { readFlatYaml } from "../../src/catalog/flat-yaml";
-import { YamlFile } from "../../src/system/yaml";
+import { YamlFile } from "../../src/system/formats/yaml";
 import { metadata } from "./files";
 
 const pieces = [

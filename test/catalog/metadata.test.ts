@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { metadataText, parseMetadata, recordOf } from "../../src/catalog/metadata";
+import { metadataText, parseMetadata, recordOf } from "../../src/catalog/experiments/metadata";
 import { metadata } from "./files";
 
 const parse = (text: string, id = "a") => parseMetadata("experiment.yaml", text, id);

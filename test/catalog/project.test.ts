@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { findProject, openProject, remoteLink } from "../../src/catalog/project";
+import { findProject, openProject, remoteLink } from "../../src/catalog/project/project";
 import { Sandbox } from "../support/sandbox";
 import { experiments, metadata } from "./files";
 

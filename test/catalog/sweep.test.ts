@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import type { ParamSpec } from "../../src/catalog/param-specs";
-import { readSweep } from "../../src/catalog/sweep";
+import type { ParamSpec } from "../../src/catalog/workload/param-specs";
+import { readSweep } from "../../src/catalog/workload/sweep";
 import { Sandbox } from "../support/sandbox";
 
 const specs: ParamSpec[] = [

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { readSeries } from "../../src/query/series";
+import { readSeries } from "../../src/query/series/series";
 import { printing, Sandbox } from "../support/sandbox";
 
 const metric = (step: number | undefined, value: number | string, name = "m") => ({

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { compilePattern } from "../../src/catalog/patterns";
-import { capturedMetrics } from "../../src/runner/captured-metrics";
+import { compilePattern } from "../../src/catalog/workload/patterns";
+import { capturedMetrics } from "../../src/runner/captures/patterns";
 import { testWith } from "../support/needs";
 import { Sandbox } from "../support/sandbox";
 

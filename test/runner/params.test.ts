@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { chmodSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { readAssignments, resolveParams } from "../../src/catalog/params";
-import { readWorkload } from "../../src/catalog/workload";
+import { readAssignments, resolveParams } from "../../src/catalog/workload/params";
+import { readWorkload } from "../../src/catalog/workload/workload";
 import { Sandbox } from "../support/sandbox";
 
 const WORKLOAD = `params:

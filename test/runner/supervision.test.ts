@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ownerOf } from "../../src/system/liveness";
+import { ownerOf } from "../../src/system/ownership/liveness";
 import { cleanUp } from "../support/cleanup";
 import { linuxTest, testIf } from "../support/needs";
 import { executable, Sandbox, waitingFor } from "../support/sandbox";

@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { Recorder } from "../../src/runner/recorder";
-import { EventReader } from "../../src/runs/event-reader";
-import { EventWriter } from "../../src/runs/event-writer";
+import { Recorder } from "../../src/runner/process/recorder";
+import { EventReader } from "../../src/runs/events/reader";
+import { EventWriter } from "../../src/runs/events/writer";
 import { Secrets } from "../../src/system/secrets";
 import { Sandbox, storedRun } from "../support/sandbox";
 

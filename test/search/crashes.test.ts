@@ -1,11 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { findSearch } from "../../src/search/find";
 import { seededRandom } from "../../src/search/problems/params";
-import { listSearches } from "../../src/search/read";
-import { type StatusRecord, timestamp } from "../../src/search/records";
-import { ownerOf } from "../../src/system/liveness";
+import { findSearch } from "../../src/search/reading/find";
+import { listSearches } from "../../src/search/reading/read";
+import { type StatusRecord, timestamp } from "../../src/search/records/records";
+import { ownerOf } from "../../src/system/ownership/liveness";
 import { isRunning, until } from "../support/until";
 import { BACKENDS, held, Lab, RISING, writes } from "./support";
 

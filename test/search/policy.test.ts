@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { perturbConstants, perturbParams } from "../../src/search/agents/perturb";
-import { blinded, type Candidate, type Confirmation } from "../../src/search/candidate";
 import { contest } from "../../src/search/engine/contest";
 import { nextAttempt, nextFollowUp, type Situation } from "../../src/search/engine/policy";
 import { admits, type ParamSpace, seededRandom } from "../../src/search/problems/params";
-import { layered } from "../../src/search/settings";
+import { blinded, type Candidate, type Confirmation } from "../../src/search/records/candidate";
+import { layered } from "../../src/search/settings/settings";
 import { candidate } from "./support";
 
 function judged(one: Candidate, order: number, accepted = true, against: string | null = null): Candidate {

@@ -1,11 +1,11 @@
 // A project with one small problem: the solution is a shell script, and what it prints is its score.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Candidate } from "../../src/search/candidate";
 import { statusOf } from "../../src/search/engine/ledger";
-import { showSearch } from "../../src/search/read";
+import { showSearch } from "../../src/search/reading/read";
+import type { Candidate } from "../../src/search/records/candidate";
 import { openSearches } from "../../src/search/store/open";
-import { presence } from "../../src/system/liveness";
+import { presence } from "../../src/system/ownership/liveness";
 import { cleanUp } from "../support/cleanup";
 import { Sandbox } from "../support/sandbox";
 import { until } from "../support/until";

@@ -1,7 +1,7 @@
 // Writes finished runs straight into a home, as a copy from another machine would.
 import { createHash } from "node:crypto";
 import { ulid } from "ulid";
-import { stringifyJson } from "../../src/system/json";
+import { stringifyJson } from "../../src/system/formats/json";
 import type { Sandbox } from "./sandbox";
 
 export interface Planted {

@@ -1,4 +1,4 @@
-import { processStatus } from "../../src/system/liveness";
+import { processStatus } from "../../src/system/ownership/liveness";
 
 /** Polls until `probe` gives something truthy, and returns it. A probe that throws is tried again. */
 export async function until<T>(probe: () => T | Promise<T>, timeoutMs = 20_000): Promise<NonNullable<T>> {

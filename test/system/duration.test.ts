@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { parseDuration } from "../../src/system/duration";
+import { parseDuration } from "../../src/text/duration";
 
 test.each([
   [90, 90],

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseJson, readExactJson, stringifyJson, stringifySorted } from "../../src/system/json";
+import { parseJson, readExactJson, stringifyJson, stringifySorted } from "../../src/system/formats/json";
 
 const seeded = { seed: 7, numRuns: 300 };
 

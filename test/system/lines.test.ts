@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { JsonLines, LineAppender } from "../../src/system/jsonl";
-import { OutputLines } from "../../src/system/output-lines";
+import { JsonLines, LineAppender } from "../../src/system/formats/jsonl";
+import { OutputLines } from "../../src/system/processes/output-lines";
 import { Sandbox } from "../support/sandbox";
 
 function linesOf(...blocks: Uint8Array[]) {

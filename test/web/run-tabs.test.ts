@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { readConversation } from "../../src/query/conversation";
-import { instanceTable } from "../../src/query/instances";
+import { readConversation } from "../../src/query/events/conversation";
+import { instanceTable } from "../../src/query/events/instances";
 import { inspect, useBrowser } from "../support/browser";
 import { printing, Sandbox, waitingFor } from "../support/sandbox";
 import { until } from "../support/until";

@@ -3,12 +3,12 @@
 // An experiment's page. A snapshot holds the same one, without the actions.
 import type { ComponentChildren, JSX } from "preact";
 import { useContext } from "preact/hooks";
-import type { Run } from "../../src/query/run";
+import type { Run } from "../../src/query/run/run";
 import type { Details } from "../../src/reports/details";
 import type { Failure } from "../../src/reports/failure";
 import type { Entry } from "../../src/reports/overview";
+import { formatPairs, formatValue, fullValue, headline, shortId } from "../../src/text/format";
 import { address } from "../addresses";
-import { formatPairs, formatValue, fullValue, headline, shortId } from "../format";
 import { Card, Facts, polling, State, Value } from "../parts";
 import { CellView, ReportView } from "../reports/report";
 import { anchorOf, LinksContext, serverLinks } from "./links";

@@ -4,7 +4,7 @@
 import { h, type JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Graph, GraphNode } from "../../src/reports/overview";
-import { formatValue, plural } from "../format";
+import { formatValue, plural } from "../../src/text/format";
 import { anchorOf, LinksContext } from "./links";
 import { Result, RunCounts } from "./parts";
 

@@ -4,8 +4,8 @@
 import type { JSX } from "preact";
 import type { Failure } from "../../src/reports/failure";
 import type { Entry, Graph } from "../../src/reports/overview";
+import { plural } from "../../src/text/format";
 import { address } from "../addresses";
-import { plural } from "../format";
 import { DemoButton, Pager, polling } from "../parts";
 import { LineageGraph } from "./graph";
 import { CatalogTable } from "./list";

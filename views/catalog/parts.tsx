@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Outcome } from "../../src/reports/experiment-runs";
 import type { Failure } from "../../src/reports/failure";
-import { formatValue, plural } from "../format";
+import { formatValue, plural } from "../../src/text/format";
 import { Age } from "../parts";
 import { LinksContext, snapshotLinks } from "./links";
 

@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import type { Details } from "../../src/reports/details";
 import type { Entry, Graph } from "../../src/reports/overview";
-import { plural } from "../format";
+import { plural } from "../../src/text/format";
 import { ExperimentView } from "./experiment";
 import { LineageGraph } from "./graph";
 import { anchorOf, LinksContext, snapshotLinks } from "./links";

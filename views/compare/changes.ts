@@ -1,8 +1,9 @@
 // The differences between two runs as rows of text, for the terminal and the page alike.
-import type { Change, RunDiff } from "../../src/query/diff";
-import type { Json } from "../../src/system/json";
-import { formatValue, fullValue } from "../format";
-import { NOTHING } from "./text";
+
+import { NOTHING } from "../../src/query/compare/words";
+import type { Change, RunDiff } from "../../src/query/run/diff";
+import type { Json } from "../../src/system/formats/json";
+import { formatValue, fullValue } from "../../src/text/format";
 
 export interface ChangeSection {
   title: string;

@@ -2,10 +2,10 @@
 /** @jsxImportSource preact */
 // Two runs side by side: only what differs.
 import type { JSX } from "preact";
-import type { RunDiff } from "../../src/query/diff";
+import type { RunDiff } from "../../src/query/run/diff";
+import { clip, plural, shortId } from "../../src/text/format";
 import { address } from "../addresses";
 import { Hunks } from "../diff";
-import { clip, plural, shortId } from "../format";
 import { Card } from "../parts";
 import { type ChangeSection, describeSame, sectionsOf } from "./changes";
 

@@ -3,7 +3,7 @@
 // Each condition's mean inside its interval, over its runs' values, on one axis. A row of it sits in each table row.
 import type { JSX } from "preact";
 import type { ComparedCondition } from "../../src/query/compare/comparison";
-import { formatValue } from "../format";
+import { formatValue } from "../../src/text/format";
 
 const MOST_DOTS = 40;
 

@@ -3,10 +3,10 @@
 // The instances on which the leader and a rival differ, each linked to both transcripts.
 import type { JSX } from "preact";
 import type { Comparison, FlipSide, Flips } from "../../src/query/compare/comparison";
+import { describeFlips, labelsOf } from "../../src/query/compare/words";
+import { clip, formatValue } from "../../src/text/format";
 import { transcriptUrl } from "../addresses";
-import { clip, formatValue } from "../format";
 import { type CompareView, compareUrl } from "./query";
-import { describeFlips, labelsOf } from "./text";
 
 const PAGE_SIZE = 200;
 const MOST_RIVALS = 30;

@@ -3,14 +3,14 @@
 // The page of a comparison. While runs are under way, the part under the form refreshes.
 import type { JSX } from "preact";
 import type { ComparedCondition, Comparison, TopUp } from "../../src/query/compare/comparison";
+import { describeMetric } from "../../src/query/compare/words";
+import { plural, shortId } from "../../src/text/format";
 import { address } from "../addresses";
-import { plural, shortId } from "../format";
 import { polling } from "../parts";
 import { AxesForm, CompareForm, type Offered } from "./form";
 import { HeatMap, heatMapAxes, heatMapParams } from "./pictures";
 import { type CompareView, compareUrl } from "./query";
 import { ComparisonTable, Notes, Verdict } from "./table";
-import { describeMetric } from "./text";
 
 export interface ComparePageProps extends Offered {
   view: CompareView;

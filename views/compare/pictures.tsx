@@ -4,9 +4,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { ComparedCondition, Comparison } from "../../src/query/compare/comparison";
 import type { Curves } from "../../src/query/compare/curves";
+import { NOTHING, Rounding, settingOf } from "../../src/query/compare/words";
+import { clip } from "../../src/text/format";
 import { Chart } from "../chart";
-import { clip } from "../format";
-import { NOTHING, Rounding, settingOf } from "./text";
 
 const MOST_VALUES = 40;
 

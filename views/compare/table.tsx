@@ -2,11 +2,11 @@
 /** @jsxImportSource preact */
 // The verdict, and the table with its dot plot. Pages, reports and the snapshot share them.
 import type { ComponentChildren, JSX } from "preact";
+import { columnsOf } from "../../src/query/compare/columns";
 import type { ComparedCondition, Comparison } from "../../src/query/compare/comparison";
-import { clip, formatPairs, fullValue, plural } from "../format";
-import { columnsOf } from "./columns";
+import { conditionOf, marksOf, verdictLines } from "../../src/query/compare/words";
+import { clip, formatPairs, fullValue, plural } from "../../src/text/format";
 import { Axis, AxisLabels, Dots } from "./dot-plot";
-import { conditionOf, marksOf, verdictLines } from "./text";
 
 const MOST_ROWS = 100;
 /** The first rows have the colours of their curves. */

@@ -2,16 +2,16 @@
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
+import { describeMetric } from "../../src/query/compare/words";
 import type { CompareBlock } from "../../src/reports/compare-block";
 import type { Block, Cell, LineBlock, Report } from "../../src/reports/report";
 import type { RunsBlock } from "../../src/reports/runs-block";
+import { plural } from "../../src/text/format";
 import { LinksContext } from "../catalog/links";
 import { FailureNotice } from "../catalog/parts";
 import { Chart } from "../chart";
 import { HeatMap, MeanCurves } from "../compare/pictures";
 import { ComparisonTable, Notes, Verdict } from "../compare/table";
-import { describeMetric } from "../compare/text";
-import { plural } from "../format";
 
 function NoResults({ title, waitingFor }: { title: string; waitingFor: string }): JSX.Element {
   return (

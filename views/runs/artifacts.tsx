@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
 import prettyBytes from "pretty-bytes";
-import type { RunContents } from "../../src/query/run";
+import type { RunContents } from "../../src/query/run/run";
 import { artifactUrl } from "../addresses";
 import { Card, Problems } from "../parts";
 

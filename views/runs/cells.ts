@@ -1,7 +1,7 @@
 // How a column of runs reads, in the terminal and on the page alike.
 import type { BuiltIn, Field } from "../../src/query/filter/fields";
-import type { Json } from "../../src/system/json";
-import { formatAge, formatDuration, formatValue, fullValue, shortId } from "../format";
+import type { Json } from "../../src/system/formats/json";
+import { formatAge, formatDuration, formatValue, fullValue, shortId } from "../../src/text/format";
 
 const labels: Record<BuiltIn, string> = {
   id: "Run",

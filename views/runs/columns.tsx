@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // The list that the run table's columns are chosen from. runs.js ticks the ones that are shown.
 import type { JSX } from "preact";
-import type { ColumnChoices } from "../../src/query/table";
+import type { ColumnChoices } from "../../src/query/table/table";
 
 function Choice({ value, label }: { value: string; label: string }): JSX.Element {
   return (

@@ -9,10 +9,10 @@ import type {
   ShownTurn,
   Speech,
   ToolResult,
-} from "../../src/query/conversation";
+} from "../../src/query/events/conversation";
+import { clip, formatDuration, formatValue } from "../../src/text/format";
 import { address, transcriptUrl } from "../addresses";
 import { Ansi } from "../ansi";
-import { clip, formatDuration, formatValue } from "../format";
 import { Pager, Value } from "../parts";
 import { EventTime, ShowWhole } from "./feed";
 import { NothingYet } from "./frame";

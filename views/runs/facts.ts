@@ -1,6 +1,6 @@
 import prettyBytes from "pretty-bytes";
-import type { RunDetail } from "../../src/query/run";
-import { formatDuration, formatValue, fullValue, plural } from "../format";
+import type { RunDetail } from "../../src/query/run/run";
+import { formatDuration, formatValue, fullValue, plural } from "../../src/text/format";
 
 /** What the workload itself logged, under a title for each kind that it has any of. */
 export function loggedFacts({ logged_params, logged_tags }: RunDetail): [string, [string, string][]][] {

@@ -2,9 +2,9 @@
 /** @jsxImportSource preact */
 // The event feed. New rows replace a sentinel at its end, so rows that are on screen never move.
 import type { JSX } from "preact";
+import { plural } from "../../src/text/format";
 import { address, eventUrl } from "../addresses";
 import { Ansi } from "../ansi";
-import { plural } from "../format";
 
 export interface FeedRow {
   seq: number;

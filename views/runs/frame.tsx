@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // What every tab of a run's page has: its head, its notices and the tabs.
 import type { ComponentChildren, JSX } from "preact";
-import type { RunDetail } from "../../src/query/run";
+import type { RunDetail } from "../../src/query/run/run";
 import { Age, Problems, polling, State } from "../parts";
 
 /** By their address under the run's. */

@@ -3,7 +3,7 @@
 // A run's artifacts, each with a preview.
 import { h, type JSX } from "preact";
 import prettyBytes from "pretty-bytes";
-import type { GalleryItem } from "../../src/query/gallery";
+import type { GalleryItem } from "../../src/query/run/gallery";
 import { address, artifactUrl } from "../addresses";
 import { Ansi } from "../ansi";
 import { Card, Pager } from "../parts";

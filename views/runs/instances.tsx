@@ -2,9 +2,9 @@
 /** @jsxImportSource preact */
 // A run's instances: their scores summed up, and a row for each that opens its transcript.
 import type { JSX } from "preact";
-import type { InstanceQuery, InstanceTable, ScoreSummary } from "../../src/query/instances";
+import type { InstanceQuery, InstanceTable, ScoreSummary } from "../../src/query/events/instances";
+import { clip, formatValue, plural } from "../../src/text/format";
 import { address, transcriptUrl } from "../addresses";
-import { clip, formatValue, plural } from "../format";
 import { Pager, Value } from "../parts";
 import { NothingYet } from "./frame";
 

@@ -3,8 +3,8 @@
 // The first page. Only the part under the toolbar refreshes, so nothing that is being typed or chosen is disturbed.
 import type { JSX } from "preact";
 import type { Progress } from "../../src/query/index/keeper";
-import type { RunTable } from "../../src/query/table";
-import { plural } from "../format";
+import type { RunTable } from "../../src/query/table/table";
+import { plural } from "../../src/text/format";
 import { DemoButton, Problems, polling } from "../parts";
 import { address, Table, type View } from "./table";
 

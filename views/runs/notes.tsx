@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // A run's tags and note.
 import type { JSX } from "preact";
-import type { Notes as RunNotes } from "../../src/runs/notes";
+import type { Notes as RunNotes } from "../../src/runs/run/notes";
 import { Card } from "../parts";
 
 /** Loads and saves itself. A page that refreshes around it leaves it, and what is being typed, alone. */

@@ -2,10 +2,10 @@
 /** @jsxImportSource preact */
 // Several runs on the same charts.
 import type { JSX } from "preact";
-import type { Overlay } from "../../src/query/overlay";
+import type { Overlay } from "../../src/query/series/overlay";
+import { formatPairs, plural, shortId } from "../../src/text/format";
 import { address, seriesUrl } from "../addresses";
 import { Chart, ChartControls } from "../chart";
-import { formatPairs, plural, shortId } from "../format";
 import { Problems, polling, State } from "../parts";
 
 const MOST_CHARTS = 120;

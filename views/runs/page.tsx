@@ -1,11 +1,11 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
-import type { RepeatCommands } from "../../src/query/command";
-import type { RunContents, RunDetail } from "../../src/query/run";
+import type { RepeatCommands } from "../../src/query/run/command";
+import type { RunContents, RunDetail } from "../../src/query/run/run";
+import { formatValue, fullValue, plural } from "../../src/text/format";
 import { address, seriesUrl } from "../addresses";
 import { Chart, ChartControls } from "../chart";
-import { formatValue, fullValue, plural } from "../format";
 import { Card, Command, Facts, Value } from "../parts";
 import { Artifacts } from "./artifacts";
 import { loggedFacts, runFacts } from "./facts";

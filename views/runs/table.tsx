@@ -2,9 +2,9 @@
 /** @jsxImportSource preact */
 // The rows and columns of the run table.
 import type { JSX } from "preact";
-import type { Column, RunTable } from "../../src/query/table";
-import type { Json } from "../../src/system/json";
-import { clip, fullValue, shortId } from "../format";
+import type { Column, RunTable } from "../../src/query/table/table";
+import type { Json } from "../../src/system/formats/json";
+import { clip, fullValue, shortId } from "../../src/text/format";
 import { State } from "../parts";
 import { cellText, columnLabel } from "./cells";
 import { Tags } from "./notes";

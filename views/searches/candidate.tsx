@@ -2,11 +2,11 @@
 /** @jsxImportSource preact */
 // One candidate: what the agent was told and did, what changed, and how it scored.
 import type { ComponentChildren, JSX } from "preact";
-import type { CandidateReply, Excerpt } from "../../src/search/inspect";
-import type { SearchView } from "../../src/search/read";
+import type { CandidateReply, Excerpt } from "../../src/search/reading/inspect";
+import type { SearchView } from "../../src/search/reading/read";
+import { formatDuration, fullValue } from "../../src/text/format";
 import { Ansi } from "../ansi";
 import { Diff } from "../diff";
-import { formatDuration, fullValue } from "../format";
 import { Age, Card, Facts, polling } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
 import { Action, dollars, goalOf } from "./parts";

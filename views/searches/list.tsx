@@ -2,11 +2,11 @@
 /** @jsxImportSource preact */
 // Searches, by problem.
 import type { JSX } from "preact";
-import type { Curve } from "../../src/search/progress";
-import type { SearchView } from "../../src/search/read";
+import type { Curve } from "../../src/search/reading/progress";
+import type { SearchView } from "../../src/search/reading/read";
 import type { Problem } from "../../src/system/errors";
+import { formatDuration } from "../../src/text/format";
 import { address } from "../addresses";
-import { formatDuration } from "../format";
 import { Age, Command, Problems, polling, State } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
 import { dollars, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";

@@ -2,10 +2,10 @@
 /** @jsxImportSource preact */
 // One search: where it stands, its scores over time, and its candidates.
 import type { ComponentChildren, JSX } from "preact";
-import type { Progress } from "../../src/search/progress";
-import type { SearchDetail } from "../../src/search/read";
+import type { Progress } from "../../src/search/reading/progress";
+import type { SearchDetail } from "../../src/search/reading/read";
+import { formatDuration } from "../../src/text/format";
 import { address } from "../addresses";
-import { formatDuration } from "../format";
 import { Age, Problems, polling, State } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
 import { Action, dollars, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";

@@ -2,10 +2,10 @@
 /** @jsxImportSource preact */
 // What the search pages share.
 import type { JSX } from "preact";
-import type { Curve } from "../../src/search/progress";
-import type { Measure, SearchView } from "../../src/search/read";
+import type { Curve } from "../../src/search/reading/progress";
+import type { Measure, SearchView } from "../../src/search/reading/read";
+import { formatValue } from "../../src/text/format";
 import { Chart, type ChartSeries } from "../chart";
-import { formatValue } from "../format";
 
 export function goalOf({ metric, higher_is_better }: Pick<SearchView, "metric" | "higher_is_better">): string {
   return `${metric}, ${higher_is_better ? "higher" : "lower"} is better`;

@@ -2,9 +2,9 @@
 /** @jsxImportSource preact */
 // A candidate's trials, and what came of scoring it again.
 import type { JSX } from "preact";
-import type { Confirmation } from "../../src/search/candidate";
-import type { CandidateDetail } from "../../src/search/read";
-import { formatDuration, formatPairs, formatValue, plural } from "../format";
+import type { CandidateDetail } from "../../src/search/reading/read";
+import type { Confirmation } from "../../src/search/records/candidate";
+import { formatDuration, formatPairs, formatValue, plural } from "../../src/text/format";
 import { Card } from "../parts";
 import { evidenceOf, Holdout, Score } from "./parts";
 

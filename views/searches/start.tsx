@@ -3,7 +3,7 @@
 // The form that starts a search.
 import type { ComponentChildren, JSX } from "preact";
 import type { ProblemList } from "../../src/search/problems/library";
-import { clip } from "../format";
+import { clip } from "../../src/text/format";
 import { Card, Problems } from "../parts";
 import { goalOf } from "./parts";
 

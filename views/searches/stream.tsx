@@ -2,8 +2,8 @@
 /** @jsxImportSource preact */
 // An agent's stream, as what it said and did. A line of an unknown shape is shown as it is.
 import type { JSX } from "preact";
+import { clip } from "../../src/text/format";
 import { Ansi } from "../ansi";
-import { clip } from "../format";
 
 type Step = [kind: string, text: string];
 type Fields = Record<string, unknown>;

@@ -2,9 +2,9 @@
 /** @jsxImportSource preact */
 // A search's candidates as a tree, newest on top.
 import type { JSX } from "preact";
-import type { CandidateView, SearchDetail } from "../../src/search/read";
+import type { CandidateView, SearchDetail } from "../../src/search/reading/read";
+import { clip } from "../../src/text/format";
 import { address } from "../addresses";
-import { clip } from "../format";
 import { Pager } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
 import { evidenceOf, Holdout, Score } from "./parts";

@@ -2,7 +2,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { indexPath } from "../../../src/query/index/database";
-import type { RunList } from "../../../src/query/run";
+import type { RunList } from "../../../src/query/run/run";
 import { allRuns } from "../../../src/runs/find";
 import { Home } from "../../../src/runs/home";
 import { type Bench, median, residentMb, type Server, timed } from "../bench";

@@ -1,10 +1,10 @@
 // The engine's own cost for each candidate, and replay of a long journal, on both back ends.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Candidate } from "../../../src/search/candidate";
-import { findSearch } from "../../../src/search/find";
-import { Journal, snapshot } from "../../../src/search/journal";
-import { showSearch } from "../../../src/search/read";
+import { findSearch } from "../../../src/search/reading/find";
+import { showSearch } from "../../../src/search/reading/read";
+import type { Candidate } from "../../../src/search/records/candidate";
+import { Journal, snapshot } from "../../../src/search/records/journal";
 import { openSearches } from "../../../src/search/store/open";
 import { type Bench, timed } from "../bench";
 

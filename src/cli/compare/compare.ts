@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import { columnsOf } from "../../../views/compare/columns";
-import { describeFlips, describeMetric, marksOf, settingOf, verdictLines } from "../../../views/compare/text";
-import { clip, formatValue, plural, shortId } from "../../../views/format";
+import { columnsOf } from "../../query/compare/columns";
 import { compare } from "../../query/compare/compare";
 import type { CompareRequest, Comparison, Flips } from "../../query/compare/comparison";
 import type { TableFormat } from "../../query/compare/export";
+import { describeFlips, describeMetric, marksOf, settingOf, verdictLines } from "../../query/compare/words";
+import { clip, formatValue, plural, shortId } from "../../text/format";
 import { repeatable, withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";
 import { optionalProject } from "../places";

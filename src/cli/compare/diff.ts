@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { describeSame, sectionsOf } from "../../../views/compare/changes";
-import { clip } from "../../../views/format";
-import { hunkHeading } from "../../../views/hunks";
-import { RunReader } from "../../query/detail";
-import { diffRuns, type FileChange } from "../../query/diff";
+import { diffRuns, type FileChange } from "../../query/run/diff";
+import { RunReader } from "../../query/run/reader";
+import { clip } from "../../text/format";
+import { hunkHeading } from "../../text/hunks";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stdout, table } from "../output";
 import { homeOf } from "../places";

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { clip } from "../../../views/format";
-import { ensureConfigFile, loadSearchConfig, type SearchConfig } from "../../search/config";
 import { getProblem, listProblems, newProblem } from "../../search/problems/library";
+import { ensureConfigFile, loadSearchConfig, type SearchConfig } from "../../search/settings/config";
+import { clip } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";
 import { optionalProject } from "../places";

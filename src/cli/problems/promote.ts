@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { formatValue } from "../../../views/format";
-import { type PromoteRequest, promoteSearch } from "../../app/promote";
+import { type PromoteRequest, promoteSearch } from "../../app/searches/promote";
+import { formatValue } from "../../text/format";
 import { repeatable, withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout } from "../output";
 import { projectOf } from "../places";

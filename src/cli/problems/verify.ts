@@ -1,20 +1,20 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { formatDuration, formatPairs, formatValue } from "../../../views/format";
-import type { SearchConfig } from "../../search/config";
 import { loadProblem } from "../../search/problems/load";
 import type { Problem } from "../../search/problems/problem";
 import { isPlainFile } from "../../search/problems/untrusted";
 import { type Verification, verifyProblem } from "../../search/problems/verify";
 import { openSandbox } from "../../search/sandbox/sandbox";
-import { DEFAULT_SETTINGS } from "../../search/settings";
+import type { SearchConfig } from "../../search/settings/config";
+import { DEFAULT_SETTINGS } from "../../search/settings/settings";
 import { summarize } from "../../stats/summary";
-import { parseDuration } from "../../system/duration";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent } from "../../system/files";
-import { type JsonObject, stringifyJson, tryParseObject } from "../../system/json";
-import { endingSignals } from "../../system/signals";
+import { type JsonObject, stringifyJson, tryParseObject } from "../../system/formats/json";
+import { endingSignals } from "../../system/processes/signals";
+import { parseDuration } from "../../text/duration";
+import { formatDuration, formatPairs, formatValue } from "../../text/format";
 import { integer, withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout } from "../output";
 

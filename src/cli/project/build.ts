@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
-import { plural } from "../../../views/format";
 import { ExperimentRuns } from "../../reports/experiment-runs";
-import { buildSnapshot } from "../../reports/snapshot";
+import { plural } from "../../text/format";
 import { vendorFiles } from "../../web/assets";
+import { buildSnapshot } from "../../web/snapshot";
 import { withExamples, withPlaces } from "../command";
 import { printable, stderr, stdout } from "../output";
 import { homeOf, projectOf } from "../places";

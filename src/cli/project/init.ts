@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { initProject } from "../../catalog/project";
+import { initProject } from "../../catalog/project/project";
 import { withExamples } from "../command";
 import { printable, stderr, stdout } from "../output";
 

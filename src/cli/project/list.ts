@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { catalogJson, readCatalog } from "../../catalog/catalog";
+import { catalogJson, readCatalog } from "../../catalog/experiments/catalog";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";
 import { projectOf } from "../places";

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { branchExperiment } from "../../app/branch";
+import { branchExperiment } from "../../app/catalog/new";
 import { repeatable, withExamples, withPlaces } from "../command";
 import { printable, stderr, stdout } from "../output";
 import { homeOf, projectOf } from "../places";

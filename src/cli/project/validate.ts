@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { plural } from "../../../views/format";
 import { validate } from "../../reports/validate";
 import { TrialbookError } from "../../system/errors";
+import { plural } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout } from "../output";
 import { projectOf } from "../places";

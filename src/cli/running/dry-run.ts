@@ -1,10 +1,11 @@
 // Prints what a plan would run and, from earlier runs, for how long.
-import { formatDuration, formatPairs, fullValue, plural, shortId } from "../../../views/format";
-import type { Plan } from "../../runner/plan";
-import { Precedents } from "../../runner/precedent";
-import { makespan } from "../../runs/batch-status";
-import { concurrency } from "../../runs/batches";
+
+import type { Plan } from "../../runner/planning/plan";
+import { Precedents } from "../../runner/planning/precedent";
+import { concurrency } from "../../runs/batch/record";
+import { makespan } from "../../runs/batch/status";
 import type { Home } from "../../runs/home";
+import { formatDuration, formatPairs, fullValue, plural, shortId } from "../../text/format";
 import { printable, printJson, stdout, table } from "../output";
 
 export function printPlan(home: Home, plan: Plan, json: boolean): void {

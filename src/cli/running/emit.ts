@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
-import { placeArtifact } from "../../runs/artifacts";
-import { type Field, shapeProblem, vocabulary } from "../../runs/events";
+import { type Field, shapeProblem, vocabulary } from "../../runs/events/vocabulary";
+import { placeArtifact } from "../../runs/run/artifacts";
 import { suggest, TrialbookError } from "../../system/errors";
 import { isInside } from "../../system/files";
-import { type Json, type JsonObject, parseJson, stringifyJson } from "../../system/json";
+import { type Json, type JsonObject, parseJson, stringifyJson } from "../../system/formats/json";
 import { withExamples } from "../command";
 import { stdout } from "../output";
 

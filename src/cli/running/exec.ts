@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { planCommand } from "../../runner/plan-command";
-import { submitBatch } from "../../runner/submit";
+import { planCommand } from "../../runner/planning/plan-command";
+import { submitBatch } from "../../runner/planning/submit";
 import { repeatable, withExamples, withPlaces } from "../command";
 import { homeOf, optionalProject } from "../places";
 import { runInForeground } from "./foreground";

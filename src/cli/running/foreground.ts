@@ -1,10 +1,10 @@
 // Executes a batch in this process, under the user's signals.
 import { constants } from "node:os";
-import { BatchRunner } from "../../runner/batch-runner";
-import type { BatchRecord } from "../../runs/batches";
+import { BatchRunner } from "../../runner/batch/runner";
+import type { BatchRecord } from "../../runs/batch/record";
 import type { Home } from "../../runs/home";
-import type { RunRecord } from "../../runs/record";
-import { endingSignals } from "../../system/signals";
+import type { RunRecord } from "../../runs/run/record";
+import { endingSignals } from "../../system/processes/signals";
 import { Reporter, type ReporterFlags } from "./reporter";
 
 /** The first signal stops the batch, and a second Ctrl-C cuts the grace period short. Tells which came first. */

@@ -1,15 +1,16 @@
 // Shows a batch in the terminal: the workload's output, a live line of progress and metrics, and how each run ended.
-import { formatDuration, formatPairs, fullValue, headline, plural, shortId } from "../../../views/format";
-import { pageLink } from "../../app/servers";
-import type { Execution } from "../../runner/execution";
-import type { RunObserver } from "../../runner/observer";
-import type { Stream } from "../../runner/recorder";
-import { secondsLeft } from "../../runs/batch-status";
-import { type BatchRecord, concurrency, type PlannedRun } from "../../runs/batches";
-import type { KnownEvent } from "../../runs/events";
+
+import { pageLink } from "../../app/serving/servers";
+import type { RunObserver } from "../../runner/batch/observer";
+import type { Execution } from "../../runner/process/execution";
+import type { Stream } from "../../runner/process/recorder";
+import { type BatchRecord, concurrency, type PlannedRun } from "../../runs/batch/record";
+import { secondsLeft } from "../../runs/batch/status";
+import { lastValues } from "../../runs/events/tally";
+import type { KnownEvent } from "../../runs/events/vocabulary";
 import type { Home } from "../../runs/home";
-import type { RunRecord } from "../../runs/record";
-import { lastValues } from "../../runs/tally";
+import type { RunRecord } from "../../runs/run/record";
+import { formatDuration, formatPairs, fullValue, headline, plural, shortId } from "../../text/format";
 import { flushOutput, type Output, paintState, printable, stderr, stdout } from "../output";
 
 export interface ReporterFlags {

@@ -1,10 +1,10 @@
 // Turns the flags of `run` into a plan.
 import type { Command } from "commander";
-import { readExperiment } from "../../catalog/experiment";
-import { expandGrid, readGrid } from "../../catalog/grid";
-import { readAssignments } from "../../catalog/params";
-import { readWorkload } from "../../catalog/workload";
-import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/plan";
+import { readExperiment } from "../../catalog/experiments/experiment";
+import { expandGrid, readGrid } from "../../catalog/workload/grid";
+import { readAssignments } from "../../catalog/workload/params";
+import { readWorkload } from "../../catalog/workload/workload";
+import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/planning/plan";
 import { findBatch } from "../../runs/find";
 import type { Home } from "../../runs/home";
 import { homeOf, optionalProject, projectOf } from "../places";
@@ -30,7 +30,7 @@ export async function planExperiment(command: Command, id: string, flags: Reques
   const workload = readWorkload(experiment.dir);
   if ((flags.set || flags.grid || flags.sweep) && !workload) refuseParamsForPlain(experiment);
   const specs = workload?.params ?? [];
-  const sweep = flags.sweep ? (await import("../../catalog/sweep")).readSweep(flags.sweep, specs) : undefined;
+  const sweep = flags.sweep ? (await import("../../catalog/workload/sweep")).readSweep(flags.sweep, specs) : undefined;
   const set = readAssignments(specs, flags.set ?? []);
   // What is typed wins over the sweep file.
   const bases = (sweep?.paramSets ?? [{}]).map((swept) => ({ ...swept, ...set }));
@@ -52,7 +52,7 @@ export async function planRemainder(command: Command, id: string, flags: Request
   const project = optionalProject(command);
   const home = homeOf(command, project);
   const batch = findBatch(home, id);
-  const { planResume } = await import("../../runner/replan");
+  const { planResume } = await import("../../runner/planning/replan");
   const settings = placedSettings(flags, project, batch.settings);
   return { home, plan: planResume(home, batch, { env: process.env, project, settings }) };
 }

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { fullValue, plural, shortId } from "../../../views/format";
-import { changedMetrics, planRerun } from "../../app/rerun";
-import { RunReader } from "../../query/detail";
-import { submitBatch } from "../../runner/submit";
-import { readRunRecord } from "../../runs/record";
-import { isLive } from "../../runs/state";
+import { changedMetrics, planRerun } from "../../app/running/rerun";
+import { RunReader } from "../../query/run/reader";
+import { submitBatch } from "../../runner/planning/submit";
+import { readRunRecord } from "../../runs/run/record";
+import { isLive } from "../../runs/run/state";
 import { TrialbookError } from "../../system/errors";
+import { fullValue, plural, shortId } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stdout, table } from "../output";
 import { homeOf, optionalProject } from "../places";

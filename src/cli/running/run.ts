@@ -1,11 +1,11 @@
 import { isatty } from "node:tty";
 import { type Command, Option } from "commander";
-import { plural, shortId } from "../../../views/format";
-import { readExperiment } from "../../catalog/experiment";
-import { LARGE_SWEEP } from "../../catalog/grid";
-import { readWorkload } from "../../catalog/workload";
-import { NothingToRun, submitBatch, submitDetached } from "../../runner/submit";
+import { readExperiment } from "../../catalog/experiments/experiment";
+import { LARGE_SWEEP } from "../../catalog/workload/grid";
+import { readWorkload } from "../../catalog/workload/workload";
+import { NothingToRun, submitBatch, submitDetached } from "../../runner/planning/submit";
 import { TrialbookError } from "../../system/errors";
+import { plural, shortId } from "../../text/format";
 import { integer, repeatable, withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout } from "../output";
 import { projectOf } from "../places";
@@ -38,7 +38,7 @@ function describe(command: Command, id: string): void {
 /** Says so, and returns true, if runs that are missing were completed with other code. */
 async function warnOfChangedSource({ home, plan }: Planned): Promise<boolean> {
   const { slots } = plan;
-  const { Precedents } = await import("../../runner/precedent");
+  const { Precedents } = await import("../../runner/planning/precedent");
   const earlier = slots.length > 0 ? new Precedents(home, plan).earlierSource(slots) : undefined;
   if (!earlier) return false;
   stderr.line(`The source has changed since ${earlier.runs} of these ${plural(slots.length, "run")} completed:`);

@@ -1,7 +1,7 @@
 // The flags that say how a batch is executed.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Project } from "../../catalog/project";
-import { type BatchSettings, MAX_JOBS } from "../../runs/batches";
+import type { Project } from "../../catalog/project/project";
+import { type BatchSettings, MAX_JOBS } from "../../runs/batch/record";
 import { TrialbookError } from "../../system/errors";
 import { integer, repeatable } from "../command";
 

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { shortId } from "../../../views/format";
-import { batchStatus } from "../../runs/batch-status";
+import { batchStatus } from "../../runs/batch/status";
 import { findRunOrBatch } from "../../runs/find";
-import { isLive } from "../../runs/state";
-import { currentState, stopBatch, stopRun } from "../../runs/stop";
+import { isLive } from "../../runs/run/state";
+import { currentState, stopBatch, stopRun } from "../../runs/upkeep/stop";
 import { waitUntil } from "../../system/wait";
+import { shortId } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { printJson, stdout } from "../output";
 import { homeOf } from "../places";

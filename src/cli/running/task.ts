@@ -1,6 +1,6 @@
 // What each task of a Slurm array runs.
 import type { Command } from "commander";
-import { runTask } from "../../runner/slurm-task";
+import { runTask } from "../../runner/slurm/task";
 import { findBatch } from "../../runs/find";
 import { integer, withPlaces } from "../command";
 import { homeOf } from "../places";

@@ -1,6 +1,6 @@
 // The detached half of `run --detach` and of a launch from the server.
 import type { Command } from "commander";
-import { BatchRunner } from "../../runner/batch-runner";
+import { BatchRunner } from "../../runner/batch/runner";
 import { findBatch } from "../../runs/find";
 import { withPlaces } from "../command";
 import { homeOf } from "../places";

@@ -1,9 +1,9 @@
 import { isatty } from "node:tty";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import prettyBytes from "pretty-bytes";
-import { plural } from "../../../views/format";
-import { CLUTTER, type CleanReport, type Clutter, clean } from "../../runs/clean";
-import { parseDuration } from "../../system/duration";
+import { CLUTTER, type CleanReport, type Clutter, clean } from "../../runs/upkeep/clean";
+import { parseDuration } from "../../text/duration";
+import { plural } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { printJson, stderr, stdout, table } from "../output";
 import { homeOf } from "../places";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { describeEvent } from "../../query/describe-event";
-import { followEvents } from "../../query/events";
-import { elide } from "../../runs/elide";
-import { EventReader } from "../../runs/event-reader";
-import { asKnown, type Envelope } from "../../runs/events";
+import { describeEvent } from "../../query/events/describe";
+import { followEvents } from "../../query/events/pages";
+import { elide } from "../../runs/events/elide";
+import { EventReader } from "../../runs/events/reader";
+import { asKnown, type Envelope } from "../../runs/events/vocabulary";
 import { findRun } from "../../runs/find";
-import { stringifyJson } from "../../system/json";
+import { stringifyJson } from "../../system/formats/json";
 import { integer, withExamples, withPlaces } from "../command";
 import { flushOutput, printable, stdout } from "../output";
 import { homeOf } from "../places";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Project } from "../../catalog/project";
+import type { Project } from "../../catalog/project/project";
 import type { Progress } from "../../query/index/keeper";
 import { RunIndex } from "../../query/index/run-index";
 import { stderr } from "../output";

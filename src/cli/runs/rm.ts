@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { plural } from "../../../views/format";
 import { type FoundRun, findRun } from "../../runs/find";
 import type { Home } from "../../runs/home";
-import { checkRemovable, recordIfSound, removeRuns } from "../../runs/remove";
+import { checkRemovable, recordIfSound, removeRuns } from "../../runs/upkeep/remove";
 import { TrialbookError } from "../../system/errors";
+import { plural } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";
 import { homeOf } from "../places";

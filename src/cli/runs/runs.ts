@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { clip, plural, shortId } from "../../../views/format";
 import { cellText, columnLabel } from "../../../views/runs/cells";
-import { exportRuns } from "../../query/export";
 import type { RunIndex } from "../../query/index/run-index";
-import { runTable } from "../../query/table";
+import { exportRuns } from "../../query/table/export";
+import { runTable } from "../../query/table/table";
+import { clip, plural, shortId } from "../../text/format";
 import { integer, withExamples, withPlaces } from "../command";
 import { flushOutput, paintState, printable, printJson, stderr, stdout, table } from "../output";
 import { openIndex } from "./open-index";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { clip, formatValue, fullValue } from "../../../views/format";
 import { loggedFacts, runFacts } from "../../../views/runs/facts";
-import { RunReader } from "../../query/detail";
+import { RunReader } from "../../query/run/reader";
+import { clip, formatValue, fullValue } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { paintState, printable, printJson, stdout, table } from "../output";
 import { homeOf } from "../places";

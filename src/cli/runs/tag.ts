@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { findRun } from "../../runs/find";
-import { editNotes, readNotes } from "../../runs/notes";
+import { editNotes, readNotes } from "../../runs/run/notes";
 import { repeatable, withExamples, withPlaces } from "../command";
 import { printable, printJson, stdout } from "../output";
 import { homeOf } from "../places";

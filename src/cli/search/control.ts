@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { type ControlReply, killSearch, pruneCandidate, stopSearch } from "../../search/control";
-import { findSearch } from "../../search/find";
+import { type ControlReply, killSearch, pruneCandidate, stopSearch } from "../../search/lifecycle/control";
+import { findSearch } from "../../search/reading/find";
 import { printable, printJson, stdout } from "../output";
 import { common, REF_HELP, searchesOf } from "./shared";
 

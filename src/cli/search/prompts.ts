@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { loadSearchConfig } from "../../search/config";
-import { copyTemplates } from "../../search/templates";
+import { copyTemplates } from "../../search/prompts/templates";
+import { loadSearchConfig } from "../../search/settings/config";
 import { printable, printJson, stdout } from "../output";
 import { projectOf } from "../places";
 import { common } from "./shared";

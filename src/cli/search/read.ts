@@ -1,8 +1,5 @@
 import type { Command } from "commander";
-import { clip, formatAge, formatDuration, formatPairs } from "../../../views/format";
-import { findSearch } from "../../search/find";
-import { findCandidate, Journal } from "../../search/journal";
-import { bestDir, candidateDir } from "../../search/layout";
+import { findSearch } from "../../search/reading/find";
 import {
   type CandidateDetail,
   type CandidateView,
@@ -11,9 +8,12 @@ import {
   type SearchView,
   searchSummary,
   showSearch,
-} from "../../search/read";
-import { formatScore } from "../../search/scores";
+} from "../../search/reading/read";
+import { findCandidate, Journal } from "../../search/records/journal";
+import { bestDir, candidateDir } from "../../search/records/layout";
+import { formatScore } from "../../search/records/scores";
 import type { Searches } from "../../search/store/open";
+import { clip, formatAge, formatDuration, formatPairs } from "../../text/format";
 import { printable, printJson, stderr, stdout, table } from "../output";
 import { common, measureText, REF_HELP, reportProblems, scoreText, searchesOf, stateCell } from "./shared";
 

@@ -1,8 +1,8 @@
 // What the search and store commands have in common.
 import type { Command } from "commander";
-import type { Measure, ScoreView } from "../../search/read";
-import { formatScore } from "../../search/scores";
-import type { SearchState } from "../../search/state";
+import type { Measure, ScoreView } from "../../search/reading/read";
+import { formatScore } from "../../search/records/scores";
+import type { SearchState } from "../../search/records/state";
 import { openSearches, type Searches } from "../../search/store/open";
 import type { Problem } from "../../system/errors";
 import { withExamples, withPlaces } from "../command";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { loadSearchConfig } from "../../search/config";
-import { listSearches } from "../../search/read";
-import { formatScore } from "../../search/scores";
+import { listSearches } from "../../search/reading/read";
+import { formatScore } from "../../search/records/scores";
+import { loadSearchConfig } from "../../search/settings/config";
 import { syncStore } from "../../search/store/sync";
 import { withExamples } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";

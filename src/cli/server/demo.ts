@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { playDemo, writeDemo } from "../../app/demo";
+import { playDemo, writeDemo } from "../../app/serving/demo";
 import { withExamples } from "../command";
 import { flushOutput, stderr } from "../output";
 import { type ServeFlags, serve, withServeFlags } from "./serve";

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import { DEFAULT_PORT } from "../../app/servers";
-import { type Project, withSources } from "../../catalog/project";
+import { DEFAULT_PORT } from "../../app/serving/servers";
+import { type Project, withSources } from "../../catalog/project/project";
 import type { Home } from "../../runs/home";
-import { endingSignals } from "../../system/signals";
+import { endingSignals } from "../../system/processes/signals";
 import { startServer } from "../../web/server";
 import { integer, repeatable, withExamples, withPlaces } from "../command";
 import { printable, stderr, stdout } from "../output";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { accessToken } from "../../app/token";
+import { accessToken } from "../../app/serving/token";
 import { withExamples } from "../command";
 import { stdout } from "../output";
 

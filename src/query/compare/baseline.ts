@@ -1,6 +1,6 @@
 // The condition that differences are taken from: one of those compared, or one from elsewhere, such as a parent's.
 import { TrialbookError } from "../../system/errors";
-import type { IndexedRun } from "../run";
+import type { IndexedRun } from "../run/run";
 import type { CompareContext } from "./comparison";
 import { type Group, groupRuns, settingsOf } from "./groups";
 import { catalogEntry, experimentsWithRuns, findRuns, ofNewestSource } from "./select";

@@ -1,9 +1,10 @@
 // A comparison's table as CSV, Markdown or LaTeX. Users' text stays text in each.
-import { columnsOf } from "../../../views/compare/columns";
-import { settingOf, verdictLines } from "../../../views/compare/text";
-import { csvLines } from "../../system/csv";
-import { type Json, stringifyJson } from "../../system/json";
+
+import { csvLines } from "../../system/formats/csv";
+import { type Json, stringifyJson } from "../../system/formats/json";
+import { columnsOf } from "./columns";
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
+import { settingOf, verdictLines } from "./words";
 
 export type TableFormat = "csv" | "md" | "latex";
 

@@ -1,9 +1,10 @@
 // Runs gathered by condition, and what sets the conditions apart.
-import { formatPairs, fullValue } from "../../../views/format";
-import { isLive } from "../../runs/state";
-import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/json";
+
+import { isLive } from "../../runs/run/state";
+import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
+import { formatPairs, fullValue } from "../../text/format";
 import { flatParams } from "../filter/fields";
-import type { IndexedRun } from "../run";
+import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
 
 export interface Group {

@@ -1,9 +1,9 @@
 // What is compared: a metric's name as a user writes it, and which way is better.
-import { readWorkload } from "../../catalog/workload";
-import type { Goal } from "../../runs/record";
+import { readWorkload } from "../../catalog/workload/workload";
+import type { Goal } from "../../runs/run/record";
 import { suggest, TrialbookError } from "../../system/errors";
 import { parseField, type Stat } from "../filter/fields";
-import type { IndexedRun } from "../run";
+import type { IndexedRun } from "../run/run";
 import type { CompareContext, CompareRequest } from "./comparison";
 import { catalogEntry } from "./select";
 

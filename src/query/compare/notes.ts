@@ -1,8 +1,9 @@
 // What a reader should know before trusting a verdict.
-import { plural } from "../../../views/format";
-import { isLive } from "../../runs/state";
-import { type JsonObject, stringifyJson } from "../../system/json";
-import type { IndexedRun } from "../run";
+
+import { isLive } from "../../runs/run/state";
+import { type JsonObject, stringifyJson } from "../../system/formats/json";
+import { plural } from "../../text/format";
+import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
 import { type Group, seedKey } from "./groups";
 import type { Readings } from "./samples";

@@ -1,9 +1,9 @@
 // Reads one measure from each condition: a value for each seed or, for an instance score, for each instance.
-import { numeric } from "../../runs/tally";
+import { numeric } from "../../runs/events/tally";
 import type { Sample, Unit } from "../../stats/contrast";
 import { meanOf } from "../../stats/summary";
-import { readInstances } from "../instances";
-import type { IndexedRun } from "../run";
+import { readInstances } from "../events/instances";
+import type { IndexedRun } from "../run/run";
 import type { CompareContext, FlipSide } from "./comparison";
 import type { Group } from "./groups";
 import type { Measure } from "./measures";

@@ -1,9 +1,10 @@
 // Which runs a comparison is of.
-import { plural } from "../../../views/format";
-import { type Experiment, readExperiment } from "../../catalog/experiment";
+
+import { type Experiment, readExperiment } from "../../catalog/experiments/experiment";
 import { suggest, TrialbookError } from "../../system/errors";
+import { plural } from "../../text/format";
 import type { Selection } from "../filter/sql";
-import type { IndexedRun } from "../run";
+import type { IndexedRun } from "../run/run";
 import type { CompareContext, CompareRequest } from "./comparison";
 import { shortSource } from "./groups";
 

@@ -1,8 +1,8 @@
 // A run's metrics by step.
 import { toTrialbookError } from "../../system/errors";
 import { cacheDir } from "../../system/places";
-import type { IndexedRun } from "../run";
-import { readSeries, type Series } from "../series";
+import type { IndexedRun } from "../run/run";
+import { readSeries, type Series } from "../series/series";
 import type { CompareContext } from "./comparison";
 
 /** Whole, unless `points` is given. Empty if the run has no such numeric metric. */

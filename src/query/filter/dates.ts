@@ -1,5 +1,5 @@
 // Dates as people type them in a filter.
-import { parseDuration } from "../../system/duration";
+import { parseDuration } from "../../text/duration";
 
 const WRITTEN =
   /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)?\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;

@@ -1,6 +1,6 @@
 // The names that filters, sorting and columns share.
 import { suggest } from "../../system/errors";
-import { isObject, type Json, type JsonObject, parseJson } from "../../system/json";
+import { isObject, type Json, type JsonObject, parseJson } from "../../system/formats/json";
 
 export const BUILT_IN = {
   id: "id",

@@ -3,9 +3,9 @@ import { Database } from "bun:sqlite";
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Home } from "../../runs/home";
+import { type Json, stringifyJson } from "../../system/formats/json";
 import { sha256 } from "../../system/hash";
-import { type Json, stringifyJson } from "../../system/json";
-import { ownerOf } from "../../system/liveness";
+import { ownerOf } from "../../system/ownership/liveness";
 import { cacheDir, type Env } from "../../system/places";
 
 /** Raise it when the schema, or what is written into it, changes. Each version has a file of its own. */

@@ -1,10 +1,10 @@
 // What each experiment's runs come to.
 import type { Database } from "bun:sqlite";
-import type { Goal } from "../../runs/record";
-import type { RunState } from "../../runs/state";
-import type { JsonObject } from "../../system/json";
+import type { Goal } from "../../runs/run/record";
+import type { RunState } from "../../runs/run/state";
+import type { JsonObject } from "../../system/formats/json";
 import { Query, type Scope } from "../filter/sql";
-import type { Run } from "../run";
+import type { Run } from "../run/run";
 import { brief, loadRuns, select, sharedObject } from "./rows";
 import type { Vocabulary } from "./vocabulary";
 

@@ -1,13 +1,13 @@
 // Reads a run's folder for the index, and tells cheaply whether it has changed since.
 import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
-import { EventReader } from "../../runs/event-reader";
+import { EventReader } from "../../runs/events/reader";
 import type { FoundRun } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
-import { isLive } from "../../runs/state";
+import { isLive } from "../../runs/run/state";
 import { type Problem, toTrialbookError } from "../../system/errors";
 import { listFolder } from "../../system/files";
-import type { Known, RunReader } from "../detail";
-import type { IndexedRun } from "../run";
+import type { Known, RunReader } from "../run/reader";
+import type { IndexedRun } from "../run/run";
 
 export interface Folder {
   stamp: string;

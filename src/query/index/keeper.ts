@@ -2,14 +2,14 @@
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { unstartedState } from "../../runs/batch-status";
-import { type BatchRecord, liveBatches } from "../../runs/batches";
+import { type BatchRecord, liveBatches } from "../../runs/batch/record";
+import { unstartedState } from "../../runs/batch/status";
 import { ChangeReader } from "../../runs/changes";
 import { type FoundRun, runsOfCondition } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
 import { type Problem, toTrialbookError } from "../../system/errors";
 import { ifPresent, listFolder } from "../../system/files";
-import type { RunReader } from "../detail";
+import type { RunReader } from "../run/reader";
 import { column } from "./database";
 import { conditionStats, currentStamp, FolderReader, type Sighting } from "./folder";
 import { Writer } from "./writer";

@@ -1,10 +1,10 @@
 // Reads runs back out of the index.
 import type { Database } from "bun:sqlite";
-import { lastValues } from "../../runs/tally";
+import { lastValues } from "../../runs/events/tally";
 import type { Problem } from "../../system/errors";
-import { type JsonObject, parseJson } from "../../system/json";
+import { type JsonObject, parseJson } from "../../system/formats/json";
 import type { Query } from "../filter/sql";
-import type { IndexedRun, Run } from "../run";
+import type { IndexedRun, Run } from "../run/run";
 import { column } from "./database";
 
 const MOST_PROBLEMS = 1000;

@@ -1,6 +1,6 @@
 // The names and values that the indexed runs use.
 import type { Database } from "bun:sqlite";
-import type { RunState } from "../../runs/state";
+import type { RunState } from "../../runs/run/state";
 import type { Field, Names } from "../filter/fields";
 import { column } from "./database";
 

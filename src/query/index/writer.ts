@@ -1,11 +1,11 @@
 // Puts what was seen of runs into the index.
 import type { Database, Statement } from "bun:sqlite";
 import type { RunRef } from "../../runs/home";
-import { isFinished } from "../../runs/record";
+import { isFinished } from "../../runs/run/record";
+import { isNonFinite, type Json, type JsonObject, stringifyJson } from "../../system/formats/json";
 import { sha256 } from "../../system/hash";
-import { isNonFinite, type Json, type JsonObject, stringifyJson } from "../../system/json";
 import { flatParams, loggedValue, type Names } from "../filter/fields";
-import type { IndexedRun } from "../run";
+import type { IndexedRun } from "../run/run";
 import { type Cell, toCell } from "./database";
 import type { Sighting } from "./folder";
 

@@ -1,9 +1,9 @@
 // What the engine asks of an agent: write a solution into a folder.
-import type { JsonObject } from "../../system/json";
+import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
-import type { Supervisor } from "../../system/supervisor";
+import type { Supervisor } from "../../system/processes/supervisor";
 import type { AgentNeeds } from "../sandbox/agent";
-import type { OPERATORS } from "../settings";
+import type { OPERATORS } from "../settings/settings";
 
 export type Operator = (typeof OPERATORS)[number];
 

@@ -1,6 +1,6 @@
 import { suggest, TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
-import type { Settings } from "../settings";
+import type { Settings } from "../settings/settings";
 import type { Agent } from "./agent";
 import { commandAgent } from "./command";
 import { mutateAgent } from "./mutate";

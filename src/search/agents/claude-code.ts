@@ -2,9 +2,9 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { TrialbookError } from "../../system/errors";
-import { type Json, type JsonObject, tryParseObject } from "../../system/json";
+import { type Json, type JsonObject, tryParseObject } from "../../system/formats/json";
 import { type Env, userHome } from "../../system/places";
-import { OPERATORS, type Settings } from "../settings";
+import { OPERATORS, type Settings } from "../settings/settings";
 import type { Agent, AgentCall, AgentFailure } from "./agent";
 import { failureOf, overBudget, refusal } from "./failures";
 import { type LoginFile, loginSecrets, PrivateFolder } from "./login";

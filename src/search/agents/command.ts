@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { Secrets } from "../../system/secrets";
-import { OPERATORS, type Settings } from "../settings";
+import { OPERATORS, type Settings } from "../settings/settings";
 import type { Agent } from "./agent";
 import { failureOf } from "./failures";
 import { exitMessage, runProgram, variables } from "./program";

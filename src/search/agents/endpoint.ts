@@ -1,9 +1,9 @@
 // An OpenAI-compatible endpoint: its list of models, and one streamed chat completion.
 import { messageOf, TrialbookError } from "../../system/errors";
-import { type JsonObject, stringifyJson, tryParseObject } from "../../system/json";
-import { OutputLines } from "../../system/output-lines";
+import { type JsonObject, stringifyJson, tryParseObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
-import type { Settings } from "../settings";
+import { OutputLines } from "../../system/processes/output-lines";
+import type { Settings } from "../settings/settings";
 import type { AgentFailure } from "./agent";
 import { failureOf, refusal } from "./failures";
 import { fieldsOf, textOf } from "./usage";

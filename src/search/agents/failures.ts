@@ -1,5 +1,5 @@
 // Tells a provider's refusals apart, and finds when a rate limit ends.
-import { parseDuration } from "../../system/duration";
+import { parseDuration } from "../../text/duration";
 import type { AgentCall, AgentErrorKind, AgentFailure } from "./agent";
 
 /** In this order: OpenAI answers 429 when credit has run out, and a plan's limit offers more credit for sale. */

@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ifPresent, writeAtomic } from "../../system/files";
-import { type JsonObject, mapStrings, stringifyJson, tryParseObject } from "../../system/json";
+import { type JsonObject, mapStrings, stringifyJson, tryParseObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import { readPlainFile, remove } from "../problems/untrusted";
 import type { AgentFailure } from "./agent";

@@ -1,11 +1,11 @@
 // The `mutate` agent: no model. It perturbs the parent's declared params, or else the numbers in its source.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_SOLUTION_BYTES, NOTES_FILE } from "../layout";
 import { PARAMS_FILE } from "../problems/contract";
 import { paramsText, readParams, seededRandom } from "../problems/params";
 import { readPlainFile } from "../problems/untrusted";
-import { formatScore } from "../scores";
+import { MAX_SOLUTION_BYTES, NOTES_FILE } from "../records/layout";
+import { formatScore } from "../records/scores";
 import type { Agent, AgentCall } from "./agent";
 import { perturbConstants, perturbParams } from "./perturb";
 

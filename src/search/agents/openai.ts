@@ -2,10 +2,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, TrialbookError } from "../../system/errors";
-import type { JsonObject } from "../../system/json";
-import { OutputLines } from "../../system/output-lines";
+import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
-import { modelsOf, OPERATORS, type Price, type Settings } from "../settings";
+import { OutputLines } from "../../system/processes/output-lines";
+import { modelsOf, OPERATORS, type Price, type Settings } from "../settings/settings";
 import type { Agent, AgentCall, AgentFailure } from "./agent";
 import { Endpoint } from "./endpoint";
 import { cutShort, failureOf, overBudget } from "./failures";

@@ -1,9 +1,9 @@
 // Runs an agent's program in the candidate's folder, with the prompt on stdin.
 import { isAbsolute } from "node:path";
 import { TrialbookError } from "../../system/errors";
-import { type JsonObject, tryParseObject } from "../../system/json";
-import { OutputLines } from "../../system/output-lines";
+import { type JsonObject, tryParseObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
+import { OutputLines } from "../../system/processes/output-lines";
 import { after } from "../../system/wait";
 import type { AgentNeeds } from "../sandbox/agent";
 import type { AgentCall, AgentFailure } from "./agent";

@@ -1,7 +1,7 @@
 // Finds the files in the reply of a model that has no tools.
 import MarkdownIt from "markdown-it";
-import { NOTES_FILE } from "../layout";
 import { PARAMS_FILE } from "../problems/contract";
+import { NOTES_FILE } from "../records/layout";
 
 /**
  * By name: the solution, notes.md and perhaps params.json. Undefined if there is no code. Models seldom keep to a

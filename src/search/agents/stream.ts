@@ -1,10 +1,10 @@
 // agent_stream.jsonl: what an agent says, as it says it.
 import { join } from "node:path";
-import type { JsonObject } from "../../system/json";
-import { LineAppender } from "../../system/jsonl";
+import type { JsonObject } from "../../system/formats/json";
+import { LineAppender } from "../../system/formats/jsonl";
 import type { Secrets } from "../../system/secrets";
-import { STREAM_FILE } from "../layout";
-import { asciiJson, timestamp } from "../records";
+import { STREAM_FILE } from "../records/layout";
+import { asciiJson, timestamp } from "../records/records";
 
 const MAX_STREAM_BYTES = 64_000_000;
 

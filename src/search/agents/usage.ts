@@ -1,7 +1,7 @@
 // Token counts, and what they cost.
 import { TrialbookError } from "../../system/errors";
-import { isObject, type JsonObject } from "../../system/json";
-import type { Price, Settings } from "../settings";
+import { isObject, type JsonObject } from "../../system/formats/json";
+import type { Price, Settings } from "../settings/settings";
 import type { Usage } from "./agent";
 
 export type Tokens = Record<string, number>;

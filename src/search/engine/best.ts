@@ -2,10 +2,10 @@
 import { dlopen } from "bun:ffi";
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import type { Trial } from "../candidate";
-import { bestDir, candidateDir, replicateDir, searchDir } from "../layout";
 import { copyPlainFile, remove } from "../problems/untrusted";
-import { type SearchRecord, solutionName } from "../records";
+import type { Trial } from "../records/candidate";
+import { bestDir, candidateDir, replicateDir, searchDir } from "../records/layout";
+import { type SearchRecord, solutionName } from "../records/records";
 import { copySolution } from "./solution-files";
 
 const AT_FDCWD = -100;

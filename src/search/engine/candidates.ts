@@ -3,13 +3,13 @@ import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listFolder } from "../../system/files";
 import { hashFile } from "../../system/hash";
-import type { Candidate } from "../candidate";
-import { snapshot } from "../journal";
 import { placeBaseline } from "../problems/baseline";
 import { PARAMS_FILE } from "../problems/contract";
 import type { Problem } from "../problems/problem";
 import { isPlainFile, linkProblem, remove } from "../problems/untrusted";
-import { solutionName, timestamp } from "../records";
+import type { Candidate } from "../records/candidate";
+import { snapshot } from "../records/journal";
+import { solutionName, timestamp } from "../records/records";
 import type { Ledger } from "./ledger";
 
 /** Hands out ids above any in the journal or on disk, so that none is used twice, even after a crash. */

@@ -1,8 +1,8 @@
 // The queue of stops and prunes. Each is journaled before it is acknowledged, so it takes effect exactly once.
 import { TrialbookError } from "../../system/errors";
-import type { JsonObject } from "../../system/json";
-import { findCandidate, type Journal, snapshot } from "../journal";
-import { timestamp } from "../records";
+import type { JsonObject } from "../../system/formats/json";
+import { findCandidate, type Journal, snapshot } from "../records/journal";
+import { timestamp } from "../records/records";
 import type { Ledger } from "./ledger";
 
 /** The ids of a candidate and all that descends from it. The baseline is refused. */

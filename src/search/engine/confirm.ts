@@ -1,10 +1,10 @@
 // Scores a would-be best trial again, and makes it the leader if its lead holds.
 import { join } from "node:path";
-import type { Candidate, Confirmation, Replicate, Trial } from "../candidate";
-import { holdoutDir, replicateDir } from "../layout";
 import { keepOutputs } from "../problems/evaluate";
-import { timestamp } from "../records";
-import { confirmationsOf, directionOf, formatScore, scoresOf, succession } from "../scores";
+import type { Candidate, Confirmation, Replicate, Trial } from "../records/candidate";
+import { holdoutDir, replicateDir } from "../records/layout";
+import { timestamp } from "../records/records";
+import { confirmationsOf, directionOf, formatScore, scoresOf, succession } from "../records/scores";
 import { type Contestant, contest, type Verdict } from "./contest";
 import { evaluate } from "./scoring";
 import type { Work } from "./work";

@@ -1,8 +1,8 @@
 // Decides whether a lead is real, from scores on seeds that neither side has met.
 import quantile from "@stdlib/stats-base-dists-t-quantile";
 import { meanOf } from "../../stats/summary";
-import type { Confirmation } from "../candidate";
-import { type Direction, spreadOf } from "../scores";
+import type { Confirmation } from "../records/candidate";
+import { type Direction, spreadOf } from "../records/scores";
 
 export interface Contestant {
   /** Its scores so far. They only show whether it is noisy, and are never counted toward the gain. */

@@ -1,15 +1,14 @@
 // The engine's loop: take commands, start what the policy asks for, beat, and end in one state.
 import { messageOf } from "../../system/errors";
-import { ownerOf } from "../../system/liveness";
+import { ownerOf } from "../../system/ownership/liveness";
 import type { Env } from "../../system/places";
-import { Supervisor } from "../../system/supervisor";
+import { Supervisor } from "../../system/processes/supervisor";
 import type { AgentFailure } from "../agents/agent";
 import type { PreparedProblem } from "../problems/prepare";
-import { type StatusRecord, timestamp } from "../records";
-import { directionOf } from "../scores";
-import type { Settings } from "../settings";
-import { spendingOf } from "../spending";
-import { retryTime } from "../waiting";
+import { type StatusRecord, timestamp } from "../records/records";
+import { directionOf } from "../records/scores";
+import { spendingOf } from "../records/spending";
+import type { Settings } from "../settings/settings";
 import { abandon, abandonPending, addGiven, idsAfter } from "./candidates";
 import { applyCommands } from "./commands";
 import { confirmTrial } from "./confirm";
@@ -17,6 +16,7 @@ import type { Ledger } from "./ledger";
 import { type Action, nextAttempt, nextFollowUp, type Situation } from "./policy";
 import { type Purse, purseOf } from "./purse";
 import { scoreCandidate, tuneCandidate } from "./scoring";
+import { retryTime } from "./waiting";
 import type { Phase, Work } from "./work";
 import { parksSearch, writeCandidate } from "./writing";
 

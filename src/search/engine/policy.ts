@@ -1,6 +1,6 @@
 // The greedy policy: what to do next, as a pure function of the journal, the work in flight and the clock.
 import type { Agent, Operator } from "../agents/agent";
-import type { Candidate, Trial } from "../candidate";
+import type { Candidate, Trial } from "../records/candidate";
 import {
   allScored,
   confirmationsOf,
@@ -10,9 +10,9 @@ import {
   succession,
   topOf,
   trialScore,
-} from "../scores";
-import type { Settings } from "../settings";
-import { isGiven } from "../spending";
+} from "../records/scores";
+import { isGiven } from "../records/spending";
+import type { Settings } from "../settings/settings";
 
 export interface WriteAction {
   kind: "write";

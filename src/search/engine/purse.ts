@@ -1,7 +1,7 @@
 // `--max-cost` over parallel calls and resumes: each call reserves its share in the journal before it starts.
-import type { Candidate } from "../candidate";
-import type { Settings } from "../settings";
-import { spendingOf } from "../spending";
+import type { Candidate } from "../records/candidate";
+import { spendingOf } from "../records/spending";
+import type { Settings } from "../settings/settings";
 
 export interface Purse {
   /** What the next call may spend: an equal part, for each free slot, of what is neither spent nor reserved. */

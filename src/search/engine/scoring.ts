@@ -1,16 +1,16 @@
 // Runs a candidate's trials: the first, and those that tune its params.
 import { join } from "node:path";
-import type { JsonObject } from "../../system/json";
-import type { AgentRecord, Trial } from "../candidate";
-import { MAX_SOLUTION_BYTES, NOTES_FILE, replicateDir } from "../layout";
+import type { JsonObject } from "../../system/formats/json";
 import type { Split } from "../problems/contract";
 import { type Evaluation, keepOutputs, runReplicate, runUnitTests } from "../problems/evaluate";
 import { readParams, sampleParams, valuesOf } from "../problems/params";
 import { readPlainFile } from "../problems/untrusted";
 import type { EvaluationRequest } from "../problems/workspace";
-import { timestamp } from "../records";
-import { formatScore, trialScore } from "../scores";
-import { spendingOf } from "../spending";
+import type { AgentRecord, Trial } from "../records/candidate";
+import { MAX_SOLUTION_BYTES, NOTES_FILE, replicateDir } from "../records/layout";
+import { timestamp } from "../records/records";
+import { formatScore, trialScore } from "../records/scores";
+import { spendingOf } from "../records/spending";
 import { abandon } from "./candidates";
 import { seedFor, type Work } from "./work";
 

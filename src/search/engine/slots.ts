@@ -1,6 +1,6 @@
 // Machine-wide slots, so that many searches together do not run more agents than the user allowed.
 import { join } from "node:path";
-import { tryLock } from "../../system/lock";
+import { tryLock } from "../../system/ownership/lock";
 import { cacheDir, type Env } from "../../system/places";
 
 const RETRY_MS = 250;

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../../system/files";
-import type { Trial } from "../candidate";
 import { ENSEMBLE_INPUT, PARAMS_FILE } from "../problems/contract";
 import { paramsText, readParams } from "../problems/params";
 import { copyPlainFile } from "../problems/untrusted";
+import type { Trial } from "../records/candidate";
 
 /** Copies all that a solution needs to run, with a trial's params as each one's `value` or `default`. */
 export function copySolution(

@@ -1,8 +1,8 @@
 // The time between a rate limit and the resume that `--wait` makes.
 import { messageOf } from "../../system/errors";
 import { waitUntil } from "../../system/wait";
-import { type SearchRecord, timestamp } from "../records";
-import type { RunOptions } from "../resume";
+import type { RunOptions } from "../lifecycle/resume";
+import { type SearchRecord, timestamp } from "../records/records";
 import type { Searches } from "../store/open";
 import { applyCommands } from "./commands";
 import type { Ending } from "./engine";

@@ -1,11 +1,11 @@
 // What each piece of an engine's work is given.
 import type { Env } from "../../system/places";
-import type { Supervisor } from "../../system/supervisor";
+import type { Supervisor } from "../../system/processes/supervisor";
 import type { Agent } from "../agents/agent";
-import type { Knowledge } from "../knowledge";
 import type { PreparedProblem } from "../problems/prepare";
-import type { Settings } from "../settings";
-import type { Templates } from "../templates";
+import type { Knowledge } from "../prompts/knowledge";
+import type { Templates } from "../prompts/templates";
+import type { Settings } from "../settings/settings";
 import type { Ledger } from "./ledger";
 
 export type Phase = "waiting-slot" | "agent" | "exec" | "tests" | "holdout";

@@ -1,7 +1,7 @@
 // Scores a candidate once, or runs the unit tests on it. What comes back is in the journal's own form.
 import { join } from "node:path";
-import type { JsonObject } from "../../system/json";
-import type { JobOutcome } from "../../system/supervisor";
+import type { JsonObject } from "../../system/formats/json";
+import type { JobOutcome } from "../../system/processes/supervisor";
 import { RESULT_FILE, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
 import { checkTests, type PreparedProblem } from "./prepare";
 import type { Problem } from "./problem";

@@ -4,7 +4,7 @@ import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { mersenne } from "pure-rand/generator/mersenne";
 import * as z from "zod";
 import { messageOf } from "../../system/errors";
-import { parseJson, stringifyJson } from "../../system/json";
+import { parseJson, stringifyJson } from "../../system/formats/json";
 import { PARAMS_FILE } from "./contract";
 import { readPlainFile } from "./untrusted";
 

@@ -6,7 +6,7 @@ import { ifPresent, publishFolder, readRecord, writeRecord } from "../../system/
 import type { Env } from "../../system/places";
 import { looksSecret, Secrets } from "../../system/secrets";
 import { selfExecutable } from "../../system/self";
-import { asciiJson } from "../records";
+import { asciiJson } from "../records/records";
 import type { Confinement } from "../sandbox/reach";
 import { readTree, type Tree, unpacked, writeTree } from "./bundled";
 import type { Problem } from "./problem";

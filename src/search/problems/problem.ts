@@ -2,10 +2,10 @@
 import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import * as z from "zod";
-import { parseDuration } from "../../system/duration";
 import { suggest } from "../../system/errors";
 import { isInside } from "../../system/files";
-import { YamlFile, type YamlPath } from "../../system/yaml";
+import { YamlFile, type YamlPath } from "../../system/formats/yaml";
+import { parseDuration } from "../../text/duration";
 import { INTERPRETERS, PLACEHOLDERS, RESERVED_NAMES } from "./contract";
 
 export const PROBLEM_FILE = "problem.yaml";

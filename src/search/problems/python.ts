@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import { sha256 } from "../../system/hash";
-import { tryLock } from "../../system/lock";
+import { tryLock } from "../../system/ownership/lock";
 import { cacheDir, type Env } from "../../system/places";
 import type { Problem } from "./problem";
 

@@ -1,6 +1,6 @@
 // The file in which a verifier reports. Nothing else, and never its output, gives a score.
 import { messageOf } from "../../system/errors";
-import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../../system/json";
+import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../../system/formats/json";
 import type { Secrets } from "../../system/secrets";
 import { RESULT_FILE } from "./contract";
 import { readPlainFile } from "./untrusted";

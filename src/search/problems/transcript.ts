@@ -1,6 +1,6 @@
 // One output stream of an evaluation: a log file with secrets masked, and its last characters.
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import { OutputLines } from "../../system/output-lines";
+import { OutputLines } from "../../system/processes/output-lines";
 import type { Secrets } from "../../system/secrets";
 
 const MAX_LOG_CHARACTERS = 8_000_000;

@@ -3,8 +3,8 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync } from "node
 import { dirname, join, resolve } from "node:path";
 import { suggest, TrialbookError } from "../../system/errors";
 import { listFolder } from "../../system/files";
-import { type JsonObject, stringifyJson } from "../../system/json";
-import { Supervisor } from "../../system/supervisor";
+import { type JsonObject, stringifyJson } from "../../system/formats/json";
+import { Supervisor } from "../../system/processes/supervisor";
 import type { Confinement } from "../sandbox/reach";
 import { placeBaseline } from "./baseline";
 import { ENSEMBLE_INPUT, PARAMS_FILE, type Split } from "./contract";

@@ -3,7 +3,7 @@ import { readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { ifPresent } from "../../system/files";
 import type { Env } from "../../system/places";
-import type { JobOutcome, Supervisor } from "../../system/supervisor";
+import type { JobOutcome, Supervisor } from "../../system/processes/supervisor";
 import { problemReach } from "../sandbox/problem";
 import type { Reach } from "../sandbox/reach";
 import { ENSEMBLE_INPUT, PARAMS_FILE, RESULT_FILE, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";

@@ -1,10 +1,10 @@
 // What stays hidden even when it lies in a folder that a command may read, such as /opt or a problem's data.
 import { isAbsolute, join } from "node:path";
-import { findProject } from "../../catalog/project";
+import { findProject } from "../../catalog/project/project";
 import { chooseHome } from "../../runs/home";
 import { cacheDir, configDir, type Env, userHome } from "../../system/places";
 import { assetPath } from "../../system/self";
-import type { SearchConfig } from "../config";
+import type { SearchConfig } from "../settings/config";
 
 const IN_HOME = [
   ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials", ".npmrc", ".pypirc"],

@@ -1,7 +1,7 @@
 // The sandbox that agents, and the code that they wrote, run in.
 import { isInside } from "../../system/files";
 import { type Env, userHome } from "../../system/places";
-import type { SearchConfig } from "../config";
+import type { SearchConfig } from "../settings/config";
 import { bubblewrapCommand, findBubblewrap, tryOut } from "./bubblewrap";
 import { keyPlaces, recordPlaces } from "./guarded";
 import { covers, mountArguments, type Rule, rules } from "./mounts";

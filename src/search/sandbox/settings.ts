@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
+import { YamlFile } from "../../system/formats/yaml";
 import { type Env, userHome } from "../../system/places";
-import { YamlFile } from "../../system/yaml";
-import type { SearchConfig } from "../config";
+import type { SearchConfig } from "../settings/config";
 import type { Reach } from "./reach";
 
 export type SandboxSettings = Pick<Reach, "read" | "write" | "hidden">;

@@ -5,11 +5,11 @@ import { stringify } from "yaml";
 import * as z from "zod";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, listFolder, readRecord, writeAtomic } from "../../system/files";
-import type { JsonObject } from "../../system/json";
-import { JsonLines, LineAppender } from "../../system/jsonl";
-import { acknowledge, pendingCommands } from "../../system/queue";
-import { YamlFile } from "../../system/yaml";
-import { searchDir } from "../layout";
+import type { JsonObject } from "../../system/formats/json";
+import { JsonLines, LineAppender } from "../../system/formats/jsonl";
+import { YamlFile } from "../../system/formats/yaml";
+import { acknowledge, pendingCommands } from "../../system/ownership/queue";
+import { searchDir } from "../records/layout";
 import {
   asciiJson,
   DAMAGE_HINT,
@@ -20,7 +20,7 @@ import {
   type SearchKey,
   type SearchRecord,
   type StatusRecord,
-} from "../records";
+} from "../records/records";
 import {
   type ControlCommand,
   collect,

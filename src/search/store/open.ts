@@ -1,4 +1,4 @@
-import { loadSearchConfig, type SearchConfig } from "../config";
+import { loadSearchConfig, type SearchConfig } from "../settings/config";
 import { FileStore } from "./files";
 import { SqliteStore } from "./sqlite";
 import type { DataStore } from "./store";

@@ -1,7 +1,7 @@
 // The `sqlite` back end: every record in one file, which any number of engines may share.
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
-import { type JsonObject, tryParseObject } from "../../system/json";
+import { type JsonObject, tryParseObject } from "../../system/formats/json";
 import {
   asciiJson,
   type LaunchRecord,
@@ -13,7 +13,7 @@ import {
   type SearchRecord,
   type StatusRecord,
   timestamp,
-} from "../records";
+} from "../records/records";
 import { openDatabase } from "./database";
 import {
   type ControlCommand,

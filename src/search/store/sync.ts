@@ -1,8 +1,8 @@
 // Copies the searches kept in files into the SQLite store.
 import type { Problem } from "../../system/errors";
-import type { SearchConfig } from "../config";
-import { refOf, type SearchRecord } from "../records";
-import { stateOf } from "../state";
+import { refOf, type SearchRecord } from "../records/records";
+import { stateOf } from "../records/state";
+import type { SearchConfig } from "../settings/config";
 import { FileStore } from "./files";
 import { SqliteStore } from "./sqlite";
 import { collect } from "./store";

@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { type AnyElysia, Elysia, t } from "elysia";
 import { viewerCondition, viewerEvents, viewerParam, viewerRun, viewerRuns } from "../../query/adb-viewer";
-import { wholeEvent } from "../../query/events";
+import { wholeEvent } from "../../query/events/pages";
 import { ifPresent } from "../../system/files";
 import type { WebContext } from "../context";
 import { json, streamedJson, taggedJson } from "../respond";

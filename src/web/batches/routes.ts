@@ -2,11 +2,11 @@
 import { type AnyElysia, Elysia, t } from "elysia";
 import { h } from "preact";
 import { BatchPage } from "../../../views/batch";
-import { shortId } from "../../../views/format";
 import { batchView } from "../../query/batch";
-import { planResume } from "../../runner/replan";
-import { submitDetached } from "../../runner/submit";
+import { planResume } from "../../runner/planning/replan";
+import { submitDetached } from "../../runner/planning/submit";
 import { findBatch } from "../../runs/find";
+import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
 import { fragment, json, noContent, page } from "../respond";
 import { described, wholeNumber } from "../schemas";

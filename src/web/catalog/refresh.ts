@@ -2,7 +2,7 @@
 import { type ComponentType, h } from "preact";
 import type { Refresh } from "../../../views/catalog/page";
 import type { PageFrame } from "../../../views/layout";
-import { stringifyJson } from "../../system/json";
+import { stringifyJson } from "../../system/formats/json";
 import type { WebContext } from "../context";
 import { fragment, noContent, page } from "../respond";
 

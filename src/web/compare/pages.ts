@@ -5,12 +5,12 @@ import { FlipsPage } from "../../../views/compare/flips";
 import { ComparePage, Results } from "../../../views/compare/page";
 import { MeanCurves } from "../../../views/compare/pictures";
 import type { CompareView } from "../../../views/compare/query";
-import { shortId } from "../../../views/format";
 import { compare } from "../../query/compare/compare";
 import { curvesOf } from "../../query/compare/curves";
 import { experimentsWithRuns } from "../../query/compare/select";
-import { diffRuns } from "../../query/diff";
+import { diffRuns } from "../../query/run/diff";
 import { TrialbookError } from "../../system/errors";
+import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
 import { fragment, page } from "../respond";
 

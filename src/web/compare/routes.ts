@@ -2,7 +2,7 @@
 import { type AnyElysia, Elysia } from "elysia";
 import type { CompareView } from "../../../views/compare/query";
 import type { TableFormat } from "../../query/compare/export";
-import type { Goal } from "../../runs/record";
+import type { Goal } from "../../runs/run/record";
 import type { WebContext } from "../context";
 import { json, noContent } from "../respond";
 import { described } from "../schemas";
@@ -50,7 +50,7 @@ export function compareRoutes(context: WebContext): AnyElysia {
     })
     .get(
       "/api/v1/diff",
-      async ({ query: { a, b } }) => json(await (await import("../../query/diff")).diffRuns(context.reader, a, b)),
+      async ({ query: { a, b } }) => json(await (await import("../../query/run/diff")).diffRuns(context.reader, a, b)),
       {
         query: diffQuery,
         detail: described("What differs between two runs"),
@@ -71,7 +71,7 @@ export function compareRoutes(context: WebContext): AnyElysia {
       "/compare/top-up",
       async ({ body }) => {
         const wanted = { conditions: body.conditions.split(","), seeds: body.seeds.split(",").map(Number) };
-        const { batch } = await (await import("../../app/top-up")).topUp(context.home, wanted, context.env);
+        const { batch } = await (await import("../../app/running/top-up")).topUp(context.home, wanted, context.env);
         return noContent({ "hx-redirect": `${context.base}batches/${batch}` });
       },
       { body: topUpForm },

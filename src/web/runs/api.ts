@@ -1,11 +1,11 @@
 // The JSON routes of one run or batch.
 import { type AnyElysia, Elysia } from "elysia";
-import { eventPage, eventTail, wholeEvent } from "../../query/events";
-import { instanceTable } from "../../query/instances";
-import { readSeries } from "../../query/series";
-import { batchStatus } from "../../runs/batch-status";
+import { instanceTable } from "../../query/events/instances";
+import { eventPage, eventTail, wholeEvent } from "../../query/events/pages";
+import { readSeries } from "../../query/series/series";
+import { batchStatus } from "../../runs/batch/status";
 import { findBatch } from "../../runs/find";
-import { stopBatch, stopRun } from "../../runs/stop";
+import { stopBatch, stopRun } from "../../runs/upkeep/stop";
 import { cacheDir } from "../../system/places";
 import type { WebContext } from "../context";
 import { json, untrustedFile } from "../respond";

@@ -1,8 +1,8 @@
 // Many runs, as JSON and CSV; and deleting one.
 import { type AnyElysia, Elysia, t } from "elysia";
-import { exportRuns } from "../../query/export";
 import { completeFilter } from "../../query/filter/complete";
-import { removeRuns } from "../../runs/remove";
+import { exportRuns } from "../../query/table/export";
+import { removeRuns } from "../../runs/upkeep/remove";
 import type { WebContext } from "../context";
 import { json } from "../respond";
 import { wholeNumber } from "../schemas";

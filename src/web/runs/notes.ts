@@ -2,7 +2,7 @@
 import { type AnyElysia, Elysia, t } from "elysia";
 import { h } from "preact";
 import { NotesForm } from "../../../views/runs/notes";
-import { editNotes, readNotes } from "../../runs/notes";
+import { editNotes, readNotes } from "../../runs/run/notes";
 import type { WebContext } from "../context";
 import { fragment, json } from "../respond";
 

@@ -1,6 +1,6 @@
 // What the routes of one run or batch take, and what they give.
 import { t } from "elysia";
-import { MAX_EVENTS_LIMIT } from "../../query/events";
+import { MAX_EVENTS_LIMIT } from "../../query/events/pages";
 import { anyObject, wholeNumber } from "../schemas";
 
 export const offset = t.Optional(wholeNumber("How many to skip", 0));

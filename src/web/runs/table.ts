@@ -3,7 +3,7 @@ import { type AnyElysia, Elysia, t } from "elysia";
 import { h } from "preact";
 import { ColumnList } from "../../../views/runs/columns";
 import { Results, type ResultsProps, RunListPage } from "../../../views/runs/list";
-import { columnChoices, runTable } from "../../query/table";
+import { columnChoices, runTable } from "../../query/table/table";
 import { TrialbookError } from "../../system/errors";
 import type { WebContext } from "../context";
 import { fragment, page } from "../respond";

@@ -1,7 +1,7 @@
 // Problems and searches as JSON.
 import { type AnyElysia, Elysia } from "elysia";
-import { requireProject } from "../../app/launch";
-import type { CandidateFiles } from "../../search/inspect";
+import { requireProject } from "../../app/running/run";
+import type { CandidateFiles } from "../../search/reading/inspect";
 import type { WebContext } from "../context";
 import { json, untrustedFile } from "../respond";
 import { described, exactBody } from "../schemas";
@@ -16,7 +16,7 @@ export function searchApi(context: WebContext): AnyElysia {
 
   async function candidate(params: SearchParams & { id: string }): Promise<CandidateFiles> {
     using searches = await open(context);
-    return new (await import("../../search/inspect")).CandidateFiles(searches, refIn(params), params.id);
+    return new (await import("../../search/reading/inspect")).CandidateFiles(searches, refIn(params), params.id);
   }
 
   return new Elysia({ prefix: "/api/v1" })
@@ -33,7 +33,7 @@ export function searchApi(context: WebContext): AnyElysia {
       "/searches",
       async ({ request, query }) => {
         if (!project) return json({ searches: [], problems: [] });
-        const { listSearches } = await import("../../search/read");
+        const { listSearches } = await import("../../search/reading/read");
         using searches = await open(context);
         return json(listSearches(searches, { problemKey: query.problem, ...visibleTo(context, request) }));
       },
@@ -42,7 +42,7 @@ export function searchApi(context: WebContext): AnyElysia {
     .get(
       SEARCH,
       async ({ request, params }) => {
-        const { showSearch } = await import("../../search/read");
+        const { showSearch } = await import("../../search/reading/read");
         using searches = await open(context);
         return json(showSearch(searches, refIn(params), visibleTo(context, request)));
       },
@@ -51,7 +51,7 @@ export function searchApi(context: WebContext): AnyElysia {
     .get(
       `${SEARCH}/progress`,
       async ({ params }) => {
-        const { readProgress } = await import("../../search/progress");
+        const { readProgress } = await import("../../search/reading/progress");
         using searches = await open(context);
         return json(readProgress(searches, refIn(params)));
       },
@@ -83,7 +83,7 @@ export function searchApi(context: WebContext): AnyElysia {
     .post(
       `${SEARCH}/promote`,
       async ({ params, body: { based_on, ...rest } }) => {
-        const { promoteSearch } = await import("../../app/promote");
+        const { promoteSearch } = await import("../../app/searches/promote");
         return json(promoteSearch(requireProject(project), refIn(params), { ...rest, basedOn: based_on }, env), 201);
       },
       {

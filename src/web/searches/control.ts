@@ -2,11 +2,11 @@
 import { resolve } from "node:path";
 import { type AnyElysia, Elysia, type Static } from "elysia";
 import { searchUrl } from "../../../views/searches/addresses";
-import type { SearchRecord } from "../../search/records";
-import type { Settings } from "../../search/settings";
+import type { SearchRecord } from "../../search/records/records";
+import type { Settings } from "../../search/settings/settings";
 import type { Searches } from "../../search/store/open";
-import { parseDuration } from "../../system/duration";
 import { TrialbookError } from "../../system/errors";
+import { parseDuration } from "../../text/duration";
 import type { WebContext } from "../context";
 import { json, noContent } from "../respond";
 import { described, exactBody } from "../schemas";
@@ -38,7 +38,7 @@ export function searchControl(context: WebContext): AnyElysia {
   const { env, base } = context;
 
   async function start({ problem, name, ...settings }: StartBody): Promise<Static<typeof schemas.startReply>> {
-    const { startDetached } = await import("../../search/start");
+    const { startDetached } = await import("../../search/lifecycle/start");
     using searches = await open(context);
     const target = /\/|\.ya?ml$/.test(problem) ? resolve(searches.config.root, problem) : problem;
     const engines = await startDetached(searches, { target, name, settings: settingsOf(settings) }, env);
@@ -49,7 +49,7 @@ export function searchControl(context: WebContext): AnyElysia {
     params: SearchParams,
     act: (searches: Searches, search: SearchRecord) => Promise<T>,
   ): Promise<T> {
-    const { findSearch } = await import("../../search/find");
+    const { findSearch } = await import("../../search/reading/find");
     using searches = await open(context);
     return await act(searches, findSearch(searches.store, refIn(params)));
   }
@@ -68,7 +68,7 @@ export function searchControl(context: WebContext): AnyElysia {
     .post(
       `${SEARCH}/stop`,
       async ({ params, query }) => {
-        const { stopSearch } = await import("../../search/control");
+        const { stopSearch } = await import("../../search/lifecycle/control");
         return json(await on(params, (searches, search) => stopSearch(searches, search, { ...query, source })), 202);
       },
       { parse: "none", query: schemas.stopQuery, detail: described("Ask a search to stop", schemas.stopReply, 202) },
@@ -76,7 +76,7 @@ export function searchControl(context: WebContext): AnyElysia {
     .post(
       `${SEARCH}/resume`,
       async ({ params, query }) => {
-        const { resumeDetached } = await import("../../search/resume");
+        const { resumeDetached } = await import("../../search/lifecycle/resume");
         const changes = settingsOf(query);
         const { ref, log } = await on(params, (searches, search) => resumeDetached(searches, search, { env, changes }));
         return json({ ref, searches: [{ ref, log }] }, 202);
@@ -90,7 +90,7 @@ export function searchControl(context: WebContext): AnyElysia {
     .post(
       `${SEARCH}/candidates/:id/prune`,
       async ({ params, query }) => {
-        const { pruneCandidate } = await import("../../search/control");
+        const { pruneCandidate } = await import("../../search/lifecycle/control");
         const options = { ...query, source };
         const reply = json(
           await on(params, (searches, search) => pruneCandidate(searches, search, params.id, env, options)),

@@ -1,6 +1,6 @@
 // What the search routes share. They load the search code on first use, to keep the server's start short.
-import { requireProject } from "../../app/launch";
-import type { ReadOptions } from "../../search/read";
+import { requireProject } from "../../app/running/run";
+import type { ReadOptions } from "../../search/reading/read";
 import type { Searches } from "../../search/store/open";
 import type { WebContext } from "../context";
 

@@ -1,7 +1,7 @@
 // The search pages. Each answers htmx with its content alone, which is how it stays current.
 import { type AnyElysia, Elysia, t } from "elysia";
 import { serverLinks } from "../../../views/catalog/links";
-import { requireProject } from "../../app/launch";
+import { requireProject } from "../../app/running/run";
 import type { WebContext } from "../context";
 import { fragment, noContent, page } from "../respond";
 import { wholeNumber } from "../schemas";
@@ -43,7 +43,7 @@ export function searchPages(context: WebContext): AnyElysia {
     .post(
       "/searches/:launch/:search/candidates/:id/promote",
       async ({ params }) => {
-        const { promoteSearch } = await import("../../app/promote");
+        const { promoteSearch } = await import("../../app/searches/promote");
         const { experiment } = promoteSearch(requireProject(project), refIn(params), { candidate: params.id }, env);
         return noContent({ "hx-redirect": base + serverLinks.experiment(experiment) });
       },

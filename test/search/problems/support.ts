@@ -3,7 +3,7 @@ import { runReplicate, runUnitTests } from "../../../src/search/problems/evaluat
 import { loadProblem } from "../../../src/search/problems/load";
 import { type PrepareOptions, prepareProblem } from "../../../src/search/problems/prepare";
 import type { EvaluationRequest } from "../../../src/search/problems/workspace";
-import { Supervisor } from "../../../src/system/supervisor";
+import { Supervisor } from "../../../src/system/processes/supervisor";
 import { cleanUp } from "../../support/cleanup";
 import { Sandbox } from "../../support/sandbox";
 

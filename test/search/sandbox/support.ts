@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { loadSearchConfig } from "../../../src/search/config";
 import { openSandbox } from "../../../src/search/sandbox/sandbox";
+import { loadSearchConfig } from "../../../src/search/settings/config";
 import { cleanUp } from "../../support/cleanup";
 import { testIf } from "../../support/needs";
 import type { Sandbox } from "../../support/sandbox";

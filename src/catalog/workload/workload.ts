@@ -1,0 +1,123 @@
+// workload.yaml: how an experiment is run, frozen.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import type { Goal } from "../../runs/run/record";
+import { TrialbookError } from "../../system/errors";
+import { YamlFile } from "../../system/formats/yaml";
+import { parseDuration } from "../../text/duration";
+import { relativePath } from "../experiments/ids";
+import { checkDeclarations, declarationSchema, type ParamSpec } from "./param-specs";
+import { PATTERN_HINT, patternProblem } from "./patterns";
+
+/** The file with its defaults filled in. A batch's record keeps it as it is here. */
+export interface Workload {
+  params: ParamSpec[];
+  results: Record<string, Goal>;
+  args?: "flags" | "hydra";
+  seed_flag?: string;
+  sources: string[];
+  inputs: string[];
+  links: Record<string, string>;
+  ignore: string[];
+  env: string[];
+  secrets: string[];
+  timeout_s?: number;
+  grace_s: number;
+  capture?: { patterns?: string[]; mlflow?: true };
+}
+
+/** With nothing that is empty or off, since it is part of a source's identity. */
+export function captureOf(patterns: string[], mlflow: boolean): Workload["capture"] {
+  if (patterns.length === 0 && !mlflow) return undefined;
+  return { ...(patterns.length > 0 && { patterns }), ...(mlflow && { mlflow }) };
+}
+
+const DEFAULT_GRACE_S = 10;
+
+/** What a plain experiment runs under. */
+export const PLAIN_WORKLOAD: Workload = {
+  params: [],
+  results: {},
+  sources: [],
+  inputs: [],
+  links: {},
+  ignore: [],
+  env: [],
+  secrets: [],
+  grace_s: DEFAULT_GRACE_S,
+};
+
+const duration = z.unknown().transform((value, context) => {
+  const seconds = typeof value === "string" || typeof value === "number" ? parseDuration(value) : undefined;
+  const params = { hint: "Write it as 90s, 15m or 1h30m." };
+  if (seconds === undefined) context.addIssue({ code: "custom", message: `"${value}" is not a duration`, params });
+  return seconds ?? 0;
+});
+
+/** `./src/` is `src`. */
+const projectPath = z
+  .string()
+  .transform((path) => path.replace(/^(\.\/)+/, "").replace(/(?<=.)\/+$/, ""))
+  .pipe(relativePath);
+
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name, such as OPENAI_API_KEY");
+const variablePattern = z.string().regex(/^[\w*]+$/, "expected a variable's name or a pattern, such as HF_*");
+const goal = z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(["min", "max"]));
+
+const pattern = z.string().superRefine((text, context) => {
+  const message = patternProblem(text);
+  if (message) context.addIssue({ code: "custom", message, params: { hint: PATTERN_HINT } });
+});
+
+// A key with nothing after it, as when its entries are commented out, is the same as no key.
+const workloadSchema = z.strictObject({
+  params: z.record(z.string(), declarationSchema).nullish(),
+  results: z.record(z.string(), goal).nullish(),
+  args: z.enum(["flags", "hydra"]).nullish(),
+  seed_flag: z.string().min(1).nullish(),
+  sources: z.array(projectPath).nullish(),
+  inputs: z.array(projectPath).nullish(),
+  links: z.record(z.string(), z.union([z.string(), z.number()], "expected a label, such as v3")).nullish(),
+  ignore: z.array(z.string()).nullish(),
+  env: z.array(variablePattern).nullish(),
+  secrets: z.array(variableName).nullish(),
+  timeout: duration.refine((seconds) => seconds > 0, "must be above zero").nullish(),
+  grace: duration.nullish(),
+  capture: z.strictObject({ patterns: z.array(pattern).nullish(), mlflow: z.boolean().nullish() }).nullish(),
+});
+
+/** Undefined for a plain experiment, which has no such file. */
+export function readWorkload(experimentDir: string): Workload | undefined {
+  const path = join(experimentDir, "workload.yaml");
+  if (!existsSync(path)) {
+    if (!existsSync(join(experimentDir, "workload.yml"))) return undefined;
+    throw new TrialbookError("invalid", `${experimentDir} has a workload.yml`, "Rename it to workload.yaml.");
+  }
+  const file = new YamlFile(path);
+  const given = file.read(workloadSchema);
+  const links = Object.entries(given.links ?? {}).map(([key, label]) => {
+    const link = projectPath.safeParse(key);
+    if (link.success) return [link.data, String(label)];
+    throw file.error(
+      ["links", key],
+      `links: ${link.error.issues[0]?.message}`,
+      "Write a path from the project's root.",
+    );
+  });
+  return {
+    params: checkDeclarations(file, given.params ?? {}),
+    results: given.results ?? {},
+    args: given.args ?? undefined,
+    seed_flag: given.seed_flag ?? undefined,
+    sources: given.sources ?? [],
+    inputs: given.inputs ?? [],
+    links: Object.fromEntries(links),
+    ignore: given.ignore ?? [],
+    env: given.env ?? [],
+    secrets: given.secrets ?? [],
+    timeout_s: given.timeout ?? undefined,
+    grace_s: given.grace ?? DEFAULT_GRACE_S,
+    capture: captureOf(given.capture?.patterns ?? [], given.capture?.mlflow ?? false),
+  };
+}

@@ -1,0 +1,42 @@
+// The columns of a comparison's table after its params: in full for the terminal and pages, and short for a paper.
+import type { ComparedCondition, Comparison, Estimate } from "./comparison";
+import { formatP, NOTHING, Rounding } from "./words";
+
+export type Column = [heading: string, cell: (row: ComparedCondition) => string];
+
+function metricColumns(comparison: Comparison, name: string): Record<"margin" | "spread" | "change", Column[]> {
+  const rounding = new Rounding(comparison, name);
+  const of = (row: ComparedCondition): Estimate => row.metrics[name] as Estimate;
+  const change: Column = [
+    `Δ ${name}`,
+    (row) => (row.condition === comparison.baseline ? "baseline" : rounding.change(of(row))),
+  ];
+  return {
+    margin: [[`${name} ± 95% CI`, (row) => rounding.margin(of(row))]],
+    spread: [
+      [name, (row) => rounding.number(of(row).mean)],
+      ["sd", (row) => rounding.number(of(row).sd)],
+      ["95% interval", (row) => rounding.interval(of(row).ci95)],
+    ],
+    change: comparison.baseline ? [change] : [],
+  };
+}
+
+/** In both forms the second column is the mean that decides. */
+export function columnsOf(comparison: Comparison, form: "full" | "paper"): Column[] {
+  const { metrics, unit, conditions } = comparison;
+  const [first, ...further] = metrics.map(({ name }) => metricColumns(comparison, name));
+  const test: Column = ["test", (row) => (row.test === "paired" ? `paired (${row.n_pairs})` : (row.test ?? NOTHING))];
+  const counts = (["failed", "pending"] as const)
+    .filter((key) => (key === "failed" && form === "full") || conditions.some((row) => row[key] > 0))
+    .map((key): Column => [key, (row) => String(row[key])]);
+  return [
+    [unit === "seed" ? "n" : "instances", ({ n }) => String(n)],
+    ...(first?.[form === "full" ? "spread" : "margin"] ?? []),
+    ...(first?.change ?? []),
+    ["p vs leader", ({ p }) => formatP(p)],
+    ...(form === "full" ? [test] : []),
+    ...further.flatMap(({ margin, change }) => [...margin, ...change]),
+    ...counts,
+  ];
+}

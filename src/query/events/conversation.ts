@@ -1,0 +1,179 @@
+// A page of a run's conversation: messages, LLM calls, and tool calls with their results.
+import { elideForReading } from "../../runs/events/elide";
+import { EventReader } from "../../runs/events/reader";
+import { type Envelope, isInstanceKind } from "../../runs/events/vocabulary";
+import { suggest, TrialbookError } from "../../system/errors";
+import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
+import { contentText, hasElided } from "./describe";
+import { instanceOfChannel, outlineOf, type Turn } from "./outline";
+
+export const TURNS_PER_PAGE = 100;
+const MOST_CHOICES = 40;
+
+export interface ConversationQuery {
+  channel?: string;
+  speaker?: string;
+  instance?: string;
+  repeat?: string;
+  offset?: number;
+}
+
+/** What a message says, with the model's reasoning and its requests for tools kept apart. */
+export interface Speech {
+  role: string;
+  text: string;
+  reasoning: string;
+  tools: string[];
+}
+
+export interface ToolResult {
+  seq: number;
+  output: string;
+  failed: boolean;
+  exitCode: string | undefined;
+  elided: boolean;
+}
+
+export interface LlmCall {
+  model: string;
+  speech: Speech;
+  error: string | undefined;
+  tokens: { input: string; output: string } | undefined;
+  latencyMs: number | undefined;
+  costUsd: number | undefined;
+}
+
+type Body =
+  | { kind: "message"; speech: Speech; to: string; visibleTo: string }
+  | ({ kind: "llm" } & LlmCall)
+  | { kind: "tool"; name: string; input: string; result: ToolResult | undefined }
+  | { kind: "instance"; scores: JsonObject; error: string }
+  | { kind: "other"; name: string; text: string };
+
+export type ShownTurn = Turn & { ts: string; elided: boolean } & Body;
+
+export interface Conversation {
+  total: number;
+  turns: ShownTurn[];
+  /** Over the whole run, the busiest first. Instances' own channels are left out. */
+  channels: string[];
+  speakers: string[];
+}
+
+const objectOr = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+const numberOr = (value: Json | undefined): number | undefined => (typeof value === "number" ? value : undefined);
+const names = (value: Json | undefined): string => [value].flat().map(contentText).join(", ");
+const isReasoning = (part: Json): boolean => isObject(part) && (part.type === "reasoning" || part.type === "thinking");
+/** An object as its JSON: a tool's arguments may well have a key named "text". */
+const dataText = (value: Json | undefined): string =>
+  isObject(value) && !value.__elided ? toText(value) : contentText(value);
+
+export function toSpeech(message: Json | undefined): Speech {
+  const { role, content, reasoning, reasoning_content, tool_calls, __elided } = objectOr(message);
+  const parts = [isObject(message) && !__elided ? content : message].flat().filter((part) => part != null);
+  const tools = (Array.isArray(tool_calls) ? tool_calls : []).map(objectOr).map((call) => {
+    const details = isObject(call.function) ? call.function : call;
+    return `${contentText(details.name ?? call.function)}(${dataText(details.arguments)})`;
+  });
+  return {
+    role: contentText(role),
+    text: contentText(parts.filter((part) => !isReasoning(part))),
+    reasoning: contentText(reasoning ?? reasoning_content ?? parts.filter(isReasoning)),
+    tools,
+  };
+}
+
+function toCall({ model, response, error, usage, latency_ms, cost_usd }: JsonObject): LlmCall {
+  return {
+    model: contentText(model),
+    speech: toSpeech(objectOr(response).message ?? (objectOr(response).__elided ? response : undefined)),
+    error: isObject(error) ? [error.kind, error.message].filter(Boolean).map(contentText).join(": ") : undefined,
+    tokens: isObject(usage)
+      ? { input: contentText(usage.input_tokens ?? "?"), output: contentText(usage.output_tokens ?? "?") }
+      : undefined,
+    latencyMs: numberOr(latency_ms),
+    costUsd: numberOr(cost_usd),
+  };
+}
+
+function toResult({ seq, event }: Envelope): ToolResult {
+  const { output, error, ok, exit_code, __elided } = objectOr(event.data);
+  return {
+    seq,
+    output: dataText(__elided ? event.data : (output ?? error)),
+    failed: ok === false || Boolean(exit_code) || Boolean(error),
+    exitCode: exit_code == null ? undefined : contentText(exit_code),
+    elided: hasElided(event),
+  };
+}
+
+function toBody(envelope: Envelope, answer: Envelope | undefined): Body {
+  const { event } = envelope;
+  const data = objectOr(event.data);
+  if (event.type === "llm.call") return { kind: "llm", ...toCall(event) };
+  if (event.type === "message") {
+    const speech = toSpeech({ content: event.content ?? null });
+    return { kind: "message", speech, to: names(event.to), visibleTo: names(event.visible_to) };
+  }
+  if (isInstanceKind(event.kind))
+    return { kind: "instance", scores: objectOr(data.scores), error: dataText(data.error) };
+  if (event.kind !== "tool_call" && event.kind !== "tool_result") {
+    return { kind: "other", name: contentText(event.kind), text: dataText(event.data) };
+  }
+  const result = event.kind === "tool_result" ? envelope : answer;
+  const name = contentText(data.name ?? "tool");
+  return { kind: "tool", name, input: dataText(data.arguments), result: result && toResult(result) };
+}
+
+/** The request and the raw response are always elided, and have a button of their own. */
+function hidesWords(event: JsonObject): boolean {
+  if (event.type !== "llm.call") return event.kind !== "tool_result" && hasElided(event);
+  const { raw: _raw, ...response } = objectOr(event.response);
+  return hasElided([response, event.error ?? null]);
+}
+
+function busiest(values: (string | undefined)[]): string[] {
+  const groups = [...Map.groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length);
+  return groups.flatMap(([value]) => value || []).slice(0, MOST_CHOICES);
+}
+
+export async function readConversation(runDir: string, query: ConversationQuery = {}): Promise<Conversation> {
+  const { channel, speaker, instance, repeat, offset = 0 } = query;
+  const outline = await outlineOf(runDir);
+  if (instance !== undefined && !outline.turns.some((turn) => turn.instance === instance)) {
+    const hint = suggest(instance, [...new Set(outline.instances.map(({ id }) => id))]);
+    throw new TrialbookError("not_found", `the run has no instance "${instance}"`, hint);
+  }
+  const fits = (wanted: string | undefined, value: string | undefined): boolean => (wanted ?? value) === value;
+  const chosen = outline.turns.filter(
+    (turn) =>
+      fits(channel, turn.channel) &&
+      fits(speaker, turn.speaker) &&
+      fits(instance, turn.instance) &&
+      fits(repeat, turn.repeat ?? repeat),
+  );
+  const reader = new EventReader(runDir);
+  const read = async (seq: number | undefined): Promise<Envelope | undefined> => {
+    const envelope = seq === undefined ? undefined : await reader.get(seq);
+    return envelope && elideForReading(envelope);
+  };
+  const turns: ShownTurn[] = [];
+  for (const turn of chosen.slice(offset, offset + TURNS_PER_PAGE)) {
+    const envelope = await read(turn.seq);
+    if (!envelope) continue;
+    const body = toBody(envelope, await read(turn.resultSeq));
+    turns.push({ ...turn, ts: String(envelope.ts), elided: hidesWords(envelope.event), ...body });
+  }
+  return {
+    total: chosen.length,
+    turns,
+    channels: busiest(outline.turns.map(({ channel }) => (instanceOfChannel(channel) ? undefined : channel))),
+    speakers: busiest(outline.turns.map(({ speaker }) => speaker)),
+  };
+}
+
+/** The messages that an LLM call was given. */
+export function promptOf({ event }: Envelope): Speech[] {
+  const { messages } = objectOr(event.request);
+  return Array.isArray(messages) ? messages.map(toSpeech) : [];
+}

@@ -1,0 +1,83 @@
+// A window on a run's events, as lines for a page.
+import type { FeedProps, FeedRow } from "../../../views/runs/feed";
+import { elide } from "../../runs/events/elide";
+import { EventReader } from "../../runs/events/reader";
+import type { Envelope } from "../../runs/events/vocabulary";
+import type { FoundRun } from "../../runs/find";
+import type { Home } from "../../runs/home";
+import { isLive } from "../../runs/run/state";
+import { currentState } from "../../runs/upkeep/stop";
+import { contentText, describeEvent, hasElided } from "./describe";
+
+const WINDOW = 200;
+/** A search answers with what it has after this long, and the page asks for the rest. */
+const SEARCH_MS = 250;
+const LOG_TYPES: readonly unknown[] = ["stdout", "stderr", "log", "status"];
+const AROUND = 15;
+
+export interface FeedQuery {
+  after?: number;
+  before?: number;
+  /** Present for the log, which has only output, log and status events: the text that a line must hold, in any case. */
+  q?: string;
+}
+
+function toRow(envelope: Envelope): FeedRow {
+  const { seq, ts, event } = elide(envelope);
+  return {
+    seq,
+    ts: String(ts),
+    type: typeof event.type === "string" ? event.type : "json",
+    level: typeof event.level === "string" ? event.level : undefined,
+    text: describeEvent(event),
+    partial: event.partial === true,
+    elided: hasElided(event),
+  };
+}
+
+/** Drops each drawing of a progress bar that a later line of its stream replaces. */
+function withoutStaleDrawings(rows: FeedRow[]): FeedRow[] {
+  const lastOfType = new Map(rows.map((row) => [row.type, row.seq]));
+  return rows.filter((row) => !row.partial || lastOfType.get(row.type) === row.seq);
+}
+
+/** Looks at the whole of a line, elided or not, and past its colour codes. */
+function logFilter(text: string): (envelope: Envelope) => boolean {
+  const wanted = text.toLowerCase();
+  return ({ event }) => {
+    if (!LOG_TYPES.includes(event.type)) return false;
+    if (wanted === "") return true;
+    const line = contentText(event.line ?? event.message ?? event.detail);
+    return event.partial !== true && Bun.stripANSI(line).toLowerCase().includes(wanted);
+  };
+}
+
+/** The newest events between `after` and `before`. If more lie between, the feed says where the gap is. */
+export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {}): Promise<FeedProps> {
+  const { after = -1, before, q } = query;
+  const live = isLive(currentState(home, run));
+  const reader = new EventReader(home.runDir(run));
+  const keeps = q === undefined ? () => true : logFilter(q);
+  const deadline = performance.now() + SEARCH_MS;
+  let found: Envelope[] = [];
+  let last: number | undefined;
+  /** Everything from here on has been looked at. */
+  let reached = before ?? Number.POSITIVE_INFINITY;
+  for (let count = WINDOW; reached > after + 1 && found.length < WINDOW; count = 10 * WINDOW) {
+    // The first read finds the stream's end. Later ones pass over chunks of nothing but metrics.
+    const anyOf = q !== undefined && count > WINDOW ? LOG_TYPES.map((type) => `"${type}"`) : undefined;
+    const read = (await reader.last(count, reached, anyOf)).filter(({ seq }) => seq > after && seq < reached);
+    last ??= read.at(-1)?.seq;
+    found = [...read.filter(keeps), ...found].slice(-WINDOW);
+    reached = (found.length === WINDOW ? found : read.length === count ? read : [])[0]?.seq ?? after + 1;
+    if (performance.now() > deadline) break;
+  }
+  const rows = withoutStaleDrawings(found.map(toRow)).filter((row) => before === undefined || !row.partial);
+  const gap = reached > after + 1 ? { after, before: reached, searching: found.length < WINDOW } : undefined;
+  return { id: run.id, q, rows, gap, live, last: last ?? after };
+}
+
+/** An event with its neighbours on both sides. */
+export async function rowsAround(home: Home, run: FoundRun, seq: number): Promise<FeedRow[]> {
+  return (await new EventReader(home.runDir(run)).last(2 * AROUND + 1, seq + AROUND + 1)).map(toRow);
+}

@@ -1,0 +1,141 @@
+// Where a run's conversation lies in its stream: who spoke at which seq, for which instance. The words stay on disk.
+import { EventReader } from "../../runs/events/reader";
+import {
+  type AgentEvent,
+  asKnown,
+  isInstanceKind,
+  type LlmCallEvent,
+  type MessageEvent,
+} from "../../runs/events/vocabulary";
+import { isObject, type Json, toText } from "../../system/formats/json";
+import { RecentMap } from "../../system/recent-map";
+
+export type Score = number | bigint | string | boolean | null;
+
+/** One unit of work, such as a dataset's row. An id that was a number is here its digits. */
+export interface Instance {
+  id: string;
+  repeat: string | null;
+  scores: Record<string, Score>;
+  error: string | null;
+  /** The event that closed it. */
+  seq: number;
+}
+
+export interface Turn {
+  seq: number;
+  speaker: string | undefined;
+  channel: string | undefined;
+  instance: string | undefined;
+  repeat: string | undefined;
+  /** For a tool call, the event that answered it. */
+  resultSeq?: number;
+}
+
+/** In "message", in an LLM call's "messages" and in "agent.event": a chunk without it holds no conversation. */
+const IN_EVERY_TURN = "age";
+
+const optionalText = (value: Json | undefined): string | undefined => (value == null ? undefined : toText(value));
+
+export function instanceOfChannel(channel: string | undefined): string | undefined {
+  return channel && /^(?:instance|sample):(.*)$/s.exec(channel)?.[1];
+}
+
+function toTurn(seq: number, event: MessageEvent | LlmCallEvent | AgentEvent): Turn {
+  const channel = event.type === "message" ? event.channel : undefined;
+  const meta = event.meta ?? (event.type === "agent.event" && isObject(event.data.meta) ? event.data.meta : {});
+  return {
+    seq,
+    speaker: event.type === "message" ? event.from : (event.agent ?? undefined),
+    channel,
+    instance: optionalText(meta.instance_id ?? meta.sample_id) ?? instanceOfChannel(channel),
+    repeat: optionalText(meta.repeat ?? meta.epoch),
+  };
+}
+
+export class Outline {
+  readonly turns: Turn[] = [];
+  readonly instances: Instance[] = [];
+  private lastSeq = -1;
+  /** By instance, the turns that no closing event has claimed. Under undefined, those that name none. */
+  private readonly open = new Map<string | undefined, Turn[]>();
+  /** By the call's id. */
+  private readonly unanswered = new Map<string | undefined, Turn[]>();
+
+  constructor(private readonly runDir: string) {}
+
+  /** Safe to call while another call is under way: each event is taken by whichever gets to it first. */
+  async update(): Promise<this> {
+    for await (const envelopes of new EventReader(this.runDir).scan(this.lastSeq, { containing: IN_EVERY_TURN })) {
+      for (const { seq, event } of envelopes) {
+        if (seq <= this.lastSeq) continue;
+        this.lastSeq = seq;
+        const known = event.type === "metric" ? undefined : asKnown(event);
+        if (known?.type === "agent.event") this.addAgentEvent(toTurn(seq, known), known);
+        else if (known?.type === "message" || known?.type === "llm.call") this.add(toTurn(seq, known));
+      }
+    }
+    return this;
+  }
+
+  private add(turn: Turn): void {
+    this.turns.push(turn);
+    listIn(this.open, turn.instance).push(turn);
+  }
+
+  private addAgentEvent(turn: Turn, { kind, data }: AgentEvent): void {
+    const callId = optionalText(data.tool_call_id ?? data.id);
+    if (isInstanceKind(kind)) {
+      this.close(turn, data);
+    } else if (kind !== "tool_result" || !this.answer(callId, turn)) {
+      this.add(turn);
+      if (kind === "tool_call") listIn(this.unanswered, callId).push(turn);
+    }
+  }
+
+  /** Instances that run side by side may each number their calls from 0. */
+  private answer(callId: string | undefined, result: Turn): boolean {
+    const calls = this.unanswered.get(callId) ?? [];
+    const at = calls.findLastIndex(
+      ({ instance, repeat }) =>
+        (result.instance ?? instance) === instance && (result.repeat ?? repeat) === (repeat ?? result.repeat),
+    );
+    const [call] = at < 0 ? [] : calls.splice(at, 1);
+    if (call) call.resultSeq = result.seq;
+    if (calls.length === 0) this.unanswered.delete(callId);
+    return call !== undefined;
+  }
+
+  /** An instance that no turn names takes the unnamed turns since the last one closed. */
+  private close(closing: Turn, data: AgentEvent["data"]): void {
+    const id = toText(data.id ?? null);
+    const repeat = optionalText(data.repeat ?? data.epoch) ?? closing.repeat;
+    const waiting = this.open.get(id) ?? this.open.get(undefined) ?? [];
+    const others = waiting.filter((turn) => repeat !== undefined && (turn.repeat ?? repeat) !== repeat);
+    for (const turn of waiting) Object.assign(turn, { instance: id, repeat: turn.repeat ?? repeat });
+    this.open.delete(undefined);
+    if (others.length > 0) this.open.set(id, others);
+    else this.open.delete(id);
+    this.turns.push({ ...closing, instance: id, repeat });
+    const scores = (isObject(data.scores) ? data.scores : {}) as Record<string, Score>;
+    this.instances.push({
+      id,
+      repeat: repeat ?? null,
+      scores,
+      error: optionalText(data.error) ?? null,
+      seq: closing.seq,
+    });
+  }
+}
+
+function listIn<K>(lists: Map<K, Turn[]>, key: K): Turn[] {
+  if (!lists.has(key)) lists.set(key, []);
+  return lists.get(key) as Turn[];
+}
+
+const outlines = new RecentMap<string, Outline>(200);
+
+/** Reads the stream once; asking again costs only the events that are new. */
+export function outlineOf(runDir: string): Promise<Outline> {
+  return outlines.obtain(runDir, () => new Outline(runDir)).update();
+}

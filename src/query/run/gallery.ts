@@ -1,0 +1,60 @@
+// A run's artifacts, each with as much as a page shows of it. Only the start of a file is read.
+
+import type { ArtifactEvent } from "../../runs/events/vocabulary";
+import { artifactFile } from "../../runs/run/artifacts";
+
+export const ARTIFACTS_PER_PAGE = 24;
+const PREVIEW_BYTES = 16_384;
+const PREVIEW_ROWS = 50;
+const PREVIEW_COLUMNS = 40;
+
+export type Preview =
+  | { kind: "image" | "audio" | "video" | "none" }
+  | { kind: "text"; text: string; cut: boolean }
+  /** `title` is what stands above the header. */
+  | { kind: "table"; title: string; header: string[]; rows: string[][]; cut: boolean };
+
+export interface GalleryItem {
+  name: string;
+  path: string;
+  bytes: number;
+  preview: Preview;
+}
+
+async function tablePreview(text: string, cut: boolean): Promise<Preview> {
+  const { parse } = (await import("papaparse")).default;
+  const skipEmptyLines = "greedy";
+  // A title above the header has no separator, and would spoil the guess.
+  const { delimiter } = parse(text.replace(/^[^,;\t|]*\n/, ""), { skipEmptyLines, preview: 10 }).meta;
+  const all = parse<string[]>(text, { skipEmptyLines, delimiter }).data;
+  if (cut && all.length > 1) all.pop();
+  const isWide = (row: string[]): boolean => row.slice(1).some(Boolean);
+  const top = Math.max(0, all.findIndex(isWide));
+  const [header = [], ...rows] = all.slice(top, top + PREVIEW_ROWS + 1).map((row) => row.slice(0, PREVIEW_COLUMNS));
+  const more = all.length > top + PREVIEW_ROWS + 1 || all.some((row) => row.length > PREVIEW_COLUMNS);
+  const title = all.slice(0, top).map(([cell]) => cell);
+  return { kind: "table", title: title.join("\n"), header, rows, cut: cut || more };
+}
+
+async function previewOf(file: Bun.BunFile, { path, media_type }: ArtifactEvent): Promise<Preview> {
+  const type = (media_type || file.type).toLowerCase();
+  const media = (["image", "audio", "video"] as const).find((kind) => type.startsWith(`${kind}/`));
+  if (media) return { kind: media };
+  const text = (await file.slice(0, PREVIEW_BYTES).text()).replaceAll("\r\n", "\n");
+  const cut = file.size > PREVIEW_BYTES;
+  if (text.includes("\0") || text === "" || type === "application/pdf") return { kind: "none" };
+  const isTable = /^text\/(csv|tab-separated-values)/.test(type) || /\.[ct]sv$/i.test(path);
+  return isTable ? tablePreview(text, cut) : { kind: "text", text, cut };
+}
+
+export async function galleryItems(runDir: string, artifacts: ArtifactEvent[]): Promise<GalleryItem[]> {
+  const items: GalleryItem[] = [];
+  for (const artifact of artifacts) {
+    const { name, path } = artifact;
+    const found = artifactFile(runDir, path);
+    if (!found) continue;
+    const file = Bun.file(found);
+    items.push({ name: name || path, path, bytes: file.size, preview: await previewOf(file, artifact) });
+  }
+  return items;
+}

@@ -1,0 +1,111 @@
+// A run as commands, routes and pages show it. Fields are only ever added.
+import type { BatchRecord, PlannedRun } from "../../runs/batch/record";
+import type { LoggedValues, MetricStats, UsageTotals } from "../../runs/events/tally";
+import type { ArtifactEvent, MetricValue } from "../../runs/events/vocabulary";
+import type { Notes } from "../../runs/run/notes";
+import type { Goal, RunRecord } from "../../runs/run/record";
+import type { RunState } from "../../runs/run/state";
+import type { Problem } from "../../system/errors";
+import type { JsonObject } from "../../system/formats/json";
+
+export interface Run extends Notes, LoggedValues {
+  id: string;
+  condition: string;
+  experiment: string;
+  state: RunState;
+  seed: number | bigint | null;
+  replicate: number | null;
+  /** Null until it starts. */
+  started_at: string | null;
+  finished_at: string | null;
+  duration_s: number | null;
+  project: string | null;
+  batch: string | null;
+  params: JsonObject;
+  /** Each metric's last value. */
+  metrics: Record<string, MetricValue>;
+  /** The headline metrics, and which way is better. */
+  results: Record<string, Goal>;
+}
+
+/** All that the index keeps of a run. */
+export interface IndexedRun extends Run {
+  /** The stored phase, which never reads `interrupted?`. Null until it starts. */
+  phase: RunRecord["phase"] | null;
+  heartbeat_at: string | null;
+  metric_stats: Record<string, MetricStats>;
+  summary: Record<string, MetricValue> | null;
+  source: string | null;
+  frozen: boolean | null;
+  env: JsonObject;
+  exit_code: number | null;
+  cost_usd: number | null;
+}
+
+export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at"> {
+  event_count: number;
+  fetch_ref: string | null;
+  dirty: boolean | null;
+  reason: string | null;
+  previous_attempt: string | null;
+  gpu: string | null;
+  slurm_job: string | null;
+  resources: RunRecord["resources"];
+  usage_totals: UsageTotals | null;
+  problems: Problem[];
+}
+
+/** What only the whole stream can tell. */
+export interface RunContents {
+  /** The latest `status` event. */
+  detail: string | null;
+  artifacts: ArtifactEvent[];
+  problems: Problem[];
+}
+
+export interface RunList {
+  total: number;
+  runs: Run[];
+  problems: Problem[];
+}
+
+/** The record that a planned run will start with, as far as its batch knows it. */
+export function plannedRecord(batch: BatchRecord, run: PlannedRun): Partial<RunRecord> {
+  const { experiment, project, source, fetch_ref, dirty, frozen } = batch;
+  const { seed, replicate, previous_attempt } = run;
+  const { results } = batch.workload;
+  return {
+    experiment,
+    project,
+    source,
+    fetch_ref,
+    dirty,
+    frozen,
+    seed,
+    replicate,
+    previous_attempt,
+    results,
+    batch: batch.id,
+  };
+}
+
+export function toRun(
+  { id, condition }: { id: string; condition: string },
+  record: Partial<RunRecord>,
+  derived: Pick<Run, "state" | "params" | "metrics" | "tags" | "note" | keyof LoggedValues>,
+): Run {
+  return {
+    id,
+    condition,
+    experiment: record.experiment ?? "",
+    seed: record.seed ?? null,
+    replicate: record.replicate ?? null,
+    started_at: record.started_at ?? null,
+    finished_at: record.finished_at ?? null,
+    duration_s: record.duration_s ?? null,
+    project: record.project ?? null,
+    batch: record.batch ?? null,
+    results: record.results ?? {},
+    ...derived,
+  };
+}

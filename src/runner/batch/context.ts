@@ -1,0 +1,88 @@
+// What every run of a batch shares, worked out once.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { BatchRecord } from "../../runs/batch/record";
+import type { Home } from "../../runs/home";
+import { type Checkout, readManifest, sourceDir } from "../../runs/sources";
+import { workspaceLinks } from "../../source/freeze";
+import { TrialbookError } from "../../system/errors";
+import type { JsonObject } from "../../system/formats/json";
+import type { Env } from "../../system/places";
+import type { Supervisor } from "../../system/processes/supervisor";
+import { Secrets } from "../../system/secrets";
+import { selfExecutable } from "../../system/self";
+import { editableWarning } from "../process/editable";
+import { baseEnvironment, withheldPathHint } from "../process/environment";
+import { fingerprint } from "../process/fingerprint";
+import type { RunObserver } from "./observer";
+
+export interface BatchOptions {
+  /** The caller's environment. */
+  env: Env;
+  observer?: RunObserver;
+  /** Whether a plain run reads our stdin. */
+  forwardStdin?: boolean;
+  /** The array task that this process is. */
+  slurmJob?: string;
+  /** Asked once a workload has exited. A scheduler may have ended it before our own signal has come. */
+  endedFromOutside?: () => string | undefined;
+}
+
+export interface BatchContext extends BatchOptions {
+  observer: RunObserver;
+  home: Home;
+  batch: BatchRecord;
+  supervisor: Supervisor;
+  secrets: Secrets;
+  /** What a workload gets, before the variables of its own run. */
+  env: Env;
+  fingerprint: JsonObject;
+  /** Undefined for plain runs. */
+  checkout: Checkout | undefined;
+  /** Recorded at the start of each run. */
+  warning: string | undefined;
+  /** Recorded at the end of a run whose workload failed by itself. */
+  failureHint: string | undefined;
+}
+
+export function noLongerIn(home: Home, what: string): never {
+  throw new TrialbookError("damaged", `${what} is no longer in ${home.root}`, "Launch the experiment again.");
+}
+
+function checkoutOf(home: Home, { source, project_dir, workload }: BatchRecord): Checkout {
+  const manifest = readManifest(home, source) ?? noLongerIn(home, `source ${source}`);
+  return { source, manifest, links: workspaceLinks(project_dir, workload) };
+}
+
+export function batchContext(
+  home: Home,
+  batch: BatchRecord,
+  supervisor: Supervisor,
+  options: BatchOptions,
+): BatchContext {
+  const { env, observer = {}, forwardStdin, slurmJob, endedFromOutside } = options;
+  const secrets = new Secrets(env, batch.workload.secrets);
+  const base = baseEnvironment(batch.workload, batch.frozen, env);
+  const checkout = batch.frozen ? checkoutOf(home, batch) : undefined;
+  const runScript = checkout && readFileSync(join(sourceDir(home, batch.source), "files", "run.sh"), "utf8");
+  return {
+    home,
+    batch,
+    supervisor,
+    secrets,
+    observer,
+    forwardStdin,
+    slurmJob,
+    endedFromOutside,
+    checkout,
+    warning: runScript && editableWarning(batch, runScript, base),
+    failureHint: withheldPathHint(env, base),
+    fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base)),
+    env: {
+      ...base,
+      TRIALBOOK: selfExecutable(env),
+      TRIALBOOK_PROJECT_DIR: batch.project_dir,
+      TRIALBOOK_EXPERIMENT_DIR: batch.experiment_dir,
+    },
+  };
+}

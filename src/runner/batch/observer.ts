@@ -1,0 +1,20 @@
+import type { PlannedRun } from "../../runs/batch/record";
+import type { KnownEvent } from "../../runs/events/vocabulary";
+import type { RunRecord } from "../../runs/run/record";
+import type { Execution } from "../process/execution";
+import type { Stream } from "../process/recorder";
+
+/** How a terminal follows a batch. */
+export interface RunObserver {
+  started?(execution: Execution): void;
+  /** The workload's bytes as they came, not masked. */
+  output?(stream: Stream, bytes: Uint8Array): void;
+  event?(run: PlannedRun, event: KnownEvent): void;
+  unknownEvent?(run: PlannedRun, text: string): void;
+  envelopes?(lines: Buffer): void;
+  /** Called after each block of output. The workload is held back while a returned promise is pending. */
+  flush?(): void | Promise<void>;
+  finished?(record: RunRecord): void;
+  /** Something about the batch as a whole. */
+  notice?(message: string): void;
+}

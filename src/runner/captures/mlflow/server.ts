@@ -1,0 +1,110 @@
+// Offers MLflow's tracking protocol to one workload, on a loopback address whose path only that workload is told.
+import { randomBytes } from "node:crypto";
+import type { KnownEvent } from "../../../runs/events/vocabulary";
+import { messageOf } from "../../../system/errors";
+import { stringifyJson, tryParseObject } from "../../../system/formats/json";
+import type { Env } from "../../../system/places";
+import { Artifacts } from "./artifacts";
+import { calls } from "./calls";
+import { Refusal } from "./protocol";
+import { Tracker } from "./tracker";
+
+const HOST = "127.0.0.1";
+const TRACKING = "/api/2.0/mlflow/";
+const ARTIFACTS = "/api/2.0/mlflow-artifacts/artifacts";
+/** MLflow's own limits on a batch come to less. */
+const MAX_JSON_BYTES = 16_000_000;
+
+export interface TrackingOptions {
+  runDir: string;
+  /** Names the condition and the seed. */
+  work: string;
+  /** Returns once the events are in the run's file, and throws if they cannot be. */
+  record(events: KnownEvent[]): void;
+}
+
+export class TrackingServer {
+  private readonly secret = randomBytes(16).toString("hex");
+  private readonly tracker: Tracker;
+  private readonly artifacts: Artifacts;
+  private readonly server: Bun.Server<undefined>;
+  private readonly unsupported = new Set<string>();
+  private readonly answering = new Set<Promise<Response>>();
+
+  constructor({ runDir, work, record }: TrackingOptions) {
+    this.tracker = new Tracker(work, record);
+    this.artifacts = new Artifacts(runDir, this.tracker);
+    this.server = Bun.serve({
+      hostname: HOST,
+      port: 0,
+      development: false,
+      idleTimeout: 0,
+      maxRequestBodySize: Number.MAX_SAFE_INTEGER,
+      fetch: (request) => {
+        const answer = this.answer(request).finally(() => this.answering.delete(answer));
+        this.answering.add(answer);
+        return answer;
+      },
+    });
+  }
+
+  /** What to change in the workload's environment `env` so that the client comes here, and not by way of a proxy. */
+  variables(env: Env): Env {
+    const direct = (hosts: string | undefined): string => (hosts === "*" ? hosts : hosts ? `${hosts},${HOST}` : HOST);
+    return {
+      MLFLOW_TRACKING_URI: `http://${HOST}:${this.server.port}/${this.secret}`,
+      MLFLOW_RUN_ID: undefined,
+      MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT: "true",
+      no_proxy: direct(env.no_proxy ?? env.NO_PROXY),
+      NO_PROXY: direct(env.NO_PROXY ?? env.no_proxy),
+    };
+  }
+
+  /** Nothing is recorded once this resolves. */
+  async close(): Promise<void> {
+    await this.server.stop(true);
+    await Promise.all(this.answering);
+  }
+
+  private async answer(request: Request): Promise<Response> {
+    try {
+      const reply = await this.route(request);
+      if (reply instanceof Response) return reply;
+      return new Response(reply ? stringifyJson(reply) : "{}", { headers: { "content-type": "application/json" } });
+    } catch (error) {
+      return (error instanceof Refusal ? error : new Refusal("BAD_REQUEST", messageOf(error))).response();
+    }
+  }
+
+  private async route(request: Request): Promise<unknown> {
+    const { method, headers, body } = request;
+    const { pathname, searchParams } = new URL(request.url);
+    const [, secret = "", path = ""] = /^\/(\w{32})(\/.*)$/.exec(pathname) ?? [];
+    if (!secret || !crypto.timingSafeEqual(Buffer.from(secret), Buffer.from(this.secret))) {
+      throw new Refusal("PERMISSION_DENIED", "use the whole address in MLFLOW_TRACKING_URI");
+    }
+    if (path === ARTIFACTS && method === "GET") return this.artifacts.list(searchParams.get("path") ?? "");
+    if (path.startsWith(`${ARTIFACTS}/`)) {
+      const address = decodeURIComponent(path.slice(ARTIFACTS.length));
+      if (method === "PUT") return this.artifacts.upload(address, body);
+      if (method === "GET") return this.artifacts.download(address);
+    }
+    const model = /(?<=\/logged-models\/)m-\w+/.exec(path)?.[0];
+    const name = `${method} ${(model ? path.replace(model, "ID") : path).replace(TRACKING, "")}`;
+    const call = calls[name] ?? this.refuse(`${method} ${path}`);
+    if (Number(headers.get("content-length")) > MAX_JSON_BYTES) {
+      throw new Refusal("INVALID_PARAMETER_VALUE", `a request may hold at most ${MAX_JSON_BYTES} bytes`);
+    }
+    const fields = method === "GET" ? Object.fromEntries(searchParams) : tryParseObject(await request.text());
+    if (!fields) throw new Refusal("INVALID_PARAMETER_VALUE", "the body is not a JSON object");
+    return call(this.tracker, model ? { ...fields, model_id: model } : fields);
+  }
+
+  /** Also warns in the run, once for each call, since libraries often swallow such errors. */
+  private refuse(call: string): never {
+    const message = `Trialbook does not support the MLflow call ${call}`;
+    if (!this.unsupported.has(call)) this.tracker.record([{ type: "log", level: "warn", message }]);
+    this.unsupported.add(call);
+    throw new Refusal("ENDPOINT_NOT_FOUND", message);
+  }
+}

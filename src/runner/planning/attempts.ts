@@ -1,0 +1,93 @@
+// What some conditions have had so far: it decides the next seed, what is still missing, and how long that will take.
+
+import { liveBatches, type Slot, slurmTasks } from "../../runs/batch/record";
+import { unstartedState } from "../../runs/batch/status";
+import { runsOfCondition } from "../../runs/find";
+import type { Home, RunRef } from "../../runs/home";
+import { GONE_AFTER_MS, isLive, type RunState, readRun } from "../../runs/run/state";
+import { TrialbookError } from "../../system/errors";
+
+/** One of our own runs. ADB's, with their random seeds, do not count. */
+export interface Attempt extends RunRef {
+  seed: number;
+  batch: string;
+  state: RunState;
+  frozen: boolean;
+  project: string | null;
+  duration_s?: number;
+  cost_usd?: number | null;
+}
+
+export const slotKey = ({ condition, seed }: Pick<Slot, "condition" | "seed">): string => `${condition} ${seed}`;
+
+/** Reads an ended run once, however often it is asked. */
+export class History {
+  private readonly known = new Map<string, Attempt | undefined>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly conditions: ReadonlySet<string>,
+  ) {}
+
+  /** As of now, oldest first, queued runs included. */
+  attempts(): Attempt[] {
+    // Batches first: a run that starts meanwhile is then seen twice, and not missed.
+    const queued = liveBatches(this.home, GONE_AFTER_MS).flatMap((batch) => {
+      const stateOf = unstartedState(this.home, batch, GONE_AFTER_MS);
+      const tasks = slurmTasks(this.home, batch);
+      const waiting = batch.runs.flatMap((run, index) => {
+        if (!this.conditions.has(run.condition) || stateOf(run) !== "queued") return [];
+        // A requeued task has an attempt behind it, and will make another under an id that is not known yet.
+        return tasks?.isPending(tasks.taskOf(index)) ? { ...run, id: `${run.id}+` } : run;
+      });
+      const shared = { batch: batch.id, frozen: batch.frozen, project: batch.project, state: "queued" as const };
+      return waiting.map((run): Attempt => ({ ...run, ...shared }));
+    });
+    for (const run of [...this.conditions].flatMap((condition) => runsOfCondition(this.home, condition))) {
+      if (!this.known.has(run.id) || isLive(this.known.get(run.id)?.state ?? ""))
+        this.known.set(run.id, this.read(run));
+    }
+    const stored = [...this.known.values()].filter((attempt) => attempt !== undefined);
+    return [...stored, ...queued.filter(({ id }) => !this.known.has(id))].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  private read(run: RunRef): Attempt | undefined {
+    try {
+      const { record, state } = readRun(this.home.runDir(run), GONE_AFTER_MS);
+      const { batch, seed, frozen = false, project = null, duration_s, cost_usd } = record;
+      return batch && typeof seed === "number"
+        ? { ...run, seed, batch, state, frozen, project, duration_s, cost_usd }
+        : undefined;
+    } catch (error) {
+      if (error instanceof TrialbookError) return undefined;
+      throw error;
+    }
+  }
+}
+
+export function nextSeed(attempts: readonly Attempt[]): number {
+  return attempts.reduce((highest, { seed }) => Math.max(highest, seed), 0) + 1;
+}
+
+/** The slots that have no completed or live run. */
+export function missingSlots<T extends Slot>(slots: readonly T[], attempts: readonly Attempt[]): T[] {
+  const counts = ({ state, frozen }: Attempt): boolean => frozen && (state === "completed" || isLive(state));
+  const covered = new Set(attempts.filter(counts).map(slotKey));
+  return slots.filter((slot) => !covered.has(slotKey(slot)));
+}
+
+/** Names, on each slot whose last attempt did not complete, that attempt, and marks those with one still live. */
+export function withPreviousAttempts(slots: readonly Slot[], attempts: readonly Attempt[]): Slot[] {
+  const last = new Map(attempts.filter(({ state }) => !isLive(state)).map((attempt) => [slotKey(attempt), attempt]));
+  const live = new Set(attempts.filter(({ state }) => isLive(state)).map(slotKey));
+  return slots.map(({ condition, seed, replicate }) => {
+    if (live.has(slotKey({ condition, seed }))) return { condition, seed, replicate, twin: true };
+    const before = last.get(slotKey({ condition, seed }));
+    return {
+      condition,
+      seed,
+      replicate,
+      ...(before && before.state !== "completed" && { previous_attempt: before.id }),
+    };
+  });
+}

@@ -1,0 +1,100 @@
+// Plans runs from a source that is frozen in the home, whatever has become of the experiment's files since.
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Project } from "../../catalog/project/project";
+import {
+  type BatchRecord,
+  type BatchSettings,
+  type BatchTemplate,
+  readBatch,
+  type Slot,
+} from "../../runs/batch/record";
+import { readCondition } from "../../runs/conditions";
+import type { Home } from "../../runs/home";
+import type { RunRecord } from "../../runs/run/record";
+import { readManifest } from "../../runs/sources";
+import { hashInput } from "../../source/inputs";
+import { TrialbookError } from "../../system/errors";
+import type { Env } from "../../system/places";
+import { shortId } from "../../text/format";
+import { checkSecretsAreSet } from "../process/environment";
+import { slotKey } from "./attempts";
+import { type Choice, Plan } from "./plan";
+
+export interface ReplanOptions {
+  env: Env;
+  /** If it has the batch's project's name, inputs are taken from here: the project may have moved. */
+  project?: Project;
+  /** These override the batch's own. */
+  settings?: BatchSettings;
+}
+
+function checkInputs(home: Home, { source, workload, project_dir }: BatchTemplate, env: Env): void {
+  const manifest = readManifest(home, source);
+  if (!manifest) {
+    throw new TrialbookError(
+      "not_found",
+      `${home.root} no longer has the source ${source}`,
+      "Copy it back into sources/.",
+    );
+  }
+  const refuse = (path: string, fate: string): Error =>
+    new TrialbookError(
+      "conflict",
+      `the input ${join(project_dir, path)} ${fate} since this source was frozen`,
+      "Put it back as it was, or start a new run on the new data.",
+    );
+  const missing = [...workload.inputs, ...Object.keys(workload.links)].find(
+    (path) => !existsSync(join(project_dir, path)),
+  );
+  if (missing) throw refuse(missing, "has gone");
+  const then = new Map(Object.entries(manifest.inputs ?? {}));
+  const now = new Map(workload.inputs.flatMap((path) => hashInput(project_dir, path, env)));
+  const changed = [...then.keys(), ...now.keys()].find((path) => then.get(path) !== now.get(path));
+  if (changed) throw refuse(changed, "has changed");
+}
+
+/** A plan for `slots`, with the source and workload that `batch` had. */
+export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: Choice, options: ReplanOptions): Plan {
+  if (!batch.frozen) {
+    const hint = "Give the experiment a workload.yaml, and its later runs can be repeated.";
+    throw new TrialbookError(
+      "conflict",
+      `${batch.experiment} ran without frozen source, so it cannot be repeated`,
+      hint,
+    );
+  }
+  const { version: _v, id: _id, created_at: _at, owner: _owner, runs: _runs, ...template } = batch;
+  if (options.project?.name === batch.project) {
+    template.project_dir = options.project.root;
+    template.experiment_dir = join(options.project.root, relative(batch.project_dir, batch.experiment_dir));
+  }
+  template.settings = { ...batch.settings, spent_usd: undefined, ...options.settings };
+  checkSecretsAreSet(template.workload, options.env);
+  checkInputs(home, template, options.env);
+  const conditions = [...new Set(slots.map(({ condition }) => condition))].map((id) => {
+    const condition = readCondition(home, id);
+    if (condition) return [id, condition] as const;
+    throw new TrialbookError("not_found", `${home.root} has no condition ${id}`, "Copy it back into conditions/.");
+  });
+  return new Plan(home, template, new Map(conditions), slots, choice);
+}
+
+/** What the batch is still missing. Its cost cap goes on counting from what its runs and their retries have spent. */
+export function planResume(home: Home, batch: BatchRecord, options: ReplanOptions): Plan {
+  const plan = planLike(home, batch, batch.runs, "missing", options);
+  const own = new Set(batch.runs.map(slotKey));
+  const since = plan.attempts.filter((attempt) => attempt.batch >= batch.id && own.has(slotKey(attempt)));
+  const spent = since.reduce((sum, { cost_usd }) => sum + (cost_usd ?? 0), batch.settings.spent_usd ?? 0);
+  if (spent > 0) plan.template.settings.spent_usd = spent;
+  return plan;
+}
+
+/** The batch that a run belonged to. */
+export function batchOf(home: Home, record: Pick<RunRecord, "run" | "batch">): BatchRecord {
+  const batch = record.batch ? readBatch(home, record.batch) : undefined;
+  if (batch) return batch;
+  const cause = record.batch ? `its batch ${record.batch} is not in this home` : "another tool recorded it";
+  const hint = 'Start its experiment afresh with "trialbook run".';
+  throw new TrialbookError("conflict", `run ${shortId(record.run)} cannot be repeated: ${cause}`, hint);
+}

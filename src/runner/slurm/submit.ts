@@ -1,0 +1,92 @@
+// Sends a batch to Slurm as job arrays. Each task runs this program against the home; nothing stays behind here.
+import { mkdirSync, rmSync } from "node:fs";
+import { join as shellJoin } from "shlex";
+import type { SlurmSettings } from "../../catalog/project/slurm-settings";
+import type { BatchRecord } from "../../runs/batch/record";
+import { type JobArray, recordSubmission, slurmDir } from "../../runs/batch/slurm-tasks";
+import { noteChanges } from "../../runs/changes";
+import type { Home } from "../../runs/home";
+import { TrialbookError } from "../../system/errors";
+import type { Env } from "../../system/places";
+import { selfCommand } from "../../system/self";
+import { cancelJobs, JOB_NAME_PREFIX, slurm } from "../../system/slurm";
+
+/** Slurm's own default, for a cluster that does not show its settings. */
+const DEFAULT_ARRAY_LIMIT = 1001;
+const LONGEST_WARNING_S = 65_535;
+
+function arrayLimit(env: Env): number {
+  const config = Bun.which("scontrol", { PATH: env.PATH }) ? slurm(["scontrol", "show", "config"], env) : "";
+  const limits = [...config.matchAll(/(?:^MaxArraySize\s*= |max_array_tasks=)(\d+)/gm)].map((match) =>
+    Number(match[1]),
+  );
+  return Math.max(1, limits.length > 0 ? Math.min(...limits) : DEFAULT_ARRAY_LIMIT);
+}
+
+function resourceFlags({ partition, time, gpus, cpus, memory, args = [] }: SlurmSettings): string[] {
+  const named = {
+    partition,
+    time,
+    gres: gpus && gpus !== "0" ? `gpu:${gpus}` : undefined,
+    "cpus-per-task": cpus,
+    mem: memory,
+  };
+  return [...Object.entries(named).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])), ...args];
+}
+
+function submitArray(
+  home: Home,
+  batch: BatchRecord,
+  { first, size }: Omit<JobArray, "job">,
+  after: string | undefined,
+  env: Env,
+): string {
+  const { jobs, slurm: settings = {} } = batch.settings;
+  const logs = slurmDir(home.batchDir(batch.id));
+  const flags = [
+    "--requeue",
+    `--signal=B:USR1@${Math.min(LONGEST_WARNING_S, Math.ceil(batch.workload.grace_s))}`,
+    "--export=ALL",
+    // Arrays in turn, so that --jobs holds over all of them.
+    ...(jobs && after ? [`--dependency=afterany:${after}`] : []),
+    ...resourceFlags(settings),
+    // Last, so that they win: by these the tasks are found again.
+    "--parsable",
+    `--job-name=${JOB_NAME_PREFIX}${batch.id}`,
+    `--array=0-${size - 1}${jobs ? `%${jobs}` : ""}`,
+    `--chdir=${logs}`,
+    "--output=%A_%a.out",
+    "--open-mode=append",
+  ];
+  const task = [...selfCommand(), "task", "--home", home.root, batch.id, String(first)];
+  const printed = slurm(["sbatch", ...flags], env, `#!/bin/sh\nexec ${shellJoin(task)}\n`);
+  const job = /^(\d+)(;.*)?$/m.exec(printed)?.[1];
+  if (!job)
+    throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
+  return job;
+}
+
+/** If Slurm refuses any part, the rest is cancelled and the batch taken back, so that nothing looks queued. */
+export function sendToSlurm(home: Home, batch: BatchRecord, callerEnv: Env): void {
+  const { TRIALBOOK_TOKEN: _token, ...env } = callerEnv;
+  const batchDir = home.batchDir(batch.id);
+  const arrays: JobArray[] = [];
+  try {
+    mkdirSync(slurmDir(batchDir));
+    const limit = arrayLimit(env);
+    for (let first = 0; first < batch.runs.length; first += limit) {
+      const range = { first, size: Math.min(limit, batch.runs.length - first) };
+      arrays.push({ job: submitArray(home, batch, range, arrays.at(-1)?.job, env), ...range });
+    }
+    recordSubmission(batchDir, arrays);
+  } catch (error) {
+    rmSync(batchDir, { recursive: true, force: true });
+    noteChanges(home, batch.runs);
+    cancelJobs(
+      arrays.map(({ job }) => job),
+      env,
+      false,
+    );
+    throw error;
+  }
+}

@@ -1,0 +1,187 @@
+// A batch: the runs that one command asked for. Its record is written once, before any of them starts.
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { ulid } from "ulid";
+import type { SlurmSettings } from "../../catalog/project/slurm-settings";
+import type { Workload } from "../../catalog/workload/workload";
+import { TrialbookError } from "../../system/errors";
+import { ifPresent, listFolder, publishFolder, readRecord, writeRecord } from "../../system/files";
+import { isObject, type JsonObject } from "../../system/formats/json";
+import { isAlive, type Owner } from "../../system/ownership/liveness";
+import { enqueue, pendingCommands } from "../../system/ownership/queue";
+import { CONDITION_ID, type Home, type RunRef, ULID } from "../home";
+import { STALE_AFTER_MS } from "../run/state";
+import { SlurmTasks, withLatestAttempts } from "./slurm-tasks";
+
+/** One sample that is wanted: a condition with a seed. */
+export interface Slot {
+  condition: string;
+  seed: number;
+  replicate: number;
+  /** The last run of this condition and seed, if that did not complete. */
+  previous_attempt?: string;
+  /** Set if another run of this condition and seed was live at launch. */
+  twin?: true;
+}
+
+export interface PlannedRun extends RunRef, Slot {}
+
+export const MAX_JOBS = 1000;
+
+/** How a batch is executed. None of this is part of a condition. */
+export interface BatchSettings {
+  jobs?: number;
+  gpus?: string[];
+  max_cost_usd?: number;
+  /** What was spent on the batch that this one resumes. It counts toward the cap. */
+  spent_usd?: number;
+  /** Present for a batch that Slurm executes. */
+  slurm?: SlurmSettings;
+}
+
+/** All of a batch that a later one can take over. */
+export interface BatchTemplate {
+  project: string | null;
+  project_dir: string;
+  experiment: string;
+  experiment_dir: string;
+  frozen: boolean;
+  source: string;
+  fetch_ref: string;
+  dirty: boolean;
+  workload: Workload;
+  settings: BatchSettings;
+  /** For `exec`: what is run in place of run.sh. */
+  command?: string[];
+}
+
+export interface BatchRecord extends BatchTemplate {
+  version: 1;
+  id: string;
+  created_at: string;
+  /** The process that executes it, or that sent it to Slurm. */
+  owner: Owner;
+  runs: PlannedRun[];
+}
+
+/** How many runs go on at once, at most. */
+export function concurrency({ settings, runs }: { settings: BatchSettings; runs: readonly Slot[] }): number {
+  const { jobs, gpus, slurm } = settings;
+  return Math.min(jobs ?? gpus?.length ?? (slurm ? MAX_JOBS : 1), gpus?.length ?? runs.length, runs.length);
+}
+
+/** A twin has one of its own: it would otherwise resume from the other's checkpoint, or delete it. */
+export function checkpointDir(
+  home: Home,
+  batch: { id: string },
+  { condition, seed, twin }: Omit<Slot, "replicate">,
+): string {
+  return `${home.checkpoints}/${condition}/${twin ? `${seed}-${batch.id}` : seed}`;
+}
+
+export function publishBatch(home: Home, batch: BatchRecord): void {
+  publishFolder(home.batchDir(batch.id), (folder) => {
+    mkdirSync(`${folder}/control`);
+    writeRecord(`${folder}/batch.json`, batch);
+  });
+}
+
+export function readBatch(home: Home, id: string): BatchRecord | undefined {
+  const path = `${home.batchDir(id)}/batch.json`;
+  const stored = ULID.test(id) ? readRecord(path) : undefined;
+  if (!stored) return undefined;
+  const isPlanned = (run: unknown): boolean =>
+    isObject(run) && ULID.test(String(run.id)) && CONDITION_ID.test(String(run.condition));
+  if (!Array.isArray(stored.runs) || !stored.runs.every(isPlanned) || !isObject(stored.workload)) {
+    throw new TrialbookError("damaged", `cannot read ${path}: it is not a batch record`, "Remove that folder.");
+  }
+  const batch = { settings: {}, ...stored } as unknown as BatchRecord;
+  return batch.settings.slurm ? { ...batch, runs: withLatestAttempts(home.batchDir(id), batch.runs) } : batch;
+}
+
+export function batchIds(home: Home): string[] {
+  return listFolder(home.batches).filter((name) => ULID.test(name));
+}
+
+const endedMarker = (home: Home, id: string): string => `${home.batchDir(id)}/control/ended`;
+
+/** As with a run, the record's mtime is the heartbeat. */
+export function touchBatch(home: Home, id: string): void {
+  const now = new Date();
+  utimesSync(`${home.batchDir(id)}/batch.json`, now, now);
+}
+
+/** Says that no more of its runs will start. */
+export function markBatchEnded(home: Home, id: string): void {
+  mkdirSync(`${home.batchDir(id)}/control`, { recursive: true });
+  writeFileSync(endedMarker(home, id), "");
+}
+
+const notesFile = (home: Home, id: string): string => `${home.batchDir(id)}/control/notes.txt`;
+
+/** Keeps a line about the batch as a whole, such as why it stopped. */
+export function addBatchNote(home: Home, id: string, note: string): void {
+  appendFileSync(notesFile(home, id), `${note.replace(/\s+/g, " ")}\n`);
+}
+
+export function batchNotes(home: Home, id: string): string[] {
+  return [
+    ...new Set(
+      ifPresent(() => readFileSync(notesFile(home, id), "utf8"))
+        ?.split("\n")
+        .filter(Boolean),
+    ),
+  ];
+}
+
+export function hasBatchEnded(home: Home, id: string): boolean {
+  return existsSync(endedMarker(home, id));
+}
+
+export function slurmTasks(home: Home, batch: BatchRecord): SlurmTasks | undefined {
+  return batch.settings.slurm && SlurmTasks.of(home.batchDir(batch.id));
+}
+
+export function isBatchLive(home: Home, batch: BatchRecord, staleAfterMs = STALE_AFTER_MS): boolean {
+  const tasks = slurmTasks(home, batch);
+  if (tasks?.canAsk) return tasks.mayAnyBeActive();
+  // A launch that finds itself overtaken takes its batch back.
+  const heartbeat = statSync(`${home.batchDir(batch.id)}/batch.json`, { throwIfNoEntry: false })?.mtimeMs;
+  return (
+    heartbeat !== undefined &&
+    isAlive(tasks ? undefined : batch.owner, heartbeat, staleAfterMs) &&
+    !hasBatchEnded(home, batch.id)
+  );
+}
+
+/** A batch whose record is damaged is not among them: nothing can be executing it. */
+export function liveBatches(home: Home, staleAfterMs?: number): BatchRecord[] {
+  return batchIds(home).flatMap((id) => {
+    try {
+      const batch = hasBatchEnded(home, id) ? undefined : readBatch(home, id);
+      return batch && isBatchLive(home, batch, staleAfterMs) ? [batch] : [];
+    } catch (error) {
+      if (error instanceof TrialbookError) return [];
+      throw error;
+    }
+  });
+}
+
+/** Asks whoever owns `dir`, a run's folder or a batch's, to stop. In a batch, `run` narrows it to that run. */
+export function enqueueStop(dir: string, run?: string): void {
+  const command: JsonObject = { action: "stop", requested_at: new Date().toISOString(), ...(run && { run }) };
+  enqueue(`${dir}/control`, `${ulid()}-stop.json`, command);
+}
+
+export interface StopRequests {
+  all: boolean;
+  runs: Set<string>;
+}
+
+/** A batch's commands stay in its queue, as the record of what was cancelled. */
+export function batchStopRequests(home: Home, id: string): StopRequests {
+  const stops = pendingCommands(`${home.batchDir(id)}/control`).filter(({ command }) => command.action === "stop");
+  return {
+    all: stops.some(({ command }) => command.run === undefined),
+    runs: new Set(stops.flatMap(({ command }) => (typeof command.run === "string" ? [command.run] : []))),
+  };
+}

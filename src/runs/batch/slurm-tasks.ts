@@ -1,0 +1,124 @@
+// A batch that went to Slurm: which array task has which run, and what has become of each.
+import { readFileSync, statSync } from "node:fs";
+import { ifPresent, listFolder, readRecord, writeAtomic, writeRecord } from "../../system/files";
+import { isActive, type Listing, queueListing } from "../../system/slurm";
+import { ULID } from "../home";
+import type { PlannedRun } from "./record";
+
+/** Task n of an array has the batch's run `first + n`. */
+export interface JobArray {
+  job: string;
+  first: number;
+  size: number;
+}
+
+interface Submission {
+  uid: number;
+  arrays: JobArray[];
+}
+
+/** Holds the submission, each task's own output, and the ids of requeued attempts. */
+export const slurmDir = (batchDir: string): string => `${batchDir}/slurm`;
+
+export function recordSubmission(batchDir: string, arrays: JobArray[]): void {
+  writeRecord(`${slurmDir(batchDir)}/jobs.json`, { uid: process.getuid?.() ?? 0, arrays } satisfies Submission);
+}
+
+/** A requeued task is a new attempt, under a new id. */
+export function recordAttempt(batchDir: string, index: number, id: string): void {
+  writeAtomic(`${slurmDir(batchDir)}/attempt-${index}`, id);
+}
+
+/** The planned runs, each under the id of its latest attempt. */
+export function withLatestAttempts(batchDir: string, runs: PlannedRun[]): PlannedRun[] {
+  const files = new Set(listFolder(slurmDir(batchDir)));
+  return runs.map((run, index) => {
+    const id = files.has(`attempt-${index}`) ? readFileSync(`${slurmDir(batchDir)}/attempt-${index}`, "utf8") : "";
+    return ULID.test(id) ? { ...run, id } : run;
+  });
+}
+
+/** The lines of a task's own output, over all its attempts. The workload's go to its run instead. */
+export function taskOutput(batchDir: string, task: string): string[] {
+  return (
+    ifPresent(() => readFileSync(`${slurmDir(batchDir)}/${task}.out`, "utf8"))
+      ?.split("\n")
+      .filter(Boolean) ?? []
+  );
+}
+
+/** The last that Slurm, or a runner that could not start, wrote there. */
+export function lastWords(lines: readonly string[]): string | undefined {
+  const line = lines.findLast((text) => /error|\*\*\*/i.test(text)) ?? lines.at(-1);
+  return line
+    ?.replace(/^slurmstepd\S*: error: |\*\*\*/g, "")
+    .trim()
+    .slice(0, 300);
+}
+
+export class SlurmTasks {
+  private listed: Listing | undefined;
+
+  private constructor(
+    private readonly batchDir: string,
+    private readonly submission: Submission,
+    private readonly submittedAt: number,
+  ) {}
+
+  /** Undefined for a local batch, and until the submission is whole. */
+  static of(batchDir: string): SlurmTasks | undefined {
+    const path = `${slurmDir(batchDir)}/jobs.json`;
+    const stored = readRecord(path);
+    return stored && Array.isArray(stored.arrays)
+      ? new SlurmTasks(batchDir, stored as unknown as Submission, statSync(path).mtimeMs)
+      : undefined;
+  }
+
+  get jobs(): string[] {
+    return this.submission.arrays.map(({ job }) => job);
+  }
+
+  /** Whether this machine has a Slurm to ask. */
+  get canAsk(): boolean {
+    return this.listing !== "absent";
+  }
+
+  taskOf(index: number): string {
+    const array = this.submission.arrays.findLast(({ first }) => first <= index);
+    return `${array?.job}_${index - (array?.first ?? 0)}`;
+  }
+
+  /** False only when Slurm says that the task is over. A controller that does not answer ends nothing. */
+  mayBeActive(task: string): boolean {
+    const { listing } = this;
+    return typeof listing === "string" || isActive(listing.get(task));
+  }
+
+  /** Whether Slurm has the task waiting, for the first time or again. */
+  isPending(task: string): boolean {
+    const { listing } = this;
+    return typeof listing !== "string" && /^(PENDING|REQUEUE|SPECIAL_EXIT)/.test(listing.get(task)?.state ?? "");
+  }
+
+  mayAnyBeActive(): boolean {
+    const { listing } = this;
+    if (typeof listing === "string") return true;
+    const own = new Set(this.jobs);
+    return listing.entries().some(([id, task]) => own.has(id.split("_")[0] as string) && isActive(task));
+  }
+
+  /** Why the task is waiting, or how it ended, in Slurm's words. */
+  explain(task: string): string {
+    const { listing } = this;
+    const found = typeof listing === "string" ? undefined : listing.get(task);
+    const words = isActive(found) ? undefined : lastWords(taskOutput(this.batchDir, task));
+    const state = found && `${found.state}${found.reason ? ` (${found.reason})` : ""}`;
+    const unlisted = typeof listing === "string" ? "Slurm cannot be asked from here" : "it is no longer in the queue";
+    return `Slurm task ${task}: ${[state, words].filter(Boolean).join(", ") || unlisted}`;
+  }
+
+  private get listing(): Listing {
+    this.listed ??= queueListing(this.submission.uid, this.submittedAt);
+    return this.listed;
+  }
+}

@@ -1,0 +1,126 @@
+// Appends a new run's events to its chunks.
+import { LineAppender } from "../../system/formats/jsonl";
+
+export const CHUNK_BYTES = 1_000_000;
+
+const EVENT_KEY = Buffer.from(',"event":');
+const LARGEST_KEPT_BUFFER = 4 << 20;
+
+export function chunkPath(runDir: string, number: number): string {
+  return `${runDir}/events-${String(number).padStart(5, "0")}.jsonl`;
+}
+
+/** Events gather until `flush`, so a burst of them costs one timestamp and one write. */
+export class EventWriter {
+  private chunkNumber = 1;
+  private chunk: LineAppender;
+  private nextSeq = 0;
+  private writtenSeq = 0;
+  private pending = Buffer.allocUnsafe(4096);
+  private length = 0;
+  /** An envelope up to its seq, with the time of this burst. */
+  private prefix = Buffer.alloc(0);
+
+  /** `onWritten` gets the bytes of whole envelopes once they are in the file. */
+  constructor(
+    private readonly runDir: string,
+    private readonly runId: string,
+    private readonly onWritten?: (lines: Buffer) => void,
+  ) {
+    this.chunk = new LineAppender(chunkPath(runDir, 1));
+  }
+
+  /** `event` is the compact, strict JSON of an object. */
+  add(event: string): void {
+    this.open(Buffer.byteLength(event));
+    this.finish(this.length + this.pending.write(event, this.length));
+  }
+
+  /** Adds the event in that range of `source`, which must have no space inside a string. */
+  addWithoutSpaces(source: Uint8Array, start: number, end: number): void {
+    this.open(end - start);
+    const { pending } = this;
+    let at = this.length;
+    for (let from = start; from < end; from++) {
+      const byte = source[from] as number;
+      if (byte !== 32) pending[at++] = byte;
+    }
+    this.finish(at);
+  }
+
+  /** If the write fails, what was not written is dropped and its numbers are used again, so `seq` has no gap. */
+  flush(): void {
+    if (this.length === 0) return;
+    const bytes = this.pending.subarray(0, this.length);
+    this.length = 0;
+    if (this.pending.length > LARGEST_KEPT_BUFFER) this.pending = Buffer.allocUnsafe(4096);
+    let written = 0;
+    try {
+      while (written < bytes.length) {
+        const end = this.endOfWhatFits(bytes, written);
+        if (end > written) this.chunk.append(bytes.subarray(written, end));
+        else this.roll();
+        written = Math.max(written, end);
+      }
+    } catch (error) {
+      this.nextSeq = this.writtenSeq + bytes.subarray(0, written).filter((byte) => byte === 10).length;
+      throw error;
+    } finally {
+      this.writtenSeq = this.nextSeq;
+      if (written > 0) this.onWritten?.(Buffer.from(bytes.subarray(0, written)));
+    }
+  }
+
+  /** Makes the last chunk durable, and surfaces a write error that a network file system reports late. */
+  close(): void {
+    try {
+      this.chunk.sync();
+    } finally {
+      this.chunk.close();
+    }
+  }
+
+  /** Writes an envelope up to its event, with room for `size` bytes of that. */
+  private open(size: number): void {
+    if (this.length === 0) {
+      this.prefix = Buffer.from(`{"v":0,"ts":"${new Date().toISOString()}","run":"${this.runId}","seq":`);
+    }
+    const needed = this.length + this.prefix.length + size + 32;
+    if (needed > this.pending.length) {
+      const larger = Buffer.allocUnsafe(Math.max(needed, 2 * this.pending.length));
+      this.pending.copy(larger, 0, 0, this.length);
+      this.pending = larger;
+    }
+    const { pending, prefix } = this;
+    pending.set(prefix, this.length);
+    let at = this.length + prefix.length;
+    // Digit by digit, which is faster than making a string of each seq.
+    const seq = this.nextSeq++;
+    for (let rest = seq; rest >= 10; rest = Math.floor(rest / 10)) at++;
+    for (let rest = seq, digit = at; digit >= this.length + prefix.length; rest = Math.floor(rest / 10)) {
+      pending[digit--] = 48 + (rest % 10);
+    }
+    for (let index = 0; index < EVENT_KEY.length; index++) pending[++at] = EVENT_KEY[index] as number;
+    this.length = at + 1;
+  }
+
+  private finish(end: number): void {
+    this.pending[end] = 125;
+    this.pending[end + 1] = 10;
+    this.length = end + 2;
+  }
+
+  /** The end of the last whole line that fits in this chunk. An empty chunk takes one line of any size. */
+  private endOfWhatFits(bytes: Buffer, start: number): number {
+    const room = CHUNK_BYTES - this.chunk.size;
+    const end = room > 0 ? bytes.lastIndexOf(10, start + room - 1) + 1 : start;
+    return end <= start && this.chunk.size === 0 ? bytes.indexOf(10, start) + 1 : end;
+  }
+
+  private roll(): void {
+    const next = new LineAppender(chunkPath(this.runDir, this.chunkNumber + 1));
+    this.chunk.close();
+    this.chunk = next;
+    this.chunkNumber++;
+  }
+}

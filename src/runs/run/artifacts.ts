@@ -1,0 +1,42 @@
+// A run's artifacts/ folder: putting files in, and finding them again without ever leaving it.
+import { constants, copyFileSync, linkSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isInside, temporarySibling } from "../../system/files";
+
+/** The real path of `path` if it is a regular file that, links followed, lies inside the real folder `folder`. */
+export function fileWithin(folder: string, path: string): string | undefined {
+  try {
+    const real = realpathSync(path);
+    return isInside(folder, real) && statSync(real).isFile() ? real : undefined;
+  } catch {
+    // Absent, a loop of links, or not a possible name: in each case no such file.
+    return undefined;
+  }
+}
+
+/** `path` is as an artifact event gives it, from the run's folder. */
+export function artifactFile(runDir: string, path: string): string | undefined {
+  return fileWithin(join(realpathSync(runDir), "artifacts"), join(runDir, path));
+}
+
+/** Replaces `target` by a hard link to `file` if `link` is set and the file system allows, or else by a copy. */
+export function placeArtifact(file: string, target: string, link: boolean): void {
+  mkdirSync(dirname(target), { recursive: true });
+  const temporary = temporarySibling(target);
+  try {
+    if (!link || !tryLink(file, temporary)) copyFileSync(file, temporary, constants.COPYFILE_FICLONE);
+    renameSync(temporary, target);
+  } finally {
+    // Renaming a link over another link to the same file does nothing, and leaves the temporary name.
+    rmSync(temporary, { force: true });
+  }
+}
+
+function tryLink(file: string, path: string): boolean {
+  try {
+    linkSync(file, path);
+    return true;
+  } catch {
+    return false;
+  }
+}

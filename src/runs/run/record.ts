@@ -1,0 +1,116 @@
+// run.json. Fields marked optional are absent from runs that ADB wrote, or that have not ended.
+import { statSync, utimesSync } from "node:fs";
+import { TrialbookError } from "../../system/errors";
+import { readRecord, writeRecord } from "../../system/files";
+import { isObject, type Json, type JsonObject } from "../../system/formats/json";
+import type { Owner } from "../../system/ownership/liveness";
+import type { LoggedValues, MetricStats, UsageTotals } from "../events/tally";
+import type { MetricValue } from "../events/vocabulary";
+
+export const HEARTBEAT_MS = 10_000;
+
+export type Phase = "provisioning" | "running" | "completed" | "failed" | "interrupted";
+export type Goal = "min" | "max";
+
+export interface RunRecord extends LoggedValues {
+  run: string;
+  condition: string;
+  experiment: string;
+  source: string;
+  fetch_ref: string;
+  dirty: boolean;
+  seed: number | bigint;
+  replicate: number;
+  phase: Phase;
+  started_at: string;
+
+  params?: JsonObject;
+  env?: JsonObject;
+  /** The headline metrics and their direction. */
+  results?: Record<string, Goal>;
+  project?: string | null;
+  batch?: string;
+  frozen?: boolean;
+  owner?: Owner;
+  /** The run of the same condition and seed that this one retries. */
+  previous_attempt?: string;
+  /** The one that `--gpus` gave it. */
+  gpu?: string;
+  /** The array task that ran it, such as `1234_7`. */
+  slurm_job?: string;
+
+  finished_at?: string;
+  duration_s?: number;
+  summary?: Record<string, MetricValue>;
+  realized_params?: JsonObject;
+  usage_totals?: UsageTotals;
+  exit_code?: number | null;
+  /** Why the run did not complete. */
+  reason?: string | null;
+  resources?: { cpu_s: number; max_rss_bytes: number } | null;
+  cost_usd?: number | null;
+  metrics?: Record<string, MetricStats>;
+}
+
+export function isFinished(phase: string): boolean {
+  return phase !== "provisioning" && phase !== "running";
+}
+
+export function writeRunRecord(runDir: string, record: RunRecord): void {
+  // The first version is replaced within moments, before there is anything to lose.
+  writeRecord(`${runDir}/run.json`, { ...record, status: record.phase }, { sync: record.phase !== "provisioning" });
+}
+
+export function touchHeartbeat(runDir: string): void {
+  const now = new Date();
+  utimesSync(`${runDir}/run.json`, now, now);
+}
+
+export function heartbeatOf(runDir: string): number {
+  return statSync(`${runDir}/run.json`).mtimeMs;
+}
+
+const isText = (value: Json | undefined): boolean => typeof value === "string";
+const isNumber = (value: Json | undefined): boolean => typeof value === "number" || typeof value === "bigint";
+
+const requiredText = ["run", "condition", "experiment", "phase", "started_at"];
+
+/** What readers rely on in the other fields, when they are there. */
+const shapes: Record<string, (value: Json) => boolean> = {
+  source: isText,
+  fetch_ref: isText,
+  seed: isNumber,
+  replicate: isNumber,
+  project: isText,
+  batch: isText,
+  reason: isText,
+  finished_at: isText,
+  duration_s: isNumber,
+  cost_usd: isNumber,
+  params: isObject,
+  logged_params: isObject,
+  logged_tags: isObject,
+  env: isObject,
+  results: isObject,
+  owner: isObject,
+  summary: isObject,
+  usage_totals: isObject,
+  resources: isObject,
+  metrics: (value) => isObject(value) && Object.values(value).every(isObject),
+};
+
+/** Throws a `damaged` error, naming the file, if the record is absent or not a run's. */
+export function readRunRecord(runDir: string): RunRecord {
+  const path = `${runDir}/run.json`;
+  const stored = readRecord(path);
+  const damaged = (cause: string): TrialbookError =>
+    new TrialbookError("damaged", `cannot read ${path}: ${cause}`, "Restore it from a copy, or remove the run.");
+  if (!stored) throw damaged("the file is missing");
+  const missing = requiredText.find((key) => !isText(stored[key]));
+  if (missing) throw damaged(`it has no ${missing}`);
+  for (const key in shapes) {
+    const value = stored[key];
+    if (value != null && !shapes[key]?.(value)) throw damaged(`${key} has the wrong type`);
+  }
+  return stored as unknown as RunRecord;
+}

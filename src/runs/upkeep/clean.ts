@@ -1,0 +1,117 @@
+// Frees the space that is no part of any record: workspaces, checkpoints and sources that no run uses.
+import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { type Problem, TrialbookError, toTrialbookError } from "../../system/errors";
+import { ifPresent, listFolder, temporarySibling } from "../../system/files";
+import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch } from "../batch/record";
+import { readCondition } from "../conditions";
+import { allRuns } from "../find";
+import { CONDITION_ID, type Home } from "../home";
+import { GONE_AFTER_MS } from "../run/state";
+import { sourceDir } from "../sources";
+import { mayBeRunning, recordIfSound } from "./remove";
+
+export const CLUTTER = ["sources", "checkpoints", "workspaces"] as const;
+export type Clutter = (typeof CLUTTER)[number];
+
+export interface CleanOptions {
+  kinds: readonly Clutter[];
+  /** Keeps a folder in which anything was modified more recently. */
+  olderThanMs?: number;
+  /** Without it, nothing is changed. */
+  free?: boolean;
+}
+
+export interface CleanReport {
+  freed: boolean;
+  kinds: { kind: Clutter; folders: number; bytes: number }[];
+  problems: Problem[];
+}
+
+function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof TrialbookError) return undefined;
+    throw error;
+  }
+}
+
+/** Whatever may belong to work in progress, or to a run that cannot be read, is left out. */
+function unusedFolders(home: Home): Record<Clutter, string[]> {
+  const needed = new Set<string>();
+  for (const id of batchIds(home)) {
+    const batch = hasBatchEnded(home, id) ? undefined : unlessDamaged(() => readBatch(home, id));
+    if (!batch) continue;
+    // Even one whose runner died can be resumed from its source.
+    needed.add(sourceDir(home, batch.source));
+    if (!isBatchLive(home, batch, GONE_AFTER_MS)) continue;
+    for (const run of batch.runs) needed.add(checkpointDir(home, batch, run));
+  }
+  const workspaces: string[] = [];
+  let everySourceKnown = true;
+  for (const run of allRuns(home)) {
+    const runDir = home.runDir(run);
+    const record = recordIfSound(runDir);
+    const source = record?.source ?? unlessDamaged(() => readCondition(home, run.condition))?.source;
+    if (source) needed.add(sourceDir(home, source));
+    else everySourceKnown = false;
+    if (record && mayBeRunning(runDir, record))
+      needed.add(checkpointDir(home, { id: record.batch ?? "" }, { ...run, seed: Number(record.seed) }));
+    else if (record) workspaces.push(`${runDir}/workspace`);
+  }
+  const hashed = (parent: string): string[] =>
+    listFolder(parent).flatMap((name) => (CONDITION_ID.test(name) ? `${parent}/${name}` : []));
+  const checkpoints = hashed(home.checkpoints).flatMap((dir) => listFolder(dir).map((seed) => `${dir}/${seed}`));
+  return {
+    sources: everySourceKnown ? hashed(home.sources).filter((dir) => !needed.has(dir)) : [],
+    checkpoints: checkpoints.filter((dir) => !needed.has(dir)),
+    workspaces,
+  };
+}
+
+/** Links are not followed. A file that is also linked elsewhere, as an artifact may be, would free nothing. */
+function usage(path: string): { bytes: number; modified: number } {
+  const stats = lstatSync(path);
+  const total = { bytes: stats.isFile() && stats.nlink === 1 ? stats.size : 0, modified: stats.mtimeMs };
+  for (const name of stats.isDirectory() ? readdirSync(path) : []) {
+    const { bytes, modified } = usage(`${path}/${name}`);
+    total.bytes += bytes;
+    total.modified = Math.max(total.modified, modified);
+  }
+  return total;
+}
+
+function free(kind: Clutter, folder: string, names: string[]): void {
+  if (kind === "workspaces") {
+    for (const name of names) rmSync(`${folder}/${name}`, { recursive: true });
+    return;
+  }
+  // Half a source, or half a checkpoint, would be taken for a whole one.
+  const hidden = temporarySibling(folder);
+  renameSync(folder, hidden);
+  rmSync(hidden, { recursive: true });
+}
+
+/** A folder that cannot be measured or removed is reported, and stops no other. */
+export function clean(home: Home, options: CleanOptions): CleanReport {
+  const unused = unusedFolders(home);
+  const problems: Problem[] = [];
+  const kinds = options.kinds.map((kind) => {
+    const total = { kind, folders: 0, bytes: 0 };
+    for (const folder of unused[kind]) {
+      try {
+        const names = ifPresent(() => lstatSync(folder))?.isDirectory() ? readdirSync(folder) : [];
+        if (names.length === 0) continue;
+        const { bytes, modified } = usage(folder);
+        if (options.olderThanMs && Date.now() - modified < options.olderThanMs) continue;
+        if (options.free) free(kind, folder, names);
+        total.folders++;
+        total.bytes += bytes;
+      } catch (error) {
+        problems.push({ path: folder, message: toTrialbookError(error).message });
+      }
+    }
+    return total;
+  });
+  return { freed: options.free === true, kinds, problems };
+}

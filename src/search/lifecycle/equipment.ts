@@ -1,0 +1,30 @@
+// What a search needs of this machine and this project. It is checked before a start or a resume records anything.
+import type { Env } from "../../system/places";
+import type { Agent } from "../agents/agent";
+import { createAgent } from "../agents/agents";
+import { loadTemplates, type Templates } from "../prompts/templates";
+import type { Candidate } from "../records/candidate";
+import { isGiven } from "../records/spending";
+import type { Confinement } from "../sandbox/reach";
+import { openSandbox } from "../sandbox/sandbox";
+import type { SearchConfig } from "../settings/config";
+import type { Settings } from "../settings/settings";
+
+export interface Equipment {
+  agent: Agent;
+  templates: Templates;
+  confine: Confinement | undefined;
+}
+
+/** `mutate` goes without the sandbox, unless it is to run code that another agent left among the `candidates`. */
+export async function equipment(
+  config: SearchConfig,
+  settings: Settings,
+  candidates: Candidate[],
+  env: Env,
+): Promise<Equipment> {
+  const templates = loadTemplates(config);
+  const agent = await createAgent(settings, env);
+  const untrusted = !agent.builtIn || candidates.some((one) => !isGiven(one) && one.backend.name !== "mutate");
+  return { agent, templates, confine: settings.sandbox && untrusted ? openSandbox(config, env) : undefined };
+}

@@ -1,0 +1,145 @@
+// Runs the engine of a recorded search, in this process or in a detached one.
+import { closeSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { TrialbookError } from "../../system/errors";
+import { stringifyJson } from "../../system/formats/json";
+import type { Env } from "../../system/places";
+import { selfCommand } from "../../system/self";
+import { waitUntil } from "../../system/wait";
+import type { Ending } from "../engine/engine";
+import { hasEngine, Ledger, statusOf } from "../engine/ledger";
+import { waitOut } from "../engine/wait-out";
+import { reloadProblem } from "../problems/load";
+import { prepareProblem } from "../problems/prepare";
+import type { Problem } from "../problems/problem";
+import { readKnowledge } from "../prompts/knowledge";
+import { Journal } from "../records/journal";
+import { bundlesDir, logsDir } from "../records/layout";
+import { refOf, type SearchRecord, type StatusRecord, solutionName, timestamp } from "../records/records";
+import { layered, type Settings } from "../settings/settings";
+import type { Searches } from "../store/open";
+import { type Equipment, equipment } from "./equipment";
+import { withAllSecrets } from "./secrets";
+
+export interface RunOptions {
+  env: Env;
+  /** Settings that hold from now on, such as a higher limit. They are journaled; search.yaml is never rewritten. */
+  changes?: Partial<Settings>;
+  /** Stops the search. */
+  signal?: AbortSignal;
+  say?(line: string): void;
+}
+
+/** Long enough for a prune, or an engine that has just ended, to let go of the lock. */
+const CLAIM_MS = 3000;
+const LIMITS = ["budget_s", "max_evaluations", "max_tokens"] as const;
+
+function alreadyRunning(search: SearchRecord): TrialbookError {
+  const hint = `See "trialbook search status ${refOf(search)}", or stop it first.`;
+  return new TrialbookError("conflict", `${refOf(search)} is already running`, hint);
+}
+
+function checkResumable(search: SearchRecord, status: StatusRecord | undefined, changes: Partial<Settings>): void {
+  if (hasEngine(status)) throw alreadyRunning(search);
+  if (status?.state === "done" && LIMITS.every((limit) => changes[limit] === undefined)) {
+    const hint = "To go on, resume it with a higher --budget or --max-evaluations.";
+    throw new TrialbookError("conflict", `${refOf(search)} is done`, hint);
+  }
+}
+
+/** Throws unless the search could run now. Changes nothing. */
+async function equip(
+  { config }: Searches,
+  search: SearchRecord,
+  journal: Journal,
+  { env, changes }: RunOptions,
+): Promise<Equipment & { problem: Problem }> {
+  const recorded = search.trialbook ? resolve(config.root, search.trialbook.problem) : search.problem;
+  const problem = reloadProblem(recorded, config.problemsDir, env);
+  const same = problem.metric === search.metric && problem.higherIsBetter === search.higher_is_better;
+  if (!same || problem.solution !== solutionName(search)) {
+    const message = `the metric, direction or solution file of ${problem.id} has changed since ${refOf(search)} began`;
+    throw new TrialbookError("conflict", message, "Change it back, or start a new search.");
+  }
+  const settings = layered(journal.settings(config.settings), changes);
+  return { problem, ...(await equipment(config, settings, journal.all, env)) };
+}
+
+async function runEngine(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
+  const { env, changes = {}, signal, say = () => {} } = options;
+  let claimed: Ledger | undefined;
+  await waitUntil(() => {
+    claimed = Ledger.claim(searches, search, env);
+    return claimed !== undefined || hasEngine(statusOf(searches, search));
+  }, CLAIM_MS);
+  using ledger = claimed as Ledger | undefined;
+  if (!ledger) throw alreadyRunning(search);
+  checkResumable(search, ledger.status, changes);
+  const { problem, agent, templates, confine } = await equip(searches, search, ledger.journal, options);
+  for (const { path, message } of ledger.journal.problems) say(`problem: ${path}: ${message}`);
+  if (Object.values(changes).some((value) => value !== undefined)) {
+    ledger.journal.append({ event: "settings_changed", settings: changes, recorded_at: timestamp() });
+  }
+  const { settings } = ledger;
+  if (!confine && !agent.builtIn) say("warning: there is no sandbox: the agent and its code have all of your rights");
+  const learns = settings.learning && !agent.builtIn;
+  const knowledge = learns ? readKnowledge(searches, search, say) : { approaches: [], failures: [] };
+  const prepare = (abort: AbortSignal) =>
+    prepareProblem(problem, {
+      env: withAllSecrets(searches.config.root, settings, agent, env),
+      confine,
+      signal: abort,
+      announce: say,
+      bundlesDir: bundlesDir(searches.config.runsDir, search.run_id),
+    });
+  const { Engine } = await import("../engine/engine");
+  return new Engine(ledger, { agent, templates, knowledge, prepare, env, say, signal }).run();
+}
+
+/** Resolves when the search ends. Of any number of callers at once, one runs it and the others get a `conflict`. */
+export async function runSearch(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
+  let ending = await runEngine(searches, search, options);
+  while (ending.waiting) {
+    ending =
+      (await waitOut(searches, search, ending, options)) ??
+      (await runEngine(searches, search, { ...options, changes: {} }));
+  }
+  return ending;
+}
+
+export interface Detached {
+  ref: string;
+  /** Where the engine's progress goes. */
+  log: string;
+  process: Bun.Subprocess;
+}
+
+/** Starts an engine that outlives this process, and resolves once it holds the search. */
+export async function detachSearch(
+  searches: Searches,
+  search: SearchRecord,
+  logName: string,
+  { env, changes = {} }: RunOptions,
+): Promise<Detached> {
+  const { root, runsDir } = searches.config;
+  const ref = refOf(search);
+  const log = join(logsDir(runsDir, search.run_id), logName);
+  mkdirSync(dirname(log), { recursive: true });
+  const fd = openSync(log, "a");
+  const command = [...selfCommand(), "search", "engine", "--project", root, "--", ref, stringifyJson(changes)];
+  const child = Bun.spawn(command, { cwd: root, env, detached: true, stdio: ["ignore", fd, fd] });
+  closeSync(fd);
+  const holds = (): boolean => statusOf(searches, search)?.pid === child.pid;
+  await waitUntil(() => child.exitCode !== null || child.signalCode !== null || holds(), Number.POSITIVE_INFINITY, 20);
+  child.unref();
+  if (holds()) return { ref, log, process: child };
+  checkResumable(search, statusOf(searches, search), changes);
+  const said = [...readFileSync(log, "utf8").matchAll(/^error: (.*)/gm)].at(-1)?.[1] ?? "it ended at once";
+  throw new TrialbookError("conflict", `the engine of ${ref} did not start: ${said}`, `Its log is ${log}`);
+}
+
+export async function resumeDetached(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Detached> {
+  checkResumable(search, statusOf(searches, search), options.changes ?? {});
+  await equip(searches, search, new Journal(searches.store, search), options);
+  return detachSearch(searches, search, `resume-${search.search_id}.log`, options);
+}

@@ -1,0 +1,83 @@
+// What a candidate scored. Nothing here looks at the holdout.
+import { varianceOf } from "../../stats/summary";
+import type { Candidate, Confirmation, Trial } from "./candidate";
+
+/** Multiplies a difference of scores so that positive is better. */
+export type Direction = 1 | -1;
+
+export function directionOf({ higher_is_better }: { higher_is_better: boolean }): Direction {
+  return higher_is_better ? 1 : -1;
+}
+
+export function scoresOf(trial: Trial): number[] {
+  return trial.replicates.map(({ val_score }) => val_score).filter((score): score is number => Number.isFinite(score));
+}
+
+/** The sample standard deviation; null for fewer than two values. */
+export function spreadOf(values: number[]): number | null {
+  return values.length < 2 ? null : Math.sqrt(varianceOf(values));
+}
+
+/** The median of its replicates; null if it has none, or did not pass. */
+export function trialScore(trial: Trial): number | null {
+  if (trial.verdict === "failing" || trial.verdict === "buggy") return null;
+  const only = trial.replicates.length === 1 ? trial.replicates[0]?.val_score : undefined;
+  if (Number.isFinite(only)) return only as number;
+  const scores = scoresOf(trial).sort((a, b) => a - b);
+  const [low, high] = [scores[(scores.length - 1) >> 1], scores[scores.length >> 1]];
+  if (low === undefined || high === undefined) return null;
+  return low === high ? low : (low + high) / 2;
+}
+
+/** A candidate, by way of one of its trials. */
+export interface Scored {
+  candidate: Candidate;
+  trial: Trial;
+  score: number;
+}
+
+/** The trial that stands for a passing candidate: the last flagged best, or else the last with a score. */
+export function scored(candidate: Candidate): Scored | undefined {
+  if (candidate.status !== "passing") return undefined;
+  let found: Scored | undefined;
+  for (const trial of candidate.trials) {
+    const score = trialScore(trial);
+    if (score !== null && (trial.is_best || !found?.trial.is_best)) found = { candidate, trial, score };
+  }
+  return found;
+}
+
+/** The unpruned candidates that have a score, in the order given. */
+export function allScored(candidates: Candidate[]): Scored[] {
+  return candidates.map((candidate) => (candidate.pruned ? undefined : scored(candidate))).filter((one) => !!one);
+}
+
+/** The earliest of those with the best score. */
+export function topOf(entries: Scored[], direction: Direction): Scored | undefined {
+  let top: Scored | undefined;
+  for (const entry of entries) if (!top || (entry.score - top.score) * direction > 0) top = entry;
+  return top;
+}
+
+/** A baseline that is only a number has a score, but no code to run or to build on. */
+export function hasCode({ candidate, trial }: Scored): boolean {
+  return candidate.operator !== "baseline" || trial.replicates.some(({ duration_s }) => duration_s);
+}
+
+export function confirmationsOf(candidate: Candidate): Confirmation[] {
+  return candidate.policy_meta.confirmations ?? [];
+}
+
+/** The unpruned candidates that were confirmed as the best in their time, in that order. The last is the leader. */
+export function succession(candidates: Candidate[]): Scored[] {
+  const order = (candidate: Candidate): number =>
+    confirmationsOf(candidate).findLast(({ accepted }) => accepted)?.order ?? 0;
+  return allScored(
+    candidates.filter((one) => one.policy_meta.confirmations && order(one)).sort((a, b) => order(a) - order(b)),
+  );
+}
+
+/** Six significant digits. */
+export function formatScore(score: number | null | undefined): string {
+  return score == null ? "-" : String(Number(score.toPrecision(6)));
+}

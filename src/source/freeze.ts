@@ -1,0 +1,101 @@
+// Works out an experiment's source identity from its files as they are now. Writes nothing to the home.
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shlex";
+import type { Workload } from "../catalog/workload/workload";
+import type { Home } from "../runs/home";
+import { type SourceManifest, sourceId } from "../runs/sources";
+import { TrialbookError } from "../system/errors";
+import { isInside } from "../system/files";
+import { hashFile } from "../system/hash";
+import type { Env } from "../system/places";
+import { type FoundFile, sourceFiles } from "./files";
+import { hashInput } from "./inputs";
+
+export interface FrozenSource {
+  source: string;
+  manifest: SourceManifest;
+  /** Where each of the manifest's files is now, or its content. */
+  origins: Map<string, string | Buffer>;
+}
+
+export interface FreezeRequest {
+  home: Home;
+  projectDir: string;
+  experimentDir: string;
+  /** Undefined for a plain experiment, whose source is run.sh alone. */
+  workload: Workload | undefined;
+  env: Env;
+}
+
+export const isExecutable = (mode: number): boolean => (mode & 0o100) !== 0;
+
+function checkedRunScript(experimentDir: string): FoundFile {
+  const [, stats] = ["experiment.yaml", "run.sh"].map((name) => {
+    const path = join(experimentDir, name);
+    const found = lstatSync(path, { throwIfNoEntry: false });
+    if (found?.isFile()) return found;
+    if (!found) throw new TrialbookError("invalid", `${path} is missing`, "Write the script that runs the experiment.");
+    throw new TrialbookError("invalid", `${path} is not a regular file`, "Replace the link with the file itself.");
+  });
+  const origin = join(experimentDir, "run.sh");
+  if (!stats || !isExecutable(stats.mode)) {
+    throw new TrialbookError("invalid", `${origin} is not executable`, `Run: chmod +x ${quote(origin)}`);
+  }
+  // The system would look for an interpreter whose name ends in \r, and report only that run.sh is "not found".
+  const script = readFileSync(origin, "utf8");
+  const flaw = /^#!.*\r/.test(script) ? "Windows line ends" : script.startsWith("\ufeff#!") && "a byte order mark";
+  if (!flaw) return { path: "run.sh", origin, stats };
+  const hint = "Save it as UTF-8 with LF line ends and no byte order mark, as dos2unix does.";
+  throw new TrialbookError("invalid", `${origin} has ${flaw}, so its #! line cannot work`, hint);
+}
+
+/** The links that a workspace gets: the target of each, by its path there. */
+export function workspaceLinks(projectDir: string, workload: Workload): Map<string, string> {
+  const paths = [...workload.inputs, ...Object.keys(workload.links)];
+  const outermost = paths.filter((path) => !paths.some((other) => path.startsWith(`${other}/`)));
+  return new Map(outermost.map((path) => [path, join(projectDir, path)]));
+}
+
+function frozenFiles({ home, projectDir, experimentDir }: FreezeRequest, workload: Workload): FoundFile[] {
+  const refuse = (problem: string, hint: string): Error =>
+    new TrialbookError("invalid", `${join(experimentDir, "workload.yaml")}: ${problem}`, hint);
+  const named = { sources: workload.sources, inputs: workload.inputs, links: Object.keys(workload.links) };
+  for (const [key, paths] of Object.entries(named)) {
+    const missing = paths.find((path) => !existsSync(join(projectDir, path)));
+    if (missing) throw refuse(`${key} names ${missing}, which does not exist`, `Paths start at ${projectDir}.`);
+  }
+  const links = workspaceLinks(projectDir, workload);
+  const files = sourceFiles({
+    experimentDir,
+    sources: new Map(workload.sources.map((path) => [path, join(projectDir, path)])),
+    ignore: workload.ignore,
+    excluded: [home.root, ...links.values()],
+  });
+  for (const link of links.keys()) {
+    const clash = files.find(({ path }) => isInside(link, path) || isInside(path, link));
+    if (clash) throw refuse(`the link ${link} would hide ${clash.origin}`, "Rename one of them, or ignore the file.");
+  }
+  return files;
+}
+
+export function freeze(request: FreezeRequest): FrozenSource {
+  const { workload, projectDir, env } = request;
+  const runScript = checkedRunScript(request.experimentDir);
+  const files = workload ? frozenFiles(request, workload) : [runScript];
+  const inputs = (workload?.inputs ?? []).flatMap((path) => hashInput(projectDir, path, env));
+  const manifest: SourceManifest = {
+    files: Object.fromEntries(
+      files.map(({ path, origin, stats }) => [
+        path,
+        { sha256: hashFile(origin), executable: isExecutable(stats.mode) },
+      ]),
+    ),
+    ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs) }),
+    ...(workload && Object.keys(workload.links).length > 0 && { links: workload.links }),
+    ...(workload?.args && { args: workload.args }),
+    ...(workload?.seed_flag && { seed_flag: workload.seed_flag }),
+    ...(workload?.capture && { capture: workload.capture }),
+  };
+  return { source: sourceId(manifest), manifest, origins: new Map(files.map(({ path, origin }) => [path, origin])) };
+}

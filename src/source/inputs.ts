@@ -1,0 +1,42 @@
+// Hashes input files, remembering each hash for as long as the file's size and times stay the same.
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { writeAtomic } from "../system/files";
+import { type JsonObject, tryParseObject } from "../system/formats/json";
+import { hashFile, sha256 } from "../system/hash";
+import { cacheDir, type Env } from "../system/places";
+import { walk } from "./files";
+
+function readCache(path: string): JsonObject {
+  try {
+    return tryParseObject(readFileSync(path, "utf8")) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function writeCache(path: string, hashes: JsonObject): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeAtomic(path, JSON.stringify(hashes));
+  } catch {
+    // Without the cache the next launch only hashes again.
+  }
+}
+
+/** The SHA-256 of the file at `path` in the project, or of each file under it, by project path. */
+export function hashInput(projectDir: string, path: string, env: Env): [string, string][] {
+  const origin = join(projectDir, path);
+  const cachePath = join(cacheDir(env), "inputs", `${sha256(origin)}.json`);
+  const before = readCache(cachePath);
+  const now: JsonObject = {};
+  const hashes = [...walk(origin, path, (name) => name.endsWith(".DS_Store"))].map((file): [string, string] => {
+    // ctime too: unlike mtime, `cp -p` and `touch` cannot set it back.
+    const key = `${file.stats.size} ${file.stats.mtimeMs} ${file.stats.ctimeMs} ${file.path}`;
+    const known = before[key];
+    now[key] = typeof known === "string" ? known : hashFile(file.origin);
+    return [file.path, now[key]];
+  });
+  if (!Bun.deepEquals(before, now)) writeCache(cachePath, now);
+  return hashes;
+}

@@ -1,0 +1,14 @@
+// The signals by which a user or the system asks this process to end.
+import { readFileSync } from "node:fs";
+import { ifPresent } from "../files";
+
+/**
+ * Ask before handling any. SIGHUP is left out under `nohup`, since a handler would undo its ignoring.
+ * Only /proc tells what is ignored, so elsewhere it is always in.
+ */
+export function endingSignals(): NodeJS.Signals[] {
+  const status = ifPresent(() => readFileSync("/proc/self/status", "latin1")) ?? "";
+  // SIGHUP is the mask's lowest bit.
+  const ignoresHangup = /^SigIgn:\s*\w*[13579bdf]$/m.test(status);
+  return ignoresHangup ? ["SIGINT", "SIGTERM"] : ["SIGINT", "SIGTERM", "SIGHUP"];
+}

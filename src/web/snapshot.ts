@@ -1,0 +1,71 @@
+// The whole catalog as one HTML file that needs no server and no network.
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname, extname } from "node:path";
+import { h } from "preact";
+import { render } from "preact-render-to-string";
+import { anchorOf } from "../../views/catalog/links";
+import { Snapshot } from "../../views/catalog/snapshot";
+import { readCatalog, whole } from "../catalog/experiments/catalog";
+import type { Project } from "../catalog/project/project";
+import { type Details, detailsReader } from "../reports/details";
+import type { ExperimentRuns } from "../reports/experiment-runs";
+import { entriesOf, graphOf } from "../reports/overview";
+import { ReportReader } from "../reports/report";
+import { TrialbookError } from "../system/errors";
+import { writeAtomic } from "../system/files";
+import { assetPath } from "../system/self";
+
+export interface SnapshotRequest {
+  project: Project;
+  runs: ExperimentRuns;
+  /** The paths of the chart library's style sheet and script. */
+  vendor: string[];
+  output: string;
+}
+
+const ASSETS = [
+  ...["base.css", "components.css", "table.css", "chart.css"],
+  ...["catalog.css", "report.css", "lineage.css", "compare.css", "snapshot.css"],
+  ...["theme.js", "chart.js", "lineage.js", "snapshot.js"],
+];
+
+function throwFirstFailure({ report, notes }: Details): void {
+  const failure = [report, ...report.rows.flat(), notes].find((part) => part?.failure)?.failure;
+  if (failure) throw new TrialbookError(failure.code, failure.message, failure.hint);
+}
+
+/** Writes the whole file, or fails and leaves the disk as it was. Returns how many experiments it holds. */
+export async function buildSnapshot({ project, runs, vendor, output }: SnapshotRequest): Promise<number> {
+  const experiments = whole(readCatalog(project));
+  const outcomes = await runs.outcomes(experiments);
+  const read = detailsReader({ experiments, outcomes, runs, reports: new ReportReader(runs, false) });
+  const pages: Details[] = [];
+  for (const experiment of experiments) {
+    const details = await read(experiment, { page: "", prefix: anchorOf(experiment.id) });
+    throwFirstFailure(details);
+    pages.push(details);
+  }
+
+  const texts = (paths: string[], extension: string): string[] =>
+    paths.filter((path) => extname(path) === extension).map((path) => readFileSync(path, "utf8"));
+  const ours = ASSETS.map((name) => assetPath("public", name));
+  // Each of ours gets a block of its own, as it would have a module's scope on a page.
+  const script = [...texts(vendor, ".js"), ...texts(ours, ".js").map((text) => `{\n${text}}`)]
+    .join("\n")
+    .replaceAll("</script", "<\\/script");
+  const snapshot = h(Snapshot, {
+    project: project.name,
+    builtAt: new Date().toISOString(),
+    entries: entriesOf(experiments, outcomes),
+    graph: graphOf(experiments, experiments, outcomes),
+    pages,
+    icon: `data:image/svg+xml;base64,${readFileSync(assetPath("public", "icon.svg"), "base64")}`,
+    styles: texts([...vendor, ...ours], ".css").join("\n"),
+    script,
+    scriptHash: Bun.CryptoHasher.hash("sha256", script, "base64"),
+  });
+  const html = `<!doctype html>${render(snapshot)}`;
+  mkdirSync(dirname(output), { recursive: true });
+  writeAtomic(output, html);
+  return experiments.length;
+}
