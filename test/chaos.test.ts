@@ -5,7 +5,7 @@ import { SearchJob } from "../scripts/chaos/search-job";
 import { SweepJob } from "../scripts/chaos/sweep-job";
 import { World } from "../scripts/chaos/world";
 import { indexPath } from "../src/query/index/database";
-import { RunIndex } from "../src/query/index/run-index";
+import { RunIndex } from "../src/query/run-index";
 import { Home } from "../src/runs/home";
 import { ownerOf } from "../src/system/ownership/liveness";
 import { Lab } from "./search/support";
@@ -87,7 +87,7 @@ test("whichever block of the index is lost, the answers stay", async () => {
   const home = new Home(box.home);
   const answer = async () => {
     using index = new RunIndex(home, box.env);
-    return [await index.list({ where: "experiment = 'e' and params.a > 1" }), await index.experiments()];
+    return [await index.list({ where: "experiment = 'e' and params.a > 1" }), await index.ask("experiments", [{}])];
   };
   const expected = await answer();
   const path = indexPath(home, box.env);

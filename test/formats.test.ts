@@ -9,11 +9,12 @@ import { expandGrid, readGrid } from "../src/catalog/workload/grid";
 import { readValue } from "../src/catalog/workload/params";
 import { readSweep } from "../src/catalog/workload/sweep";
 import { dateSpan } from "../src/query/filter/dates";
-import { emptyPack, updatePack } from "../src/query/series/packed";
+import { packing } from "../src/query/series/packed";
 import { conditionId } from "../src/runs/conditions";
+import { catchUp } from "../src/runs/events/follower";
 import { perturbConstants } from "../src/search/agents/perturb";
-import { seededRandom } from "../src/search/problems/params";
 import { readResult } from "../src/search/problems/result";
+import { seededRandom } from "../src/stats/random";
 import { JsonLines, LineAppender } from "../src/system/formats/jsonl";
 import { Secrets } from "../src/system/secrets";
 import { parseDuration } from "../src/text/duration";
@@ -182,11 +183,12 @@ test("a series holds every point, wherever its file stood when it was first read
       const envelope = { v: 0, ts: "2026-01-01T00:00:00.000Z", run: "R" };
       const lines = points.map((one, seq) => JSON.stringify({ ...envelope, seq, event: { type: "metric", ...one } }));
       const bytes = Buffer.from(lines.map((line) => `${line}\n`).join(""));
-      let pack = emptyPack();
+      let folded: Awaited<ReturnType<typeof catchUp>> | undefined;
       for (const end of [cut % (bytes.length + 1), bytes.length]) {
         writeFileSync(join(dir, "events-00001.jsonl"), bytes.subarray(0, end));
-        pack = await updatePack(dir, pack);
+        folded = await catchUp(dir, packing, folded);
       }
+      const pack = folded.state;
       expect(pack.points).toBe(points.length);
       for (const [name, { length, values }] of pack.columns) {
         expect([...values.subarray(0, length)]).toEqual(

@@ -1,29 +1,15 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
-import type { BatchSettings } from "../src/runs/batch/record";
-import type { BatchRun, BatchStatus } from "../src/runs/batch/status";
-import type { JsonObject } from "../src/system/formats/json";
+import type { BatchView } from "../src/query/batch";
+import type { BatchRun } from "../src/runs/batch/status";
 import { formatDuration, formatValue, plural, shortId } from "../src/text/format";
 import { address } from "./addresses";
 import { Age, Pager, polling, State, Value } from "./parts";
 
-export interface BatchPageProps {
-  status: BatchStatus;
-  settings: BatchSettings;
-  /** Whether what it is missing could be run from its frozen source. */
-  resumable: boolean;
-  /** The params of each condition on this page of runs. */
-  params: Map<string, JsonObject>;
-  /** The params that differ, and the declared results. */
-  columns: { params: string[]; results: string[] };
-  offset: number;
-  size: number;
-}
-
 const ORDER = ["completed", "failed", "interrupted", "interrupted?", "running", "provisioning", "queued", "cancelled"];
 
-function Progress({ status, settings }: BatchPageProps): JSX.Element {
+function Progress({ status, settings }: BatchView): JSX.Element {
   const groups = [...Map.groupBy(status.runs, ({ state }) => state)].sort(
     ([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b),
   );
@@ -62,7 +48,7 @@ function Progress({ status, settings }: BatchPageProps): JSX.Element {
   );
 }
 
-function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchPageProps, "params" | "columns">): JSX.Element {
+function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchView, "params" | "columns">): JSX.Element {
   const values = [
     ...columns.params.map((name) => params.get(run.condition)?.[name]),
     run.seed,
@@ -89,7 +75,7 @@ function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchPageProps, 
   );
 }
 
-export function BatchPage(props: BatchPageProps): JSX.Element {
+export function BatchPage(props: BatchView): JSX.Element {
   const { status, resumable, params, columns, offset, size } = props;
   const { id, experiment, state, runs } = status;
   const link = (from: number): string => address(`batches/${id}`, { offset: from || undefined });

@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // Small pieces that pages share.
 import type { ComponentChildren, JSX } from "preact";
-import type { Problem } from "../src/system/errors";
+import type { Damage } from "../src/system/errors";
 import type { Json } from "../src/system/formats/json";
 import { clip, formatAge, formatValue, fullValue, plural } from "../src/text/format";
 
@@ -81,7 +81,7 @@ export function Facts({ rows }: { rows: [name: string, value: ComponentChildren]
   );
 }
 
-export function Problems({ problems }: { problems: Problem[] }): JSX.Element | null {
+export function Problems({ problems }: { problems: Damage[] }): JSX.Element | null {
   if (problems.length === 0) return null;
   return (
     <details class="notice warn">

@@ -1,7 +1,7 @@
 // Does faults to the executable and checks what each leaves behind. See docs/reliability.md.
 // `bun run chaos [--short] [--seed N] [SCENARIO...]` exits with 1 on any violation.
 import { parseArgs } from "node:util";
-import { seededRandom } from "../../src/search/problems/params";
+import { seededRandom } from "../../src/stats/random";
 import { build, executablePath } from "../build";
 import { corruptIndex, crowd, fillDisk, freezeHome } from "./faults";
 import type { Job } from "./job";

@@ -2,8 +2,8 @@
 import { existsSync, mkdtempSync, rmdirSync, statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import prettyBytes from "pretty-bytes";
+import { z } from "zod";
 import type { Project } from "../catalog/project/project";
-import type { Home } from "../runs/home";
 import { AGENT_NAMES, createAgent } from "../search/agents/agents";
 import { findPython } from "../search/problems/python";
 import { openSandbox } from "../search/sandbox/sandbox";
@@ -12,6 +12,9 @@ import { DEFAULT_SETTINGS, layered } from "../search/settings/settings";
 import { git } from "../source/git";
 import { messageOf, TrialbookError, toTrialbookError } from "../system/errors";
 import { cacheDir, type Env } from "../system/places";
+import type { Caller } from "./operation";
+import { operation } from "./operation";
+import { boolean, shaped, string, stringOrNull } from "./reply";
 
 export interface Check {
   name: string;
@@ -26,12 +29,6 @@ export interface Diagnosis {
   /** False if any check is an `error`. */
   ok: boolean;
   checks: Check[];
-}
-
-/** Finding the project or the home may itself be what fails. */
-export interface Places {
-  project(): Project | undefined;
-  home(): Home;
 }
 
 const LEAST_FREE_BYTES = 50e6;
@@ -95,17 +92,19 @@ function checkAgents(config: SearchConfig | undefined, env: Env): Promise<Check>
 }
 
 /** Changes nothing, and makes no call to a model. */
-export async function diagnose(places: Places, env: Env): Promise<Diagnosis> {
+async function diagnose(caller: Caller): Promise<Diagnosis> {
+  const { env } = caller;
   let project: Project | undefined;
   let config: SearchConfig | undefined;
   const first = await check("project", "experiments and searches", "error", () => {
-    project = places.project();
+    // Finding the project or the home may itself be what fails.
+    project = caller.project;
     config = project && loadSearchConfig(project.root);
     return project?.root ?? 'none here; "trialbook init" makes one';
   });
   const rest = await Promise.all([
     check("home", "recording runs", "error", () =>
-      writable(places.home().root, "Mend that folder, or choose another with --home or $ADB_HOME."),
+      writable(caller.home.root, "Mend that folder, or choose another with --home or $ADB_HOME."),
     ),
     check("cache", "the run index and bundled problems", "error", () =>
       writable(cacheDir(env), "Mend that folder, or choose another with $XDG_CACHE_HOME."),
@@ -121,3 +120,21 @@ export async function diagnose(places: Places, env: Env): Promise<Diagnosis> {
   const checks = [first, ...rest];
   return { ok: checks.every(({ status }) => status !== "error"), checks };
 }
+
+export const doctor = operation({
+  summary: "Check the project, the home, git, Python, the sandbox and the agents, and say how to mend each",
+  input: z.object({}),
+  reply: shaped<Diagnosis>(() => ({
+    ok: boolean,
+    checks: z.array(
+      shaped<Check>(() => ({
+        name: string,
+        status: z.enum(["ok", "warning", "error"]),
+        needed_for: string,
+        message: string,
+        hint: stringOrNull,
+      })),
+    ),
+  })),
+  run: diagnose,
+});

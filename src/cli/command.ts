@@ -1,5 +1,5 @@
 // What command files share: how they are listed, and the flags and parsers that many of them take.
-import { type Command, InvalidArgumentError } from "commander";
+import { Argument, type Command, InvalidArgumentError } from "commander";
 
 export interface CommandEntry {
   name: string;
@@ -21,18 +21,19 @@ export function withExamples(command: Command, ...lines: string[]): Command {
   return command.addHelpText("after", `\n${heading}:\n${lines.map((line) => `  ${line}`).join("\n")}`);
 }
 
+/** The parser of a flag that may be given many times. */
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 /** A flag's parser, for whole numbers in a range. */
 export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     const value = Number(text);
     if (/^-?\d+$/.test(text) && value >= min && value <= max) return value;
-    throw new InvalidArgumentError(
-      `Give a whole number from ${min} to ${max === Number.MAX_SAFE_INTEGER ? "2^53 - 1" : max}.`,
-    );
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 }
 
-/** The parser of a flag that may be given many times. */
-export function repeatable(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
+/** An experiment's id, which the shell can complete. */
+export class ExperimentArgument extends Argument {}

@@ -1,7 +1,7 @@
 // Shell completion. The shell's script hands us the words so far, and we answer from the commands' own definitions.
 import { Argument, type Command } from "commander";
 import { TrialbookError } from "../system/errors";
-import { withExamples } from "./command";
+import { ExperimentArgument, withExamples } from "./command";
 import { stdout } from "./output";
 import { createProgram } from "./program";
 
@@ -42,7 +42,7 @@ async function candidates(before: string[], current: string): Promise<string[]> 
   if (flag) return flag.long === "--based-on" ? experimentIds() : (flag.argChoices ?? []);
   if (current.startsWith("-")) return help.visibleOptions(command).flatMap(({ long }) => long ?? []);
   const [argument] = command.registeredArguments;
-  if (argument?.description.startsWith("the experiment")) return experimentIds();
+  if (argument instanceof ExperimentArgument) return experimentIds();
   return argument?.argChoices ?? help.visibleCommands(command).map((child) => child.name());
 }
 

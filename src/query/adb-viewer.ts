@@ -6,7 +6,7 @@ import { EventReader } from "../runs/events/reader";
 import { CONDITION_ID, type Home, type RunRef, ULID } from "../runs/home";
 import { suggest, TrialbookError } from "../system/errors";
 import { type Json, stringifyJson, toText } from "../system/formats/json";
-import type { RunIndex } from "./index/run-index";
+import type { RunIndex } from "./run-index";
 
 const LONGEST_PARAM = 2048;
 const PREVIEW_LENGTH = 200;

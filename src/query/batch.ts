@@ -1,13 +1,27 @@
 // A batch as its page shows it.
-import type { BatchPageProps } from "../../views/batch";
-import type { BatchRecord } from "../runs/batch/record";
+import type { BatchRecord, BatchSettings } from "../runs/batch/record";
+import type { BatchStatus } from "../runs/batch/status";
 import { batchStatus } from "../runs/batch/status";
 import { readCondition } from "../runs/conditions";
 import type { Home } from "../runs/home";
+import type { JsonObject } from "../system/formats/json";
 
 const PAGE_SIZE = 200;
 
-export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchPageProps {
+export interface BatchView {
+  status: BatchStatus;
+  settings: BatchSettings;
+  /** Whether what it is missing could be run from its frozen source. */
+  resumable: boolean;
+  /** The params of each condition on this page of runs. */
+  params: Map<string, JsonObject>;
+  /** The params that differ, and the declared results. */
+  columns: { params: string[]; results: string[] };
+  offset: number;
+  size: number;
+}
+
+export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchView {
   const status = batchStatus(home, batch);
   const shown = new Set(batch.runs.slice(offset, offset + PAGE_SIZE).map(({ condition }) => condition));
   const params = new Map([...shown].map((id) => [id, readCondition(home, id)?.params ?? {}]));

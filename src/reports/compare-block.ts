@@ -1,10 +1,9 @@
 // The `compare` block: the verdict on an experiment's conditions, and pictures of them.
-import { heatMapAxes, heatMapParams } from "../../views/compare/pictures";
-import type { CompareView } from "../../views/compare/query";
 import type { Experiment } from "../catalog/experiments/experiment";
 import { compare } from "../query/compare/compare";
-import type { Comparison } from "../query/compare/comparison";
+import type { CompareView, Comparison } from "../query/compare/comparison";
 import { type Curves, curvesOf } from "../query/compare/curves";
+import { heatMapAxes, heatMapParams } from "../query/compare/heat-map";
 import { suggest, TrialbookError, toTrialbookError } from "../system/errors";
 import type { CompareDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
@@ -41,7 +40,8 @@ export async function readCompareBlock(
   const view = { experiment: experiment.id, ...options };
   const waiting = { type, title, view };
   if (!(await runs.hasCompleted(experiment))) return waiting;
-  const context = { ...runs.store, project: experiment.project };
+  const { index, env } = runs.store;
+  const context = { index, env, project: experiment.project };
   const comparison = await compare(context, view).catch((error) => {
     if (toTrialbookError(error).code !== "not_found") throw error;
   });

@@ -5,17 +5,17 @@ import { confinedFile } from "../catalog/project/confined";
 import { readText } from "../catalog/project/plain-yaml";
 import { remoteLink } from "../catalog/project/project";
 import type { Run } from "../query/run/run";
+import { failureOf } from "../system/errors";
 import type { JsonObject } from "../system/formats/json";
 import type { ExperimentRuns, Outcome } from "./experiment-runs";
-import { failureOf } from "./failure";
 import { MAX_MARKDOWN_BYTES, type MarkdownPlace, renderMarkdown } from "./markdown";
 import { type Entry, entriesOf } from "./overview";
-import type { Cell, Report, ReportReader } from "./report";
+import type { Report, ReportCell, ReportReader } from "./report";
 
 export interface Details extends Entry {
   custom: JsonObject;
   remote: string | undefined;
-  notes: Cell | undefined;
+  notes: ReportCell | undefined;
   report: Report;
   /** A parent that is not in the catalog is only an id. */
   parents: (Entry | string)[];
@@ -34,7 +34,7 @@ export interface Library {
 const MOST_RUNS = 20;
 
 /** README.md. Front matter is another tool's, so it is shown as text and never parsed. */
-function readNotes({ dir, title, project }: Experiment, place: MarkdownPlace): Cell | undefined {
+function readNotes({ dir, title, project }: Experiment, place: MarkdownPlace): ReportCell | undefined {
   try {
     const file = confinedFile(project.root, relative(project.root, `${dir}/README.md`), MAX_MARKDOWN_BYTES);
     const text = file ? readText(file.path).replace(/^---\r?\n(.*?\n)---\r?\n/s, "~~~~\n$1~~~~\n") : "";

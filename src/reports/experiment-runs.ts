@@ -2,12 +2,10 @@
 
 import type { Experiment } from "../catalog/experiments/experiment";
 import { readWorkload } from "../catalog/workload/workload";
-import { fieldKey } from "../query/filter/fields";
-import { parseFilter } from "../query/filter/parse";
 import type { Scope } from "../query/filter/sql";
-import { type ExperimentSummary, summarizeExperiments } from "../query/index/experiments";
-import { listed, type Patience, type RunIndex } from "../query/index/run-index";
+import type { ExperimentSummary, Headline, HeadlineRequest } from "../query/index/experiments";
 import type { Run, RunList } from "../query/run/run";
+import type { Patience, RunIndex } from "../query/run-index";
 import { readSeries, type Series, type SeriesQuery } from "../query/series/series";
 import type { Home } from "../runs/home";
 import type { Goal } from "../runs/run/record";
@@ -45,7 +43,7 @@ function declaredResults({ dir }: Experiment): Record<string, Goal> | undefined 
 }
 
 /** With no declared result, nothing says which run is best, so the last one's first number is shown. */
-function resultOf({ headline, last_run }: ExperimentSummary): Outcome["result"] {
+function resultOf(headline: Headline | null | undefined, last_run: Run): Outcome["result"] {
   if (headline) {
     const { metric, goal, mean, n, params } = headline;
     const settings = formatPairs(params, fullValue);
@@ -65,40 +63,36 @@ export class ExperimentRuns {
   ) {}
 
   /** By id. An experiment with no runs is absent. */
-  outcomes(experiments: Experiment[]): Promise<Map<string, Outcome>> {
-    return this.store.index.read(({ db, vocabulary }) => {
-      const outcomes = new Map<string, Outcome>();
-      for (const experiment of experiments) {
-        const options = { ...scopeOf(experiment), resultsOf: () => declaredResults(experiment) };
-        for (const [id, summary] of summarizeExperiments(db, vocabulary, options)) {
-          const { total, states, last_run } = summary;
-          const last = { id: last_run.id, started_at: last_run.started_at };
-          outcomes.set(id, { total, states, last_run: last, result: resultOf(summary) });
-        }
-      }
-      return outcomes;
-    }, this.patience);
+  async outcomes(experiments: Experiment[]): Promise<Map<string, Outcome>> {
+    const { index } = this.store;
+    const summaries = await index.ask("experiments", experiments.map(scopeOf), this.patience);
+    const wanted = experiments.flatMap((experiment): HeadlineRequest[] => {
+      const last = summaries.get(experiment.id)?.last_run;
+      // A run's record keeps its results in alphabetical order, and the workload's order says which is first.
+      const [result] = last ? [declaredResults(experiment) ?? {}, last.results].flatMap(Object.entries) : [];
+      return result ? [{ scope: scopeOf(experiment), metric: result[0], goal: result[1] }] : [];
+    });
+    const found = wanted.length > 0 ? await index.ask("headlines", wanted, this.patience) : [];
+    const headlines = new Map(wanted.map(({ scope }, at) => [scope.experiment, found[at]]));
+    return new Map(
+      Array.from(summaries, ([id, { total, states, last_run }]) => {
+        const last = { id: last_run.id, started_at: last_run.started_at };
+        return [id, { total, states, last_run: last, result: resultOf(headlines.get(id), last_run) }];
+      }),
+    );
   }
 
   async hasCompleted(experiment: Experiment): Promise<boolean> {
-    const options = { ...scopeOf(experiment), ...this.patience, states: ["completed"], limit: 1 };
-    return (await this.store.index.list(options)).total > 0;
+    const options = { ...scopeOf(experiment), states: ["completed"], limit: 1 };
+    return (await this.store.index.list(options, this.patience)).total > 0;
   }
 
   async latest(experiment: Experiment, limit: number): Promise<Run[]> {
-    return (await this.store.index.list({ ...scopeOf(experiment), ...this.patience, limit })).runs;
+    return (await this.store.index.list({ ...scopeOf(experiment), limit }, this.patience)).runs;
   }
 
-  /** The latest that have `metric` and pass `where`. Until one has it, names that `where` uses need not exist. */
   reporting(experiment: Experiment, metric: string, limit: number, where?: string): Promise<Omit<RunList, "problems">> {
-    const field = { kind: "metrics", name: metric, stat: "last" } as const;
-    const has = `${fieldKey(field)} != null`;
-    const narrowed = where && parseFilter(where) ? `(${where}) and ${has}` : undefined;
-    return this.store.index.read((snapshot) => {
-      if (snapshot.vocabulary.numberOf(field) === 0) return { total: 0, runs: [] };
-      const all = listed(snapshot, { ...scopeOf(experiment), where: has, limit });
-      return narrowed && all.total > 0 ? listed(snapshot, { ...scopeOf(experiment), where: narrowed, limit }) : all;
-    }, this.patience);
+    return this.store.index.ask("reporting", { ...scopeOf(experiment), metric, limit, where }, this.patience);
   }
 
   series(run: Run, query: SeriesQuery): Promise<Series> {

@@ -1,16 +1,41 @@
-// What a server's catalog pages show, read anew for each request.
-import type { ExperimentPageProps } from "../../views/catalog/experiment";
-import type { CatalogPageProps } from "../../views/catalog/page";
 import type { Catalog, LiveCatalog } from "../catalog/experiments/catalog";
-import { type Experiment, noSuchExperiment } from "../catalog/experiments/experiment";
+import type { Experiment } from "../catalog/experiments/experiment";
+import { noSuchExperiment } from "../catalog/experiments/experiment";
 import type { Project } from "../catalog/project/project";
+import type { Failure } from "../system/errors";
+import { failureOf } from "../system/errors";
+import type { Details } from "./details";
 import { detailsReader } from "./details";
-import { ExperimentRuns, type RunStore, runsFilter } from "./experiment-runs";
-import { failureOf } from "./failure";
+import type { RunStore } from "./experiment-runs";
+import { ExperimentRuns, runsFilter } from "./experiment-runs";
+import type { Entry, Graph } from "./overview";
 import { entriesOf, graphOf, lineageOf, search } from "./overview";
 import { ReportReader } from "./report";
 
 const PAGE_SIZE = 100;
+
+export interface ListView {
+  query: string;
+  entries: Entry[];
+  matches: number;
+  offset: number;
+  pageSize: number;
+}
+
+export interface CatalogView {
+  total: number;
+  failures: Failure[];
+  view: ListView | { graph: Graph; focus?: string };
+}
+
+export interface ExperimentSheet {
+  details: Details;
+  failures: Failure[];
+  /** It is in the server's own project, and not in another of its sources, so it can be run and branched. */
+  own: boolean;
+  /** Selects its runs in the run table. */
+  runsFilter: string;
+}
 
 export class Notebook {
   private readonly runs: ExperimentRuns;
@@ -18,14 +43,14 @@ export class Notebook {
 
   constructor(
     private readonly project: Project,
-    private readonly catalog: LiveCatalog,
+    private readonly catalog: Pick<LiveCatalog, "read" | "glance">,
     store: RunStore,
   ) {
     this.runs = new ExperimentRuns(store, { patienceMs: 250 });
     this.reports = new ReportReader(this.runs, true);
   }
 
-  async list(query = "", offset = 0): Promise<CatalogPageProps> {
+  async list(query = "", offset = 0): Promise<CatalogView> {
     const { experiments, errors } = await this.catalog.glance();
     const found = search(experiments, query);
     const shown = found.slice(offset, offset + PAGE_SIZE);
@@ -35,7 +60,7 @@ export class Notebook {
   }
 
   /** With `focus`, only that experiment, its ancestors and its descendants. */
-  async graph(focus?: string): Promise<CatalogPageProps> {
+  async graph(focus?: string): Promise<CatalogView> {
     const catalog = await (focus ? this.holding(focus) : this.catalog.glance());
     const { experiments, errors } = catalog;
     const shown = focus ? lineageOf(experiments, this.find(catalog, focus).id) : experiments;
@@ -44,7 +69,7 @@ export class Notebook {
   }
 
   /** `page` is the address that it is shown at. */
-  async experiment(id: string, page: string): Promise<ExperimentPageProps> {
+  async experiment(id: string, page: string): Promise<ExperimentSheet> {
     const catalog = await this.holding(id);
     const experiment = this.find(catalog, id);
     const experiments = catalog.experiments.filter(

@@ -1,15 +1,15 @@
 // An experiment's report: its declared blocks, filled in.
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import type { Experiment } from "../catalog/experiments/experiment";
 import { type ConfinedFile, confinedFile, signatureOf } from "../catalog/project/confined";
 import { readText } from "../catalog/project/plain-yaml";
-import { TrialbookError } from "../system/errors";
-import { RecentMap } from "../system/recent-map";
+import type { Failure } from "../system/errors";
+import { failureOf, TrialbookError } from "../system/errors";
 import type { CompareBlock } from "./compare-block";
 import { type CsvTable, EMPTY_TABLE, readTable } from "./csv-table";
 import { type LeafDeclaration, readDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
-import { type Failure, failureOf } from "./failure";
 import { MAX_MARKDOWN_BYTES, type MarkdownPlace, renderMarkdown } from "./markdown";
 import { type RunsBlock, readRunsBlock } from "./runs-block";
 
@@ -24,19 +24,19 @@ export interface LineBlock extends CsvTable {
 export type Block = { type: "markdown"; title?: string; html: string } | LineBlock | RunsBlock | CompareBlock;
 
 /** A block's last good contents, and what has gone wrong since. With neither, it is still being read. */
-export interface Cell {
+export interface ReportCell {
   block?: Block;
   failure?: Failure;
 }
 
 export interface Report {
-  rows: Cell[][];
+  rows: ReportCell[][];
   /** Of report.yaml itself. */
   failure?: Failure;
 }
 
 interface Slot {
-  cell: Cell;
+  cell: ReportCell;
   reading?: Promise<void>;
   /** Of the source file that `cell` was made from. */
   signature?: string;
@@ -47,8 +47,11 @@ const MAX_CSV_BYTES = 256 * 2 ** 20;
 const PATIENCE_MS = 250;
 
 export class ReportReader {
-  private readonly slots = new RecentMap<string, Slot>(512);
-  private readonly declared = new RecentMap<string, { rows: LeafDeclaration[][] }>(64);
+  private readonly slots = new LRUCache<string, Slot>({ max: 512, memoMethod: () => ({ cell: {} }) });
+  private readonly declared = new LRUCache<string, { rows: LeafDeclaration[][] }>({
+    max: 64,
+    memoMethod: () => ({ rows: [] }),
+  });
 
   /** When `live`, files may be half written and no read is waited for long. */
   constructor(
@@ -58,7 +61,7 @@ export class ReportReader {
 
   /** It has no rows if the experiment has no report. A fault is reported beside the last good contents. */
   async read(experiment: Experiment, place: MarkdownPlace): Promise<Report> {
-    const declared = this.declared.obtain(experiment.dir, () => ({ rows: [] }));
+    const declared = this.declared.memo(experiment.dir);
     let failure: Failure | undefined;
     try {
       declared.rows = (readDeclaration(experiment.dir) ?? []).map((one) => (one.type === "row" ? one.blocks : [one]));
@@ -69,8 +72,8 @@ export class ReportReader {
     return { rows: await Promise.all(rows), failure };
   }
 
-  private async cell(experiment: Experiment, block: LeafDeclaration, place: MarkdownPlace): Promise<Cell> {
-    const slot = this.slots.obtain(JSON.stringify([experiment.dir, block]), () => ({ cell: {} }));
+  private async cell(experiment: Experiment, block: LeafDeclaration, place: MarkdownPlace): Promise<ReportCell> {
+    const slot = this.slots.memo(JSON.stringify([experiment.dir, block]));
     slot.reading ??= this.fill(slot, experiment, block, place)
       .catch((error) => {
         const failure = failureOf(error);

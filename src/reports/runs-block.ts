@@ -1,7 +1,7 @@
 // The `runs` block: one metric of an experiment's latest runs, a line for each.
-import type { ChartSeries } from "../../views/chart";
 import type { Experiment } from "../catalog/experiments/experiment";
 import type { Run } from "../query/run/run";
+import type { ChartSeries } from "../query/series/chart";
 import { toTrialbookError } from "../system/errors";
 import { type JsonObject, stringifyJson } from "../system/formats/json";
 import { formatPairs, fullValue, shortId } from "../text/format";

@@ -3,8 +3,9 @@ import { type Catalog, readCatalog } from "../catalog/experiments/catalog";
 import { readExperiment } from "../catalog/experiments/experiment";
 import type { Project } from "../catalog/project/project";
 import { readWorkload } from "../catalog/workload/workload";
+import type { Failure } from "../system/errors";
+import { failureOf } from "../system/errors";
 import { readDeclaration } from "./declaration";
-import { type Failure, failureOf } from "./failure";
 
 export interface Validation {
   /** The experiments with nothing wrong. */

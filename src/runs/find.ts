@@ -3,7 +3,10 @@ import { existsSync } from "node:fs";
 import { TrialbookError } from "../system/errors";
 import { listFolder } from "../system/files";
 import { type BatchRecord, batchIds, liveBatches, type PlannedRun, readBatch } from "./batch/record";
+import { unstartedState } from "./batch/status";
 import { type Home, type RunRef, ULID } from "./home";
+import type { RunState } from "./run/state";
+import { readRun } from "./run/state";
 
 /** A run that has a folder, or else one that a batch has planned. */
 export type FoundRun = RunRef & { planned?: { batch: BatchRecord; run: PlannedRun } };
@@ -82,4 +85,9 @@ export function findRunOrBatch(home: Home, given: string): { run: FoundRun } | {
   const runs = matchingRuns(home, prefix);
   const { id } = only(home, [...runs, ...matchingBatches(home, prefix)], "run or batch", given);
   return runs[0] ? { run: runs[0] } : { batch: findBatch(home, id) };
+}
+
+export function currentState(home: Home, run: FoundRun): RunState {
+  const unstarted = run.planned && unstartedState(home, run.planned.batch)(run.planned.run);
+  return unstarted && !existsSync(home.runDir(run)) ? unstarted : readRun(home.runDir(run)).state;
 }

@@ -66,11 +66,11 @@ export interface SourceRoots {
   excluded: readonly string[];
 }
 
-function tooLarge(problem: string, files: FoundFile[]): TrialbookError {
+function tooLarge(flaw: string, files: FoundFile[]): TrialbookError {
   const largest = files.toSorted((a, b) => b.stats.size - a.stats.size).slice(0, 5);
   const listed = largest.map(({ path, stats }) => `${path} (${prettyBytes(stats.size)})`).join(", ");
   const hint = "In workload.yaml, list data under inputs or links, and what the run does not need under ignore.";
-  return new TrialbookError("too_large", `the source ${problem}; the largest files are ${listed}`, hint);
+  return new TrialbookError("too_large", `the source ${flaw}; the largest files are ${listed}`, hint);
 }
 
 export function sourceFiles(roots: SourceRoots): FoundFile[] {

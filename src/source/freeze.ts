@@ -58,8 +58,8 @@ export function workspaceLinks(projectDir: string, workload: Workload): Map<stri
 }
 
 function frozenFiles({ home, projectDir, experimentDir }: FreezeRequest, workload: Workload): FoundFile[] {
-  const refuse = (problem: string, hint: string): Error =>
-    new TrialbookError("invalid", `${join(experimentDir, "workload.yaml")}: ${problem}`, hint);
+  const refuse = (flaw: string, hint: string): Error =>
+    new TrialbookError("invalid", `${join(experimentDir, "workload.yaml")}: ${flaw}`, hint);
   const named = { sources: workload.sources, inputs: workload.inputs, links: Object.keys(workload.links) };
   for (const [key, paths] of Object.entries(named)) {
     const missing = paths.find((path) => !existsSync(join(projectDir, path)));

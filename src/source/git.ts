@@ -1,4 +1,4 @@
-// The git revision that a launch comes from. Git is optional.
+// The git revision that a batch comes from. Git is optional.
 import type { Env } from "../system/places";
 
 export interface Revision {

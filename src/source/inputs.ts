@@ -20,7 +20,7 @@ function writeCache(path: string, hashes: JsonObject): void {
     mkdirSync(dirname(path), { recursive: true });
     writeAtomic(path, JSON.stringify(hashes));
   } catch {
-    // Without the cache the next launch only hashes again.
+    // Without the cache the next batch only hashes again.
   }
 }
 

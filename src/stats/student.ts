@@ -15,6 +15,10 @@ function criticalValue(df: number): number {
   return value;
 }
 
+export function tQuantile(probability: number, df: number): number {
+  return quantile(probability, df);
+}
+
 export function interval95(centre: number, standardError: number, df: number): Interval {
   const margin = criticalValue(df) * standardError;
   return [centre - margin, centre + margin];

@@ -26,3 +26,16 @@ export function summarize(values: readonly number[]): Summary {
   const [mean, sd] = [meanOf(values), Math.sqrt(varianceOf(values))];
   return { n, mean, sd, ci95: interval95(mean, sd / Math.sqrt(n), n - 1) };
 }
+
+/** The sample standard deviation; null for fewer than two values. */
+export function spreadOf(values: readonly number[]): number | null {
+  return values.length < 2 ? null : Math.sqrt(varianceOf(values));
+}
+
+/** Null for no values. */
+export function medianOf(values: readonly number[]): number | null {
+  const sorted = values.toSorted((a, b) => a - b);
+  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  if (low === undefined || high === undefined) return null;
+  return low === high ? low : (low + high) / 2;
+}

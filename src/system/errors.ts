@@ -26,9 +26,16 @@ export class TrialbookError extends Error {
 }
 
 /** A stored file that could not be read, reported beside the ones that could. */
-export interface Problem {
+export interface Damage {
   path: string;
   message: string;
+  /** Set for a last line with no newline, which in live work is only a write in progress. */
+  torn?: boolean;
+}
+
+/** As it is reported. */
+export function plainDamage({ path, message }: Damage): Damage {
+  return { path, message };
 }
 
 /** The errno name, such as ENOENT, of a failed system call. */
@@ -69,4 +76,16 @@ export function suggest(name: string, known: readonly string[]): string {
     return `Did you mean "${nearest}"?`;
   }
   return `Choose from: ${known.slice(0, 12).join(", ")}${known.length > 12 ? ", …" : "."}`;
+}
+
+/** An error as plain data, to show beside what could be read. */
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+  hint: string | null;
+}
+
+export function failureOf(error: unknown): Failure {
+  const { code, message, hint } = toTrialbookError(error);
+  return { code, message, hint };
 }

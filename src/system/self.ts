@@ -1,4 +1,4 @@
-// This program itself: its version, its embedded files, and how to start another copy.
+// This program itself: its version, its embedded files, and the command that runs it.
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote, join as shellJoin } from "shlex";
@@ -6,7 +6,6 @@ import { version } from "../../package.json";
 import { writeAtomic } from "./files";
 import { sha256 } from "./hash";
 import { cacheDir, type Env } from "./places";
-import { JOB_MARK } from "./processes/job-processes";
 
 export const VERSION: string = version;
 
@@ -37,16 +36,4 @@ export function selfExecutable(env: Env): string {
     writeAtomic(path, script, { mode: 0o755 });
   }
   return path;
-}
-
-/** Starts a copy of this program that outlives this one. The caller writes to its stdin and closes it. */
-export function spawnSelf(args: string[], env: Env): Bun.Subprocess<"pipe", "ignore", "ignore"> {
-  const child = Bun.spawn([...selfCommand(), ...args], {
-    // Started from inside a job, it would otherwise be ended with that job.
-    env: { ...env, [JOB_MARK]: undefined },
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  child.unref();
-  return child;
 }

@@ -2,14 +2,12 @@
 import { type AnyElysia, Elysia } from "elysia";
 import { TrialbookError } from "../system/errors";
 
-/** Applies to the routes that are added after it. In the API, `?limit=` is the same as no `limit`. */
+/** Applies to the routes that are added after it. */
 export function addressRules(): AnyElysia {
-  return new Elysia().onTransform({ as: "global" }, ({ path, params, query }) => {
+  return new Elysia().onTransform({ as: "global" }, ({ path, params }) => {
     // Elysia gives null for a part that it cannot decode.
     if (Object.values(params ?? {}).includes(null as never)) {
       throw new TrialbookError("usage", `${path} is not percent-encoded UTF-8`, "Write a % in a name as %25.");
     }
-    if (!path.startsWith("/api/")) return;
-    for (const [name, value] of Object.entries(query ?? {})) if (value === "") delete query[name];
   });
 }

@@ -1,19 +1,22 @@
 // The Elysia app: the guard first, then each area's routes.
 import { type AnyElysia, Elysia } from "elysia";
 import { TrialbookError } from "../system/errors";
-import { adbRoutes } from "./adb/routes";
 import { addressRules } from "./addresses";
+import type { Asked } from "./api/route";
+import { answer } from "./api/route";
+import { apiRoutes, OPENAPI_PATH } from "./api/routes";
 import { assetRoutes } from "./assets";
-import { batchRoutes } from "./batches/routes";
-import { catalogRoutes } from "./catalog/routes";
-import { compareRoutes } from "./compare/routes";
+import { catalogPages } from "./catalog/routes";
+import { comparePages } from "./compare/routes";
 import type { WebContext } from "./context";
 import { errorResponse } from "./errors";
 import { json, noContent } from "./respond";
-import { launchRoutes } from "./runs/form";
-import { runRoutes } from "./runs/routes";
-import { described } from "./schemas";
-import { searchRoutes } from "./searches/routes";
+import { batchPages } from "./runs/batch";
+import { runFormRoutes } from "./runs/form";
+import { notesPages } from "./runs/notes";
+import { runPages } from "./runs/pages";
+import { runTablePages } from "./runs/table";
+import { searchPages } from "./searches/pages";
 
 export const MAX_BODY_BYTES = 2_000_000;
 
@@ -31,17 +34,20 @@ export async function createApp(context: WebContext): Promise<AnyElysia> {
     .onRequest(({ request }) => guard(context, request))
     .use(await assetRoutes())
     .use(addressRules())
-    .use(runRoutes(context))
-    .use(launchRoutes(context))
-    .use(adbRoutes(context))
-    .use(catalogRoutes(context))
-    .use(batchRoutes(context))
-    .use(compareRoutes(context))
-    .use(searchRoutes(context))
+    .use(runTablePages(context))
+    .use(notesPages(context))
+    .use(runPages(context))
+    .use(runFormRoutes(context))
+    .use(catalogPages(context))
+    .use(batchPages(context))
+    .use(comparePages(context))
+    .use(searchPages(context))
     .post("/demo", async () => noContent({ "hx-redirect": await context.startDemo() }))
-    // Loaded on request, to keep the server's start short.
-    .get("/api/v1/openapi.json", async () => json((await import("./openapi")).describeApi(app, context.base)), {
-      detail: described("This description"),
-    });
+    .get(OPENAPI_PATH, async () => json(await (await import("./api/openapi")).describeApi(context.base)));
+  for (const route of apiRoutes) {
+    const handle = ({ request, params }: Omit<Asked, "context">): Promise<Response> =>
+      answer(route, { context, request, params: params ?? {} });
+    app.route(route.method.toUpperCase(), route.path, handle, { parse: "none" });
+  }
   return app;
 }

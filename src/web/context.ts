@@ -1,22 +1,22 @@
-import type { Project } from "../catalog/project/project";
-import type { RunIndex } from "../query/index/run-index";
-import type { RunReader } from "../query/run/reader";
-import type { Home } from "../runs/home";
-import type { Env } from "../system/places";
+import type { IndexedCaller } from "../app/operation";
+import type { LiveCatalog } from "../catalog/experiments/catalog";
+import type { ReadOptions } from "../search/reading/read";
 import type { Access } from "./access";
 
-/** What routes are given. */
-export interface WebContext {
-  home: Home;
-  project: Project | undefined;
-  env: Env;
+/** What routes are given. It is the caller of the operations behind them. */
+export interface WebContext extends IndexedCaller {
   access: Access;
-  reader: RunReader;
-  index: RunIndex;
+  /** Empty where there is no project. */
+  catalog: Pick<LiveCatalog, "read" | "glance">;
   /** The path that pages are under, with a slash at both ends. */
   base: string;
   /** Holds what must be closed with the server. */
   resources: AsyncDisposableStack;
   /** Serves the demo beside this server, and gives the link to it. */
   startDemo(): Promise<string>;
+}
+
+/** An agent can reach this server over loopback, so the holdout is only for a reader with the token. */
+export function visibleTo({ access }: WebContext, request: Request): ReadOptions {
+  return { holdout: access.hasToken(request) };
 }

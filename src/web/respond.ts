@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { type ComponentChild, h } from "preact";
 import { render } from "preact-render-to-string";
 import { Layout, type PageFrame } from "../../views/layout";
+import type { Download } from "../app/reply";
 import { stringifyJson } from "../system/formats/json";
 import type { WebContext } from "./context";
 
@@ -20,8 +21,19 @@ const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-store
 
 const JSON_HEADERS = { ...COMMON, "content-type": "application/json" };
 
-export function json(value: unknown, status = 200): Response {
-  return new Response(stringifyJson(value), { status, headers: JSON_HEADERS });
+export function json(value: unknown, status = 200, headers: Record<string, string> = {}): Response {
+  return new Response(stringifyJson(value), { status, headers: { ...JSON_HEADERS, ...headers } });
+}
+
+/** Sent as it is made. */
+export function streamed({ mediaType, text, name }: Download): Response {
+  const headers = {
+    ...COMMON,
+    "content-type": mediaType,
+    ...(name && { "content-disposition": `attachment; filename="${name}"` }),
+  };
+  // Bun takes an async iterable as a body; the DOM's types do not know that.
+  return new Response(text as BodyInit, { headers });
 }
 
 /** With an ETag, and no body for a client that has it already. */
@@ -31,12 +43,6 @@ export function taggedJson(request: Request, value: unknown): Response {
   const headers = { ...JSON_HEADERS, etag, "cache-control": "no-cache" };
   const unchanged = request.headers.get("if-none-match")?.includes(etag);
   return unchanged ? new Response(null, { status: 304, headers }) : new Response(text, { headers });
-}
-
-/** JSON text of any length, sent as it is made. */
-export function streamedJson(pieces: AsyncIterable<string>): Response {
-  // Bun takes an async iterable as a body; the DOM's types do not know that.
-  return new Response(pieces as unknown as BodyInit, { headers: JSON_HEADERS });
 }
 
 function html(text: string, status: number): Response {

@@ -3,11 +3,14 @@ import { join } from "node:path";
 import { playDemo, writeDemo } from "../app/serving/demo";
 import { announceServer, DEFAULT_PORT } from "../app/serving/servers";
 import { accessToken } from "../app/serving/token";
+import type { Catalog } from "../catalog/experiments/catalog";
+import { LiveCatalog } from "../catalog/experiments/catalog";
 import type { Project } from "../catalog/project/project";
-import { RunIndex } from "../query/index/run-index";
+import { RunIndex } from "../query/run-index";
 import type { Home } from "../runs/home";
 import { errno, messageOf, TrialbookError } from "../system/errors";
 import { dataDir, type Env } from "../system/places";
+import { readWithSlurm, withoutBlockingOnSlurm } from "../system/slurm/queue";
 import { Access } from "./access";
 import { createApp, MAX_BODY_BYTES } from "./app";
 
@@ -69,11 +72,22 @@ async function serveDemo({ env, host }: ServerOptions, resources: AsyncDisposabl
   return link;
 }
 
+function refuseWithoutProject(): never {
+  const hint = "Start the server in a project's folder, or name one with --project.";
+  throw new TrialbookError("conflict", "this server has no project, so it has no experiments to launch", hint);
+}
+
+const noCatalog = async (): Promise<Catalog> => ({ experiments: [], errors: [] });
+
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { home, project, env, host, allowHosts = [] } = options;
   const base = normalBase(options.basePath);
   const token = accessToken(env);
-  const server = listen(options, async (request) => (await app).fetch(withoutBase(request, base)));
+  const server = listen(options, (request) => {
+    const respond = async (): Promise<Response> => (await app).fetch(withoutBase(request, base));
+    // Only a read can be made twice. A write that depends on Slurm's queue waits for it first.
+    return request.method === "GET" ? readWithSlurm(respond, true) : withoutBlockingOnSlurm(respond);
+  });
   const resources = new AsyncDisposableStack();
   resources.defer(() => void server.stop(true));
 
@@ -88,11 +102,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     resources,
     access: new Access({ token, host, allowHosts, private: options.private === true, serverKey, base }),
     index,
-    reader: index.reader,
+    cwd: project?.root ?? process.cwd(),
+    requireProject: () => project ?? refuseWithoutProject(),
+    catalog: project ? new LiveCatalog(project) : { read: noCatalog, glance: noCatalog },
     startDemo: () => (demoLink ??= serveDemo(options, resources)),
   });
   await app;
-  index.watch();
+  withoutBlockingOnSlurm(() => index.watch());
 
   const shown = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
   const url = `http://${shown.includes(":") ? `[${shown}]` : shown}:${server.port}${base}`;

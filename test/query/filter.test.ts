@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { completeFilter } from "../../src/query/filter/complete";
 import { fieldKey, parseField } from "../../src/query/filter/fields";
-import { RunIndex } from "../../src/query/index/run-index";
+import { RunIndex } from "../../src/query/run-index";
 import { Home } from "../../src/runs/home";
 import { cleanUp } from "../support/cleanup";
 import { Sandbox } from "../support/sandbox";
@@ -170,7 +169,7 @@ test("any soup of tokens is refused as a mistake, or else divides the runs with 
 
 test("completion offers names, then operators, then values, then joins", async () => {
   const { index } = indexOf(...varied);
-  const complete = (text: string) => index.read(({ vocabulary }) => completeFilter(vocabulary, text));
+  const complete = (text: string) => index.ask("completions", { where: text });
   expect(await complete("seed = 1 and (los")).toEqual({ from: 14, options: ["metrics.loss"] });
   expect((await complete("max(metrics.l")).options).toEqual(["max(metrics.loss)"]);
   expect((await complete("tags ")).options).toEqual(["contains", "not contains"]);

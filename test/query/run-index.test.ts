@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import Papa from "papaparse";
 import { indexPath } from "../../src/query/index/database";
-import { RunIndex } from "../../src/query/index/run-index";
+import { RunIndex } from "../../src/query/run-index";
 import { Home } from "../../src/runs/home";
 import { testWith } from "../support/needs";
 import { executable, printing, Sandbox, waitingFor } from "../support/sandbox";
@@ -170,14 +170,17 @@ test("an experiment's headline is its best condition's mean, with each seed once
   const last = run(3, 1, 5);
   run(4, 1, 0, { project: "another" });
   using index = new RunIndex(new Home(box.home), box.env);
-  expect((await index.experiments({ projectOrNone: "lab" })).get("fit")).toMatchObject({
+  expect((await index.ask("experiments", [{ projectOrNone: "lab" }])).get("fit")).toMatchObject({
     total: 6,
     states: { completed: 5, failed: 1 },
     last_run: { id: last.id },
-    headline: { metric: "loss", mean: 3, n: 2, params: { lr: 1 } },
   });
-  const highest = await index.experiments({ resultsOf: () => ({ loss: "max" }) });
-  expect(highest.get("fit")?.headline).toMatchObject({ mean: 5, n: 1 });
+  const [lowest, highest] = await index.ask("headlines", [
+    { scope: { experiment: "fit", projectOrNone: "lab" }, metric: "loss", goal: "min" },
+    { scope: { experiment: "fit" }, metric: "loss", goal: "max" },
+  ]);
+  expect(lowest).toMatchObject({ metric: "loss", mean: 3, n: 2, params: { lr: 1 } });
+  expect(highest).toMatchObject({ mean: 5, n: 1 });
   expect(await index.all({ conditions: [last.condition] })).toMatchObject([{ metric_stats: { loss: { max: 5 } } }]);
   expect(await index.all({ experiment: "fit' or '1'='1" })).toEqual([]);
 });

@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { Recorder } from "../../src/runner/process/recorder";
+import { OutputRecorder } from "../../src/runner/process/output";
+import { EventLog } from "../../src/runs/events/log";
 import { EventReader } from "../../src/runs/events/reader";
 import { EventWriter } from "../../src/runs/events/writer";
 import { Secrets } from "../../src/system/secrets";
@@ -83,11 +84,12 @@ test("the fast lane for metrics records what the general path does", async () =>
   const lines = await fc.sample(line, { seed: 7, numRuns: 1500 });
   const record = (blocks: string[]) => {
     const runDir = new Sandbox().project;
-    const recorder = new Recorder({ runDir, runId: ID, cwd: runDir, frozen: true, secrets: new Secrets({}) });
+    const log = new EventLog(runDir, ID, { secrets: new Secrets({}) });
+    const recorder = new OutputRecorder(log, { folders: { runDir, cwd: runDir, frozen: true } });
     for (const block of blocks) recorder.output("stdout", Buffer.from(block));
-    recorder.close();
+    log.writer.close();
     const chunk = readdirSync(runDir).find((file) => file.startsWith("events")) as string;
-    return [readFileSync(join(runDir, chunk), "utf8").replace(/"ts":"[^"]*"/g, ""), recorder.tally.metrics()];
+    return [readFileSync(join(runDir, chunk), "utf8").replace(/"ts":"[^"]*"/g, ""), log.tally.metrics()];
   };
   // A line that arrives in two blocks cannot take the fast lane.
   expect(record([lines.join("")])).toEqual(record(lines.flatMap((text) => [text.slice(0, 5), text.slice(5)])));

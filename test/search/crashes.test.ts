@@ -1,10 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { seededRandom } from "../../src/search/problems/params";
 import { findSearch } from "../../src/search/reading/find";
 import { listSearches } from "../../src/search/reading/read";
 import { type StatusRecord, timestamp } from "../../src/search/records/records";
+import { seededRandom } from "../../src/stats/random";
 import { ownerOf } from "../../src/system/ownership/liveness";
 import { isRunning, until } from "../support/until";
 import { BACKENDS, held, Lab, RISING, writes } from "./support";

@@ -1,10 +1,12 @@
 import { expect, test } from "bun:test";
-import { perturbConstants, perturbParams } from "../../src/search/agents/perturb";
+import { perturbConstants } from "../../src/search/agents/perturb";
 import { contest } from "../../src/search/engine/contest";
 import { nextAttempt, nextFollowUp, type Situation } from "../../src/search/engine/policy";
-import { admits, type ParamSpace, seededRandom } from "../../src/search/problems/params";
 import { blinded, type Candidate, type Confirmation } from "../../src/search/records/candidate";
 import { layered } from "../../src/search/settings/settings";
+import { seededRandom } from "../../src/stats/random";
+import type { ParamSpace } from "../../src/stats/space";
+import { admits, perturbParams } from "../../src/stats/space";
 import { candidate } from "./support";
 
 function judged(one: Candidate, order: number, accepted = true, against: string | null = null): Candidate {

@@ -5,7 +5,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Run } from "../../src/query/run/run";
 import type { Details } from "../../src/reports/details";
-import type { Failure } from "../../src/reports/failure";
+import type { ExperimentSheet } from "../../src/reports/notebook";
 import type { Entry } from "../../src/reports/overview";
 import { formatPairs, formatValue, fullValue, headline, shortId } from "../../src/text/format";
 import { address } from "../addresses";
@@ -145,22 +145,7 @@ export function ExperimentView({ details, actions, allRuns }: ExperimentProps): 
   );
 }
 
-export interface ExperimentPageProps {
-  details: Details;
-  failures: Failure[];
-  /** It is in the server's own project, and not in another of its sources, so it can be run and branched. */
-  own: boolean;
-  /** Selects its runs in the run table. */
-  runsFilter: string;
-}
-
-export function ExperimentPage({
-  details,
-  failures,
-  own,
-  runsFilter,
-  url,
-}: ExperimentPageProps & Refresh): JSX.Element {
+export function ExperimentPage({ details, failures, own, runsFilter, url }: ExperimentSheet & Refresh): JSX.Element {
   const { id } = details;
   const actions = (
     <>

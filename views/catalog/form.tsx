@@ -1,7 +1,7 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
-import type { Failure } from "../../src/reports/failure";
+import type { Failure } from "../../src/system/errors";
 import { FailureNotice } from "./parts";
 
 export interface NewFormProps {

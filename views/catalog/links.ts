@@ -1,7 +1,8 @@
 // Where things are: on a server, or in a snapshot, which is one page and has no runs to open.
 import { createContext } from "preact";
+import type { CompareView } from "../../src/query/compare/comparison";
 import { address } from "../addresses";
-import { type CompareView, compareUrl } from "../compare/query";
+import { compareUrl } from "../compare/query";
 
 export interface Links {
   experiment(id: string): string;

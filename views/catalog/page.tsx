@@ -2,28 +2,13 @@
 /** @jsxImportSource preact */
 // The catalog's page, as a list or as a graph.
 import type { JSX } from "preact";
-import type { Failure } from "../../src/reports/failure";
-import type { Entry, Graph } from "../../src/reports/overview";
+import type { CatalogView, ListView } from "../../src/reports/notebook";
 import { plural } from "../../src/text/format";
 import { address } from "../addresses";
 import { DemoButton, Pager, polling } from "../parts";
 import { LineageGraph } from "./graph";
 import { CatalogTable } from "./list";
 import { CatalogFailures } from "./parts";
-
-export interface ListView {
-  query: string;
-  entries: Entry[];
-  matches: number;
-  offset: number;
-  pageSize: number;
-}
-
-export interface CatalogPageProps {
-  total: number;
-  failures: Failure[];
-  view: ListView | { graph: Graph; focus?: string };
-}
 
 /** Where a page refreshes itself from. The server answers 204 there until the contents change. */
 export interface Refresh {
@@ -65,7 +50,7 @@ function List({ query, entries, matches, offset, pageSize }: ListView): JSX.Elem
   );
 }
 
-export function CatalogPage({ total, failures, view, url }: CatalogPageProps & Refresh): JSX.Element {
+export function CatalogPage({ total, failures, view, url }: CatalogView & Refresh): JSX.Element {
   const isGraph = "graph" in view;
   return (
     <div id="catalog" {...polling(url, "2s")}>

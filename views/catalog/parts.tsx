@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Outcome } from "../../src/reports/experiment-runs";
-import type { Failure } from "../../src/reports/failure";
+import type { Failure } from "../../src/system/errors";
 import { formatValue, plural } from "../../src/text/format";
 import { Age } from "../parts";
 import { LinksContext, snapshotLinks } from "./links";

@@ -2,11 +2,11 @@
 /** @jsxImportSource preact */
 // The instances on which the leader and a rival differ, each linked to both transcripts.
 import type { JSX } from "preact";
-import type { Comparison, FlipSide, Flips } from "../../src/query/compare/comparison";
+import type { CompareView, Comparison, FlipSide, Flips } from "../../src/query/compare/comparison";
 import { describeFlips, labelsOf } from "../../src/query/compare/words";
 import { clip, formatValue } from "../../src/text/format";
 import { transcriptUrl } from "../addresses";
-import { type CompareView, compareUrl } from "./query";
+import { compareUrl } from "./query";
 
 const PAGE_SIZE = 200;
 const MOST_RIVALS = 30;

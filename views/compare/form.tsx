@@ -2,7 +2,8 @@
 /** @jsxImportSource preact */
 // The forms that change a comparison's address.
 import type { JSX } from "preact";
-import { type CompareView, pairsOf } from "./query";
+import type { CompareView } from "../../src/query/compare/comparison";
+import { pairsOf } from "./query";
 
 type Option = [value: string, label: string];
 

@@ -2,14 +2,15 @@
 /** @jsxImportSource preact */
 // The page of a comparison. While runs are under way, the part under the form refreshes.
 import type { JSX } from "preact";
-import type { ComparedCondition, Comparison, TopUp } from "../../src/query/compare/comparison";
+import type { ComparedCondition, CompareView, Comparison, TopUp } from "../../src/query/compare/comparison";
+import { heatMapAxes, heatMapParams } from "../../src/query/compare/heat-map";
 import { describeMetric } from "../../src/query/compare/words";
 import { plural, shortId } from "../../src/text/format";
 import { address } from "../addresses";
 import { polling } from "../parts";
 import { AxesForm, CompareForm, type Offered } from "./form";
-import { HeatMap, heatMapAxes, heatMapParams } from "./pictures";
-import { type CompareView, compareUrl } from "./query";
+import { HeatMap } from "./pictures";
+import { compareUrl } from "./query";
 import { ComparisonTable, Notes, Verdict } from "./table";
 
 export interface ComparePageProps extends Offered {

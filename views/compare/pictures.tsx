@@ -4,38 +4,10 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { ComparedCondition, Comparison } from "../../src/query/compare/comparison";
 import type { Curves } from "../../src/query/compare/curves";
-import { NOTHING, Rounding, settingOf } from "../../src/query/compare/words";
+import { axisValues } from "../../src/query/compare/heat-map";
+import { Rounding, settingOf } from "../../src/query/compare/words";
 import { clip } from "../../src/text/format";
 import { Chart } from "../chart";
-
-const MOST_VALUES = 40;
-
-/** Numbers in order, then text, then its absence. */
-function valuesOf({ conditions }: Comparison, name: string): string[] {
-  const rank = (value: string): number => (value === NOTHING ? 2 : Number(Number.isNaN(Number(value))));
-  return [...new Set(conditions.map((row) => settingOf(row, name)))].sort(
-    (a, b) => rank(a) - rank(b) || Number(a) - Number(b) || a.localeCompare(b, "en", { numeric: true }),
-  );
-}
-
-/** The params that have few enough values to be an axis, those with the most first. A baseline's origin is not one. */
-export function heatMapParams(comparison: Comparison): string[] {
-  const { varying, experiment } = comparison;
-  return varying
-    .filter((name) => experiment === null || name !== "experiment")
-    .map((name) => ({ name, size: valuesOf(comparison, name).length }))
-    .filter(({ size }) => size <= MOST_VALUES)
-    .sort((a, b) => b.size - a.size)
-    .map(({ name }) => name);
-}
-
-export function heatMapAxes(comparison: Comparison, x?: string, y?: string): [x: string, y: string] | undefined {
-  const names = heatMapParams(comparison);
-  const across = names.find((name) => name === x) ?? names.find((name) => name !== y);
-  const others = names.filter((name) => name !== across);
-  const down = others.find((name) => name === y) ?? others[0];
-  return across === undefined || down === undefined ? undefined : [across, down];
-}
 
 interface HeatMapProps {
   comparison: Comparison;
@@ -62,7 +34,7 @@ export function HeatMap({ comparison, axes: [x, y], children }: HeatMapProps): J
       </td>
     );
   };
-  const columns = valuesOf(comparison, x);
+  const columns = axisValues(comparison, x);
   return (
     <figure class="chart heat-map">
       <figcaption>
@@ -81,7 +53,7 @@ export function HeatMap({ comparison, axes: [x, y], children }: HeatMapProps): J
             </tr>
           </thead>
           <tbody>
-            {valuesOf(comparison, y).map((down) => (
+            {axisValues(comparison, y).map((down) => (
               <tr>
                 <th scope="row">{clip(down, 24)}</th>
                 {columns.map((across) => cell(cells.get(JSON.stringify([across, down]))?.[0]))}

@@ -1,13 +1,4 @@
-// The address of a comparison, which holds its whole request.
-import type { CompareRequest } from "../../src/query/compare/comparison";
-
-export interface CompareView extends CompareRequest {
-  /** The heat map's params. */
-  x?: string;
-  y?: string;
-  format?: string;
-  offset?: number;
-}
+import type { CompareView } from "../../src/query/compare/comparison";
 
 export function pairsOf(view: CompareView): [name: string, value: string][] {
   return Object.entries(view).flatMap(([name, given]) =>

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { describeMetric } from "../../src/query/compare/words";
 import type { CompareBlock } from "../../src/reports/compare-block";
-import type { Block, Cell, LineBlock, Report } from "../../src/reports/report";
+import type { Block, LineBlock, Report, ReportCell } from "../../src/reports/report";
 import type { RunsBlock } from "../../src/reports/runs-block";
 import { plural } from "../../src/text/format";
 import { LinksContext } from "../catalog/links";
@@ -123,7 +123,7 @@ function BlockView({ block }: { block: Block }): JSX.Element {
   }
 }
 
-export function CellView({ cell: { block, failure } }: { cell: Cell }): JSX.Element {
+export function CellView({ cell: { block, failure } }: { cell: ReportCell }): JSX.Element {
   return (
     <div class="block">
       <div>

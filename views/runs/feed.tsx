@@ -2,32 +2,10 @@
 /** @jsxImportSource preact */
 // The event feed. New rows replace a sentinel at its end, so rows that are on screen never move.
 import type { JSX } from "preact";
+import type { FeedRow, FeedWindow } from "../../src/query/events/feed";
 import { plural } from "../../src/text/format";
 import { address, eventUrl } from "../addresses";
 import { Ansi } from "../ansi";
-
-export interface FeedRow {
-  seq: number;
-  ts: string;
-  type: string;
-  level: string | undefined;
-  text: string;
-  /** One drawing of a progress bar. */
-  partial: boolean;
-  elided: boolean;
-}
-
-export interface FeedProps {
-  id: string;
-  /** Set in the log: what its lines were searched for, if anything. */
-  q: string | undefined;
-  rows: FeedRow[];
-  /** Events before the first row that were left out, or that a search has yet to look at. */
-  gap: { after: number; before: number; searching: boolean } | undefined;
-  live: boolean;
-  /** The last seq that the rows cover. */
-  last: number;
-}
 
 /** Fetches an event whose bulky fields were elided. A refresh of the page leaves it open. */
 export function ShowWhole({ id, seq }: { id: string; seq: number }): JSX.Element {
@@ -82,7 +60,7 @@ export function EventRow({ id, row, q, current }: RowProps): JSX.Element {
   );
 }
 
-function Gap({ id, q, gap }: FeedProps): JSX.Element | null {
+function Gap({ id, q, gap }: FeedWindow): JSX.Element | null {
   if (!gap) return null;
   const earlier = {
     "hx-get": address(`runs/${id}/feed`, { after: gap.after, before: gap.before, q }),
@@ -103,7 +81,7 @@ function Gap({ id, q, gap }: FeedProps): JSX.Element | null {
   );
 }
 
-export function EarlierEvents(feed: FeedProps): JSX.Element {
+export function EarlierEvents(feed: FeedWindow): JSX.Element {
   return (
     <>
       <Gap {...feed} />
@@ -114,7 +92,7 @@ export function EarlierEvents(feed: FeedProps): JSX.Element {
   );
 }
 
-export function LaterEvents(feed: FeedProps): JSX.Element {
+export function LaterEvents(feed: FeedWindow): JSX.Element {
   const next = address(`runs/${feed.id}/feed`, { after: feed.last, q: feed.q });
   return (
     <>
@@ -125,7 +103,7 @@ export function LaterEvents(feed: FeedProps): JSX.Element {
 }
 
 /** `feed` is left out of a refresh, which does not touch the rows. */
-export function Feed({ label, feed }: { label: string; feed: FeedProps | undefined }): JSX.Element {
+export function Feed({ label, feed }: { label: string; feed: FeedWindow | undefined }): JSX.Element {
   const earlier = feed && address(`runs/${feed.id}/feed`, { after: -1, q: feed.q });
   return (
     <div

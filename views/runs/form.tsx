@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // The form that starts an experiment, and the list to choose one from.
 import type { JSX } from "preact";
-import type { Field, LaunchForm } from "../../src/app/running/run-form";
+import type { FormField, RunForm } from "../../src/app/running/run-form";
 import type { Experiment } from "../../src/catalog/experiments/experiment";
 import { clip, formatDuration, fullValue, plural } from "../../src/text/format";
 import { address } from "../addresses";
@@ -13,7 +13,7 @@ export interface Refusal {
   hint: string | null;
 }
 
-function Input({ field: { key, spec, text, choices, error }, id }: { field: Field; id: string }): JSX.Element {
+function Input({ field: { key, spec, text, choices, error }, id }: { field: FormField; id: string }): JSX.Element {
   const common = { id, name: key, "aria-describedby": `${id}-help`, "aria-invalid": error !== undefined };
   if (choices) {
     return (
@@ -36,7 +36,7 @@ function Input({ field: { key, spec, text, choices, error }, id }: { field: Fiel
   return <input {...free} value={text} />;
 }
 
-function Fields({ fields, group, checked }: { fields: Field[]; group: string; checked: boolean }): JSX.Element {
+function Fields({ fields, group, checked }: { fields: FormField[]; group: string; checked: boolean }): JSX.Element {
   return (
     <div class="fields">
       {fields.map((given, index) => {
@@ -66,7 +66,7 @@ function Fields({ fields, group, checked }: { fields: Field[]; group: string; ch
   );
 }
 
-export function EquivalentCommand({ form }: { form: LaunchForm }): JSX.Element {
+export function EquivalentCommand({ form }: { form: RunForm }): JSX.Element {
   if (form.command) {
     return (
       <>
@@ -78,16 +78,21 @@ export function EquivalentCommand({ form }: { form: LaunchForm }): JSX.Element {
   return <p class="muted">{[...form.params, ...form.counts].find(({ error }) => error)?.error}.</p>;
 }
 
-interface LaunchFormProps {
-  form: LaunchForm;
+interface RunFormProps {
+  form: RunForm;
   /** Whether the reader has the token. */
   allowed: boolean;
   /** Set once it has been sent: fields then show their errors. */
   checked?: boolean;
   refusal?: Refusal;
+  /** What must be agreed to before it starts. */
+  question?: string;
 }
 
-export function LaunchFormView({ form, allowed, checked = false, refusal }: LaunchFormProps): JSX.Element {
+/** What the button that agrees sends. */
+export const agreementTo = ({ command = "" }: RunForm): string => Bun.hash(command).toString(36);
+
+export function RunFormView({ form, allowed, checked = false, refusal, question }: RunFormProps): JSX.Element {
   const { experiment, workload } = form;
   const preview = {
     "hx-post": "launch/command",
@@ -132,6 +137,14 @@ export function LaunchFormView({ form, allowed, checked = false, refusal }: Laun
           {refusal.message}. {refusal.hint}
         </p>
       )}
+      {question && (
+        <p class="notice warn" role="alert">
+          {question}{" "}
+          <button type="submit" name="yes" value={agreementTo(form)}>
+            Yes, start {plural(form.runs, "run")}
+          </button>
+        </p>
+      )}
       <input type="hidden" name="experiment" value={experiment.id} />
       <div class="columns">
         <div class="stack">
@@ -165,7 +178,13 @@ export function LaunchFormView({ form, allowed, checked = false, refusal }: Laun
   );
 }
 
-export function LaunchPicker({ experiments, errors }: { experiments: Experiment[]; errors: Refusal[] }): JSX.Element {
+export function ExperimentPicker({
+  experiments,
+  errors,
+}: {
+  experiments: Experiment[];
+  errors: Refusal[];
+}): JSX.Element {
   return (
     <>
       <header class="page-head">

@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // The first page. Only the part under the toolbar refreshes, so nothing that is being typed or chosen is disturbed.
 import type { JSX } from "preact";
-import type { Progress } from "../../src/query/index/keeper";
+import type { IndexProgress } from "../../src/query/index/keeper";
 import type { RunTable } from "../../src/query/table/table";
 import { plural } from "../../src/text/format";
 import { DemoButton, Problems, polling } from "../parts";
@@ -13,7 +13,7 @@ export interface ResultsProps {
   pageSize: number;
   /** Or what is wrong with the view. */
   table: RunTable | { message: string; hint: string | null };
-  progress: Progress | undefined;
+  progress: IndexProgress | undefined;
   /** How many runs matched when the rows that are being held were chosen. */
   seen?: number;
 }
@@ -74,7 +74,7 @@ function Footer({ view, pageSize, table }: ResultsProps & { table: RunTable }): 
   );
 }
 
-export function Results(props: ResultsProps): JSX.Element {
+export function RunResults(props: ResultsProps): JSX.Element {
   const { view, table, progress } = props;
   if ("message" in table) {
     return (
@@ -191,7 +191,7 @@ export function RunListPage(props: RunListProps): JSX.Element {
         )}
       </header>
       <Toolbar view={props.view} invalid={"message" in props.table} />
-      <Results {...props} />
+      <RunResults {...props} />
     </div>
   );
 }

@@ -2,13 +2,14 @@
 /** @jsxImportSource preact */
 // A run's output as a terminal shows it, and one event among its neighbours.
 import type { JSX } from "preact";
+import type { FeedRow, FeedWindow } from "../../src/query/events/feed";
 import { eventUrl } from "../addresses";
 import { Card } from "../parts";
-import { EventRow, Feed, type FeedProps, type FeedRow, WholeEvent, type WholeEventProps } from "./feed";
+import { EventRow, Feed, WholeEvent, type WholeEventProps } from "./feed";
 
 export const LONGEST_SEARCH = 500;
 
-export function Log({ id, q, feed }: { id: string; q: string; feed: FeedProps | undefined }): JSX.Element {
+export function Log({ id, q, feed }: { id: string; q: string; feed: FeedWindow | undefined }): JSX.Element {
   return (
     <section class="card terminal" id="log">
       <form class="toolbar" id="search" action={`runs/${id}/log`} hx-morph-skip="">

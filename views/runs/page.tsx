@@ -1,6 +1,7 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 import type { JSX } from "preact";
+import type { FeedWindow } from "../../src/query/events/feed";
 import type { RepeatCommands } from "../../src/query/run/command";
 import type { RunContents, RunDetail } from "../../src/query/run/run";
 import { formatValue, fullValue, plural } from "../../src/text/format";
@@ -9,17 +10,17 @@ import { Chart, ChartControls } from "../chart";
 import { Card, Command, Facts, Value } from "../parts";
 import { Artifacts } from "./artifacts";
 import { loggedFacts, runFacts } from "./facts";
-import { Feed, type FeedProps } from "./feed";
+import { Feed } from "./feed";
 import { Notes } from "./notes";
 
 export interface OverviewProps {
   run: RunDetail;
   commands: RepeatCommands;
   /** Whether the launch form can start this run's experiment. */
-  launchable: boolean;
+  startable: boolean;
   contents: RunContents | undefined;
   /** Left out of a refresh, which does not touch the feed. */
-  feed: FeedProps | undefined;
+  feed: FeedWindow | undefined;
 }
 
 /** The facts that are ids, and where their pages are. */
@@ -60,10 +61,10 @@ function Metrics({ run }: { run: RunDetail }): JSX.Element {
   );
 }
 
-function Repeat({ run, commands, launchable }: OverviewProps): JSX.Element {
+function Repeat({ run, commands, startable }: OverviewProps): JSX.Element {
   const form = address("launch", { experiment: run.experiment, from: run.id });
   return (
-    <Card title="Repeat" aside={launchable && <a href={form}>Change and launch</a>}>
+    <Card title="Repeat" aside={startable && <a href={form}>Change and launch</a>}>
       {commands.frozen && (
         <>
           <p class="muted caption">From its frozen source</p>

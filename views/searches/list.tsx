@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import type { Curve } from "../../src/search/reading/progress";
 import type { SearchView } from "../../src/search/reading/read";
-import type { Problem } from "../../src/system/errors";
+import type { Damage } from "../../src/system/errors";
 import { formatDuration } from "../../src/text/format";
 import { address } from "../addresses";
 import { Age, Command, Problems, polling, State } from "../parts";
@@ -22,7 +22,7 @@ export interface ProblemGroup {
 
 interface SearchListProps {
   groups: ProblemGroup[];
-  problems: Problem[];
+  problems: Damage[];
   /** The one problem that is shown. */
   only: string | undefined;
 }

@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // One search: where it stands, its scores over time, and its candidates.
 import type { ComponentChildren, JSX } from "preact";
-import type { Progress } from "../../src/search/reading/progress";
+import type { ScoreProgress } from "../../src/search/reading/progress";
 import type { SearchDetail } from "../../src/search/reading/read";
 import { formatDuration } from "../../src/text/format";
 import { address } from "../addresses";
@@ -13,7 +13,7 @@ import { Tree } from "./tree";
 
 interface SearchPageProps {
   search: SearchDetail;
-  progress: Progress;
+  progress: ScoreProgress;
   offset: number;
   /** The search has a holdout, and the reader has no token. */
   holdoutHidden: boolean;

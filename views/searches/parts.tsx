@@ -2,10 +2,11 @@
 /** @jsxImportSource preact */
 // What the search pages share.
 import type { JSX } from "preact";
+import type { ChartSeries } from "../../src/query/series/chart";
 import type { Curve } from "../../src/search/reading/progress";
-import type { Measure, SearchView } from "../../src/search/reading/read";
+import type { ScoreSpread, SearchView } from "../../src/search/reading/read";
 import { formatValue } from "../../src/text/format";
-import { Chart, type ChartSeries } from "../chart";
+import { Chart } from "../chart";
 
 export function goalOf({ metric, higher_is_better }: Pick<SearchView, "metric" | "higher_is_better">): string {
   return `${metric}, ${higher_is_better ? "higher" : "lower"} is better`;
@@ -23,11 +24,11 @@ export function dollars(usd: number): string {
 }
 
 /** How many scores there are, and their standard deviation. */
-export function evidenceOf({ n, spread }: Measure): string {
+export function evidenceOf({ n, spread }: ScoreSpread): string {
   return n === 0 ? "" : `n = ${n}${spread ? `, sd ${formatValue(Number(spread.toPrecision(2)))}` : ""}`;
 }
 
-export function Holdout({ holdout }: Pick<Measure, "holdout">): JSX.Element {
+export function Holdout({ holdout }: Pick<ScoreSpread, "holdout">): JSX.Element {
   return holdout?.error ? <span title={holdout.error}>failed</span> : <Score value={holdout?.score} />;
 }
 

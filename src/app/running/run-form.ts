@@ -2,7 +2,7 @@
 import { type Experiment, readExperiment } from "../../catalog/experiments/experiment";
 import type { Project } from "../../catalog/project/project";
 import { gridValues, LARGE_SWEEP } from "../../catalog/workload/grid";
-import { type ParamSpec, valueProblem } from "../../catalog/workload/param-specs";
+import { type ParamSpec, valueFlaw } from "../../catalog/workload/param-specs";
 import { findSpec, readValue } from "../../catalog/workload/params";
 import { readWorkload, type Workload } from "../../catalog/workload/workload";
 import { runCommand, typedValue } from "../../query/run/command";
@@ -10,11 +10,11 @@ import { MAX_BATCH_RUNS } from "../../runner/planning/plan";
 import { MAX_JOBS } from "../../runs/batch/record";
 import { TrialbookError } from "../../system/errors";
 import type { Json, JsonObject } from "../../system/formats/json";
-import type { LaunchRequest } from "./run";
+import type { RunInput } from "./request";
 
 const PARAM_PREFIX = "param.";
 
-export interface Field {
+export interface FormField {
   /** Its name in the form. */
   key: string;
   spec: ParamSpec;
@@ -25,14 +25,14 @@ export interface Field {
   error?: string;
 }
 
-export interface LaunchForm {
+export interface RunForm {
   experiment: Experiment;
   workload: Workload | undefined;
-  params: Field[];
+  params: FormField[];
   /** Replicates, the first seed and jobs. */
-  counts: Field[];
+  counts: FormField[];
   /** Undefined while a field has an error. */
-  request: LaunchRequest | undefined;
+  request: RunInput | undefined;
   command: string | undefined;
   /** How many runs the request asks for. */
   runs: number;
@@ -54,7 +54,7 @@ function fieldText(spec: ParamSpec, value: Json | undefined): string {
   return isText && readValue(spec, value) === value ? value : typedValue(value);
 }
 
-function choicesOf(spec: ParamSpec): Field["choices"] {
+function fieldChoices(spec: ParamSpec): FormField["choices"] {
   const values = spec.type === "bool" ? [true, false] : spec.values;
   const all = values && spec.default === null && !values.includes(null) ? [null, ...values] : values;
   return all?.map((value) => ({
@@ -64,26 +64,26 @@ function choicesOf(spec: ParamSpec): Field["choices"] {
 }
 
 /** An empty field stands for the default. */
-function valuesOf({ spec, text, choices, inGrid }: Field): (Json | undefined)[] {
+function valuesOf({ spec, text, choices, inGrid }: FormField): (Json | undefined)[] {
   if (inGrid && choices) return choices.map((choice) => readValue(spec, choice.text));
   if (text.trim() === "") return [spec.default];
   return inGrid ? gridValues(spec, text) : [readValue(spec, text)];
 }
 
 /** Its value or, in a grid, its values. Says what is wrong in the field's `error`. */
-function readField(field: Field, [least, most] = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY]): Json[] {
+function readField(field: FormField, [least, most] = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY]): Json[] {
   const { spec } = field;
-  const problemOf = (value: Json | undefined): string | undefined => {
+  const flawOf = (value: Json | undefined): string | undefined => {
     if (value === undefined) return "is required";
     if (typeof value === "number" && value < least) return `must be at least ${least}`;
     if (typeof value === "number" && value > most) return `must be at most ${most}`;
-    return valueProblem(spec, value);
+    return valueFlaw(spec, value);
   };
   try {
     const values = valuesOf(field);
-    const problem = values.length === 0 ? "has no values" : values.map(problemOf).find(Boolean);
-    if (!problem) return values as Json[];
-    field.error = `${spec.name} ${problem}`;
+    const flaw = values.length === 0 ? "has no values" : values.map(flawOf).find(Boolean);
+    if (!flaw) return values as Json[];
+    field.error = `${spec.name} ${flaw}`;
   } catch (error) {
     if (!(error instanceof TrialbookError)) throw error;
     field.error = error.message;
@@ -92,16 +92,16 @@ function readField(field: Field, [least, most] = [Number.NEGATIVE_INFINITY, Numb
 }
 
 /** A field has its text from `typed`, or else its value from `initial`, or else its default. */
-export function readLaunchForm(project: Project, typed: URLSearchParams, initial: JsonObject = {}): LaunchForm {
+export function readRunForm(project: Project, typed: URLSearchParams, initial: JsonObject = {}): RunForm {
   const experiment = readExperiment(project, typed.get("experiment") ?? "");
   const workload = readWorkload(experiment.dir);
   const specs = workload?.params ?? [];
   // workload.yaml may have lost a param since the form was drawn.
   for (const key of typed.keys()) if (key.startsWith(PARAM_PREFIX)) findSpec(specs, key.slice(PARAM_PREFIX.length));
-  const field = (key: string, spec: ParamSpec, value: Json | undefined): Field => {
+  const field = (key: string, spec: ParamSpec, value: Json | undefined): FormField => {
     // Browsers send a text area's lines with CRLF.
     const text = typed.get(key)?.replaceAll("\r\n", "\n") ?? fieldText(spec, value);
-    return { key, spec, text, choices: choicesOf(spec) };
+    return { key, spec, text, choices: fieldChoices(spec) };
   };
   const params = specs.map((spec) => ({
     ...field(PARAM_PREFIX + spec.name, spec, Object.hasOwn(initial, spec.name) ? initial[spec.name] : spec.default),

@@ -1,19 +1,18 @@
 // Runs more seeds of conditions that the home knows, from their frozen sources.
+
+import { z } from "zod";
 import { checkBatchSize, slotsFor } from "../../runner/planning/plan";
 import { batchOf, planLike } from "../../runner/planning/replan";
-import { NothingToRun, submitDetached } from "../../runner/planning/submit";
+import { NothingToRun } from "../../runner/planning/submit";
 import type { BatchRecord } from "../../runs/batch/record";
 import { readCondition } from "../../runs/conditions";
 import { runsOfCondition } from "../../runs/find";
 import type { Home } from "../../runs/home";
 import { readRunRecord } from "../../runs/run/record";
 import { TrialbookError } from "../../system/errors";
-import type { Env } from "../../system/places";
-
-export interface TopUpRequest {
-  conditions: string[];
-  seeds: number[];
-}
+import { operation } from "../operation";
+import { shaped, string, strings } from "../reply";
+import { catchUpWithSlurm, dispatch } from "./dispatch";
 
 /** The batch of the condition's newest run, whose workload and settings the new runs take. */
 function latestBatch(home: Home, condition: string): BatchRecord {
@@ -24,25 +23,35 @@ function latestBatch(home: Home, condition: string): BatchRecord {
   throw new TrialbookError("not_found", `${home.root} has no run of the condition "${condition}"`, hint);
 }
 
-/** Starts, detached, the pairs that have no completed or live run: one batch for each source. `batch` is the first. */
-export async function topUp(
-  home: Home,
-  request: TopUpRequest,
-  env: Env,
-): Promise<{ batch: string; batches: string[] }> {
-  const [conditions, seeds] = [[...new Set(request.conditions)], [...new Set(request.seeds)]];
-  checkBatchSize(conditions.length * seeds.length);
-  const latest = conditions.map((condition) => ({ condition, batch: latestBatch(home, condition) }));
-  const plans = [...Map.groupBy(latest, ({ batch }) => `${batch.source} ${batch.experiment}`).values()].map((group) => {
-    const newest = group.reduce((best, next) => (next.batch.id > best.batch.id ? next : best));
-    const slots = slotsFor(
-      group.map(({ condition }) => condition),
-      seeds,
+const HINT = "conditions and seeds go together, and with nothing else";
+
+/** Starts the pairs that have no completed or live run: one batch for each source. `batch` is the first. */
+export const topUp = operation({
+  summary: "Run more seeds of conditions, from their frozen sources",
+  input: z.object({
+    conditions: z.array(z.string()).min(1).describe(`conditions' ids, to run from their frozen sources; ${HINT}`),
+    seeds: z.array(z.int().min(0)).min(1).describe(`the seeds for those conditions, such as [4, 5]; ${HINT}`),
+  }),
+  reply: shaped<{ batch: string; batches: string[] }>(() => ({ batch: string, batches: strings })),
+  async run(caller, request) {
+    const { home, env } = caller;
+    await catchUpWithSlurm(caller);
+    const [conditions, seeds] = [[...new Set(request.conditions)], [...new Set(request.seeds)]];
+    checkBatchSize(conditions.length * seeds.length);
+    const latest = conditions.map((condition) => ({ condition, batch: latestBatch(home, condition) }));
+    const plans = [...Map.groupBy(latest, ({ batch }) => `${batch.source} ${batch.experiment}`).values()].map(
+      (group) => {
+        const newest = group.reduce((best, next) => (next.batch.id > best.batch.id ? next : best));
+        const slots = slotsFor(
+          group.map(({ condition }) => condition),
+          seeds,
+        );
+        return planLike(home, newest.batch, slots, "missing", { env });
+      },
     );
-    return planLike(home, newest.batch, slots, "missing", { env });
-  });
-  const batches: string[] = [];
-  for (const plan of plans) if (plan.slots.length > 0) batches.push((await submitDetached(home, plan, env)).id);
-  if (!batches[0]) throw new NothingToRun();
-  return { batch: batches[0], batches };
-}
+    const batches: string[] = [];
+    for (const plan of plans) if (plan.slots.length > 0) batches.push((await dispatch(caller, plan)).batch);
+    if (!batches[0]) throw new NothingToRun(conditions.length * seeds.length);
+    return { batch: batches[0], batches };
+  },
+});

@@ -7,7 +7,7 @@ import type { JsonObject } from "../../system/formats/json";
 import type { Project } from "../project/project";
 import { type Experiment, enclosingExperiment, hasFolder, readExperiment } from "./experiment";
 import { formatId } from "./id-format";
-import { pathProblem } from "./ids";
+import { pathFlaw } from "./ids";
 import { METADATA_FILE, metadataText, parseMetadata } from "./metadata";
 import { FROZEN_RUN_SH, notesTemplate, PLAIN_RUN_SH, WORKLOAD_YAML } from "./stubs";
 
@@ -35,9 +35,9 @@ function checkedId(project: Project, slug: string, now: Date): string {
   }
   const id = formatId(project.idFormat, slug, now);
   const tooLong = id.split("/").some((part) => Buffer.byteLength(part) > 255);
-  const problem = tooLong ? "a folder's name is over 255 bytes" : pathProblem(id);
+  const flaw = tooLong ? "a folder's name is over 255 bytes" : pathFlaw(id);
   const hint = "Choose another slug, or change experiment_format.";
-  if (problem) throw new TrialbookError("usage", `"${id}" cannot be an id: ${problem}`, hint);
+  if (flaw) throw new TrialbookError("usage", `"${id}" cannot be an id: ${flaw}`, hint);
   if (id.split("/").includes(METADATA_FILE, 1)) {
     throw new TrialbookError("usage", `"${id}" cannot be an id: no folder may be named ${METADATA_FILE}`, hint);
   }
@@ -49,8 +49,8 @@ function checkedId(project: Project, slug: string, now: Date): string {
 
 function checkedFiles({ plain, files }: NewExperiment, title: string): [string, GivenFile][] {
   for (const path of Object.keys(files ?? {})) {
-    const problem = path === METADATA_FILE ? "it is written for you" : pathProblem(path);
-    if (problem) throw new TrialbookError("usage", `a new experiment cannot be given "${path}": ${problem}`);
+    const flaw = path === METADATA_FILE ? "it is written for you" : pathFlaw(path);
+    if (flaw) throw new TrialbookError("usage", `a new experiment cannot be given "${path}": ${flaw}`);
   }
   return Object.entries({
     "README.md": { content: notesTemplate(title) },

@@ -5,7 +5,7 @@ import { suggest, TrialbookError } from "../../system/errors";
 import { confinedFile, hasRealFolder } from "../project/confined";
 import { readText } from "../project/plain-yaml";
 import type { Project } from "../project/project";
-import { pathProblem } from "./ids";
+import { pathFlaw } from "./ids";
 import { METADATA_FILE, type Metadata, parseMetadata } from "./metadata";
 
 export interface Experiment extends Metadata {
@@ -50,9 +50,8 @@ export function* findExperiments(project: Project): Generator<Found> {
 export function readFound(project: Project, { id, stats }: Found): Experiment {
   const dir = `${project.experimentsDir}/${id}`;
   const path = `${dir}/${METADATA_FILE}`;
-  const problem = pathProblem(id);
-  if (problem)
-    throw new TrialbookError("invalid", `${path}: "${id}" cannot be an id: ${problem}`, "Rename the folder.");
+  const flaw = pathFlaw(id);
+  if (flaw) throw new TrialbookError("invalid", `${path}: "${id}" cannot be an id: ${flaw}`, "Rename the folder.");
   const ordinary = stats.isFile() && stats.size <= MAX_METADATA_BYTES;
   const real = ordinary ? path : confinedFile(project.root, relative(project.root, path), MAX_METADATA_BYTES)?.path;
   if (!real) throw new TrialbookError("invalid", `${path} is a link to nothing`, "Mend it or remove it.");
@@ -78,10 +77,10 @@ export function noSuchExperiment(project: Project, id: string, known: string[]):
 }
 
 export function readExperiment(project: Project, id: string): Experiment {
-  const problem = pathProblem(id);
-  if (problem) {
+  const flaw = pathFlaw(id);
+  if (flaw) {
     const hint = 'Give its folder\'s path under the experiments folder, as "trialbook list" shows it.';
-    throw new TrialbookError("usage", `"${id}" is not an experiment id: ${problem}`, hint);
+    throw new TrialbookError("usage", `"${id}" is not an experiment id: ${flaw}`, hint);
   }
   const isThere = hasFolder(project, id) && isSpelledExactly(project, id) && !enclosingExperiment(project, id);
   const stats = isThere && metadataStats(join(project.experimentsDir, id));

@@ -1,6 +1,6 @@
 // `experiment_format`: the pattern that a new experiment's id is made from.
 import { formatGoLayout } from "./go-layout";
-import { pathProblem } from "./ids";
+import { pathFlaw } from "./ids";
 
 export const DEFAULT_ID_FORMAT = "{date:20060102}-{slug}";
 
@@ -13,8 +13,8 @@ export function formatId(format: string, slug: string, now: Date): string {
 }
 
 /** Why `format` cannot make ids, if it cannot. */
-export function idFormatProblem(format: string): string | undefined {
+export function idFormatFlaw(format: string): string | undefined {
   const stray = /\{[^{}]*\}|[{}]/.exec(format.replace(PLACEHOLDER, "_"))?.[0];
   if (stray) return stray.length === 1 ? `it has a stray ${stray}` : `${stray} is not a placeholder`;
-  return pathProblem(formatId(format, "slug", new Date()));
+  return pathFlaw(formatId(format, "slug", new Date()));
 }

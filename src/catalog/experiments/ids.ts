@@ -2,7 +2,7 @@
 import * as z from "zod";
 
 /** Why `path` is not a canonical relative path, if it is not. */
-export function pathProblem(path: string): string | undefined {
+export function pathFlaw(path: string): string | undefined {
   if (path.trim() === "") return "it is blank";
   if (path.startsWith("/")) return "it is an absolute path";
   if (/[\\\0]/.test(path)) return "it holds a backslash or a NUL";
@@ -11,7 +11,7 @@ export function pathProblem(path: string): string | undefined {
 }
 
 export const relativePath = z.string().superRefine((path, context) => {
-  const problem = pathProblem(path);
+  const flaw = pathFlaw(path);
   const hint = "Write a path from the project's root, such as data/train.csv.";
-  if (problem) context.addIssue({ code: "custom", message: `"${path}" is refused: ${problem}`, params: { hint } });
+  if (flaw) context.addIssue({ code: "custom", message: `"${path}" is refused: ${flaw}`, params: { hint } });
 });

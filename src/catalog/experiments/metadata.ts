@@ -3,7 +3,6 @@ import { isMap, isNode, isScalar, stringify } from "yaml";
 import * as z from "zod";
 import type { JsonObject } from "../../system/formats/json";
 import type { YamlFile } from "../../system/formats/yaml";
-import { readFlatYaml } from "../flat-yaml";
 import { plainYaml } from "../project/plain-yaml";
 import { parseTimestamp } from "./timestamp";
 
@@ -48,15 +47,13 @@ function strictYaml(path: string, text: string): YamlFile {
 
 /** Checks `text` as the metadata of the folder `folderId`. Errors name `path` and the line. */
 export function parseMetadata(path: string, text: string, folderId: string): Metadata {
-  const file = (): YamlFile => strictYaml(path, text);
-  const flat = readFlatYaml(text);
-  const fields = (flat && metadataSchema.safeParse(flat).data) ?? file().read(metadataSchema);
-  const { schema: _schema, id, title, created_at, based_on, ...custom } = fields;
+  const file = strictYaml(path, text);
+  const { schema: _schema, id, title, created_at, based_on, ...custom } = file.read(metadataSchema);
   const time = parseTimestamp(created_at);
   if (typeof time === "string") {
-    throw file().error(["created_at"], `created_at "${created_at}" ${time}`, "Write it as 2026-09-24T12:00:00Z.");
+    throw file.error(["created_at"], `created_at "${created_at}" ${time}`, "Write it as 2026-09-24T12:00:00Z.");
   }
-  if (id !== folderId) throw file().error(["id"], `id "${id}" is not the folder's path`, `Set it to "${folderId}".`);
+  if (id !== folderId) throw file.error(["id"], `id "${id}" is not the folder's path`, `Set it to "${folderId}".`);
   const record = { id, title, created_at: time.text, based_on: based_on ?? [] };
   return { ...record, instant: time.instant, custom: custom as JsonObject };
 }

@@ -21,8 +21,8 @@ export function signatureOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
 /** The regular file at `path` under `root`, or undefined. Links are followed while they are relative and stay inside. */
 export function confinedFile(root: string, path: string, maxBytes: number): ConfinedFile | undefined {
   const shown = `${root}/${path}`;
-  const refuse = (problem: string): Error =>
-    new TrialbookError("invalid", `${shown} ${problem}`, `Use a regular file, or a relative link, inside ${root}.`);
+  const refuse = (flaw: string): Error =>
+    new TrialbookError("invalid", `${shown} ${flaw}`, `Use a regular file, or a relative link, inside ${root}.`);
   if (path.startsWith("/")) throw refuse("is an absolute path");
   const ahead = path.split("/");
   const behind: string[] = [];

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent } from "../../system/files";
 import { YamlFile } from "../../system/formats/yaml";
-import { DEFAULT_ID_FORMAT, idFormatProblem } from "../experiments/id-format";
+import { DEFAULT_ID_FORMAT, idFormatFlaw } from "../experiments/id-format";
 import { relativePath } from "../experiments/ids";
 import { type SlurmSettings, slurmSchema } from "./slurm-settings";
 
@@ -34,16 +34,16 @@ const REMOTE_HINT =
 const FORMAT_HINT = "Use {slug}, {date}, {time}, or a Go time layout as in {date:20060102}.";
 
 /** Never repeats the address, which may hold a password. */
-function remoteProblem(text: string): string | undefined {
+function remoteFlaw(text: string): string | undefined {
   const url = /^https?:\/\/[^/]/i.test(text) ? URL.parse(text) : null;
   if (!url) return "it is not an http or https address";
   if (url.username || url.password) return "it holds credentials";
   return /[?#]/.test(text) ? "it has a query or a fragment" : undefined;
 }
 
-function checkedText(problemOf: (text: string) => string | undefined, hint: string): z.ZodString {
+function checkedText(flawOf: (text: string) => string | undefined, hint: string): z.ZodString {
   return z.string().superRefine((text, context) => {
-    const message = problemOf(text);
+    const message = flawOf(text);
     if (message) context.addIssue({ code: "custom", message, params: { hint } });
   });
 }
@@ -52,8 +52,8 @@ const settingsSchema = z.strictObject({
   name: z.string().min(1).optional(),
   home: z.string().min(1).optional(),
   experiments_dir: relativePath.default("experiments"),
-  experiment_format: checkedText(idFormatProblem, FORMAT_HINT).optional(),
-  remote_url: checkedText((text) => (text ? remoteProblem(text) : undefined), REMOTE_HINT).nullish(),
+  experiment_format: checkedText(idFormatFlaw, FORMAT_HINT).optional(),
+  remote_url: checkedText((text) => (text ? remoteFlaw(text) : undefined), REMOTE_HINT).nullish(),
   sources: z.array(z.string().regex(/\S/, "must not be blank")).min(1, "needs a folder; this project is .").nullish(),
   slurm: slurmSchema.nullish(),
 });
@@ -108,8 +108,8 @@ export function remoteLink({ remoteUrl }: Project, id: string): string | undefin
 
 /** Makes `dir` a project's root, unless it has settings already. Overwrites nothing. */
 export function initProject(dir: string, remoteUrl?: string): { project: Project; created: boolean } {
-  const problem = remoteUrl === undefined ? undefined : remoteProblem(remoteUrl);
-  if (problem) throw new TrialbookError("usage", `--remote-url is refused: ${problem}`, REMOTE_HINT);
+  const flaw = remoteUrl === undefined ? undefined : remoteFlaw(remoteUrl);
+  if (flaw) throw new TrialbookError("usage", `--remote-url is refused: ${flaw}`, REMOTE_HINT);
   const existing = settingsFile(dir);
   if (!existing) {
     const remote = remoteUrl ? `remote_url: ${JSON.stringify(remoteUrl)}\n` : "";

@@ -58,9 +58,9 @@ function inexact(value: Json): string | undefined {
 }
 
 /** Completes the sentence "the param ...", if `value` does not fit `spec`. */
-export function valueProblem(spec: ParamSpec, value: Json): string | undefined {
-  const problem = inexact(value);
-  if (problem || (value === null && spec.default === null)) return problem;
+export function valueFlaw(spec: ParamSpec, value: Json): string | undefined {
+  const flaw = inexact(value);
+  if (flaw || (value === null && spec.default === null)) return flaw;
   const shown = stringifyJson(value).slice(0, 80);
   if (spec.type === "enum") {
     const values = spec.values ?? [];
@@ -79,8 +79,7 @@ export function paramVariable(name: string): string {
 export function checkDeclarations(file: YamlFile, declared: Record<string, z.infer<typeof longForm>>): ParamSpec[] {
   const variables = new Map<string, string>();
   return Object.entries(declared).map(([name, declaration]) => {
-    const refuse = (problem: string, hint: string): Error =>
-      file.error(["params", name], `param "${name}" ${problem}`, hint);
+    const refuse = (flaw: string, hint: string): Error => file.error(["params", name], `param "${name}" ${flaw}`, hint);
     const spec = {
       name,
       ...declaration,
@@ -90,11 +89,10 @@ export function checkDeclarations(file: YamlFile, declared: Record<string, z.inf
       throw refuse("has a space or = in its name", "Rename it, or put a space after its colon.");
     if (spec.type === "enum" && !spec.values) throw refuse("is an enum with no values", "Add values: [first, second].");
     if (spec.type !== "enum" && spec.values) throw refuse("has values but is not an enum", "Set type: enum.");
-    const problem = [...(spec.values ?? []), ...(spec.default === undefined ? [] : [spec.default])]
-      .map((value) => valueProblem(spec, value))
+    const flaw = [...(spec.values ?? []), ...(spec.default === undefined ? [] : [spec.default])]
+      .map((value) => valueFlaw(spec, value))
       .find(Boolean);
-    if (problem)
-      throw refuse(problem, spec.type === "str" ? "Put the default in quotes." : "Change its default or type.");
+    if (flaw) throw refuse(flaw, spec.type === "str" ? "Put the default in quotes." : "Change its default or type.");
 
     const variable = paramVariable(name);
     const twin = variables.get(variable);

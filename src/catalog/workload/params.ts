@@ -4,7 +4,7 @@ import prettyBytes from "pretty-bytes";
 import { messageOf, suggest, TrialbookError } from "../../system/errors";
 import { readAtMost } from "../../system/files";
 import { type Json, type JsonObject, parseJson, stringifyJson } from "../../system/formats/json";
-import { type ParamSpec, valueProblem } from "./param-specs";
+import { type ParamSpec, valueFlaw } from "./param-specs";
 
 export const MAX_PARAMS_BYTES = 1_000_000;
 
@@ -85,13 +85,13 @@ export function resolveParams(specs: readonly ParamSpec[], given: JsonObject): J
         const hint = `Give it with --set ${spec.name}=VALUE, or add a default in workload.yaml.`;
         throw new TrialbookError("usage", `param "${spec.name}" is required`, hint);
       }
-      const problem = valueProblem(spec, value);
-      if (!problem) return [spec.name, value];
+      const flaw = valueFlaw(spec, value);
+      if (!flaw) return [spec.name, value];
       const hint =
         value === null
           ? "Only a param whose default is null can be null."
           : "Correct the value, or change the param's type in workload.yaml.";
-      throw new TrialbookError("usage", `param "${spec.name}" ${problem}`, hint);
+      throw new TrialbookError("usage", `param "${spec.name}" ${flaw}`, hint);
     }),
   );
   if (Buffer.byteLength(stringifyJson(params)) > MAX_PARAMS_BYTES) throw tooLarge("the set of values");

@@ -8,7 +8,7 @@ export function compilePattern(pattern: string): RegExp {
   return new RegExp(pattern.replace(/(?<!\\)\(\?P</g, "(?<"), "g");
 }
 
-export function patternProblem(pattern: string): string | undefined {
+export function patternFlaw(pattern: string): string | undefined {
   try {
     // With an empty alternative it matches anything, and the match lists every group.
     const groups = new RegExp(`${compilePattern(pattern).source}|`).exec("")?.groups ?? {};

@@ -1,12 +1,13 @@
 // A sweep file: lists and ranges of values, taken as a grid or sampled at random.
 import { existsSync } from "node:fs";
 import * as z from "zod";
+import { draw } from "../../stats/random";
+import { choiceAt, evenlySpaced, everyStep, stepCount, valueAt } from "../../stats/range";
 import { suggest, TrialbookError } from "../../system/errors";
 import { isObject, type Json, type JsonObject } from "../../system/formats/json";
 import { YamlFile } from "../../system/formats/yaml";
-import { sha256 } from "../../system/hash";
 import { expandGrid, MAX_CONDITIONS } from "./grid";
-import { type ParamSpec, valueProblem } from "./param-specs";
+import { type ParamSpec, valueFlaw } from "./param-specs";
 
 const howMany = z.int().min(1).max(MAX_CONDITIONS);
 
@@ -29,15 +30,12 @@ const sweepSchema = z.strictObject({
   replicates: howMany.optional(),
 });
 
-type Refuse = (problem: string, hint: string) => Error;
+type Refuse = (flaw: string, hint: string) => Error;
 
 /** Either a list of values, or a function from [0, 1] onto a range. */
 type Axis = Json[] | ((position: number) => number);
 
-/** Rounded, so that 0.1 + 0.2 is the 0.3 that a person would type, and so the same condition. */
-function tidy(value: number, spec: ParamSpec, digits: number): number {
-  return spec.type === "int" ? Math.round(value) : Number(value.toPrecision(digits));
-}
+const SAMPLED_DIGITS = 6;
 
 function readAxis(given: z.infer<typeof axisSchema>, spec: ParamSpec, refuse: Refuse): Axis {
   const { values, min, max, log, count, step } = given;
@@ -50,28 +48,12 @@ function readAxis(given: z.infer<typeof axisSchema>, spec: ParamSpec, refuse: Re
   if (min > max) throw refuse("has min above max", "Swap them.");
   if (log && min <= 0) throw refuse("has a log range that reaches zero", "Make min positive.");
   if (step && (count || log)) throw refuse("has step together with count or log", "Keep count, or step alone.");
-  if (step) {
-    const length = Math.floor((max - min) / step + 1e-9) + 1;
-    if (length > MAX_CONDITIONS)
-      throw refuse(`has ${length} values, over the limit of ${MAX_CONDITIONS}`, "Take larger steps.");
-    return Array.from({ length }, (_, index) => tidy(between(min, index * step), spec, 12));
-  }
-  const at = (low: number, high: number, position: number): number =>
-    log ? low * (high / low) ** position : between(low, (high - low) * position);
-  if (count)
-    return Array.from({ length: count }, (_, index) => tidy(at(min, max, index / Math.max(1, count - 1)), spec, 12));
-  if (spec.type === "int") return (position) => Math.floor(at(Math.ceil(min), Math.floor(max) + 1, position));
-  return (position) => Math.min(max, Math.max(min, tidy(at(min, max, position), spec, 6)));
-}
-
-/** `start + offset`, where a sum that should be zero is zero, and not 5e-17. */
-function between(start: number, offset: number): number {
-  return Math.abs(start + offset) < Math.abs(start) * 1e-12 ? 0 : start + offset;
-}
-
-/** In [0, 1). Each param and sample has a draw of its own, so more samples or params leave the others as they were. */
-function draw(seed: number, name: string, sample: number): number {
-  return Number.parseInt(sha256(`${seed} ${sample} ${name}`).slice(0, 12), 16) / 2 ** 48;
+  const range = { low: min, high: max, log, whole: spec.type === "int" };
+  if (count) return evenlySpaced(range, count);
+  if (!step) return (fraction) => valueAt(range, fraction, SAMPLED_DIGITS);
+  const length = stepCount(range, step);
+  if (length <= MAX_CONDITIONS) return everyStep(range, step);
+  throw refuse(`has ${length} values, over the limit of ${MAX_CONDITIONS}`, "Take larger steps.");
 }
 
 export interface Sweep {
@@ -85,7 +67,7 @@ export function readSweep(path: string, specs: readonly ParamSpec[]): Sweep {
   const file = new YamlFile(path);
   const { params, samples, seed = 0, replicates } = file.read(sweepSchema);
   const axes = Object.entries(params).map(([name, given]): [string, Axis] => {
-    const refuse: Refuse = (problem, hint) => file.error(["params", name], `param "${name}" ${problem}`, hint);
+    const refuse: Refuse = (flaw, hint) => file.error(["params", name], `param "${name}" ${flaw}`, hint);
     const spec = specs.find((candidate) => candidate.name === name);
     if (!spec)
       throw refuse(
@@ -97,14 +79,14 @@ export function readSweep(path: string, specs: readonly ParamSpec[]): Sweep {
       );
     const axis = readAxis(given, spec, refuse);
     if (!Array.isArray(axis) && !samples) throw refuse("is a range with no count or step", "Add one, or set samples.");
-    const problem = Array.isArray(axis) && axis.map((value) => valueProblem(spec, value)).find(Boolean);
+    const flaw = Array.isArray(axis) && axis.map((value) => valueFlaw(spec, value)).find(Boolean);
     const fix = spec.type === "str" ? "Put the value in quotes" : "Correct the value";
-    if (problem) throw refuse(problem, `${fix}, or change the param's type in workload.yaml.`);
+    if (flaw) throw refuse(flaw, `${fix}, or change the param's type in workload.yaml.`);
     return [name, axis];
   });
   if (!samples) return { paramSets: expandGrid([{}], Object.fromEntries(axes) as Record<string, Json[]>), replicates };
   const pick = (axis: Axis, position: number): Json =>
-    Array.isArray(axis) ? (axis[Math.floor(position * axis.length)] as Json) : axis(position);
+    Array.isArray(axis) ? choiceAt(axis, position) : axis(position);
   const paramSets = Array.from({ length: samples }, (_, sample) =>
     Object.fromEntries(axes.map(([name, axis]) => [name, pick(axis, draw(seed, name, sample))])),
   );

@@ -8,7 +8,7 @@ import { YamlFile } from "../../system/formats/yaml";
 import { parseDuration } from "../../text/duration";
 import { relativePath } from "../experiments/ids";
 import { checkDeclarations, declarationSchema, type ParamSpec } from "./param-specs";
-import { PATTERN_HINT, patternProblem } from "./patterns";
+import { PATTERN_HINT, patternFlaw } from "./patterns";
 
 /** The file with its defaults filled in. A batch's record keeps it as it is here. */
 export interface Workload {
@@ -66,7 +66,7 @@ const variablePattern = z.string().regex(/^[\w*]+$/, "expected a variable's name
 const goal = z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(["min", "max"]));
 
 const pattern = z.string().superRefine((text, context) => {
-  const message = patternProblem(text);
+  const message = patternFlaw(text);
   if (message) context.addIssue({ code: "custom", message, params: { hint: PATTERN_HINT } });
 });
 

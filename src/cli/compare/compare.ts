@@ -1,19 +1,14 @@
 import { type Command, Option } from "commander";
+import { compareConditions, exportComparison } from "../../app/compare/compare";
+import { perform } from "../../app/operation";
 import { columnsOf } from "../../query/compare/columns";
-import { compare } from "../../query/compare/compare";
-import type { CompareRequest, Comparison, Flips } from "../../query/compare/comparison";
-import type { TableFormat } from "../../query/compare/export";
+import type { Comparison, Flips } from "../../query/compare/comparison";
 import { describeFlips, describeMetric, marksOf, settingOf, verdictLines } from "../../query/compare/words";
 import { clip, formatValue, plural, shortId } from "../../text/format";
-import { repeatable, withExamples, withPlaces } from "../command";
-import { printable, printJson, stderr, stdout, table } from "../output";
-import { optionalProject } from "../places";
-import { openIndex } from "../runs/open-index";
-
-interface Flags extends CompareRequest {
-  format?: TableFormat;
-  json?: boolean;
-}
+import { ExperimentArgument, withExamples, withPlaces } from "../command";
+import { addFlags } from "../flags";
+import { printable, printJson, stdout, table } from "../output";
+import { IndexedCommandCaller } from "../runs/indexed-caller";
 
 function printTable(comparison: Comparison): void {
   const { varying, conditions, experiment, winner } = comparison;
@@ -43,6 +38,17 @@ function printFlips(comparison: Comparison, flips: Flips): void {
 }
 
 export function define(command: Command): void {
+  const input = addFlags(command, exportComparison.input, {
+    metric: "--metric <name>",
+    goal: "--goal <way>",
+    where: "--where <filter>",
+    baseline: "--baseline <filter>",
+    source: "--source <which>",
+    at: "--at <step>",
+    instances: "--instances",
+    against: new Option("--against <condition>").implies({ instances: true }),
+    format: new Option("--format <format>").conflicts(["json", "instances"]),
+  });
   withExamples(
     withPlaces(command),
     "trialbook compare spirals",
@@ -50,30 +56,16 @@ export function define(command: Command): void {
     "trialbook compare dilemma --instances",
     "trialbook compare spirals --format latex > table.tex",
   )
-    .argument("[id]", "the experiment (default: all that --where matches, or the one that ran last)")
-    .option("--metric <name>", "NAME, max(NAME) or min(NAME); repeatable, and the first decides", repeatable)
-    .addOption(new Option("--goal <way>", "which way the first metric is better").choices(["min", "max"]))
-    .option("--where <filter>", "compare only the runs that match")
-    .option("--baseline <filter>", 'give differences from one condition: a filter, an experiment\'s id, or "parent"')
-    .option("--source <which>", '"newest" (the default), "all", "pooled", or the start of a source\'s hash')
-    .option("--at <step>", "read the metrics at the step of max(NAME) or min(NAME)")
-    .option("--instances", "list the instances that flipped between the leader and the baseline or runner-up")
-    .addOption(new Option("--against <condition>", "with --instances: the leader's rival").implies({ instances: true }))
-    .addOption(
-      new Option("--format <format>", "write the table alone")
-        .choices(["csv", "md", "latex"])
-        .conflicts(["json", "instances"]),
-    )
+    .addArgument(new ExperimentArgument("[id]", compareConditions.input.shape.experiment.description))
     .option("--json", "print what GET /api/v1/compare returns")
-    .action(async (experiment: string | undefined, flags: Flags) => {
-      const project = optionalProject(command);
-      using index = openIndex(command, project);
-      const comparison = await compare({ index, project, env: process.env }, { ...flags, experiment });
+    .action(async (experiment: string | undefined, flags: { format?: string; json?: boolean }) => {
+      using caller = new IndexedCommandCaller(command);
+      const request = { experiment, ...input() };
+      if (flags.format) return stdout.write(String((await perform(exportComparison, caller, request)).text));
+      const comparison = await perform(compareConditions, caller, request);
       if (flags.json) return printJson(comparison);
-      if (flags.format)
-        stdout.write((await import("../../query/compare/export")).exportTable(comparison, flags.format));
-      else printTable(comparison);
-      for (const note of comparison.notes) (flags.format ? stderr : stdout).line(`Note: ${printable(note)}`);
+      printTable(comparison);
+      for (const note of comparison.notes) stdout.line(`Note: ${printable(note)}`);
       if (comparison.flips) printFlips(comparison, comparison.flips);
     });
 }

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { describeSame, sectionsOf } from "../../../views/compare/changes";
-import { diffRuns, type FileChange } from "../../query/run/diff";
-import { RunReader } from "../../query/run/reader";
+import { diffTwoRuns } from "../../app/compare/diff";
+import { perform } from "../../app/operation";
+import type { FileChange } from "../../query/run/diff";
 import { clip } from "../../text/format";
 import { hunkHeading } from "../../text/hunks";
 import { withExamples, withPlaces } from "../command";
 import { printable, printJson, stdout, table } from "../output";
-import { homeOf } from "../places";
+import { IndexedCommandCaller } from "../runs/indexed-caller";
 
 function printFile({ path, status, note, hunks }: FileChange): void {
   const [from, to] = [status === "added" ? "/dev/null" : `a/${path}`, status === "removed" ? "/dev/null" : `b/${path}`];
@@ -27,7 +28,8 @@ export function define(command: Command): void {
     .argument("<b>", "the other run's")
     .option("--json", "print what GET /api/v1/diff returns")
     .action(async (a: string, b: string, flags: { json?: boolean }) => {
-      const diff = await diffRuns(new RunReader(homeOf(command)), a, b);
+      using caller = new IndexedCommandCaller(command);
+      const diff = await perform(diffTwoRuns, caller, { a, b });
       if (flags.json) return printJson(diff);
       const heading = (title: string, aside: string): void =>
         stdout.line(`\n${stdout.paint("bold", title)}${aside && `: ${aside}`}`);

@@ -1,21 +1,26 @@
 import type { Command } from "commander";
-import { type PromoteRequest, promoteSearch } from "../../app/searches/promote";
+import { perform } from "../../app/operation";
+import { promoteCandidate } from "../../app/searches/promote";
 import { formatValue } from "../../text/format";
-import { repeatable, withExamples, withPlaces } from "../command";
+import { CommandCaller } from "../caller";
+import { withExamples, withPlaces } from "../command";
+import { addFlags } from "../flags";
 import { printable, printJson, stderr, stdout } from "../output";
-import { projectOf } from "../places";
 
 export function define(command: Command): void {
+  const input = addFlags(command, promoteCandidate.input, {
+    candidate: "--candidate <id>",
+    slug: "--slug <slug>",
+    title: "--title <title>",
+    based_on: "--based-on <id>",
+  });
   withExamples(withPlaces(command), "trialbook search promote latest --based-on 20260924-baseline")
     .description("Make a search's selected candidate an experiment")
     .argument("<ref>", "launch/search, or latest")
-    .option("--candidate <id>", "another candidate than the selected one, such as the baseline c000")
-    .option("--slug <slug>", "the experiment's slug (default: from the problem and the candidate)")
-    .option("--title <title>", "the experiment's title")
-    .option("--based-on <id>", "a parent experiment; repeatable", repeatable)
+
     .option("--json", "print what POST /api/v1/searches/:launch/:search/promote returns")
-    .action((ref: string, flags: PromoteRequest & { json?: boolean }) => {
-      const promoted = promoteSearch(projectOf(command), ref, flags, process.env);
+    .action(async (ref: string, flags: { json?: boolean }) => {
+      const promoted = await perform(promoteCandidate, new CommandCaller(command), { ref, ...input() });
       if (flags.json) return printJson(promoted);
       const { experiment, candidate_id, val_score } = promoted;
       stdout.line(printable(experiment));

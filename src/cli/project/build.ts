@@ -6,17 +6,16 @@ import { vendorFiles } from "../../web/assets";
 import { buildSnapshot } from "../../web/snapshot";
 import { withExamples, withPlaces } from "../command";
 import { printable, stderr, stdout } from "../output";
-import { homeOf, projectOf } from "../places";
-import { openIndex } from "../runs/open-index";
+import { IndexedCommandCaller } from "../runs/indexed-caller";
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook build --output site")
     .option("--output <dir>", "the folder to write index.html in (default: dist, under the project's root)")
     .action(async (flags: { output?: string }) => {
-      const project = projectOf(command);
+      using caller = new IndexedCommandCaller(command);
+      const project = caller.requireProject();
       const output = resolve(flags.output ?? join(project.root, "dist"), "index.html");
-      using index = openIndex(command, project);
-      const runs = new ExperimentRuns({ index, home: homeOf(command, project), env: process.env });
+      const runs = new ExperimentRuns(caller);
       const vendor = [vendorFiles["uplot.css"], vendorFiles["uplot.js"]];
       const count = await buildSnapshot({ project, runs, vendor, output });
       stdout.line(printable(output));

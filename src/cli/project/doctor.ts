@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { type Check, diagnose } from "../../app/doctor";
+import { type Check, doctor } from "../../app/doctor";
+import { perform } from "../../app/operation";
+import { CommandCaller } from "../caller";
 import { withExamples, withPlaces } from "../command";
 import { type Colour, printable, printJson, stdout, table } from "../output";
-import { homeOf, optionalProject } from "../places";
 
 const colours: Record<Check["status"], Colour> = { ok: "green", warning: "yellow", error: "red" };
 
@@ -17,11 +18,10 @@ function rowsOf({ name, status, needed_for, message, hint }: Check): string[][] 
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook doctor")
-    .description("Check the project, the home, git, Python, the sandbox and the agents, and say how to mend each")
+    .description(doctor.summary)
     .option("--json", "print {ok, checks}")
     .action(async ({ json }: { json?: boolean }) => {
-      const places = { project: () => optionalProject(command), home: () => homeOf(command) };
-      const diagnosis = await diagnose(places, process.env);
+      const diagnosis = await perform(doctor, new CommandCaller(command), {});
       if (!diagnosis.ok) process.exitCode = 1;
       if (json) printJson(diagnosis);
       else stdout.write(table(diagnosis.checks.flatMap(rowsOf)));

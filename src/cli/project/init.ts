@@ -1,14 +1,16 @@
 import type { Command } from "commander";
-import { initProject } from "../../catalog/project/project";
+import { init } from "../../app/catalog/operations";
+import { perform } from "../../app/operation";
+import { CommandCaller } from "../caller";
 import { withExamples } from "../command";
+import { addFlags } from "../flags";
 import { printable, stderr, stdout } from "../output";
 
 export function define(command: Command): void {
-  withExamples(command, "trialbook init")
-    .option("--remote-url <url>", "where the experiments folder is published; each experiment links there")
-    .action(({ remoteUrl }: { remoteUrl?: string }) => {
-      const { project, created } = initProject(process.cwd(), remoteUrl);
-      stdout.line(`${created ? "Made a project in" : "Already a project:"} ${printable(project.root)}`);
-      stderr.line("Next: trialbook new baseline");
-    });
+  const input = addFlags(command, init.input, { remote_url: "--remote-url <url>" });
+  withExamples(command, "trialbook init").action(async () => {
+    const { root, created } = await perform(init, new CommandCaller(command), input());
+    stdout.line(`${created ? "Made a project in" : "Already a project:"} ${printable(root)}`);
+    stderr.line("Next: trialbook new baseline");
+  });
 }

@@ -1,30 +1,26 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { branchExperiment } from "../../app/catalog/new";
-import { repeatable, withExamples, withPlaces } from "../command";
+import { newExperiment } from "../../app/catalog/operations";
+import { perform } from "../../app/operation";
+import { CommandCaller } from "../caller";
+import { withExamples, withPlaces } from "../command";
+import { addFlags } from "../flags";
 import { printable, stderr, stdout } from "../output";
-import { homeOf, projectOf } from "../places";
-
-interface Flags {
-  title?: string;
-  basedOn?: string[];
-  plain?: boolean;
-  copy?: boolean;
-}
 
 export function define(command: Command): void {
+  const input = addFlags(command, newExperiment.input, {
+    title: "--title <title>",
+    based_on: "--based-on <id>",
+    plain: "--plain",
+    copy: "--copy",
+  });
   withExamples(
     withPlaces(command),
     'trialbook new wider-model --title "Twice the width" --based-on 20260924-baseline --copy',
   )
-    .argument("<slug>", "lowercase words joined by hyphens")
-    .option("--title <title>", "the title (default: from the slug)")
-    .option("--based-on <id>", "a parent experiment; repeatable", repeatable)
-    .option("--plain", "no workload.yaml: run in place, with no params and no frozen source")
-    .option("--copy", "start from the first parent's code and workload.yaml")
-    .action((slug: string, { title, basedOn, plain, copy }: Flags) => {
-      const project = projectOf(command);
-      const { id, dir } = branchExperiment(project, homeOf(command, project), { slug, title, basedOn, plain, copy });
+    .argument("<slug>", newExperiment.input.shape.slug.description)
+    .action(async (slug: string) => {
+      const { id, dir } = await perform(newExperiment, new CommandCaller(command), { slug, ...input() });
       stdout.line(printable(id));
       stderr.line(printable(`Next: edit ${relative(process.cwd(), dir)}/run.sh, then trialbook run ${id}`));
     });

@@ -1,21 +1,22 @@
 import type { Command } from "commander";
-import { validate } from "../../reports/validate";
+import { validateExperiments } from "../../app/catalog/operations";
+import { perform } from "../../app/operation";
 import { TrialbookError } from "../../system/errors";
 import { plural } from "../../text/format";
-import { withExamples, withPlaces } from "../command";
+import { CommandCaller } from "../caller";
+import { ExperimentArgument, withExamples, withPlaces } from "../command";
 import { printable, printJson, stderr, stdout } from "../output";
-import { projectOf } from "../places";
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook validate 20260924-baseline", "trialbook validate --all")
-    .argument("[id]", "the experiment to check")
+    .addArgument(new ExperimentArgument("[id]", "the experiment to check"))
     .option("--all", "check every experiment, and name every bad file")
     .option("--json", "print {valid, errors}")
-    .action((id: string | undefined, { all = false, json }: { all?: boolean; json?: boolean }) => {
+    .action(async (id: string | undefined, { all = false, json }: { all?: boolean; json?: boolean }) => {
       if (all === (id !== undefined)) {
         throw new TrialbookError("usage", "give an experiment's id or --all", "For example: trialbook validate --all");
       }
-      const result = validate(projectOf(command), id);
+      const result = await perform(validateExperiments, new CommandCaller(command), { experiment: id });
       const { valid, errors } = result;
       if (errors.length > 0) process.exitCode = 1;
       if (json) return printJson(result);

@@ -1,25 +1,18 @@
-// Prints what a plan would run and, from earlier runs, for how long.
-
-import type { Plan } from "../../runner/planning/plan";
-import { Precedents } from "../../runner/planning/precedent";
-import { concurrency } from "../../runs/batch/record";
-import { makespan } from "../../runs/batch/status";
-import type { Home } from "../../runs/home";
+// Prints what would run and, from earlier runs, for how long.
+import type { Caller } from "../../app/operation";
+import { perform } from "../../app/operation";
+import { dryResume, dryRun } from "../../app/running/dry-run";
 import { formatDuration, formatPairs, fullValue, plural, shortId } from "../../text/format";
 import { printable, printJson, stdout, table } from "../output";
 
-export function printPlan(home: Home, plan: Plan, json: boolean): void {
-  const { slots, template } = plan;
-  const { experiment, source, fetch_ref, dirty, settings } = template;
-  const durations = slots.length > 0 ? new Precedents(home, plan).durations(slots) : undefined;
-  const estimated_s = durations ? makespan(durations, concurrency({ settings, runs: slots })) : null;
-  const runs = slots.map((slot) => ({ ...slot, params: plan.conditions.get(slot.condition)?.params ?? {} }));
-  const skipped = plan.asked.length - slots.length;
-  if (json) {
-    const files = plan.source && Object.keys(plan.source.manifest.files);
-    printJson({ experiment, source, files, fetch_ref, dirty, skipped, estimated_s, runs });
-    return;
-  }
+export async function printPlan(
+  caller: Caller,
+  input: Record<string, unknown>,
+  flags: { resume?: string; json?: boolean },
+): Promise<void> {
+  const plan = await (flags.resume ? perform(dryResume, caller, input) : perform(dryRun, caller, input));
+  if (flags.json) return printJson(plan);
+  const { experiment, source, runs, skipped, estimated_s } = plan;
   const rows = runs.map((run) => [
     shortId(run.condition),
     String(run.seed),

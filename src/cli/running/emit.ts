@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
-import { type Field, shapeProblem, vocabulary } from "../../runs/events/vocabulary";
+import { type EventField, shapeFlaw, vocabulary } from "../../runs/events/vocabulary";
 import { placeArtifact } from "../../runs/run/artifacts";
 import { suggest, TrialbookError } from "../../system/errors";
 import { isInside } from "../../system/files";
@@ -12,7 +12,7 @@ import { stdout } from "../output";
 const TEXT_KINDS = ["text", "a name", "text or a list of parts"];
 
 /** A text field takes its word as it is. Others take JSON, or numbers as bc, awk and printf write them. */
-function fieldValue(field: Field | undefined, word: string): Json {
+function fieldValue(field: EventField | undefined, word: string): Json {
   if (field && TEXT_KINDS.includes(field.kind)) return word;
   try {
     return parseJson(word);
@@ -26,7 +26,7 @@ function fieldValue(field: Field | undefined, word: string): Json {
 /** Words are `--field value`, `--field=value` or `field=value`; the others fill the type's remaining fields in order. */
 function readFields(type: string, words: string[]): JsonObject {
   const fields = vocabulary.get(type);
-  const field = (name: string): Field | undefined => fields?.find((candidate) => candidate.name === name);
+  const field = (name: string): EventField | undefined => fields?.find((candidate) => candidate.name === name);
   const named = new Map<string, string>();
   const positional: string[] = [];
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
@@ -87,9 +87,9 @@ export function define(command: Command): void {
       const fields = readFields(type, words);
       const path = type === "artifact" && typeof fields.path === "string" ? fields.path : undefined;
       const event = { type, ...(path && { name: basename(path) }), ...fields };
-      const problem = type.startsWith("run.") ? "run.* types are the runner's own" : shapeProblem(event);
-      if (problem)
-        throw new TrialbookError("usage", `cannot emit that ${type} event: ${problem}`, "See trialbook emit --help.");
+      const flaw = type.startsWith("run.") ? "run.* types are the runner's own" : shapeFlaw(event);
+      if (flaw)
+        throw new TrialbookError("usage", `cannot emit that ${type} event: ${flaw}`, "See trialbook emit --help.");
       stdout.line(stringifyJson({ ...event, ...(path && copyArtifact(path)) }));
     });
 }

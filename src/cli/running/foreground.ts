@@ -22,19 +22,16 @@ export function stopOnSignals(runner: BatchRunner): () => NodeJS.Signals | undef
   return () => first;
 }
 
-/** A single run's code is its workload's, and a batch's is 1 unless every run completed. */
-export async function runInForeground(
-  home: Home,
-  batch: BatchRecord,
-  flags: ReporterFlags,
-): Promise<{ code: number; records: RunRecord[] }> {
+/** Sets the exit code. A single run's is its workload's, and a batch's is 1 unless every run completed. */
+export async function runInForeground(home: Home, batch: BatchRecord, flags: ReporterFlags): Promise<RunRecord[]> {
   const single = batch.runs.length === 1;
   using reporter = new Reporter(home, batch, flags);
   const runner = new BatchRunner(home, batch, { env: process.env, observer: reporter, forwardStdin: single });
   const caught = stopOnSignals(runner);
   const records = await runner.run();
   reporter.summarize(records);
-  if (records.filter(({ phase }) => phase === "completed").length === batch.runs.length) return { code: 0, records };
+  if (records.filter(({ phase }) => phase === "completed").length === batch.runs.length) return records;
   const signal = caught();
-  return { code: (single && (signal ? 128 + constants.signals[signal] : records[0]?.exit_code)) || 1, records };
+  process.exitCode = (single && (signal ? 128 + constants.signals[signal] : records[0]?.exit_code)) || 1;
+  return records;
 }

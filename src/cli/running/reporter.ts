@@ -3,7 +3,7 @@
 import { pageLink } from "../../app/serving/servers";
 import type { RunObserver } from "../../runner/batch/observer";
 import type { Execution } from "../../runner/process/execution";
-import type { Stream } from "../../runner/process/recorder";
+import type { Stream } from "../../runner/process/output";
 import { type BatchRecord, concurrency, type PlannedRun } from "../../runs/batch/record";
 import { secondsLeft } from "../../runs/batch/status";
 import { lastValues } from "../../runs/events/tally";
@@ -31,7 +31,7 @@ export class Reporter implements RunObserver, Disposable {
   private readonly timer: Timer | undefined;
   private readonly active = new Map<string, Execution>();
   private readonly completedSeconds: number[] = [];
-  private readonly total: number;
+
   private startedCount = 0;
   private liveLineShown = false;
 
@@ -41,7 +41,7 @@ export class Reporter implements RunObserver, Disposable {
     private readonly flags: ReporterFlags,
   ) {
     const showsOutput = !flags.quiet && !flags.json;
-    this.total = batch.runs.length;
+
     this.passThrough = showsOutput && !batch.frozen;
     this.showsEvents = showsOutput && batch.frozen;
     this.results = flags.json || flags.resultsToStderr || !batch.frozen ? stderr : stdout;
@@ -49,8 +49,15 @@ export class Reporter implements RunObserver, Disposable {
     if (this.total > 1) this.printLink(`batches/${batch.id}`);
   }
 
+  private get total(): number {
+    return this.batch.runs.length;
+  }
+
   started(execution: Execution): void {
-    const { run, params } = execution;
+    const {
+      run,
+      options: { params },
+    } = execution;
     this.active.set(run.id, execution);
     this.startedCount++;
     if (this.flags.quiet && this.total > 1) return;
@@ -141,7 +148,7 @@ export class Reporter implements RunObserver, Disposable {
     const done = this.startedCount - this.active.size;
     const filled = Math.floor((BAR_WIDTH * done) / this.total);
     const waiting = new Array<number>(this.total - this.startedCount).fill(0);
-    const elapsed = [...this.active.values()].map((execution) => execution.elapsedSeconds);
+    const elapsed = [...this.active.values()].map((execution) => execution.writer.elapsedSeconds);
     const left = secondsLeft(this.completedSeconds, [...elapsed, ...waiting], concurrency(this.batch));
     const time = left === null ? "" : `, ${formatDuration(Math.ceil(left))} left`;
     const idle = this.active.size === 0 && this.batch.settings.gpus ? ", waiting for a GPU" : "";
@@ -150,12 +157,13 @@ export class Reporter implements RunObserver, Disposable {
 
   private drawLiveLine(): void {
     if (flushOutput()) return;
-    const recorder = this.active.values().next().value?.recorder;
+    const [execution] = this.active.values();
+    const [recorder, tally] = [execution?.output, execution?.writer.log.tally];
     const bar = recorder?.drawing("stderr") ?? recorder?.drawing("stdout");
     const parts = [
       (this.total > 1 || !recorder) && this.progress(),
-      recorder?.tally.detail,
-      recorder && formatPairs(lastValues(recorder.tally.metrics())),
+      tally?.detail,
+      tally && formatPairs(lastValues(tally.metrics())),
       bar && Bun.stripANSI(bar),
     ];
     const line = printable(parts.filter(Boolean).join("  ")).slice(0, 500);

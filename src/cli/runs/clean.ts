@@ -1,17 +1,17 @@
 import { isatty } from "node:tty";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import prettyBytes from "pretty-bytes";
-import { CLUTTER, type CleanReport, type Clutter, clean } from "../../runs/upkeep/clean";
-import { parseDuration } from "../../text/duration";
+import { perform } from "../../app/operation";
+import { cleanHome } from "../../app/runs/clean";
+import { CLUTTER, type CleanReport, type Clutter } from "../../runs/upkeep/clean";
 import { plural } from "../../text/format";
+import { CommandCaller } from "../caller";
 import { withExamples, withPlaces } from "../command";
+import { addFlags } from "../flags";
 import { printJson, stderr, stdout, table } from "../output";
-import { homeOf } from "../places";
-import { confirm, printProblems } from "./prompts";
+import { confirm, printDamage } from "../prompts";
 
 interface Flags extends Partial<Record<Clutter, boolean>> {
-  olderThan?: number;
-  yes?: boolean;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -22,27 +22,19 @@ const losses: Record<Clutter, string> = {
   workspaces: "files that ended runs wrote and did not declare as artifacts",
 };
 
-function milliseconds(text: string): number {
-  const seconds = parseDuration(text);
-  if (seconds === undefined) throw new InvalidArgumentError("Give a duration, such as 12h or 30d.");
-  return seconds * 1000;
-}
-
 const sizeOf = ({ kinds }: CleanReport): string => prettyBytes(kinds.reduce((sum, { bytes }) => sum + bytes, 0));
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook clean", "trialbook clean --workspaces --older-than 30d --yes");
   for (const kind of CLUTTER) command.option(`--${kind}`, `only ${kind}: ${losses[kind]}`);
+  const input = addFlags(command, cleanHome.input, { older_than: "--older-than <duration>", yes: "-y, --yes" });
   command
-    .option("--older-than <duration>", "only folders with nothing modified for this long", milliseconds)
-    .option("-y, --yes", "free the space without asking")
     .addOption(new Option("--dry-run", "show the sizes, and ask nothing").conflicts("yes"))
     .option("--json", "print the sizes as JSON, and ask nothing")
     .action(async (flags: Flags) => {
-      const home = homeOf(command);
-      const chosen = CLUTTER.filter((kind) => flags[kind]);
-      const options = { kinds: chosen.length > 0 ? chosen : CLUTTER, olderThanMs: flags.olderThan };
-      let report = clean(home, { ...options, free: flags.yes });
+      const caller = new CommandCaller(command);
+      const given = { kinds: CLUTTER.filter((kind) => flags[kind]), ...input() };
+      let report = await perform(cleanHome, caller, given);
       if (flags.json) printJson(report);
       else {
         const { kinds } = report;
@@ -59,11 +51,11 @@ export function define(command: Command): void {
         const isOpen = !report.freed && kinds.some(({ folders }) => folders > 0);
         // Looked at again after the answer, since work may have started meanwhile.
         if (isOpen && !flags.dryRun && isatty(0) && (await confirm(`Free ${sizeOf(report)}?`))) {
-          report = clean(home, { ...options, free: true });
+          report = await perform(cleanHome, caller, { ...given, yes: true });
         }
         if (report.freed) stdout.line(`Freed ${sizeOf(report)}.`);
         else stderr.line(isOpen ? `Nothing was changed; --yes frees ${sizeOf(report)}.` : "There is nothing to free.");
-        printProblems(report.problems);
+        printDamage(report.problems);
       }
       if (report.problems.length > 0) process.exitCode = 1;
     });

@@ -1,28 +1,26 @@
 import { type Command, Option } from "commander";
+import type { z } from "zod";
 import { cellText, columnLabel } from "../../../views/runs/cells";
-import type { RunIndex } from "../../query/index/run-index";
-import { exportRuns } from "../../query/table/export";
-import { runTable } from "../../query/table/table";
+import type { IndexedCaller } from "../../app/operation";
+import { perform } from "../../app/operation";
+import { exportRunList, listRuns } from "../../app/runs/list";
+import { runSelection } from "../../app/runs/selection";
 import { clip, plural, shortId } from "../../text/format";
-import { integer, withExamples, withPlaces } from "../command";
+import { withExamples, withPlaces } from "../command";
+import { addFlags } from "../flags";
 import { flushOutput, paintState, printable, printJson, stderr, stdout, table } from "../output";
-import { openIndex } from "./open-index";
-import { printProblems } from "./prompts";
+import { printDamage } from "../prompts";
+import { IndexedCommandCaller } from "./indexed-caller";
 
-interface Flags {
-  where?: string;
-  sort?: string;
-  columns?: string;
-  limit?: number;
-  offset?: number;
+interface Flags extends z.output<typeof runSelection> {
   all?: boolean;
   csv?: boolean;
   json?: boolean;
 }
 
-async function printTable(index: RunIndex, flags: Flags): Promise<void> {
+async function printTable({ index }: IndexedCaller, flags: Flags): Promise<void> {
   const limit = flags.all ? Number.MAX_SAFE_INTEGER : flags.limit;
-  const { total, columns, rows, problems } = await runTable(index, { ...flags, limit });
+  const { total, columns, rows, problems } = await index.ask("table", { ...flags, limit });
   const heading = columns.map(({ field }) =>
     printable(field.kind === "run" ? columnLabel(field).toUpperCase() : columnLabel(field)),
   );
@@ -37,37 +35,40 @@ async function printTable(index: RunIndex, flags: Flags): Promise<void> {
   else if (flags.where) stderr.line("No run matches.");
   else stderr.line(`No runs yet in ${index.reader.home.root}. Start one with "trialbook run ID".`);
   if (rows.length < total) stderr.line(`${rows.length} of ${plural(total, "run")}; --limit or --all shows more.`);
-  printProblems(problems);
+  printDamage(problems);
 }
 
-async function printExport(index: RunIndex, flags: Flags): Promise<void> {
-  const { text, problems } = await exportRuns(index, { ...flags, format: flags.csv ? "csv" : "json" });
+async function printExport(caller: IndexedCaller, flags: Flags): Promise<void> {
+  const { text, problems } = await perform(exportRunList, caller, { ...flags, format: flags.csv ? "csv" : "json" });
   for await (const piece of text) {
     stdout.write(piece);
     await flushOutput();
     if (stdout.isClosed) break;
   }
-  if (flags.csv) printProblems(problems);
+  if (flags.csv) printDamage(problems);
 }
 
 export function define(command: Command): void {
+  addFlags(command, runSelection, {
+    where: "--where <filter>",
+    sort: "--sort <keys>",
+    columns: "--columns <names>",
+    limit: "--limit <n>",
+    offset: "--offset <n>",
+  });
   withExamples(
     withPlaces(command),
     `trialbook runs --where "params.lr < 1e-2 and state = 'completed'" --sort=-metrics.accuracy`,
     `trialbook runs --where "started_at > '2d ago' and tags contains 'paper'" --csv > runs.csv`,
   )
-    .option("--where <filter>", "comparisons (=, !=, <, >, in, contains) joined by and, or, not")
-    .option("--sort <keys>", "names separated by commas; - before one is descending (default: newest first)")
-    .option("--columns <names>", "names separated by commas (default: results, and the params that differ)")
-    .option("--limit <n>", "the most runs to list (default: 50, and all with --csv)", integer(0))
-    .option("--offset <n>", "how many to skip", integer(0))
+
     .addOption(new Option("--all", "list every matching run").conflicts("limit"))
     .addOption(new Option("--csv", "print CSV, with every param and metric").conflicts("json"))
     .option("--json", "print what GET /api/v1/runs returns")
     .action(async (flags: Flags) => {
-      using index = openIndex(command);
-      if (flags.csv || (flags.json && flags.all)) await printExport(index, flags);
-      else if (flags.json) printJson(await index.list(flags));
-      else await printTable(index, flags);
+      using caller = new IndexedCommandCaller(command);
+      if (flags.csv || (flags.json && flags.all)) await printExport(caller, flags);
+      else if (flags.json) printJson(await perform(listRuns, caller, flags));
+      else await printTable(caller, flags);
     });
 }

@@ -1,11 +1,13 @@
 import type { Command } from "commander";
 import { loggedFacts, runFacts } from "../../../views/runs/facts";
-import { RunReader } from "../../query/run/reader";
+import { runId } from "../../app/input";
+import { perform } from "../../app/operation";
+import { showRun } from "../../app/runs/read";
 import { clip, formatValue, fullValue } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { paintState, printable, printJson, stdout, table } from "../output";
-import { homeOf } from "../places";
-import { printProblems } from "./prompts";
+import { printDamage } from "../prompts";
+import { IndexedCommandCaller } from "./indexed-caller";
 
 function section(title: string, rows: string[][]): void {
   if (rows.length === 0) return;
@@ -15,12 +17,11 @@ function section(title: string, rows: string[][]): void {
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook show 01JD4R8T2M9X")
-    .argument("<run>", "a run's id, or the start of it")
+    .argument("<run>", runId.description)
     .option("--json", "print what GET /api/v1/runs/:id returns")
     .action(async (id: string, flags: { json?: boolean }) => {
-      const reader = new RunReader(homeOf(command));
-      const found = reader.find(id);
-      const run = await reader.detail(found);
+      using caller = new IndexedCommandCaller(command);
+      const run = await perform(showRun, caller, { id });
       if (flags.json) return printJson(run);
       const reason = run.reason ? printable(` (${run.reason})`) : "";
       stdout.line(
@@ -39,9 +40,9 @@ export function define(command: Command): void {
         ]),
       );
       for (const [title, rows] of loggedFacts(run)) section(title, rows);
-      section("Provenance", [...runFacts(run), ["Folder", reader.home.runDir(found)]]);
+      section("Provenance", [...runFacts(run), ["Folder", caller.home.runDir(run)]]);
       section("Tags", run.tags.length > 0 ? [[run.tags.join(", ")]] : []);
       section("Note", run.note ? run.note.split("\n").map((line) => [line]) : []);
-      printProblems(run.problems);
+      printDamage(run.problems);
     });
 }

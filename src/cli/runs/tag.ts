@@ -1,20 +1,23 @@
 import type { Command } from "commander";
-import { findRun } from "../../runs/find";
-import { editNotes, readNotes } from "../../runs/run/notes";
-import { repeatable, withExamples, withPlaces } from "../command";
+import { runId } from "../../app/input";
+import { perform } from "../../app/operation";
+import { changeNotes, showNotes } from "../../app/runs/notes";
+import { CommandCaller } from "../caller";
+import { withExamples, withPlaces } from "../command";
+import { addFlags } from "../flags";
 import { printable, printJson, stdout } from "../output";
-import { homeOf } from "../places";
 
 export function define(command: Command): void {
+  const input = addFlags(command, changeNotes.input, { remove: "--remove <tag>" });
   withExamples(withPlaces(command), "trialbook tag 01JD4R8T2M9X baseline paper --remove draft")
-    .argument("<run>", "a run's id, or the start of it")
+    .argument("<run>", runId.description)
     .argument("[tags...]", "tags to add")
-    .option("--remove <tag>", "a tag to remove; repeatable", repeatable)
     .option("--json", "print what GET /api/v1/runs/:id/notes returns")
-    .action((id: string, add: string[], { remove, json }: { remove?: string[]; json?: boolean }) => {
-      const home = homeOf(command);
-      const run = findRun(home, id);
-      const notes = add.length > 0 || remove ? editNotes(home, run, { add, remove }) : readNotes(home.runDir(run));
+    .action(async (id: string, add: string[], { remove, json }: { remove?: string[]; json?: boolean }) => {
+      const caller = new CommandCaller(command);
+      const notes = await (add.length > 0 || remove
+        ? perform(changeNotes, caller, { id, add, ...input() })
+        : perform(showNotes, caller, { id }));
       if (json) printJson(notes);
       else for (const tag of notes.tags) stdout.line(printable(tag));
     });

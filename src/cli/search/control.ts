@@ -1,17 +1,20 @@
 import type { Command } from "commander";
-import { type ControlReply, killSearch, pruneCandidate, stopSearch } from "../../search/lifecycle/control";
-import { findSearch } from "../../search/reading/find";
+import { perform } from "../../app/operation";
+import { killOneSearch, pruneOneCandidate, stopOneSearch } from "../../app/searches/control";
+import { searchRef } from "../../app/searches/read";
+import type { ControlReply } from "../../search/lifecycle/control";
+import { CommandCaller } from "../caller";
+import { addFlags } from "../flags";
 import { printable, printJson, stdout } from "../output";
-import { common, REF_HELP, searchesOf } from "./shared";
+import { common } from "./shared";
 
 interface Flags {
   json?: boolean;
   graceful?: boolean;
-  reason?: string;
 }
 
-const WAIT_MS = 15_000;
-const REASON = ["--reason <text>", "why, for the record"] as const;
+const WAIT_S = 15;
+const reason = "--reason <text>";
 
 function printReply(reply: ControlReply, { json }: Flags): void {
   const { ref, requested, state } = reply;
@@ -24,37 +27,31 @@ function printReply(reply: ControlReply, { json }: Flags): void {
 }
 
 export function defineStop(command: Command): void {
+  const input = addFlags(command, stopOneSearch.input, { graceful: "--graceful", reason });
   common(command, "trialbook search stop latest")
-    .argument("<ref>", REF_HELP)
-    .option("--graceful", "let the work in flight land first")
-    .option(...REASON)
+    .argument("<ref>", searchRef.description)
     .action(async (ref: string, flags: Flags) => {
-      using searches = searchesOf(command);
-      const { graceful, reason } = flags;
-      const options = { graceful, reason, waitMs: graceful ? 0 : WAIT_MS };
-      printReply(await stopSearch(searches, findSearch(searches.store, ref), options), flags);
+      const given = { ref, ...input(), wait_s: flags.graceful ? 0 : WAIT_S };
+      printReply(await perform(stopOneSearch, new CommandCaller(command), given), flags);
     });
 }
 
 export function defineKill(command: Command): void {
+  const input = addFlags(command, killOneSearch.input, { reason });
   common(command, "trialbook search kill latest")
-    .argument("<ref>", REF_HELP)
-    .option(...REASON)
+    .argument("<ref>", searchRef.description)
     .action(async (ref: string, flags: Flags) => {
-      using searches = searchesOf(command);
-      const search = findSearch(searches.store, ref);
-      printReply(await killSearch(searches, search, process.env, { reason: flags.reason }), flags);
+      printReply(await perform(killOneSearch, new CommandCaller(command), { ref, ...input() }), flags);
     });
 }
 
 export function definePrune(command: Command): void {
+  const input = addFlags(command, pruneOneCandidate.input, { reason });
   common(command, 'trialbook search prune latest c007 --reason "it hard-codes the answer"')
-    .argument("<ref>", REF_HELP)
+    .argument("<ref>", searchRef.description)
     .argument("<candidate>", "a candidate's id")
-    .option(...REASON)
-    .action(async (ref: string, id: string, { json, reason }: Flags) => {
-      using searches = searchesOf(command);
-      const reply = await pruneCandidate(searches, findSearch(searches.store, ref), id, process.env, { reason });
+    .action(async (ref: string, candidate: string, { json }: Flags) => {
+      const reply = await perform(pruneOneCandidate, new CommandCaller(command), { ref, candidate, ...input() });
       if (json) printJson(reply);
       else stdout.line(`${reply.applied ? "Pruned" : "Queued, for the engine to prune:"} ${reply.pruned.join(", ")}`);
     });

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { copyTemplates } from "../../search/prompts/templates";
-import { loadSearchConfig } from "../../search/settings/config";
+import { perform } from "../../app/operation";
+import { copyPrompts } from "../../app/searches/upkeep";
+import { CommandCaller } from "../caller";
 import { printable, printJson, stdout } from "../output";
-import { projectOf } from "../places";
 import { common } from "./shared";
 
 export function definePrompts(command: Command): void {
-  common(command, "trialbook search prompts").action(({ json }: { json?: boolean }) => {
-    const templates = copyTemplates(loadSearchConfig(projectOf(command).root));
+  common(command, "trialbook search prompts").action(async ({ json }: { json?: boolean }) => {
+    const { templates } = await perform(copyPrompts, new CommandCaller(command), {});
     if (json) return printJson({ templates });
     for (const { path, created } of templates) stdout.line(`${created ? "Wrote" : "Kept"} ${printable(path)}`);
   });

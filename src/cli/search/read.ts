@@ -1,34 +1,25 @@
 import type { Command } from "commander";
-import { findSearch } from "../../search/reading/find";
-import {
-  type CandidateDetail,
-  type CandidateView,
-  candidateDetail,
-  listSearches,
-  type SearchView,
-  searchSummary,
-  showSearch,
-} from "../../search/reading/read";
-import { findCandidate, Journal } from "../../search/records/journal";
+import type { Caller } from "../../app/operation";
+import { perform } from "../../app/operation";
+import { listAllSearches, searchRef, showCandidate, showOneSearch } from "../../app/searches/read";
+import type { CandidateDetail, CandidateView, SearchView } from "../../search/reading/read";
 import { bestDir, candidateDir } from "../../search/records/layout";
 import { formatScore } from "../../search/records/scores";
-import type { Searches } from "../../search/store/open";
 import { clip, formatAge, formatDuration, formatPairs } from "../../text/format";
+import { CommandCaller } from "../caller";
+import { addFlags } from "../flags";
 import { printable, printJson, stderr, stdout, table } from "../output";
-import { common, measureText, REF_HELP, reportProblems, scoreText, searchesOf, stateCell } from "./shared";
+import { printDamage } from "../prompts";
+import { common, measureText, scoreText, searchConfigOf, stateCell } from "./shared";
 
 interface Flags {
   json?: boolean;
-  holdout?: boolean;
-  problem?: string;
 }
-
-const HOLDOUT = ["--holdout", "add the holdout scores"] as const;
 
 const facts = (rows: [string, string | false | null | undefined][]): string =>
   table(rows.flatMap(([name, value]) => (value ? [[name, printable(value)]] : [])));
 
-export function printSummary({ config }: Searches, view: SearchView): void {
+export function printSummary(caller: Caller, view: SearchView): void {
   const { budget, counts } = view;
   const of = (spent: string | number, limit: number, unit = ""): string =>
     `${unit}${spent}${limit ? ` of ${unit}${limit}` : ""}`;
@@ -49,42 +40,43 @@ export function printSummary({ config }: Searches, view: SearchView): void {
       ["cost", budget.cost_usd + budget.max_cost_usd > 0 && of(formatScore(budget.cost_usd), budget.max_cost_usd, "$")],
       ["reserved", budget.reserved_usd > 0 && `$${formatScore(budget.reserved_usd)}`],
       ["working on", view.current.map((job) => `${job.candidate_id} ${job.operator} (${job.phase})`).join(", ")],
-      ["files", view.selected && bestDir(config.runsDir, { run_id: view.launch, search_id: view.search_id })],
+      [
+        "files",
+        view.selected && bestDir(searchConfigOf(caller).runsDir, { run_id: view.launch, search_id: view.search_id }),
+      ],
     ]),
   );
-  reportProblems(view.problems);
+  printDamage(view.problems);
 }
 
 export function defineList(command: Command): void {
-  common(command, "trialbook search list --problem circle-packing")
-    .option("--problem <key>", "only the searches on this problem")
-    .option(...HOLDOUT)
-    .action(({ json, problem, holdout }: Flags) => {
-      using searches = searchesOf(command);
-      const list = listSearches(searches, { problemKey: problem, holdout });
-      if (json) return printJson(list);
-      const rows = list.searches.map((view) => [
-        printable(view.ref),
-        stateCell(view.state),
-        view.started_at && printable(formatAge(view.started_at)),
-        printable(view.agent),
-        String(view.counts.total),
-        scoreText(view.selected),
-      ]);
-      if (rows.length === 0) stderr.line('No searches yet. Start one with "trialbook search start PROBLEM".');
-      else stdout.write(table([["SEARCH", "STATE", "STARTED", "AGENT", "CANDIDATES", "SELECTED"], ...rows]));
-      reportProblems(list.problems);
-    });
+  const input = addFlags(command, listAllSearches.input, { problem: "--problem <key>", holdout: "--holdout" });
+  common(command, "trialbook search list --problem circle-packing").action(async ({ json }: Flags) => {
+    const list = await perform(listAllSearches, new CommandCaller(command), input());
+    if (json) return printJson(list);
+    const rows = list.searches.map((view) => [
+      printable(view.ref),
+      stateCell(view.state),
+      view.started_at && printable(formatAge(view.started_at)),
+      printable(view.agent),
+      String(view.counts.total),
+      scoreText(view.selected),
+    ]);
+    if (rows.length === 0) stderr.line('No searches yet. Start one with "trialbook search start PROBLEM".');
+    else stdout.write(table([["SEARCH", "STATE", "STARTED", "AGENT", "CANDIDATES", "SELECTED"], ...rows]));
+    printDamage(list.problems);
+  });
 }
 
 export function defineStatus(command: Command): void {
+  const input = addFlags(command, showOneSearch.input, { holdout: "--holdout" });
   common(command, "trialbook search status latest")
-    .argument("[ref]", REF_HELP, "latest")
-    .option(...HOLDOUT)
-    .action((ref: string, flags: Flags) => {
-      using searches = searchesOf(command);
-      if (flags.json) printJson(showSearch(searches, ref, flags));
-      else printSummary(searches, searchSummary(searches, findSearch(searches.store, ref), flags));
+    .argument("[ref]", searchRef.description, "latest")
+    .action(async (ref: string, flags: Flags) => {
+      const caller = new CommandCaller(command);
+      const view = await perform(showOneSearch, caller, { ref, ...input() });
+      if (flags.json) printJson(view);
+      else printSummary(caller, view);
     });
 }
 
@@ -115,22 +107,22 @@ function printCandidate(detail: CandidateDetail, dir: string): void {
 }
 
 export function defineShow(command: Command): void {
+  const input = addFlags(command, showOneSearch.input, { holdout: "--holdout" });
   common(command, "trialbook search show latest", "trialbook search show latest c007")
-    .argument("[ref]", REF_HELP, "latest")
+    .argument("[ref]", searchRef.description, "latest")
     .argument("[candidate]", "a candidate's id")
-    .option(...HOLDOUT)
-    .action((ref: string, id: string | undefined, flags: Flags) => {
-      using searches = searchesOf(command);
-      if (id) {
-        const search = findSearch(searches.store, ref);
-        const detail = candidateDetail(findCandidate(new Journal(searches.store, search), id), flags);
+    .action(async (ref: string, candidate: string | undefined, flags: Flags) => {
+      const caller = new CommandCaller(command);
+      if (candidate) {
+        const detail = await perform(showCandidate, caller, { ref, candidate, ...input() });
+        const [run_id = "", search_id = ""] = detail.search.split("/");
         return flags.json
           ? printJson(detail)
-          : printCandidate(detail, candidateDir(searches.config.runsDir, search, id));
+          : printCandidate(detail, candidateDir(searchConfigOf(caller).runsDir, { run_id, search_id }, candidate));
       }
-      const view = showSearch(searches, ref, flags);
+      const view = await perform(showOneSearch, caller, { ref, ...input() });
       if (flags.json) return printJson(view);
-      printSummary(searches, view);
+      printSummary(caller, view);
       const rows = view.candidates.map((one) =>
         [
           one.candidate_id,

@@ -1,28 +1,20 @@
 // What the search and store commands have in common.
 import type { Command } from "commander";
-import type { Measure, ScoreView } from "../../search/reading/read";
+import type { Caller } from "../../app/operation";
+import type { ScoreSpread, ScoreView } from "../../search/reading/read";
 import { formatScore } from "../../search/records/scores";
 import type { SearchState } from "../../search/records/state";
-import { openSearches, type Searches } from "../../search/store/open";
-import type { Problem } from "../../system/errors";
+import type { SearchConfig } from "../../search/settings/config";
+import { loadSearchConfig } from "../../search/settings/config";
 import { withExamples, withPlaces } from "../command";
-import { paintState, printable, stderr, stdout } from "../output";
-import { projectOf } from "../places";
-
-export const REF_HELP = "LAUNCH/SEARCH, a launch with one search, or latest";
+import { paintState, stdout } from "../output";
 
 export function common(command: Command, ...examples: string[]): Command {
   return withExamples(withPlaces(command), ...examples).option("--json", "print the reply as JSON");
 }
 
-export function searchesOf(command: Command): Searches {
-  return openSearches(projectOf(command).root);
-}
-
-export function reportProblems(problems: Problem[]): void {
-  for (const { path, message } of problems) {
-    stderr.line(printable(`problem: ${message.includes(path) ? "" : `${path}: `}${message}`));
-  }
+export function searchConfigOf(caller: Caller): SearchConfig {
+  return loadSearchConfig(caller.requireProject().root);
 }
 
 export function stateCell(state: SearchState): string {
@@ -30,7 +22,7 @@ export function stateCell(state: SearchState): string {
 }
 
 /** Such as `2.5 ± 0.1 (n=4)`. */
-export function measureText({ val_score, n, spread, holdout }: Measure): string {
+export function measureText({ val_score, n, spread, holdout }: ScoreSpread): string {
   const noise = spread ? ` ± ${Number(spread.toPrecision(2))}` : "";
   const held = holdout ? `, holdout ${holdout.error ? "failed" : formatScore(holdout.score)}` : "";
   return `${formatScore(val_score)}${noise}${n > 1 ? ` (n=${n})` : ""}${held}`;

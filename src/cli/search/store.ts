@@ -1,21 +1,24 @@
 import type { Command } from "commander";
-import { listSearches } from "../../search/reading/read";
+import { perform } from "../../app/operation";
+import { listAllSearches } from "../../app/searches/read";
+import { syncSearchStore } from "../../app/searches/upkeep";
 import { formatScore } from "../../search/records/scores";
-import { loadSearchConfig } from "../../search/settings/config";
-import { syncStore } from "../../search/store/sync";
+import { CommandCaller } from "../caller";
 import { withExamples } from "../command";
 import { printable, printJson, stderr, stdout, table } from "../output";
-import { projectOf } from "../places";
-import { common, reportProblems, searchesOf, stateCell } from "./shared";
+import { printDamage } from "../prompts";
+import { common, searchConfigOf, stateCell } from "./shared";
 
 function defineSync(command: Command): void {
-  common(command, "trialbook store sync").action(({ json }: { json?: boolean }) => {
-    const config = loadSearchConfig(projectOf(command).root);
-    const report = syncStore(config);
+  common(command, "trialbook store sync").action(async ({ json }: { json?: boolean }) => {
+    const caller = new CommandCaller(command);
+    const report = await perform(syncSearchStore, caller, {});
     if (json) return printJson(report);
     if (report.backend === "files") {
       return stdout.line(
-        printable(`Nothing to sync: the store is the files. Set store.backend to sqlite in ${config.file}.`),
+        printable(
+          `Nothing to sync: the store is the files. Set store.backend to sqlite in ${searchConfigOf(caller).file}.`,
+        ),
       );
     }
     const count = (n: number, one: string, many: string): string => `${n} ${n === 1 ? one : many}`;
@@ -23,16 +26,16 @@ function defineSync(command: Command): void {
     const counts = `${count(launches, "launch", "launches")}, ${count(searches, "search", "searches")}`;
     stdout.line(`Imported ${counts} and ${count(journal_records, "journal record", "journal records")}.`);
     for (const ref of report.running) stderr.line(printable(`${ref} is running; sync again when it has ended.`));
-    reportProblems(report.problems);
+    printDamage(report.problems);
   });
 }
 
 function defineSearches(command: Command): void {
   common(command, "trialbook store searches --problem circle-packing")
     .option("--problem <key>", "only the searches with exactly this problem key")
-    .action(({ json, problem }: { json?: boolean; problem?: string }) => {
-      using searches = searchesOf(command);
-      const list = listSearches(searches, { problemKey: problem });
+    .action(async ({ json, problem }: { json?: boolean; problem?: string }) => {
+      const caller = new CommandCaller(command);
+      const list = await perform(listAllSearches, caller, { problem });
       if (json) return printJson(list);
       const rows = list.searches.map(({ ref, problem_key, state, best, launch_name }) => [
         printable(ref),
@@ -42,9 +45,9 @@ function defineSearches(command: Command): void {
         printable(launch_name),
       ]);
       if (rows.length === 0)
-        stderr.line(`The ${searches.config.backend} store holds no ${problem ? "such " : ""}searches.`);
+        stderr.line(`The ${searchConfigOf(caller).backend} store holds no ${problem ? "such " : ""}searches.`);
       else stdout.write(table([["SEARCH", "PROBLEM", "STATE", "BEST", "LAUNCH"], ...rows]));
-      reportProblems(list.problems);
+      printDamage(list.problems);
     });
 }
 

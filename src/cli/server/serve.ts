@@ -4,9 +4,9 @@ import { type Project, withSources } from "../../catalog/project/project";
 import type { Home } from "../../runs/home";
 import { endingSignals } from "../../system/processes/signals";
 import { startServer } from "../../web/server";
+import { CommandCaller } from "../caller";
 import { integer, repeatable, withExamples, withPlaces } from "../command";
 import { printable, stderr, stdout } from "../output";
-import { homeOf, optionalProject } from "../places";
 
 export interface ServeFlags {
   host: string;
@@ -55,7 +55,8 @@ export function define(command: Command): void {
       repeatable,
     )
     .action((flags: ServeFlags & { source?: string[] }) => {
-      const project = withSources(optionalProject(command), flags.source ?? []);
-      return serve({ home: homeOf(command, project), project }, flags);
+      const caller = new CommandCaller(command);
+      caller.project = withSources(caller.project, flags.source ?? []);
+      return serve({ home: caller.home, project: caller.project }, flags);
     });
 }

@@ -2,7 +2,7 @@
 import { TrialbookError } from "../../system/errors";
 import type { IndexedRun } from "../run/run";
 import type { CompareContext } from "./comparison";
-import { type Group, groupRuns, settingsOf } from "./groups";
+import { distinctionsOf, type Group, groupRuns } from "./groups";
 import { catalogEntry, experimentsWithRuns, findRuns, ofNewestSource } from "./select";
 
 function parentOf(context: CompareContext, experiments: string[]): string {
@@ -33,7 +33,7 @@ export async function baselineCandidates(context: CompareContext, text: string, 
   const inside = groups.filter(({ runs }) => runs.some(({ id }) => ids.has(id)));
   if (inside.length === 1) return inside;
   if (inside.length > 1) {
-    throw ambiguous(text, `${inside.length} conditions`, `by ${settingsOf(inside, false).varying.join(", ")}`);
+    throw ambiguous(text, `${inside.length} conditions`, `by ${distinctionsOf(inside, false).varying.join(", ")}`);
   }
 
   const own = matches.filter((run) => compared.includes(run.experiment));

@@ -2,12 +2,15 @@
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
 import { formatP, NOTHING, Rounding } from "./words";
 
-export type Column = [heading: string, cell: (row: ComparedCondition) => string];
+export type ComparisonColumn = [heading: string, cell: (row: ComparedCondition) => string];
 
-function metricColumns(comparison: Comparison, name: string): Record<"margin" | "spread" | "change", Column[]> {
+function metricColumns(
+  comparison: Comparison,
+  name: string,
+): Record<"margin" | "spread" | "change", ComparisonColumn[]> {
   const rounding = new Rounding(comparison, name);
   const of = (row: ComparedCondition): Estimate => row.metrics[name] as Estimate;
-  const change: Column = [
+  const change: ComparisonColumn = [
     `Δ ${name}`,
     (row) => (row.condition === comparison.baseline ? "baseline" : rounding.change(of(row))),
   ];
@@ -23,13 +26,16 @@ function metricColumns(comparison: Comparison, name: string): Record<"margin" | 
 }
 
 /** In both forms the second column is the mean that decides. */
-export function columnsOf(comparison: Comparison, form: "full" | "paper"): Column[] {
+export function columnsOf(comparison: Comparison, form: "full" | "paper"): ComparisonColumn[] {
   const { metrics, unit, conditions } = comparison;
   const [first, ...further] = metrics.map(({ name }) => metricColumns(comparison, name));
-  const test: Column = ["test", (row) => (row.test === "paired" ? `paired (${row.n_pairs})` : (row.test ?? NOTHING))];
+  const test: ComparisonColumn = [
+    "test",
+    (row) => (row.test === "paired" ? `paired (${row.n_pairs})` : (row.test ?? NOTHING)),
+  ];
   const counts = (["failed", "pending"] as const)
     .filter((key) => (key === "failed" && form === "full") || conditions.some((row) => row[key] > 0))
-    .map((key): Column => [key, (row) => String(row[key])]);
+    .map((key): ComparisonColumn => [key, (row) => String(row[key])]);
   return [
     [unit === "seed" ? "n" : "instances", ({ n }) => String(n)],
     ...(first?.[form === "full" ? "spread" : "margin"] ?? []),

@@ -5,7 +5,7 @@ import { judge, type Standing, sizeNeeded } from "../../stats/verdict";
 import { baselineCandidates } from "./baseline";
 import type { CompareContext, ComparedCondition, CompareRequest, Comparison, Estimate } from "./comparison";
 import { flipsBetween, rivalOf } from "./flips";
-import { type Group, groupRuns, type Identity, pendingOf, settingsOf } from "./groups";
+import { distinctionsOf, type Group, groupRuns, type Identity, pendingOf } from "./groups";
 import { type Measure, Measures } from "./measures";
 import { notesOn } from "./notes";
 import { type Readings, readMeasure } from "./samples";
@@ -90,7 +90,7 @@ export async function compare(context: CompareContext, request: CompareRequest):
   const judgement = judgeOn(readings, groups);
   const { standings } = judgement;
   const ranked = standings.map(({ index }) => groups[index] as Group);
-  const { varying, common, identities } = settingsOf(ranked, pooled);
+  const { varying, common, identities } = distinctionsOf(ranked, pooled);
   const rows = ranked.map((group, at) =>
     rowOf(group, identities[at] as Identity, standings[at] as Standing, all, baseline),
   );

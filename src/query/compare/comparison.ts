@@ -5,7 +5,7 @@ import type { Contrast, Unit } from "../../stats/contrast";
 import type { Summary } from "../../stats/summary";
 import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
-import type { RunIndex } from "../index/run-index";
+import type { RunIndex } from "../run-index";
 
 export interface CompareContext {
   index: RunIndex;
@@ -118,4 +118,12 @@ export interface Comparison {
   /** What to run next, as `POST /runs` takes it. */
   top_up: TopUp | null;
   flips?: Flips;
+}
+
+export interface CompareView extends CompareRequest {
+  /** The heat map's params. */
+  x?: string;
+  y?: string;
+  format?: string;
+  offset?: number;
 }

@@ -1,7 +1,7 @@
 // The best conditions' metrics over their steps: the mean of the replicates, inside its 95% interval.
-import type { ChartSeries } from "../../../views/chart";
 import { summarize } from "../../stats/summary";
 import type { IndexedRun } from "../run/run";
+import type { ChartSeries } from "../series/chart";
 import type { CompareContext, Comparison } from "./comparison";
 import { seriesOf, valuesAt } from "./steps";
 

@@ -3,6 +3,7 @@
 import { isLive } from "../../runs/run/state";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
 import { formatPairs, fullValue } from "../../text/format";
+import { countedBySeed } from "../counted";
 import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
@@ -15,9 +16,6 @@ export interface Group {
   sampled: Map<string, IndexedRun>;
 }
 
-/** A run that recorded no seed pairs with no other. */
-export const seedKey = (run: IndexedRun): string => String(run.seed ?? run.id);
-
 export function pendingOf({ runs }: Group): number {
   return runs.filter(({ state }) => isLive(state)).length;
 }
@@ -27,9 +25,7 @@ export function groupRuns(runs: IndexedRun[], pooled: boolean): Group[] {
   const keyOf = (run: IndexedRun): string => (pooled ? stringifySorted([run.experiment, run.params]) : run.condition);
   // Oldest first, so that equal means stay in the order of the sweep.
   return [...Map.groupBy(runs.toReversed(), keyOf).values()].map((members) => {
-    const completed = members.filter(({ state }) => state === "completed");
-    const sampled = new Map(completed.map((run) => [seedKey(run), run]));
-    return { newest: members.at(-1) as IndexedRun, runs: members, sampled };
+    return { newest: members.at(-1) as IndexedRun, runs: members, sampled: countedBySeed(members) };
   });
 }
 
@@ -39,7 +35,7 @@ export function shortSource(source: string | null): string {
 
 export type Identity = Pick<ComparedCondition, "settings" | "label">;
 
-export interface Settings {
+export interface Distinctions {
   varying: string[];
   common: JsonObject;
   /** For each group. */
@@ -56,7 +52,7 @@ function labelled(heads: IndexedRun[], settings: JsonObject[]): Identity[] {
   }));
 }
 
-export function settingsOf(groups: Group[], pooled: boolean): Settings {
+export function distinctionsOf(groups: Group[], pooled: boolean): Distinctions {
   const heads = groups.map(({ newest }) => newest);
   const flat = heads.map(({ params }) => flatParams(params));
   const names = [...new Set(flat.flatMap((params) => [...params.keys()]))];

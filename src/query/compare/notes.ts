@@ -3,9 +3,10 @@
 import { isLive } from "../../runs/run/state";
 import { type JsonObject, stringifyJson } from "../../system/formats/json";
 import { plural } from "../../text/format";
+import { seedKey } from "../counted";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
-import { type Group, seedKey } from "./groups";
+import type { Group } from "./groups";
 import type { Readings } from "./samples";
 
 export interface Study {

@@ -2,6 +2,7 @@
 import { numeric } from "../../runs/events/tally";
 import type { Sample, Unit } from "../../stats/contrast";
 import { meanOf } from "../../stats/summary";
+import { countedValue } from "../counted";
 import { readInstances } from "../events/instances";
 import type { IndexedRun } from "../run/run";
 import type { CompareContext, FlipSide } from "./comparison";
@@ -29,8 +30,6 @@ export interface Readings {
 
 const INSTANCE = "instance/";
 
-const finite = (value: number | undefined): number | null => (Number.isFinite(value) ? (value as number) : null);
-
 function summaryValue(run: IndexedRun, { name, stat }: Measure): number | undefined {
   if (stat === "run") return numeric(name === "cost_usd" ? run.cost_usd : run.duration_s);
   return Object.hasOwn(run.metric_stats, name) ? numeric(run.metric_stats[name]?.[stat]) : undefined;
@@ -45,7 +44,7 @@ function bySeed({ sampled }: Group, values: (number | null)[]): Reading {
 }
 
 const summaryValues = ({ sampled }: Group, measure: Measure): (number | null)[] =>
-  [...sampled.values()].map((run) => finite(summaryValue(run, measure)));
+  [...sampled.values()].map((run) => countedValue(summaryValue(run, measure)));
 
 /** An instance's repeats are averaged within each run, and then its runs are. */
 async function byInstance({ index }: CompareContext, group: Group, into: Readings): Promise<Reading> {
@@ -55,7 +54,7 @@ async function byInstance({ index }: CompareContext, group: Group, into: Reading
     const instances = await readInstances(index.reader.home.runDir(run));
     for (const [id, repeats] of Map.groupBy(instances, (instance) => instance.id)) {
       into.instanceIds.add(id);
-      const values = repeats.flatMap((instance) => finite(numeric(instance.scores[name])) ?? []);
+      const values = repeats.flatMap((instance) => countedValue(numeric(instance.scores[name])) ?? []);
       if (values.length > 0) scores.set(id, [...(scores.get(id) ?? []), { score: meanOf(values), run: run.id }]);
     }
   }
@@ -70,7 +69,7 @@ async function atAnchor(context: CompareContext, group: Group, anchor: Measure, 
   for (const run of group.sampled.values()) {
     const step = bestStep(await seriesOf(context, run, anchor.name), anchor.stat === "min" ? "min" : "max");
     const series = await seriesOf(context, run, into.measure.name);
-    const value = step === undefined ? null : finite(valuesAt(series, [step])[0]);
+    const value = step === undefined ? null : countedValue(valuesAt(series, [step])[0]);
     if (value !== null && !series.x.includes(step as number)) into.offStep++;
     values.push(value);
   }

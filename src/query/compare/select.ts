@@ -3,6 +3,7 @@
 import { type Experiment, readExperiment } from "../../catalog/experiments/experiment";
 import { suggest, TrialbookError } from "../../system/errors";
 import { plural } from "../../text/format";
+import { countedSource } from "../counted";
 import type { Selection } from "../filter/sql";
 import type { IndexedRun } from "../run/run";
 import type { CompareContext, CompareRequest } from "./comparison";
@@ -24,7 +25,7 @@ export function catalogEntry({ project }: CompareContext, id: string): Experimen
 }
 
 export function experimentsWithRuns({ index }: CompareContext): Promise<string[]> {
-  return index.read(({ vocabulary }) => vocabulary.texts({ kind: "run", name: "experiment" }).sort());
+  return index.ask("experimentNames", {});
 }
 
 /** Newest first. Projects that share a home may use the same ids, so another's runs count only if ours has none. */
@@ -42,7 +43,7 @@ export function ofNewestSource(runs: IndexedRun[]): Selected {
   const notes: string[] = [];
   const kept = new Set<IndexedRun>();
   for (const [experiment, own] of Map.groupBy(runs, (run) => run.experiment)) {
-    const { source } = own.find(({ state }) => state === "completed") ?? (own[0] as IndexedRun);
+    const source = countedSource(own);
     const others = own.filter((run) => run.source !== source);
     for (const run of own) if (run.source === source) kept.add(run);
     if (others.length === 0) continue;

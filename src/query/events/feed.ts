@@ -1,12 +1,11 @@
 // A window on a run's events, as lines for a page.
-import type { FeedProps, FeedRow } from "../../../views/runs/feed";
 import { elide } from "../../runs/events/elide";
 import { EventReader } from "../../runs/events/reader";
 import type { Envelope } from "../../runs/events/vocabulary";
 import type { FoundRun } from "../../runs/find";
+import { currentState } from "../../runs/find";
 import type { Home } from "../../runs/home";
 import { isLive } from "../../runs/run/state";
-import { currentState } from "../../runs/upkeep/stop";
 import { contentText, describeEvent, hasElided } from "./describe";
 
 const WINDOW = 200;
@@ -14,6 +13,29 @@ const WINDOW = 200;
 const SEARCH_MS = 250;
 const LOG_TYPES: readonly unknown[] = ["stdout", "stderr", "log", "status"];
 const AROUND = 15;
+
+export interface FeedRow {
+  seq: number;
+  ts: string;
+  type: string;
+  level: string | undefined;
+  text: string;
+  /** One drawing of a progress bar. */
+  partial: boolean;
+  elided: boolean;
+}
+
+export interface FeedWindow {
+  id: string;
+  /** Set in the log: what its lines were searched for, if anything. */
+  q: string | undefined;
+  rows: FeedRow[];
+  /** Events before the first row that were left out, or that a search has yet to look at. */
+  gap: { after: number; before: number; searching: boolean } | undefined;
+  live: boolean;
+  /** The last seq that the rows cover. */
+  last: number;
+}
 
 export interface FeedQuery {
   after?: number;
@@ -53,7 +75,7 @@ function logFilter(text: string): (envelope: Envelope) => boolean {
 }
 
 /** The newest events between `after` and `before`. If more lie between, the feed says where the gap is. */
-export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {}): Promise<FeedProps> {
+export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {}): Promise<FeedWindow> {
   const { after = -1, before, q } = query;
   const live = isLive(currentState(home, run));
   const reader = new EventReader(home.runDir(run));

@@ -1,14 +1,7 @@
-// Where a run's conversation lies in its stream: who spoke at which seq, for which instance. The words stay on disk.
-import { EventReader } from "../../runs/events/reader";
-import {
-  type AgentEvent,
-  asKnown,
-  isInstanceKind,
-  type LlmCallEvent,
-  type MessageEvent,
-} from "../../runs/events/vocabulary";
+import { Follower } from "../../runs/events/follower";
+import type { KnownEvent } from "../../runs/events/vocabulary";
+import { type AgentEvent, isInstanceKind, type LlmCallEvent, type MessageEvent } from "../../runs/events/vocabulary";
 import { isObject, type Json, toText } from "../../system/formats/json";
-import { RecentMap } from "../../system/recent-map";
 
 export type Score = number | bigint | string | boolean | null;
 
@@ -56,26 +49,15 @@ function toTurn(seq: number, event: MessageEvent | LlmCallEvent | AgentEvent): T
 export class Outline {
   readonly turns: Turn[] = [];
   readonly instances: Instance[] = [];
-  private lastSeq = -1;
+
   /** By instance, the turns that no closing event has claimed. Under undefined, those that name none. */
   private readonly open = new Map<string | undefined, Turn[]>();
   /** By the call's id. */
   private readonly unanswered = new Map<string | undefined, Turn[]>();
 
-  constructor(private readonly runDir: string) {}
-
-  /** Safe to call while another call is under way: each event is taken by whichever gets to it first. */
-  async update(): Promise<this> {
-    for await (const envelopes of new EventReader(this.runDir).scan(this.lastSeq, { containing: IN_EVERY_TURN })) {
-      for (const { seq, event } of envelopes) {
-        if (seq <= this.lastSeq) continue;
-        this.lastSeq = seq;
-        const known = event.type === "metric" ? undefined : asKnown(event);
-        if (known?.type === "agent.event") this.addAgentEvent(toTurn(seq, known), known);
-        else if (known?.type === "message" || known?.type === "llm.call") this.add(toTurn(seq, known));
-      }
-    }
-    return this;
+  take(seq: number, known: KnownEvent | undefined): void {
+    if (known?.type === "agent.event") this.addAgentEvent(toTurn(seq, known), known);
+    else if (known?.type === "message" || known?.type === "llm.call") this.add(toTurn(seq, known));
   }
 
   private add(turn: Turn): void {
@@ -133,9 +115,12 @@ function listIn<K>(lists: Map<K, Turn[]>, key: K): Turn[] {
   return lists.get(key) as Turn[];
 }
 
-const outlines = new RecentMap<string, Outline>(200);
+const outlines = new Follower(
+  { start: () => new Outline(), containing: IN_EVERY_TURN, add: (outline, { seq }, known) => outline.take(seq, known) },
+  { runs: 200 },
+);
 
 /** Reads the stream once; asking again costs only the events that are new. */
-export function outlineOf(runDir: string): Promise<Outline> {
-  return outlines.obtain(runDir, () => new Outline(runDir)).update();
+export async function outlineOf(runDir: string): Promise<Outline> {
+  return (await outlines.of(runDir)).state;
 }

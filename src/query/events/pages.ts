@@ -3,9 +3,9 @@ import { elide } from "../../runs/events/elide";
 import { EventReader } from "../../runs/events/reader";
 import type { Envelope } from "../../runs/events/vocabulary";
 import type { FoundRun } from "../../runs/find";
+import { currentState } from "../../runs/find";
 import type { Home } from "../../runs/home";
 import { isLive } from "../../runs/run/state";
-import { currentState } from "../../runs/upkeep/stop";
 import { TrialbookError } from "../../system/errors";
 
 export const MAX_EVENTS_LIMIT = 10_000;
@@ -31,7 +31,7 @@ export async function eventPage(home: Home, run: FoundRun, query: EventQuery = {
   const events: Envelope[] = [];
   let next = after;
   const containing = types?.length === 1 && /^[\w.]+$/.test(types[0] as string) ? `"${types[0]}"` : undefined;
-  for await (const envelopes of new EventReader(home.runDir(run)).scan(after, { containing })) {
+  for await (const envelopes of new EventReader(home.runDir(run)).scan(after, containing)) {
     for (const envelope of envelopes) {
       if (!types || types.includes(envelope.event.type as string)) {
         if (events.length === limit) return { events, next };

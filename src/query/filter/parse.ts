@@ -7,17 +7,17 @@ export const MAX_FILTER_LENGTH = 4000;
 const MAX_FILTER_DEPTH = 32;
 
 export type Literal = string | number | bigint | boolean | null;
-export type Operator = "=" | "<" | "<=" | ">" | ">=" | "contains";
+export type Comparator = "=" | "<" | "<=" | ">" | ">=" | "contains";
 
 /** `at` counts characters from 0. */
-export interface Comparison {
-  operator: Operator;
+export interface Predicate {
+  operator: Comparator;
   name: { text: string; at: number };
   /** It holds if it does for any of them. */
   values: { value: Literal; at: number }[];
 }
 
-export type Filter = Comparison | { not: Filter } | { join: "AND" | "OR"; left: Filter; right: Filter };
+export type Filter = Predicate | { not: Filter } | { join: "AND" | "OR"; left: Filter; right: Filter };
 
 export function filterError(at: number, cause: string, hint: string): TrialbookError {
   return new TrialbookError("usage", `in the filter at character ${at + 1}: ${cause}`, hint);
@@ -27,7 +27,7 @@ const SHAPE = "Write comparisons joined by and or or, such as: params.lr < 0.01 
 const OPERATORS = "Compare it with =, !=, <, <=, >, >=, in or contains.";
 
 const joins: Record<string, "AND" | "OR"> = { or: "OR", "||": "OR", and: "AND", "&&": "AND" };
-const comparisons: Record<string, [operator: Operator, negated?: true]> = {
+const comparisons: Record<string, [operator: Comparator, negated?: true]> = {
   "=": ["="],
   "==": ["="],
   is: ["="],
@@ -43,7 +43,7 @@ const comparisons: Record<string, [operator: Operator, negated?: true]> = {
   contains: ["contains"],
   "not contains": ["contains", true],
 };
-const mirrored: Partial<Record<Operator, Operator>> = { "=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
+const mirrored: Partial<Record<Comparator, Comparator>> = { "=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
 const words: Record<string, Literal> = {
   true: true,
   false: false,
@@ -118,7 +118,7 @@ function positionOf(node: unknown): number | undefined {
 const mistake = (node: unknown, cause: string, hint: string): TrialbookError =>
   filterError(positionOf(node) ?? 0, cause, hint);
 
-function valuesOf(node: Node, isList: boolean): Comparison["values"] {
+function valuesOf(node: Node, isList: boolean): Predicate["values"] {
   const items =
     node.type === "SequenceExpression" ? node.expressions : node.type === "ArrayExpression" && node.elements;
   if (items && !isList) throw mistake(node, "a list needs in", "Write it as: state in ('completed', 'failed')");
@@ -148,7 +148,7 @@ function toFilter(node: Node): Filter {
   if (!operator) throw mistake(right, "expected in or contains after not", SHAPE);
   const isList = node.operator.endsWith("in");
   const turned = isList ? "contains" : mirrored[operator];
-  let comparison: Comparison;
+  let comparison: Predicate;
   if (left.type === "Name") comparison = { operator, name: left, values: valuesOf(right, isList) };
   else if (left.type === "Value" && right.type === "Name" && turned) {
     comparison = { operator: turned, name: right, values: [left] };

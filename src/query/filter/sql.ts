@@ -5,12 +5,12 @@ import type { Vocabulary } from "../index/vocabulary";
 import { dateSpan } from "./dates";
 import { BUILT_IN, type BuiltIn, FIELD_PATTERN, type Field, type Names, parseField, suggestField } from "./fields";
 import {
-  type Comparison,
+  type Comparator,
   type Filter,
   filterError,
   type Literal,
   MAX_FILTER_LENGTH,
-  type Operator,
+  type Predicate,
   parseFilter,
 } from "./parse";
 
@@ -144,7 +144,7 @@ export class Query {
     return `(${this.comparison(filter, probing)})`;
   }
 
-  private comparison({ name, operator, values }: Comparison, probing: boolean): string {
+  private comparison({ name, operator, values }: Predicate, probing: boolean): string {
     const field = this.field(name.text, (hint) => filterError(name.at, `unknown name ${name.text}`, hint));
     const unordered = values.find(({ value }) => operator !== "=" && (value === null || Number.isNaN(value)));
     if (unordered) throw filterError(unordered.at, `${operator} cannot take ${unordered.value}`, "Use = or !=.");
@@ -168,7 +168,7 @@ export class Query {
   }
 
   /** Compares a number only with numbers and a text only with texts. SQLite orders numbers, then texts, then blobs. */
-  private typed(column: string, operator: Operator, value: Literal): string {
+  private typed(column: string, operator: Comparator, value: Literal): string {
     const isText = `${column} >= '' AND ${column} < x''`;
     if (operator === "contains")
       return `(${isText} AND instr(lower(${column}), lower(${this.bind(String(value))})) > 0)`;
@@ -180,7 +180,7 @@ export class Query {
     return `EXISTS (SELECT 1 FROM json_each(${list}) WHERE atom = ${this.bind(toCell(value))})`;
   }
 
-  private builtIn(name: BuiltIn, operator: Operator, value: Literal, at: number): string {
+  private builtIn(name: BuiltIn, operator: Comparator, value: Literal, at: number): string {
     // The plus keeps SQLite off the experiments' index: most runs may match, and reading them in order is then faster.
     const [column, type] = [name === "experiment" ? "+r.experiment" : `r.${name}`, BUILT_IN[name]];
     const refuse = (cause: string, hint: string): never => {

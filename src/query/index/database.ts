@@ -66,7 +66,7 @@ export function deleteDatabase(path: string): void {
  * With no path, in memory. It uses neither WAL nor mmap, since a mapped file that something else truncates kills the
  * process. Writes are not synced, so the file is checked once after each boot, when a power cut may have torn it.
  */
-export function openDatabase(path?: string): Database {
+export function openIndexDatabase(path?: string): Database {
   if (path) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const db = new Database(path ?? ":memory:");
   try {

@@ -1,79 +1,116 @@
 // What each experiment's runs come to.
-import type { Database } from "bun:sqlite";
 import type { Goal } from "../../runs/run/record";
 import type { RunState } from "../../runs/run/state";
+import { meanOf } from "../../stats/summary";
 import type { JsonObject } from "../../system/formats/json";
-import { Query, type Scope } from "../filter/sql";
-import type { Run } from "../run/run";
+import { countedBySeed, countedSource, countedValue } from "../counted";
+import { fieldKey } from "../filter/fields";
+import { parseFilter } from "../filter/parse";
+import type { Scope } from "../filter/sql";
+import { Query } from "../filter/sql";
+import type { Run, RunList } from "../run/run";
+import { column } from "./database";
 import { brief, loadRuns, select, sharedObject } from "./rows";
-import type { Vocabulary } from "./vocabulary";
-
-/** The best condition's mean. Each seed counts once, by its newest completed run, and only if that value is finite. */
-export interface Headline {
-  metric: string;
-  goal: Goal;
-  mean: number;
-  n: number;
-  condition: string;
-  params: JsonObject;
-}
+import type { ListOptions, Snapshot } from "./snapshot";
+import { listed } from "./snapshot";
 
 export interface ExperimentSummary {
   total: number;
   states: Partial<Record<RunState, number>>;
   /** The one that started last; a queued one only if none has started. */
   last_run: Run;
-  headline: Headline | null;
 }
 
-export interface SummaryOptions extends Scope {
-  /**
-   * An experiment's results in the order that its workload declares them. Without it, they are taken from its last
-   * run's record, which keeps them in alphabetical order.
-   */
-  resultsOf?(experiment: string): Record<string, Goal> | undefined;
-}
-
-function headlineOf(db: Database, vocabulary: Vocabulary, scope: Scope, metric: string, goal: Goal): Headline | null {
-  const query = new Query(vocabulary, scope);
-  // Beside max(), SQLite takes a group's other columns from the row that has the maximum.
-  const samples = `SELECT r.n, r.condition, r.params, max(r.recency) FROM runs r
-    WHERE ${query.where} AND r.state = 'completed' GROUP BY r.condition, coalesce(r.exact_seed, r.id)`;
-  const sql = `SELECT avg(m.last) AS mean, count(*) AS count, s.condition, s.params FROM (${samples}) s
-    CROSS JOIN metrics m ON m.name = ${vocabulary.numberOf({ kind: "metrics", name: metric })} AND m.owner = s.n
-    WHERE m.last > -9e999 AND m.last < 9e999
-    GROUP BY s.condition ORDER BY mean ${goal === "min" ? "ASC" : "DESC"}, count DESC, s.condition LIMIT 1`;
-  const [best] = select<[number, number, string, number]>(db, sql, query);
-  return best
-    ? { metric, goal, mean: best[0], n: best[1], condition: best[2], params: sharedObject(db, best[3]) }
-    : null;
-}
-
-export function summarizeExperiments(
-  db: Database,
-  vocabulary: Vocabulary,
-  { resultsOf, ...scope }: SummaryOptions,
-): Map<string, ExperimentSummary> {
-  const query = new Query(vocabulary, scope);
-  const sql = `SELECT r.experiment, r.state, count(*), r.n, max(r.recency) AS newest FROM runs r WHERE ${query.where}
-    GROUP BY r.experiment, r.state ORDER BY r.state = 'queued', newest DESC`;
-  const groups = Map.groupBy(select<[string, RunState, number, number]>(db, sql, query), ([experiment]) => experiment);
+/** By experiment id, for the runs in any of the scopes. An experiment with no runs is absent. */
+export function summarizeExperiments({ db, vocabulary }: Snapshot, scopes: Scope[]): Map<string, ExperimentSummary> {
+  const counts = scopes.flatMap((scope) => {
+    const query = new Query(vocabulary, scope);
+    // Beside max(), SQLite takes a group's other columns from the row that has the maximum.
+    const sql = `SELECT r.experiment, r.state, count(*), r.n, max(r.recency) AS newest FROM runs r WHERE ${query.where}
+      GROUP BY r.experiment, r.state ORDER BY r.state = 'queued', newest DESC`;
+    return select<[string, RunState, number, number]>(db, sql, query);
+  });
+  const groups = Map.groupBy(counts, ([experiment]) => experiment);
   const lastRuns = loadRuns(
     db,
     [...groups.values()].map((rows) => rows[0]?.[3] as number),
   );
   return new Map(
     lastRuns.map((last): [string, ExperimentSummary] => {
-      const { experiment } = last;
-      const rows = groups.get(experiment) ?? [];
-      const result = Object.entries(resultsOf?.(experiment) ?? {})[0] ?? Object.entries(last.results)[0];
-      const summary = {
-        total: rows.reduce((sum, [, , count]) => sum + count, 0),
-        states: Object.fromEntries(rows.map(([, state, count]) => [state, count])),
-        last_run: brief(last),
-        headline: result ? headlineOf(db, vocabulary, { ...scope, experiment }, ...result) : null,
-      };
-      return [experiment, summary];
+      const rows = groups.get(last.experiment) ?? [];
+      const total = rows.reduce((sum, [, , count]) => sum + count, 0);
+      const states = Object.fromEntries(rows.map(([, state, count]) => [state, count]));
+      return [last.experiment, { total, states, last_run: brief(last) }];
     }),
   );
+}
+
+export interface HeadlineRequest {
+  /** One experiment's. */
+  scope: Scope;
+  metric: string;
+  goal: Goal;
+}
+
+/** The best condition's mean, over the runs that count. */
+export interface Headline extends Omit<HeadlineRequest, "scope"> {
+  mean: number;
+  n: number;
+  condition: string;
+  params: JsonObject;
+}
+
+type Row = [
+  n: number,
+  id: string,
+  state: RunState,
+  seed: string | null,
+  condition: string,
+  params: number,
+  value: unknown,
+];
+
+export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }: HeadlineRequest): Headline | null {
+  const query = new Query(vocabulary, scope);
+  const sql = `SELECT r.n, r.id, r.state, r.exact_seed, r.condition, r.params, m.last FROM runs r
+    LEFT JOIN metrics m ON m.name = ${vocabulary.numberOf({ kind: "metrics", name: metric })} AND m.owner = r.n
+    WHERE ${query.where} ORDER BY ${query.order}`;
+  // A condition has one source, so one run's body tells it for all.
+  const sources = new Map<string, string | null>();
+  const sourceOf = (n: number): string | null =>
+    column<string>(db, "SELECT json ->> 'source' FROM bodies WHERE n = ?", n)[0] ?? null;
+  const runs = select<Row>(db, sql, query).map(([n, id, state, seed, condition, params, value]) => {
+    return {
+      id,
+      state,
+      seed,
+      condition,
+      params,
+      value,
+      source: sources.getOrInsertComputed(condition, () => sourceOf(n)),
+    };
+  });
+  const source = countedSource(runs);
+  const groups = Map.groupBy(runs.filter((run) => run.source === source).reverse(), ({ condition }) => condition);
+  const estimates = [...groups].flatMap(([condition, own]) => {
+    const values = [...countedBySeed(own).values()].flatMap(({ value }) => countedValue(value) ?? []);
+    return values.length > 0
+      ? { condition, mean: meanOf(values), n: values.length, params: own[0]?.params as number }
+      : [];
+  });
+  const [best] = estimates.sort((a, b) => (goal === "min" ? a.mean - b.mean : b.mean - a.mean) || b.n - a.n);
+  return best ? { metric, goal, ...best, params: sharedObject(db, best.params) } : null;
+}
+
+/** The latest runs that have `metric` and pass `where`. Until one has it, names that `where` uses need not exist. */
+export function runsReporting(
+  snapshot: Snapshot,
+  { metric, where, ...options }: ListOptions & { metric: string },
+): Omit<RunList, "problems"> {
+  const field = { kind: "metrics", name: metric, stat: "last" } as const;
+  const has = `${fieldKey(field)} != null`;
+  const narrowed = where && parseFilter(where) ? `(${where}) and ${has}` : undefined;
+  if (snapshot.vocabulary.numberOf(field) === 0) return { total: 0, runs: [] };
+  const all = listed(snapshot, { ...options, where: has });
+  return narrowed && all.total > 0 ? listed(snapshot, { ...options, where: narrowed }) : all;
 }

@@ -1,10 +1,11 @@
 // Reads a run's folder for the index, and tells cheaply whether it has changed since.
 import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { chunkPaths } from "../../runs/events/chunks";
 import { EventReader } from "../../runs/events/reader";
 import type { FoundRun } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
 import { isLive } from "../../runs/run/state";
-import { type Problem, toTrialbookError } from "../../system/errors";
+import { type Damage, plainDamage, toTrialbookError } from "../../system/errors";
 import { listFolder } from "../../system/files";
 import type { Known, RunReader } from "../run/reader";
 import type { IndexedRun } from "../run/run";
@@ -13,7 +14,7 @@ export interface Folder {
   stamp: string;
   /** The name of its last chunk of events. */
   tail: string;
-  problems: Problem[];
+  problems: Damage[];
 }
 
 /** No `folder`: it is queued, or gone. No `run`: it is damaged, or gone. */
@@ -56,11 +57,6 @@ function endsInNewline(path: string, size: number): boolean {
   }
 }
 
-function lastChunk(files: string[]): string {
-  const later = (a: string, b: string): string => ((b.length - a.length || (b > a ? 1 : -1)) > 0 ? b : a);
-  return files.filter((name) => /^events-\d{5,}\.jsonl$/.test(name)).reduce(later, "");
-}
-
 /** Reads a number of runs, each condition once. Make a new one for the next lot, since conditions can change. */
 export class FolderReader {
   private readonly conditions: Known["conditions"] = new Map();
@@ -78,13 +74,16 @@ export class FolderReader {
     const folder: Folder = { stamp: "", tail: "", problems: [] };
     try {
       const files = listFolder(runDir);
-      folder.tail = lastChunk(files);
+      folder.tail =
+        chunkPaths(runDir, files)
+          .at(-1)
+          ?.slice(runDir.length + 1) ?? "";
       const [record, tail] = [stat(`${runDir}/run.json`), folder.tail ? stat(`${runDir}/${folder.tail}`) : undefined];
       folder.stamp = stampOf(own, record, tail, this.stats.get(ref.condition));
       const { run, problems, scanned } = await this.load({ id: ref.id, condition: ref.condition }, files, record);
       if (!scanned && !isLive(run.state) && tail?.size && !endsInNewline(`${runDir}/${folder.tail}`, tail.size)) {
         const damage = await new EventReader(runDir).damageAtEnd();
-        if (damage) problems.push({ path: damage.path, message: damage.message });
+        if (damage) problems.push(plainDamage(damage));
       }
       return { ref, folder: { ...folder, problems }, run };
     } catch (error) {
@@ -98,7 +97,7 @@ export class FolderReader {
     ref: FoundRun,
     files: string[],
     recordStats?: Stats,
-  ): Promise<{ run: IndexedRun; problems: Problem[]; scanned: boolean }> {
+  ): Promise<{ run: IndexedRun; problems: Damage[]; scanned: boolean }> {
     const known = { conditions: this.conditions, files };
     const { run, record, stats, problems, digest } = await this.reader.load(ref, ref.planned && "queued", known);
     const rest: Omit<IndexedRun, keyof typeof run> = {

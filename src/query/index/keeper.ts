@@ -7,14 +7,14 @@ import { unstartedState } from "../../runs/batch/status";
 import { ChangeReader } from "../../runs/changes";
 import { type FoundRun, runsOfCondition } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
-import { type Problem, toTrialbookError } from "../../system/errors";
+import { type Damage, toTrialbookError } from "../../system/errors";
 import { ifPresent, listFolder } from "../../system/files";
 import type { RunReader } from "../run/reader";
 import { column } from "./database";
 import { conditionStats, currentStamp, FolderReader, type Sighting } from "./folder";
 import { Writer } from "./writer";
 
-export interface Progress {
+export interface IndexProgress {
   done: number;
   total: number;
 }
@@ -33,9 +33,9 @@ interface Stored {
 
 export class Keeper {
   /** Set while a sweep reads the runs that it found new or changed. */
-  progress: Progress | undefined;
+  progress: IndexProgress | undefined;
   /** Folders of conditions that the last sweep could not list. */
-  unreadable: Problem[] = [];
+  unreadable: Damage[] = [];
   private readonly home: Home;
   private readonly writer: Writer;
   private readonly changes: ChangeReader;
@@ -45,7 +45,7 @@ export class Keeper {
   constructor(
     readonly db: Database,
     private readonly reader: RunReader,
-    private readonly onProgress?: (progress: Progress | undefined) => void,
+    private readonly onProgress?: (progress: IndexProgress | undefined) => void,
   ) {
     this.home = reader.home;
     this.writer = new Writer(db);
@@ -83,7 +83,7 @@ export class Keeper {
   /** Finds runs that were added or deleted by any means. A `deep` one also finds finished runs whose files changed. */
   async sweep(deep: boolean): Promise<void> {
     const groups: RunRef[][] = [];
-    const unreadable: Problem[] = [];
+    const unreadable: Damage[] = [];
     const indexed = column<string>(this.db, "SELECT DISTINCT condition FROM folders");
     const conditions = [...new Set([...listFolder(this.home.runs), ...indexed])];
     // In a transaction, so that the file is locked once for a slice and not once for each condition.
@@ -110,7 +110,7 @@ export class Keeper {
     }
   }
 
-  private report(progress: Progress | undefined): void {
+  private report(progress: IndexProgress | undefined): void {
     this.progress = progress;
     this.onProgress?.(progress);
   }
@@ -122,7 +122,7 @@ export class Keeper {
     return result;
   }
 
-  private changedIn(condition: string, deep: boolean, unreadable: Problem[]): string[] {
+  private changedIn(condition: string, deep: boolean, unreadable: Damage[]): string[] {
     const unseen = new Set<string>();
     try {
       for (const { id } of runsOfCondition(this.home, condition)) unseen.add(id);

@@ -1,13 +1,13 @@
 // Reads runs back out of the index.
 import type { Database } from "bun:sqlite";
 import { lastValues } from "../../runs/events/tally";
-import type { Problem } from "../../system/errors";
+import type { Damage } from "../../system/errors";
 import { type JsonObject, parseJson } from "../../system/formats/json";
 import type { Query } from "../filter/sql";
 import type { IndexedRun, Run } from "../run/run";
 import { column } from "./database";
 
-const MOST_PROBLEMS = 1000;
+const MOST_DAMAGE = 1000;
 /** A shortlist pays when the matching runs are this many times those up to the page's end. */
 const SHORTLIST_ABOVE = 200;
 const FEW = 20_000;
@@ -85,9 +85,9 @@ export function brief(run: IndexedRun): Run {
   return rest;
 }
 
-export function storedProblems(db: Database): Problem[] {
+export function storedDamage(db: Database): Damage[] {
   const sql =
     "SELECT problems FROM folders INDEXED BY folders_damaged WHERE problems IS NOT NULL ORDER BY id DESC LIMIT ?";
-  const problems = column<string>(db, sql, MOST_PROBLEMS).flatMap((json) => JSON.parse(json) as Problem[]);
-  return [...new Map(problems.map((problem) => [problem.path + problem.message, problem])).values()];
+  const problems = column<string>(db, sql, MOST_DAMAGE).flatMap((json) => JSON.parse(json) as Damage[]);
+  return [...new Map(problems.map((damage) => [damage.path + damage.message, damage])).values()];
 }

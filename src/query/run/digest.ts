@@ -1,51 +1,32 @@
-// Tallies of event streams, kept in memory and brought up to date by reading only what is new.
-import { type Damage, EventReader } from "../../runs/events/reader";
+// What a run's record would say, from its events: for a run that has not ended, or that another tool wrote.
+import type { Folded } from "../../runs/events/follower";
+import { Follower } from "../../runs/events/follower";
 import { numeric, Tally } from "../../runs/events/tally";
-import { asKnown } from "../../runs/events/vocabulary";
-import { isObject, type JsonObject } from "../../system/formats/json";
-import { RecentMap } from "../../system/recent-map";
+import type { JsonObject } from "../../system/formats/json";
+import { isObject } from "../../system/formats/json";
 
-const MOST_DAMAGE_KEPT = 20;
-
-export class Digest {
-  readonly tally = new Tally();
-  /** Lines that are not events. A torn last line is not among them, as it may yet be finished. */
-  readonly damage = new Map<string, Damage>();
-  /** That torn line, as of the last update. */
-  torn: Damage | undefined;
+interface Totals {
+  tally: Tally;
   /** From `run.start` and `run.end`: ADB keeps the fingerprint and the exit code in the stream alone. */
-  env: JsonObject | undefined;
-  exitCode: number | undefined;
-  private lastSeq = -1;
-
-  constructor(private readonly runDir: string) {}
-
-  /** Safe to call while another call is under way: each event is counted by whichever gets to it first. */
-  async update(): Promise<this> {
-    let torn: Damage | undefined;
-    const onDamage = (damage: Damage): void => {
-      if (damage.torn) torn = damage;
-      else if (this.damage.size < MOST_DAMAGE_KEPT) this.damage.set(damage.path + damage.message, damage);
-    };
-    for await (const envelopes of new EventReader(this.runDir).scan(this.lastSeq, { onDamage })) {
-      for (const { seq, event } of envelopes) {
-        if (seq <= this.lastSeq) continue;
-        this.lastSeq = seq;
-        const known = asKnown(event);
-        if (known) this.tally.add(known);
-        if (event.type === "run.start" && isObject(event.env)) this.env ??= event.env;
-        if (event.type === "run.end") this.exitCode = numeric(event.exit_code);
-      }
-    }
-    this.torn = torn;
-    return this;
-  }
+  env?: JsonObject;
+  exitCode?: number;
 }
 
-export class Digests {
-  private readonly kept = new RecentMap<string, Digest>(500);
+export type Digest = Totals & Pick<Folded<Totals>, "damage" | "torn">;
 
-  of(runDir: string): Promise<Digest> {
-    return this.kept.obtain(runDir, () => new Digest(runDir)).update();
-  }
+const totals = new Follower<Totals>(
+  {
+    start: () => ({ tally: new Tally() }),
+    add(state, { event }, known) {
+      if (known) state.tally.add(known);
+      else if (event.type === "run.start" && isObject(event.env)) state.env ??= event.env;
+      else if (event.type === "run.end") state.exitCode = numeric(event.exit_code);
+    },
+  },
+  { runs: 500 },
+);
+
+export async function digestOf(runDir: string): Promise<Digest> {
+  const { state, damage, torn } = await totals.of(runDir);
+  return { ...state, damage, torn };
 }

@@ -1,28 +1,27 @@
 // Reads one run.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { readBatch } from "../../runs/batch/record";
 import { slurmReason, UNEXPLAINED_STATES } from "../../runs/batch/status";
 import { readCondition } from "../../runs/conditions";
 import { EventReader } from "../../runs/events/reader";
 import { lastValues, type MetricStats, numeric } from "../../runs/events/tally";
 import type { ArtifactEvent } from "../../runs/events/vocabulary";
-import { type FoundRun, findRun } from "../../runs/find";
+import { currentState, type FoundRun, findRun } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
 import { artifactFile } from "../../runs/run/artifacts";
 import { NOTES_FILE, type Notes, readNotes } from "../../runs/run/notes";
 import type { RunRecord } from "../../runs/run/record";
 import { isLive, type RunState, readRun } from "../../runs/run/state";
-import { currentState } from "../../runs/upkeep/stop";
-import { type Problem, TrialbookError, toTrialbookError } from "../../system/errors";
+import { type Damage, plainDamage, TrialbookError, toTrialbookError } from "../../system/errors";
 import { isObject, type JsonObject } from "../../system/formats/json";
-import { RecentMap } from "../../system/recent-map";
-import { type Digest, Digests } from "./digest";
+import { type Digest, digestOf } from "./digest";
 import { plannedRecord, type Run, type RunContents, type RunDetail, toRun } from "./run";
 
 interface ConditionParams {
   params?: JsonObject;
-  problems: Problem[];
+  problems: Damage[];
 }
 
 /** What a caller that loads many runs need not have read again. */
@@ -41,13 +40,11 @@ interface Loaded {
   run: Run;
   record: Partial<RunRecord>;
   stats: Record<string, MetricStats>;
-  problems: Problem[];
+  problems: Damage[];
 }
 
-/** Keeps what it has read of each stream, so asking again about a live run costs only its new events. */
 export class RunReader {
-  private readonly digests = new Digests();
-  private readonly located = new RecentMap<string, { run?: FoundRun }>(1000);
+  private readonly located = new LRUCache<string, FoundRun>({ max: 1000 });
 
   /** `locate` is a faster way to the one run that an id starts. Its answer is checked, and it may have none. */
   constructor(
@@ -57,12 +54,13 @@ export class RunReader {
 
   /** `id` may be shortened. */
   find(id: string): FoundRun {
-    const slot = this.located.obtain(id, () => ({}));
+    const known = this.located.get(id);
     const isStored = (run: FoundRun | undefined): run is FoundRun => !!run && existsSync(this.home.runDir(run));
-    if (slot.run?.id === id && isStored(slot.run)) return slot.run;
+    if (isStored(known)) return known;
     const indexed = this.locate?.(id.toUpperCase());
-    slot.run = isStored(indexed) ? indexed : findRun(this.home, id);
-    return slot.run;
+    const run = isStored(indexed) ? indexed : findRun(this.home, id);
+    this.located.set(run.id, run);
+    return run;
   }
 
   /** Params come from the condition, and metrics from the events unless run.json sums them up. */
@@ -79,11 +77,10 @@ export class RunReader {
     known.conditions?.set(found.condition, condition);
     const problems = [...condition.problems];
     const params = condition.params ?? record.params ?? record.realized_params ?? {};
-    const digest = record.metrics || !record.phase ? undefined : await this.digests.of(runDir);
+    const digest = record.metrics || !record.phase ? undefined : await digestOf(runDir);
     const stats = record.metrics ?? digest?.tally.metrics() ?? {};
     if (digest && !isLive(state)) {
-      const damage = [...digest.damage.values(), ...(digest.torn ? [digest.torn] : [])];
-      problems.push(...damage.map(({ path, message }) => ({ path, message })));
+      problems.push(...[...digest.damage, ...(digest.torn ? [digest.torn] : [])].map(plainDamage));
     }
     const notes = known.files?.includes(NOTES_FILE) === false ? NO_NOTES : notesIn(runDir, problems);
     const { logged_params, logged_tags } = digest?.tally.loggedValues() ?? record;
@@ -97,7 +94,7 @@ export class RunReader {
     const runDir = this.home.runDir(found);
     const events = new EventReader(runDir);
     const torn = record.metrics && (await events.damageAtEnd());
-    const tally = record.usage_totals ? undefined : (await this.digests.of(runDir)).tally;
+    const tally = record.usage_totals ? undefined : (await digestOf(runDir)).tally;
     // ADB keeps the fingerprint and the exit code in the stream alone.
     const start = record.env ? undefined : (await events.get(0))?.event;
     const end = record.finished_at && record.exit_code === undefined ? (await events.last(1))[0]?.event : undefined;
@@ -119,24 +116,24 @@ export class RunReader {
       resources: record.resources ?? null,
       usage_totals: record.usage_totals ?? tally?.usage ?? null,
       cost_usd: record.cost_usd ?? tally?.costUsd ?? null,
-      problems: torn ? [...problems, { path: torn.path, message: torn.message }] : problems,
+      problems: torn ? [...problems, plainDamage(torn)] : problems,
     };
   }
 
   async contents(found: FoundRun): Promise<RunContents> {
     const runDir = this.home.runDir(found);
-    const { tally, damage } = await this.digests.of(runDir);
+    const { tally, damage } = await digestOf(runDir);
     return {
       detail: tally.detail,
       artifacts: [...tally.artifacts.values()].filter(({ path }) => artifactFile(runDir, path)),
-      problems: [...damage.values()].map(({ path, message }) => ({ path, message })),
+      problems: damage.map(plainDamage),
     };
   }
 
   /** The file of a declared artifact, by its path under artifacts/. */
   async artifact(found: FoundRun, path: string): Promise<{ file: string; declared: ArtifactEvent }> {
     const runDir = this.home.runDir(found);
-    const declared = (await this.digests.of(runDir)).tally.artifacts.get(`artifacts/${path}`);
+    const declared = (await digestOf(runDir)).tally.artifacts.get(`artifacts/${path}`);
     const file = declared && artifactFile(runDir, declared.path);
     if (declared && file) return { file, declared };
     const hint = "Only files that the run declared, and that lie in its artifacts folder, are served.";
@@ -162,7 +159,7 @@ export class RunReader {
   }
 }
 
-function notesIn(runDir: string, problems: Problem[]): Notes {
+function notesIn(runDir: string, problems: Damage[]): Notes {
   try {
     return readNotes(runDir);
   } catch (error) {

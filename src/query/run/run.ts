@@ -5,7 +5,7 @@ import type { ArtifactEvent, MetricValue } from "../../runs/events/vocabulary";
 import type { Notes } from "../../runs/run/notes";
 import type { Goal, RunRecord } from "../../runs/run/record";
 import type { RunState } from "../../runs/run/state";
-import type { Problem } from "../../system/errors";
+import type { Damage } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 
 export interface Run extends Notes, LoggedValues {
@@ -52,7 +52,7 @@ export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at"> {
   slurm_job: string | null;
   resources: RunRecord["resources"];
   usage_totals: UsageTotals | null;
-  problems: Problem[];
+  problems: Damage[];
 }
 
 /** What only the whole stream can tell. */
@@ -60,13 +60,13 @@ export interface RunContents {
   /** The latest `status` event. */
   detail: string | null;
   artifacts: ArtifactEvent[];
-  problems: Problem[];
+  problems: Damage[];
 }
 
 export interface RunList {
   total: number;
   runs: Run[];
-  problems: Problem[];
+  problems: Damage[];
 }
 
 /** The record that a planned run will start with, as far as its batch knows it. */

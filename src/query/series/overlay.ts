@@ -1,6 +1,6 @@
 // What several runs can be charted by, side by side.
 import { isLive } from "../../runs/run/state";
-import { type Problem, TrialbookError } from "../../system/errors";
+import { type Damage, TrialbookError } from "../../system/errors";
 import type { RunReader } from "../run/reader";
 import type { Run } from "../run/run";
 
@@ -12,7 +12,7 @@ export interface Overlay {
   /** Those that some run logged more than once, declared results first. `count` is of their values in all the runs. */
   metrics: { name: string; runs: string[]; count: number }[];
   live: boolean;
-  problems: Problem[];
+  problems: Damage[];
 }
 
 /** A run that is gone or damaged is reported under `problems`, and hides no other. */
@@ -21,7 +21,7 @@ export async function readOverlay(reader: RunReader, ids: readonly string[]): Pr
     const message = `${ids.length} runs is over the limit of ${MAX_OVERLAID_RUNS} for one chart`;
     throw new TrialbookError("usage", message, "Choose fewer runs.");
   }
-  const problems: Problem[] = [];
+  const problems: Damage[] = [];
   const loaded = new Map<string, Awaited<ReturnType<RunReader["load"]>>>();
   for (const id of ids) {
     try {

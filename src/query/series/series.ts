@@ -1,7 +1,7 @@
 // One metric over its steps or over time, thinned for a chart without losing a spike.
 import { suggest, TrialbookError } from "../../system/errors";
 import { packedMetrics } from "./cache";
-import type { Column } from "./packed";
+import type { PackedColumn } from "./packed";
 
 export interface SeriesQuery {
   name: string;
@@ -41,7 +41,7 @@ function countBelow(sorted: Float64Array, limit: number, orEqual = false): numbe
   return low;
 }
 
-function orderByStep({ length, ...column }: Column): Line {
+function orderByStep({ length, ...column }: PackedColumn): Line {
   const [steps, values] = [column.steps.subarray(0, length), column.values.subarray(0, length)];
   let rising = 1;
   while (rising < length && (steps[rising] as number) > (steps[rising - 1] as number)) rising++;
@@ -59,9 +59,9 @@ function orderByStep({ length, ...column }: Column): Line {
   return line;
 }
 
-const ordered = new WeakMap<Column, { length: number; line: Line }>();
+const ordered = new WeakMap<PackedColumn, { length: number; line: Line }>();
 
-function lineOf(column: Column, axis: SeriesQuery["x"]): Line {
+function lineOf(column: PackedColumn, axis: SeriesQuery["x"]): Line {
   const { length } = column;
   if (axis === "time") return { x: column.seconds.subarray(0, length), y: column.values.subarray(0, length) };
   const known = ordered.get(column);

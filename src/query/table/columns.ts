@@ -4,7 +4,7 @@ import { type Json, type JsonObject, stringifyJson } from "../../system/formats/
 import { type Field, fieldKey, flatParams, loggedValue, parseField, suggestField } from "../filter/fields";
 import { namesIn, parseFilter } from "../filter/parse";
 import { type Selection, sortKeys } from "../filter/sql";
-import type { Snapshot } from "../index/run-index";
+import type { Snapshot } from "../index/snapshot";
 import type { IndexedRun } from "../run/run";
 
 const MOST_COLUMNS = 100;

@@ -1,11 +1,12 @@
 // A page of runs as rows and columns.
 import type { Goal } from "../../runs/run/record";
-import type { Problem } from "../../system/errors";
+import type { Damage } from "../../system/errors";
 import type { Json } from "../../system/formats/json";
 import { BUILT_IN, type Field, fieldKey, parseField } from "../filter/fields";
 import { Query, sortKeys } from "../filter/sql";
 import { loadRuns, matching } from "../index/rows";
-import { type ListOptions, listed, type RunIndex } from "../index/run-index";
+import type { ListOptions, Snapshot } from "../index/snapshot";
+import { listed } from "../index/snapshot";
 import { chosenFields, defaultFields, fieldValue } from "./columns";
 
 export interface Column {
@@ -25,7 +26,7 @@ export interface RunTable {
   rows: { id: string; cells: (Json | undefined)[] }[];
   /** Whether `hold` keeps other rows, or another order, from being shown. */
   stale: boolean;
-  problems: Problem[];
+  problems: Damage[];
 }
 
 export interface TableOptions extends ListOptions {
@@ -35,40 +36,35 @@ export interface TableOptions extends ListOptions {
   hold?: string[];
 }
 
-export function runTable(index: RunIndex, options: TableOptions): Promise<RunTable> {
-  return index.read((snapshot) => {
-    const { db, vocabulary } = snapshot;
-    const { total, runs: current, problems } = listed(snapshot, options);
-    const { hold } = options;
-    const stale = hold !== undefined && hold.join() !== current.map(({ id }) => id).join();
-    const runs = stale
-      ? loadRuns(db, matching(db, new Query(vocabulary, { ids: hold }))).sort(
-          (a, b) => hold.indexOf(a.id) - hold.indexOf(b.id),
-        )
-      : current;
-    const fields = options.columns ? chosenFields(snapshot, options.columns) : defaultFields(runs, options);
-    const [first = { text: "started_at", descending: true }] = sortKeys(options.sort ?? "");
-    const describe = (field: Field): Column => {
-      const isText = (value: Json | undefined): boolean =>
-        value != null && !/^-?\d|^NaN$|Infinity$/.test(String(value));
-      const result = field.kind === "metrics" && runs.find(({ results }) => Object.hasOwn(results, field.name));
-      const key = fieldKey(field);
-      const isFirst = key === fieldKey(parseField(first.text) as Field);
-      return {
-        key,
-        field,
-        numeric:
-          field.kind === "run"
-            ? BUILT_IN[field.name] === "number"
-            : !runs.some((run) => isText(fieldValue(run, field))),
-        goal: result ? result.results[field.name] : undefined,
-        sorted: isFirst ? (first.descending ? "descending" : "ascending") : undefined,
-      };
+export function runTable(snapshot: Snapshot, options: TableOptions): RunTable {
+  const { db, vocabulary } = snapshot;
+  const { total, runs: current, problems } = listed(snapshot, options);
+  const { hold } = options;
+  const stale = hold !== undefined && hold.join() !== current.map(({ id }) => id).join();
+  const runs = stale
+    ? loadRuns(db, matching(db, new Query(vocabulary, { ids: hold }))).sort(
+        (a, b) => hold.indexOf(a.id) - hold.indexOf(b.id),
+      )
+    : current;
+  const fields = options.columns ? chosenFields(snapshot, options.columns) : defaultFields(runs, options);
+  const [first = { text: "started_at", descending: true }] = sortKeys(options.sort ?? "");
+  const describe = (field: Field): Column => {
+    const isText = (value: Json | undefined): boolean => value != null && !/^-?\d|^NaN$|Infinity$/.test(String(value));
+    const result = field.kind === "metrics" && runs.find(({ results }) => Object.hasOwn(results, field.name));
+    const key = fieldKey(field);
+    const isFirst = key === fieldKey(parseField(first.text) as Field);
+    return {
+      key,
+      field,
+      numeric:
+        field.kind === "run" ? BUILT_IN[field.name] === "number" : !runs.some((run) => isText(fieldValue(run, field))),
+      goal: result ? result.results[field.name] : undefined,
+      sorted: isFirst ? (first.descending ? "descending" : "ascending") : undefined,
     };
-    const shown = fields.filter((field) => fieldKey(field) !== "id");
-    const rows = runs.map((run) => ({ id: run.id, cells: shown.map((field) => fieldValue(run, field)) }));
-    return { total, id: describe({ kind: "run", name: "id" }), columns: shown.map(describe), rows, stale, problems };
-  }, options);
+  };
+  const shown = fields.filter((field) => fieldKey(field) !== "id");
+  const rows = runs.map((run) => ({ id: run.id, cells: shown.map((field) => fieldValue(run, field)) }));
+  return { total, id: describe({ kind: "run", name: "id" }), columns: shown.map(describe), rows, stale, problems };
 }
 
 /** The keys of every column that can be chosen, by group. A metric has one for each of last, min and max. */
@@ -78,26 +74,21 @@ export interface ColumnChoices {
   metrics: { name: string; keys: string[] }[];
 }
 
-export function columnChoices(index: RunIndex): Promise<ColumnChoices> {
-  return index.read(
-    ({ vocabulary }) => {
-      const { params, logged_params, metrics } = vocabulary.names();
-      const stats = ["last", "min", "max"] as const;
-      return {
-        run: Object.keys(BUILT_IN).filter((name) => name !== "id"),
-        params: [
-          ...params.map((name) => ({ name, key: fieldKey({ kind: "params", name }) })),
-          ...logged_params.map((name) => ({
-            name: `${name} (logged)`,
-            key: fieldKey({ kind: "logged_params", name }),
-          })),
-        ],
-        metrics: metrics.map((name) => ({
-          name,
-          keys: stats.map((stat) => fieldKey({ kind: "metrics", name, stat })),
-        })),
-      };
-    },
-    { patienceMs: 0 },
-  );
+export function columnChoices({ vocabulary }: Snapshot): ColumnChoices {
+  const { params, logged_params, metrics } = vocabulary.names();
+  const stats = ["last", "min", "max"] as const;
+  return {
+    run: Object.keys(BUILT_IN).filter((name) => name !== "id"),
+    params: [
+      ...params.map((name) => ({ name, key: fieldKey({ kind: "params", name }) })),
+      ...logged_params.map((name) => ({
+        name: `${name} (logged)`,
+        key: fieldKey({ kind: "logged_params", name }),
+      })),
+    ],
+    metrics: metrics.map((name) => ({
+      name,
+      keys: stats.map((stat) => fieldKey({ kind: "metrics", name, stat })),
+    })),
+  };
 }

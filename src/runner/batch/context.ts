@@ -14,12 +14,15 @@ import { selfExecutable } from "../../system/self";
 import { editableWarning } from "../process/editable";
 import { baseEnvironment, withheldPathHint } from "../process/environment";
 import { fingerprint } from "../process/fingerprint";
+import type { Chooser } from "./chooser";
 import type { RunObserver } from "./observer";
 
 export interface BatchOptions {
   /** The caller's environment. */
   env: Env;
   observer?: RunObserver;
+  /** By default, the batch's planned runs in their order. */
+  chooser?: Chooser;
   /** Whether a plain run reads our stdin. */
   forwardStdin?: boolean;
   /** The array task that this process is. */
@@ -46,7 +49,7 @@ export interface BatchContext extends BatchOptions {
 }
 
 export function noLongerIn(home: Home, what: string): never {
-  throw new TrialbookError("damaged", `${what} is no longer in ${home.root}`, "Launch the experiment again.");
+  throw new TrialbookError("damaged", `${what} is no longer in ${home.root}`, "Run the experiment again.");
 }
 
 function checkoutOf(home: Home, { source, project_dir, workload }: BatchRecord): Checkout {

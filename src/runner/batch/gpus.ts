@@ -1,40 +1,26 @@
-// Hands each job a GPU of its own, also across commands on this machine, and sets aside one that only fails.
-import { join } from "node:path";
 import type { RunRecord } from "../../runs/run/record";
-import { tryLock } from "../../system/ownership/lock";
-import { cacheDir, type Env } from "../../system/places";
+import type { Lease } from "../../system/ownership/leases";
+import { LeasePool } from "../../system/ownership/leases";
+import type { Env } from "../../system/places";
 
 const FAST_FAILURE_S = 30;
 const STRIKES = 3;
 
-export interface GpuLease extends Disposable {
-  gpu: string;
-}
-
 export class GpuPool {
-  private readonly busy = new Set<string>();
+  private readonly leases: LeasePool;
   private readonly strikes = new Map<string, number>();
 
   constructor(
     private readonly gpus: readonly string[],
-    private readonly env: Env,
+    env: Env,
     private readonly notify: (message: string) => void,
-  ) {}
+  ) {
+    this.leases = new LeasePool(env, "gpus");
+  }
 
-  /** Undefined while every GPU is in use or set aside. */
-  tryTake(): GpuLease | undefined {
-    for (const gpu of this.gpus) {
-      if (this.busy.has(gpu) || this.isSetAside(gpu)) continue;
-      const lock = tryLock(join(cacheDir(this.env), "gpus", `${encodeURIComponent(gpu)}.lock`));
-      if (!lock) continue;
-      this.busy.add(gpu);
-      const release = (): void => {
-        lock[Symbol.dispose]();
-        this.busy.delete(gpu);
-      };
-      return { gpu, [Symbol.dispose]: release };
-    }
-    return undefined;
+  /** Waits for a GPU that is neither in use nor set aside. Undefined if `wanted` turns false first. */
+  take(wanted: () => boolean): Promise<Lease | undefined> {
+    return this.leases.take(() => this.gpus.filter((gpu) => !this.isSetAside(gpu)), wanted);
   }
 
   /** `lastWords` is the last that the run printed on stderr. */

@@ -2,7 +2,7 @@ import type { PlannedRun } from "../../runs/batch/record";
 import type { KnownEvent } from "../../runs/events/vocabulary";
 import type { RunRecord } from "../../runs/run/record";
 import type { Execution } from "../process/execution";
-import type { Stream } from "../process/recorder";
+import type { Stream } from "../process/output";
 
 /** How a terminal follows a batch. */
 export interface RunObserver {

@@ -1,4 +1,4 @@
-// Executes a published batch, as many runs at a time as it asks for.
+// Executes the runs that a chooser gives it, as many at a time as the batch asks for.
 
 import {
   addBatchNote,
@@ -11,13 +11,16 @@ import {
 } from "../../runs/batch/record";
 import { noteChanges } from "../../runs/changes";
 import { readCondition } from "../../runs/conditions";
+import type { MetricEvent } from "../../runs/events/vocabulary";
 import type { Home } from "../../runs/home";
 import { HEARTBEAT_MS, type RunRecord } from "../../runs/run/record";
 import { Supervisor } from "../../system/processes/supervisor";
 import { formatValue } from "../../text/format";
 import { Execution, ON_REQUEST } from "../process/execution";
+import type { Chooser } from "./chooser";
+import { PlannedOrder } from "./chooser";
 import { type BatchContext, type BatchOptions, batchContext, noLongerIn } from "./context";
-import { type GpuLease, GpuPool } from "./gpus";
+import { GpuPool } from "./gpus";
 
 const TICK_MS = 200;
 
@@ -26,7 +29,9 @@ export class BatchRunner {
   private readonly cancelled = new Set<string>();
   private readonly records: RunRecord[] = [];
   private readonly gpus: GpuPool | undefined;
-  private next = 0;
+  private readonly chooser: Chooser;
+  /** Resolves when the chooser may have something new to say. */
+  private news = Promise.withResolvers<void>();
   private stopped = false;
   /** By the runs that have ended, and by earlier attempts at this batch. */
   private spentUsd: number;
@@ -39,6 +44,7 @@ export class BatchRunner {
     const { gpus, spent_usd = 0 } = batch.settings;
     this.gpus = gpus && new GpuPool(gpus, options.env, (message) => this.notice(message));
     this.spentUsd = spent_usd;
+    this.chooser = options.chooser ?? new PlannedOrder(batch.runs);
   }
 
   /** The records of the runs that started. Throws only if the home cannot be read or written. */
@@ -77,9 +83,8 @@ export class BatchRunner {
   private async lane(context: BatchContext): Promise<void> {
     try {
       while (this.mayStartAnother()) {
-        using lease = this.gpus?.tryTake();
-        if (this.gpus && !lease) await Bun.sleep(TICK_MS);
-        else await this.execute(context, this.batch.runs[this.next++] as PlannedRun, lease);
+        const { promise: news } = this.news;
+        if (!(await this.takeTurn(context))) await news;
       }
     } catch (error) {
       this.stopped = true;
@@ -87,30 +92,53 @@ export class BatchRunner {
     }
   }
 
+  /** Executes the next run. False if there was none to start. It is chosen last, when the most is known. */
+  private async takeTurn(context: BatchContext): Promise<boolean> {
+    using lease = this.gpus && (await this.gpus.take(() => this.mayStartAnother()));
+    const run = this.gpus && !lease ? undefined : this.chooser.next();
+    if (run) await this.execute(context, run, lease?.name);
+    return run !== undefined;
+  }
+
+  private wakeLanes(): void {
+    this.news.resolve();
+    this.news = Promise.withResolvers();
+  }
+
   private mayStartAnother(): boolean {
     this.applyStopRequests();
-    while (this.cancelled.has(this.batch.runs[this.next]?.id ?? "")) this.next++;
-    if (this.next >= this.batch.runs.length) return false;
+    if (this.chooser.isOver()) return false;
     this.applyCostCap(true);
     return !this.stopped;
   }
 
-  private async execute(context: BatchContext, run: PlannedRun, lease: GpuLease | undefined): Promise<void> {
+  private async execute(context: BatchContext, run: PlannedRun, gpu: string | undefined): Promise<void> {
     const condition = readCondition(this.home, run.condition) ?? noLongerIn(this.home, `condition ${run.condition}`);
-    const execution = new Execution(context, run, condition.params, lease?.gpu);
+    const onMetric =
+      this.chooser.hearMetric &&
+      ((metric: MetricEvent): void => {
+        const reason = this.chooser.hearMetric?.(run, metric);
+        if (reason) execution.stop(() => reason);
+      });
+    const execution: Execution = new Execution(context, run, { params: condition.params, gpu, onMetric });
     this.active.add(execution);
     const record = await execution.execute();
     this.active.delete(execution);
     this.records.push(record);
     this.spentUsd += record.cost_usd ?? 0;
-    if (lease) this.gpus?.report(lease.gpu, record, execution.lastWords);
-    if (execution.storeFailure) this.stop(() => "another run could not be recorded");
+    if (gpu) this.gpus?.report(gpu, record, execution.lastWords);
+    if (execution.writer.failure) this.stop(() => "another run could not be recorded");
+    this.chooser.hearResult?.(record);
+    this.wakeLanes();
   }
 
   private applyStopRequests(): void {
     const { all, runs } = batchStopRequests(this.home, this.batch.id);
     if (all) this.stop(ON_REQUEST);
-    for (const id of runs) this.cancelled.add(id);
+    for (const id of runs.difference(this.cancelled)) {
+      this.cancelled.add(id);
+      this.chooser.hearCancelled(id);
+    }
     for (const execution of this.active) if (runs.has(execution.run.id)) execution.stop(ON_REQUEST);
   }
 
@@ -118,7 +146,7 @@ export class BatchRunner {
   private applyCostCap(starting: boolean): void {
     const cap = this.batch.settings.max_cost_usd;
     if (cap === undefined) return;
-    const spent = [...this.active].reduce((sum, { recorder }) => sum + (recorder.tally.costUsd ?? 0), this.spentUsd);
+    const spent = [...this.active].reduce((sum, { writer }) => sum + (writer.log.tally.costUsd ?? 0), this.spentUsd);
     // To a millionth of a dollar, so that ten times 0.1 is the cap of 1 and not just under it.
     const over = Math.round((spent - cap) * 1e6);
     if (over < 0 || (over === 0 && !starting)) return;
@@ -137,11 +165,12 @@ export class BatchRunner {
     ignoringFailure(() => this.applyStopRequests());
     this.applyCostCap(false);
     for (const execution of this.active) execution.tick();
+    this.wakeLanes();
   }
 
   private heartbeat(): void {
     ignoringFailure(() => touchBatch(this.home, this.batch.id));
-    for (const execution of this.active) execution.heartbeat();
+    for (const execution of this.active) execution.writer.heartbeat();
   }
 
   private end(): void {

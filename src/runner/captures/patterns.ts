@@ -1,5 +1,8 @@
 // Metrics read from a line of plain output.
+
+import { compilePattern } from "../../catalog/workload/patterns";
 import type { MetricEvent } from "../../runs/events/vocabulary";
+import type { Capture } from "./capture";
 
 /** A pattern may be slow on a very long line, and metrics are not printed in those. */
 const LONGEST_LINE = 10_000;
@@ -30,4 +33,9 @@ export function capturedMetrics(patterns: readonly RegExp[], line: string): Metr
       );
     }),
   );
+}
+
+export function patternCapture(patterns: readonly string[]): Capture {
+  const compiled = patterns.map(compilePattern);
+  return { eventsIn: (line) => capturedMetrics(compiled, line) };
 }

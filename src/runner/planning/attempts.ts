@@ -21,7 +21,7 @@ export interface Attempt extends RunRef {
 export const slotKey = ({ condition, seed }: Pick<Slot, "condition" | "seed">): string => `${condition} ${seed}`;
 
 /** Reads an ended run once, however often it is asked. */
-export class History {
+export class AttemptReader {
   private readonly known = new Map<string, Attempt | undefined>();
 
   constructor(
@@ -63,10 +63,6 @@ export class History {
       throw error;
     }
   }
-}
-
-export function nextSeed(attempts: readonly Attempt[]): number {
-  return attempts.reduce((highest, { seed }) => Math.max(highest, seed), 0) + 1;
 }
 
 /** The slots that have no completed or live run. */

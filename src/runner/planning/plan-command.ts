@@ -1,9 +1,9 @@
 // Plans one run of any command, where it stands and with no experiment.
 import { basename, extname } from "node:path";
-import { pathProblem } from "../../catalog/experiments/ids";
+import { pathFlaw } from "../../catalog/experiments/ids";
 import type { ParamSpec } from "../../catalog/workload/param-specs";
 import { readAssignments, resolveParams, splitAssignment } from "../../catalog/workload/params";
-import { PATTERN_HINT, patternProblem } from "../../catalog/workload/patterns";
+import { PATTERN_HINT, patternFlaw } from "../../catalog/workload/patterns";
 import { captureOf, PLAIN_WORKLOAD } from "../../catalog/workload/workload";
 import type { BatchTemplate } from "../../runs/batch/record";
 import { conditionId } from "../../runs/conditions";
@@ -36,12 +36,12 @@ function defaultName(argv: string[], cwd: string): string {
 export async function planCommand(home: Home, request: ExecRequest, env: Env): Promise<Plan> {
   const { argv, cwd, patterns, assignments } = request;
   for (const pattern of patterns) {
-    const problem = patternProblem(pattern);
-    if (problem) throw new TrialbookError("usage", `--pattern '${pattern}' is refused: ${problem}`, PATTERN_HINT);
+    const flaw = patternFlaw(pattern);
+    if (flaw) throw new TrialbookError("usage", `--pattern '${pattern}' is refused: ${flaw}`, PATTERN_HINT);
   }
   const experiment = request.name ?? defaultName(argv, cwd);
-  const problem = pathProblem(experiment);
-  if (problem) throw new TrialbookError("usage", `"${experiment}" is not a name: ${problem}`, "Give one with --name.");
+  const flaw = pathFlaw(experiment);
+  if (flaw) throw new TrialbookError("usage", `"${experiment}" is not a name: ${flaw}`, "Give one with --name.");
   const names = assignments.map((assignment) => splitAssignment("--set", assignment)[0]);
   if (names.includes("argv"))
     throw new TrialbookError("usage", "the param argv is the command itself", "Choose another name.");

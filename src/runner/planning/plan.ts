@@ -8,12 +8,13 @@ import { type Condition, conditionId } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
 import { type FrozenSource, freeze } from "../../source/freeze";
 import { readRevision } from "../../source/git";
+import { nextSeed } from "../../stats/seeds";
 import { TrialbookError } from "../../system/errors";
 import { type JsonObject, mapStrings } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import { Secrets } from "../../system/secrets";
 import { checkSecretsAreSet } from "../process/environment";
-import { type Attempt, History, missingSlots, nextSeed, withPreviousAttempts } from "./attempts";
+import { type Attempt, AttemptReader, missingSlots, withPreviousAttempts } from "./attempts";
 
 export const MAX_BATCH_RUNS = 100_000;
 
@@ -38,7 +39,7 @@ export type Choice = "new seeds" | "missing" | "as given";
 export class Plan {
   /** As of the last look. */
   attempts: Attempt[];
-  private readonly history: History;
+  private readonly history: AttemptReader;
 
   /** `conditions` are by id, in order. With new seeds, the seeds of `asked` are offsets from the first unused one. */
   constructor(
@@ -50,18 +51,18 @@ export class Plan {
     /** Undefined if the home has the source already. */
     readonly source?: FrozenSource,
   ) {
-    this.history = new History(home, new Set(conditions.keys()));
+    this.history = new AttemptReader(home, new Set(conditions.keys()));
     this.attempts = this.history.attempts();
   }
 
   /** The runs to start. */
   get slots(): Slot[] {
-    const base = this.choice === "new seeds" ? nextSeed(this.attempts) : 0;
+    const base = this.choice === "new seeds" ? nextSeed(this.attempts.map(({ seed }) => seed)) : 0;
     const slots = this.asked.map((slot) => ({ ...slot, seed: base + slot.seed }));
     return withPreviousAttempts(this.choice === "missing" ? missingSlots(slots, this.attempts) : slots, this.attempts);
   }
 
-  /** Looks again, past the given batch, and tells whether another launch has meanwhile taken any of its runs. */
+  /** Looks again, past the given batch, and tells whether another command has meanwhile taken any of its runs. */
   isOvertaken(batch: { id: string; runs: Slot[] }): boolean {
     if (this.choice === "as given") return false;
     this.attempts = this.history.attempts().filter((attempt) => attempt.batch !== batch.id);

@@ -3,11 +3,12 @@ import type { Slot } from "../../runs/batch/record";
 import { type Condition, readCondition } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
 import { readManifest, type SourceManifest } from "../../runs/sources";
+import { meanOf } from "../../stats/summary";
 import { TrialbookError } from "../../system/errors";
 import { listFolder } from "../../system/files";
 import { stringifySorted } from "../../system/formats/json";
 import { hashJson } from "../../system/hash";
-import { type Attempt, History } from "./attempts";
+import { type Attempt, AttemptReader } from "./attempts";
 import type { Plan } from "./plan";
 
 /** A completed run of the plan's experiment, with a key for its params. */
@@ -45,8 +46,6 @@ function changesBetween(before: SourceManifest, after: SourceManifest): string[]
   return names.map((name) => `${!then.has(name) ? "added" : now.has(name) ? "changed" : "removed"} ${name}`);
 }
 
-const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-
 export class Precedents {
   private readonly completed: Precedent[];
   private readonly paramsOf: Map<string, string>;
@@ -65,7 +64,7 @@ export class Precedents {
       }),
     );
     this.paramsOf = new Map([...related, ...plan.conditions].map(([id, { params }]) => [id, hashJson(params)]));
-    const others = new History(home, new Set(related.keys().filter((id) => !plan.conditions.has(id))));
+    const others = new AttemptReader(home, new Set(related.keys().filter((id) => !plan.conditions.has(id))));
     this.completed = [...others.attempts(), ...plan.attempts]
       .filter((attempt) => attempt.state === "completed" && attempt.project === project)
       .map((attempt) => ({
@@ -78,10 +77,10 @@ export class Precedents {
   /** Each slot's likely seconds: the mean of runs with its params, or else of the experiment's. None without any. */
   durations(slots: readonly Slot[]): number[] | undefined {
     if (this.completed.length === 0) return undefined;
-    const meanOf = (runs: Precedent[]): number => mean(runs.map(({ duration_s }) => duration_s ?? 0));
+    const typical = (runs: Precedent[]): number => meanOf(runs.map(({ duration_s }) => duration_s ?? 0));
     const groups = [...Map.groupBy(this.completed, ({ params }) => params)];
-    const byParams = new Map(groups.map(([params, runs]) => [params, meanOf(runs)]));
-    const overall = meanOf(this.completed);
+    const byParams = new Map(groups.map(([params, runs]) => [params, typical(runs)]));
+    const overall = typical(this.completed);
     return slots.map(({ condition }) => byParams.get(this.paramsOf.get(condition) ?? "") ?? overall);
   }
 

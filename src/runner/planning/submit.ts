@@ -1,30 +1,29 @@
 // Writes a planned batch to the home, for this process or a detached one to execute.
 import { rmSync } from "node:fs";
 import { ulid } from "ulid";
-import { type BatchRecord, publishBatch } from "../../runs/batch/record";
+import { type BatchRecord, publishBatch, withRunIds } from "../../runs/batch/record";
 import { noteChanges } from "../../runs/changes";
 import { storeCondition } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
 import { storeSource } from "../../runs/sources";
 import { TrialbookError } from "../../system/errors";
+import { DetachedCopy } from "../../system/ownership/detach";
 import { type Owner, ownerOf } from "../../system/ownership/liveness";
 import type { Env } from "../../system/places";
-import { spawnSelf } from "../../system/self";
-import { requireSlurm } from "../../system/slurm";
+import { requireSlurm } from "../../system/slurm/commands";
 import type { Plan } from "./plan";
 
-/** Thrown for a plan with no runs, which may also be one whose runs another launch has just taken. */
+/** Thrown for a plan with no runs, which may also be one whose runs another command has just taken. */
 export class NothingToRun extends TrialbookError {
-  constructor() {
+  constructor(readonly asked: number) {
     super("conflict", "every run that was asked for is completed or live already", "Ask for other seeds.");
   }
 }
 
-function draftBatch({ template, slots }: Plan, owner: Owner): BatchRecord {
-  if (slots.length === 0) throw new NothingToRun();
+function draftBatch({ template, slots, asked }: Plan, owner: Owner): BatchRecord {
+  if (slots.length === 0) throw new NothingToRun(asked.length);
   const now = Date.now();
-  // A millisecond apart, so that ids sort in the planned order and differ within their first 12 characters.
-  const runs = slots.map((slot, index) => ({ id: ulid(now + index + 1), ...slot }));
+  const runs = withRunIds(slots, now);
   return { ...template, version: 1, id: ulid(now), created_at: new Date(now).toISOString(), owner, runs };
 }
 
@@ -35,7 +34,7 @@ export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf
     if (plan.source) storeSource(home, plan.source.manifest, plan.source.origins);
     for (const condition of plan.conditions.values()) storeCondition(home, condition);
     publishBatch(home, batch);
-    // Two launches at once may choose the same runs. Each looks after publishing, so at least one sees the other.
+    // Two commands at once may choose the same runs. Each looks after publishing, so at least one sees the other.
     if (!plan.isOvertaken(batch)) {
       noteChanges(home, batch.runs);
       return batch;
@@ -52,18 +51,15 @@ export async function submitDetached(home: Home, plan: Plan, env: Env): Promise<
   if (!plan.template.settings.slurm) return submitToWorker(home, plan, env);
   requireSlurm("sbatch", env);
   const batch = await submitBatch(home, plan);
-  (await import("../slurm/submit")).sendToSlurm(home, batch, env);
+  await (await import("../slurm/submit")).sendToSlurm(home, batch, env);
   return batch;
 }
 
 /** The worker is started first, so that the record can name it as owner, and is then told the batch's id. */
 async function submitToWorker(home: Home, plan: Plan, env: Env): Promise<BatchRecord> {
-  const worker = spawnSelf(["worker", "--home", home.root], env);
-  try {
-    const batch = await submitBatch(home, plan, ownerOf(worker.pid));
-    worker.stdin.write(batch.id);
-    return batch;
-  } finally {
-    await worker.stdin.end();
-  }
+  if (plan.slots.length === 0) throw new NothingToRun(plan.asked.length);
+  await using worker = new DetachedCopy(["worker", "--home", home.root], { env, logDir: home.batches });
+  const batch = await submitBatch(home, plan, ownerOf(worker.process.pid));
+  await worker.handOver(batch.id, `${home.batchDir(batch.id)}/runner.log`);
+  return batch;
 }

@@ -15,7 +15,7 @@ const SYSTEM_BASICS = `
   .trim()
   .split(/\s+/);
 
-/** Our token; the switch that would turn $TRIALBOOK into Bun; and the params of a run that launched this one. */
+/** Our token; the switch that would turn $TRIALBOOK into Bun; and the params of a run that started this one. */
 const NEVER_PASSED = /^(TRIALBOOK_TOKEN|BUN_BE_BUN|TRIALBOOK_PARAM_.*)$/;
 
 /** Linux refuses to start a program with one variable over 128 KiB. */

@@ -1,121 +1,114 @@
-// One run, from making its folder to its last record.
+// Drives one run's process: starts it, feeds its output and captures to the run's writer, and says how it ended.
+
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { compilePattern } from "../../catalog/workload/patterns";
-import { checkpointDir, type PlannedRun } from "../../runs/batch/record";
-import { noteChanges } from "../../runs/changes";
-import { lastValues } from "../../runs/events/tally";
-import { type Phase, type RunRecord, touchHeartbeat, writeRunRecord } from "../../runs/run/record";
+import type { PlannedRun } from "../../runs/batch/record";
+import { checkpointDir } from "../../runs/batch/record";
+import type { LogOptions } from "../../runs/events/log";
+import type { Phase, RunRecord } from "../../runs/run/record";
+import type { RunEnding, RunFacts } from "../../runs/run/writer";
+import { RunWriter } from "../../runs/run/writer";
 import { fillWorkspace } from "../../runs/sources";
 import { toTrialbookError } from "../../system/errors";
-import { publishFolder } from "../../system/files";
-import { type JsonObject, stringifyJson } from "../../system/formats/json";
-import { ownerOf } from "../../system/ownership/liveness";
-import { acknowledge, pendingCommands } from "../../system/ownership/queue";
+import type { JsonObject } from "../../system/formats/json";
+import { stringifyJson } from "../../system/formats/json";
+import type { Env } from "../../system/places";
 import type { OutputSink } from "../../system/processes/fifo";
 import type { Job, JobOutcome } from "../../system/processes/supervisor";
 import { formatDuration } from "../../text/format";
 import type { BatchContext } from "../batch/context";
-import type { TrackingServer } from "../captures/mlflow/server";
+import type { Capture, CapturedRun } from "../captures/capture";
+import { openCaptures } from "../captures/open";
 import { workloadArguments } from "./arguments";
+import type { RunFolders } from "./declared-artifacts";
 import { paramVariables } from "./environment";
-import { Recorder, type Stream } from "./recorder";
+import type { Stream } from "./output";
+import { OutputRecorder } from "./output";
 
 export const ON_REQUEST = (): string => "stopped on request";
 
+export interface ExecutionOptions extends Pick<LogOptions, "onMetric"> {
+  params: JsonObject;
+  gpu?: string;
+}
+
+function factsOf(
+  { batch, fingerprint, slurmJob }: BatchContext,
+  run: PlannedRun,
+  { params, gpu }: ExecutionOptions,
+): RunFacts {
+  const { experiment, source, fetch_ref, dirty, project, frozen } = batch;
+  const { condition, seed, replicate, previous_attempt } = run;
+  return {
+    ...{ run: run.id, condition, seed, replicate, previous_attempt, params, gpu },
+    ...{ batch: batch.id, experiment, source, fetch_ref, dirty, project, frozen, results: batch.workload.results },
+    env: fingerprint,
+    slurm_job: slurmJob,
+  };
+}
+
 export class Execution {
-  readonly recorder: Recorder;
-  /** Set if the home could not be written to. Later runs would fare no better. */
-  storeFailure: string | undefined;
+  readonly writer: RunWriter;
+  readonly output: OutputRecorder;
   /** The last line on stderr. */
   lastWords: string | undefined;
-  private readonly runDir: string;
-  private readonly cwd: string;
-  private readonly startedAt = performance.now();
-  private record: RunRecord;
+  private readonly folders: RunFolders;
+  private readonly paramsFile: string;
   private job: Job | undefined;
-  private tracking: TrackingServer | undefined;
+  private captures: Capture[] = [];
   private stopReason: (() => string) | undefined;
 
   /** Publishes the run's folder. Throws, leaving no trace, if that cannot be done. */
   constructor(
     private readonly context: BatchContext,
     readonly run: PlannedRun,
-    readonly params: JsonObject,
-    gpu?: string,
+    readonly options: ExecutionOptions,
   ) {
-    const { home, batch, secrets, observer } = context;
-    this.runDir = home.runDir(run);
-    this.cwd = batch.frozen ? join(this.runDir, "workspace") : batch.experiment_dir;
-    this.record = {
-      run: run.id,
-      condition: run.condition,
-      experiment: batch.experiment,
-      source: batch.source,
-      fetch_ref: batch.fetch_ref,
-      dirty: batch.dirty,
-      seed: run.seed,
-      replicate: run.replicate,
-      phase: "provisioning",
-      started_at: new Date().toISOString(),
-      params,
-      env: context.fingerprint,
-      results: batch.workload.results,
-      project: batch.project,
-      batch: batch.id,
-      frozen: batch.frozen,
-      owner: ownerOf(),
-      previous_attempt: run.previous_attempt,
-      gpu,
-      slurm_job: context.slurmJob,
-    };
-    publishFolder(this.runDir, (folder) => {
-      for (const name of ["artifacts", "workspace", "control"]) mkdirSync(join(folder, name));
-      writeRunRecord(folder, this.record);
-    });
-    this.recorder = new Recorder({
-      runDir: this.runDir,
-      runId: run.id,
-      cwd: this.cwd,
-      checkpointDir: this.checkpointDir,
-      frozen: batch.frozen,
+    const { home, batch, secrets, observer, supervisor } = context;
+    this.writer = new RunWriter(home, factsOf(context, run, options), {
       secrets,
-      patterns: batch.workload.capture?.patterns?.map(compilePattern),
       onEvent: (event) => {
         if (event.type === "stderr" && event.line.trim() !== "") this.lastWords = event.line.slice(0, 200);
         observer.event?.(run, event);
       },
-      onUnknown: (text) => observer.unknownEvent?.(run, text),
+      onMetric: options.onMetric,
       onWritten: observer.envelopes?.bind(observer),
+      onFailure: () => this.job?.stop(),
+    });
+    const { runDir, log } = this.writer;
+    const cwd = batch.frozen ? join(runDir, "workspace") : batch.experiment_dir;
+    this.folders = { runDir, cwd, checkpointDir: checkpointDir(home, batch, run), frozen: batch.frozen };
+    this.paramsFile = join(supervisor.scratch, `${run.id}.json`);
+    this.output = new OutputRecorder(log, {
+      folders: this.folders,
+      eventsIn:
+        batch.workload.capture && ((line) => this.captures.flatMap((capture) => capture.eventsIn?.(line) ?? [])),
+      onUnknown: (text) => observer.unknownEvent?.(run, text),
     });
   }
 
   /** Never rejects: whatever goes wrong is the run's reason for failing. */
   async execute(): Promise<RunRecord> {
-    const { home, batch, observer } = this.context;
-    let outcome: JobOutcome | undefined;
-    let failure: string | undefined;
+    const { batch, observer } = this.context;
     observer.started?.(this);
+    let ending: RunEnding = { phase: "failed", reason: null };
     try {
-      if (batch.workload.capture?.mlflow) this.tracking = await this.offerTracking();
-      this.job = this.start();
-      if (this.stopReason) this.job.stop();
+      if (batch.workload.capture) this.captures = await openCaptures(batch.workload.capture, this.captured());
+      if (!this.writer.failure) this.job = this.start();
     } catch (error) {
-      failure = `could not start: ${toTrialbookError(error).message}`;
+      ending.reason = `could not start: ${toTrialbookError(error).message}`;
     }
-    if (this.job) {
-      this.guarded(() => this.announceRunning());
-      outcome = await this.job.outcome;
-      const cause = this.context.endedFromOutside?.();
-      if (cause) this.stopReason ??= () => cause;
+    const outcome = this.job && (await this.attend(this.job));
+    for (const capture of this.captures.filter(({ close }) => close)) await capture.close?.();
+    if (outcome) {
+      this.writer.guarded(() => this.output.drain());
+      if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint);
+      ending = this.endingOf(outcome);
     }
-    if (this.tracking) await this.tracking.close();
-    if (this.job) this.guarded(() => this.recorder.drain());
-    if (outcome?.exitCode && !outcome.endedBy) this.guarded(() => this.recordWarning(this.context.failureHint));
-    this.finish(outcome, failure);
-    noteChanges(home, [this.run]);
-    observer.finished?.(this.record);
-    return this.record;
+    const record = this.writer.finish(ending);
+    this.tidy(record);
+    observer.finished?.(record);
+    return record;
   }
 
   /** The reason is asked for at the end, when more may be known. */
@@ -135,67 +128,42 @@ export class Execution {
 
   /** Call a few times a second. */
   tick(): void {
-    this.guarded(() => {
-      const control = join(this.runDir, "control");
-      for (const { name, command } of pendingCommands(control)) {
-        if (command.action === "stop") this.stop(ON_REQUEST);
-        acknowledge(control, name);
-      }
-      this.recorder.recordDrawings();
+    this.writer.takeCommands(() => this.stop(ON_REQUEST));
+    this.writer.guarded(() => {
+      this.output.recordDrawings();
+      for (const capture of this.captures) capture.poll?.();
     });
   }
 
-  heartbeat(): void {
-    this.guarded(() => touchHeartbeat(this.runDir));
-  }
-
-  get elapsedSeconds(): number {
-    return Math.round(performance.now() - this.startedAt) / 1000;
-  }
-
-  private get checkpointDir(): string {
-    return checkpointDir(this.context.home, this.context.batch, this.run);
-  }
-
-  private get paramsFile(): string {
-    return join(this.context.supervisor.scratch, `${this.run.id}.json`);
-  }
-
-  private async offerTracking(): Promise<TrackingServer> {
-    const { TrackingServer } = await import("../captures/mlflow/server");
-    return new TrackingServer({
-      runDir: this.runDir,
-      work: `${this.run.condition} ${this.run.seed}`,
-      record: (events) => {
-        this.guarded(() => this.recorder.record(events));
-        if (this.storeFailure) throw new Error(this.storeFailure);
-      },
-    });
+  private captured(): CapturedRun {
+    const { writer } = this;
+    const record: CapturedRun["record"] = (events, time) => {
+      writer.guarded(() => writer.log.record(events, time));
+      if (writer.failure) throw new Error(writer.failure);
+    };
+    return { planned: this.run, runDir: writer.runDir, cwd: this.folders.cwd, record };
   }
 
   private start(): Job {
     const { home, batch, supervisor, checkout, env, forwardStdin } = this.context;
-    const { condition, experiment, source, fetch_ref, dirty, seed, replicate } = this.record;
-    const { params, run } = this;
-    const facts = { condition, experiment, source, fetch_ref, dirty, spec_params: params, realized_params: params };
-    this.recorder.lifecycle({ type: "run.start", ...facts, seed, replicate, env: this.record.env });
-    if (checkout) fillWorkspace(home, checkout, this.cwd);
-    mkdirSync(this.checkpointDir, { recursive: true });
+    const { run, folders } = this;
+    const { params, gpu } = this.options;
+    if (checkout) fillWorkspace(home, checkout, folders.cwd);
+    mkdirSync(folders.checkpointDir, { recursive: true });
     writeFileSync(this.paramsFile, `${stringifyJson(params)}\n`);
     const { timeout_s, grace_s } = batch.workload;
     return supervisor.start({
       command: batch.command ?? ["./run.sh", ...workloadArguments(batch.workload, params, run.seed)],
-      cwd: this.cwd,
+      cwd: folders.cwd,
       env: {
-        ...env,
-        ...this.tracking?.variables(env),
+        ...this.captures.reduce<Env>((given, capture) => Object.assign(given, capture.variables?.(given)), { ...env }),
         ...paramVariables(params),
-        ...(this.record.gpu && { CUDA_VISIBLE_DEVICES: this.record.gpu }),
+        ...(gpu && { CUDA_VISIBLE_DEVICES: gpu }),
         ADB_RUN_ID: run.id,
-        ADB_RUN_DIR: this.runDir,
+        ADB_RUN_DIR: folders.runDir,
         ADB_SEED: String(run.seed),
         TRIALBOOK_PARAMS: this.paramsFile,
-        TRIALBOOK_CHECKPOINT_DIR: this.checkpointDir,
+        TRIALBOOK_CHECKPOINT_DIR: folders.checkpointDir,
       },
       stdin: batch.frozen ? { file: this.paramsFile } : forwardStdin ? "inherit" : undefined,
       onStdout: this.sink("stdout"),
@@ -205,17 +173,15 @@ export class Execution {
     });
   }
 
-  /** Done while the workload starts up; none of its output is read before this returns. */
-  private announceRunning(): void {
-    this.record.phase = "running";
-    writeRunRecord(this.runDir, this.record);
-    this.recorder.lifecycle({ type: "run.status", phase: "running" });
-    this.recordWarning(this.context.warning);
-    noteChanges(this.context.home, [this.run]);
-  }
-
-  private recordWarning(message: string | undefined): void {
-    if (message) this.recorder.record([{ type: "log", level: "warn", message }]);
+  /** The record is written while the workload starts up; none of its output is read before that. */
+  private async attend(job: Job): Promise<JobOutcome> {
+    if (this.stopReason) job.stop();
+    this.writer.markRunning();
+    this.writer.warn(this.context.warning);
+    const outcome = await job.outcome;
+    const cause = this.context.endedFromOutside?.();
+    if (cause) this.stopReason ??= () => cause;
+    return outcome;
   }
 
   private sink(stream: Stream): OutputSink {
@@ -223,70 +189,28 @@ export class Execution {
     return (bytes) => {
       observer.output?.(stream, bytes);
       // After a failed write the output is still read, so that the job is not left blocked on a full pipe.
-      if (!this.storeFailure) this.guarded(() => this.recorder.output(stream, bytes));
+      if (!this.writer.failure) this.writer.guarded(() => this.output.output(stream, bytes));
       return observer.flush?.();
     };
   }
 
-  /** Runs a write to the home. If it fails, the job is stopped and the run fails for that reason. */
-  private guarded(write: () => void): void {
-    try {
-      write();
-    } catch (error) {
-      const { message, hint } = toTrialbookError(error);
-      this.storeFailure ??= `could not record the run: ${message}. ${hint ?? ""}`.trim();
-      this.job?.stop();
-    }
-  }
-
-  private verdict(outcome: JobOutcome | undefined, failure: string | undefined): [Phase, string | null] {
-    if (!outcome || this.storeFailure) return ["failed", this.storeFailure ?? failure ?? null];
+  private endingOf({ exitCode, signal, endedBy, cpuSeconds, maxRssBytes }: JobOutcome): RunEnding {
+    const ended = (phase: Phase, reason: string | null): RunEnding => {
+      return { phase, reason, exit_code: exitCode, resources: { cpu_s: cpuSeconds, max_rss_bytes: maxRssBytes } };
+    };
     const timeout = this.context.batch.workload.timeout_s ?? 0;
-    if (outcome.endedBy === "timeout") return ["failed", `timeout after ${formatDuration(timeout)}`];
-    if (this.stopReason || outcome.endedBy) return ["interrupted", this.stopReason?.() ?? "stopped"];
-    if (outcome.signal) return ["interrupted", `ended by ${outcome.signal}`];
-    return outcome.exitCode === 0 ? ["completed", null] : ["failed", `exit code ${outcome.exitCode}`];
-  }
-
-  private finish(outcome: JobOutcome | undefined, failure: string | undefined): void {
-    const { tally } = this.recorder;
-    const metrics = tally.metrics();
-    const headline = Object.entries(lastValues(metrics)).filter(([name]) =>
-      Object.hasOwn(this.record.results ?? {}, name),
-    );
-    const ending = {
-      duration_s: this.elapsedSeconds,
-      summary: Object.fromEntries(headline),
-      usage_totals: tally.usage,
-      exit_code: outcome?.exitCode ?? null,
-    };
-    const conclude = (): void => {
-      const [phase, reason] = this.verdict(outcome, failure);
-      this.record = { ...this.record, phase, reason: reason && this.context.secrets.mask(reason) };
-    };
-    conclude();
-    this.guarded(() => this.recorder.lifecycle({ type: "run.end", phase: this.record.phase, ...ending }));
-    this.guarded(() => this.recorder.close());
-    Object.assign(this.record, ending, tally.loggedValues(), {
-      finished_at: new Date().toISOString(),
-      realized_params: this.params,
-      resources: outcome ? { cpu_s: outcome.cpuSeconds, max_rss_bytes: outcome.maxRssBytes } : null,
-      cost_usd: tally.costUsd,
-      metrics,
-    });
-    // Each write may itself fail, and a run that was not wholly recorded must not read as completed.
-    conclude();
-    this.guarded(() => writeRunRecord(this.runDir, this.record));
-    conclude();
-    this.tidy();
+    if (endedBy === "timeout") return ended("failed", `timeout after ${formatDuration(timeout)}`);
+    if (this.stopReason || endedBy) return ended("interrupted", this.stopReason?.() ?? "stopped");
+    if (signal) return ended("interrupted", `ended by ${signal}`);
+    return exitCode === 0 ? ended("completed", null) : ended("failed", `exit code ${exitCode}`);
   }
 
   /** A checkpoint outlives only a run that did not complete. */
-  private tidy(): void {
+  private tidy({ phase }: RunRecord): void {
     try {
       rmSync(this.paramsFile, { force: true });
-      if (this.record.phase === "completed") rmSync(this.checkpointDir, { recursive: true, force: true });
-      else rmdirSync(this.checkpointDir);
+      if (phase === "completed") rmSync(this.folders.checkpointDir, { recursive: true, force: true });
+      else rmdirSync(this.folders.checkpointDir);
     } catch {
       // Not empty: there is a checkpoint to keep.
     }

@@ -24,7 +24,7 @@ export function sitePackages(prefix: string): string[] {
   return versions.map((name) => join(prefix, "lib", name, "site-packages"));
 }
 
-/** Read from the folders beside the `python3` on PATH, since starting it would cost more than the rest of a launch. */
+/** Read from the folders beside the `python3` on PATH, since starting it would cost more than the rest of a start. */
 function python(env: Env): JsonObject {
   const program = Bun.which("python3", { PATH: env.PATH });
   if (!program) return {};

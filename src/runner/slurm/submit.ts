@@ -9,14 +9,15 @@ import type { Home } from "../../runs/home";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { selfCommand } from "../../system/self";
-import { cancelJobs, JOB_NAME_PREFIX, slurm } from "../../system/slurm";
+import { JOB_NAME_PREFIX, slurm } from "../../system/slurm/commands";
+import { cancelJobs } from "../../system/slurm/queue";
 
 /** Slurm's own default, for a cluster that does not show its settings. */
 const DEFAULT_ARRAY_LIMIT = 1001;
 const LONGEST_WARNING_S = 65_535;
 
-function arrayLimit(env: Env): number {
-  const config = Bun.which("scontrol", { PATH: env.PATH }) ? slurm(["scontrol", "show", "config"], env) : "";
+async function arrayLimit(env: Env): Promise<number> {
+  const config = Bun.which("scontrol", { PATH: env.PATH }) ? await slurm(["scontrol", "show", "config"], env) : "";
   const limits = [...config.matchAll(/(?:^MaxArraySize\s*= |max_array_tasks=)(\d+)/gm)].map((match) =>
     Number(match[1]),
   );
@@ -34,13 +35,13 @@ function resourceFlags({ partition, time, gpus, cpus, memory, args = [] }: Slurm
   return [...Object.entries(named).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])), ...args];
 }
 
-function submitArray(
+async function submitArray(
   home: Home,
   batch: BatchRecord,
   { first, size }: Omit<JobArray, "job">,
   after: string | undefined,
   env: Env,
-): string {
+): Promise<string> {
   const { jobs, slurm: settings = {} } = batch.settings;
   const logs = slurmDir(home.batchDir(batch.id));
   const flags = [
@@ -59,7 +60,7 @@ function submitArray(
     "--open-mode=append",
   ];
   const task = [...selfCommand(), "task", "--home", home.root, batch.id, String(first)];
-  const printed = slurm(["sbatch", ...flags], env, `#!/bin/sh\nexec ${shellJoin(task)}\n`);
+  const printed = await slurm(["sbatch", ...flags], env, `#!/bin/sh\nexec ${shellJoin(task)}\n`);
   const job = /^(\d+)(;.*)?$/m.exec(printed)?.[1];
   if (!job)
     throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
@@ -67,22 +68,22 @@ function submitArray(
 }
 
 /** If Slurm refuses any part, the rest is cancelled and the batch taken back, so that nothing looks queued. */
-export function sendToSlurm(home: Home, batch: BatchRecord, callerEnv: Env): void {
+export async function sendToSlurm(home: Home, batch: BatchRecord, callerEnv: Env): Promise<void> {
   const { TRIALBOOK_TOKEN: _token, ...env } = callerEnv;
   const batchDir = home.batchDir(batch.id);
   const arrays: JobArray[] = [];
   try {
     mkdirSync(slurmDir(batchDir));
-    const limit = arrayLimit(env);
+    const limit = await arrayLimit(env);
     for (let first = 0; first < batch.runs.length; first += limit) {
       const range = { first, size: Math.min(limit, batch.runs.length - first) };
-      arrays.push({ job: submitArray(home, batch, range, arrays.at(-1)?.job, env), ...range });
+      arrays.push({ job: await submitArray(home, batch, range, arrays.at(-1)?.job, env), ...range });
     }
     recordSubmission(batchDir, arrays);
   } catch (error) {
     rmSync(batchDir, { recursive: true, force: true });
     noteChanges(home, batch.runs);
-    cancelJobs(
+    await cancelJobs(
       arrays.map(({ job }) => job),
       env,
       false,

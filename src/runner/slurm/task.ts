@@ -8,14 +8,14 @@ import type { Home } from "../../runs/home";
 import { readRunRecord } from "../../runs/run/record";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
-import { slurm } from "../../system/slurm";
+import { slurm } from "../../system/slurm/commands";
 import { settlesWithin } from "../../system/wait";
 import { BatchRunner } from "../batch/runner";
 
 const LONGEST_GRACE_MS = 3_600_000;
 
-function isBeingPreempted(task: string, env: Env): boolean {
-  return /\bPreemptTime=\d/.test(slurm(["scontrol", "show", "job", task], env));
+async function isBeingPreempted(task: string, env: Env): Promise<boolean> {
+  return /\bPreemptTime=\d/.test(await slurm(["scontrol", "show", "job", task], env));
 }
 
 /** Whether the run completed. `first` is the index in the batch of the array's task 0. */
@@ -54,7 +54,7 @@ export async function runTask(home: Home, batch: BatchRecord, first: number, env
   });
   const [record] = await runner.run();
   // Slurm requeues only a task that it ends itself, so one that has saved its checkpoint early waits for that.
-  if (record?.phase === "interrupted" && isBeingPreempted(task, env))
+  if (record?.phase === "interrupted" && (await isBeingPreempted(task, env)))
     await settlesWithin(terminated.promise, LONGEST_GRACE_MS);
   return record?.phase === "completed";
 }

@@ -1,13 +1,16 @@
-// A batch: the runs that one command asked for. Its record is written once, before any of them starts.
+// A batch: the runs that one command asked for. Its record is written once, before any of them starts;
+// runs that are chosen later are appended beside it.
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { ulid } from "ulid";
+import { decodeTime, ulid } from "ulid";
 import type { SlurmSettings } from "../../catalog/project/slurm-settings";
 import type { Workload } from "../../catalog/workload/workload";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, listFolder, publishFolder, readRecord, writeRecord } from "../../system/files";
-import { isObject, type JsonObject } from "../../system/formats/json";
+import { isObject, type JsonObject, stringifyJson } from "../../system/formats/json";
+import { JsonLines, LineAppender } from "../../system/formats/jsonl";
 import { isAlive, type Owner } from "../../system/ownership/liveness";
 import { enqueue, pendingCommands } from "../../system/ownership/queue";
+import { noteChanges } from "../changes";
 import { CONDITION_ID, type Home, type RunRef, ULID } from "../home";
 import { STALE_AFTER_MS } from "../run/state";
 import { SlurmTasks, withLatestAttempts } from "./slurm-tasks";
@@ -19,7 +22,7 @@ export interface Slot {
   replicate: number;
   /** The last run of this condition and seed, if that did not complete. */
   previous_attempt?: string;
-  /** Set if another run of this condition and seed was live at launch. */
+  /** Set if another run of this condition and seed was live when it was planned. */
   twin?: true;
 }
 
@@ -52,6 +55,8 @@ export interface BatchTemplate {
   settings: BatchSettings;
   /** For `exec`: what is run in place of run.sh. */
   command?: string[];
+  /** Set if its runs are chosen as results come in, so that there may be more than it has so far. */
+  grows?: true;
 }
 
 export interface BatchRecord extends BatchTemplate {
@@ -60,13 +65,22 @@ export interface BatchRecord extends BatchTemplate {
   created_at: string;
   /** The process that executes it, or that sent it to Slurm. */
   owner: Owner;
+  /** As read, with those that were appended. */
   runs: PlannedRun[];
 }
 
 /** How many runs go on at once, at most. */
-export function concurrency({ settings, runs }: { settings: BatchSettings; runs: readonly Slot[] }): number {
+export function concurrency({
+  settings,
+  runs,
+  grows,
+}: Pick<BatchTemplate, "settings" | "grows"> & { runs: readonly Slot[] }): number {
   const { jobs, gpus, slurm } = settings;
-  return Math.min(jobs ?? gpus?.length ?? (slurm ? MAX_JOBS : 1), gpus?.length ?? runs.length, runs.length);
+  return Math.min(
+    jobs ?? gpus?.length ?? (slurm ? MAX_JOBS : 1),
+    gpus?.length ?? MAX_JOBS,
+    grows ? MAX_JOBS : runs.length,
+  );
 }
 
 /** A twin has one of its own: it would otherwise resume from the other's checkpoint, or delete it. */
@@ -85,16 +99,48 @@ export function publishBatch(home: Home, batch: BatchRecord): void {
   });
 }
 
+/** A millisecond apart from `after`, so that ids sort in the planned order and differ within their first 12 characters. */
+export function withRunIds(slots: readonly Slot[], after: number): PlannedRun[] {
+  return slots.map((slot, index) => ({ id: ulid(after + index + 1), ...slot }));
+}
+
+const addedFile = (home: Home, id: string): string => `${home.batchDir(id)}/added.jsonl`;
+
+/** For the batch's owner: adds runs to its plan, on disk and then in `batch`. Their conditions must be stored already. */
+export function extendBatch(home: Home, batch: BatchRecord, slots: readonly Slot[]): PlannedRun[] {
+  const runs = withRunIds(slots, Math.max(Date.now(), decodeTime(batch.runs.at(-1)?.id ?? batch.id)));
+  const file = new LineAppender(addedFile(home, batch.id));
+  try {
+    file.append(Buffer.from(runs.map((run) => `${stringifyJson(run)}\n`).join("")));
+    file.sync();
+  } finally {
+    file.close();
+  }
+  for (const run of runs) batch.runs.push(run);
+  noteChanges(home, runs);
+  return runs;
+}
+
+function isPlanned(run: unknown): run is PlannedRun {
+  return isObject(run) && ULID.test(String(run.id)) && CONDITION_ID.test(String(run.condition));
+}
+
+/** A line that a crash cut short planned nothing: no run starts before its line is on disk. */
+function addedRuns(home: Home, id: string): PlannedRun[] {
+  const lines = new JsonLines(ifPresent(() => readFileSync(addedFile(home, id))) ?? Buffer.alloc(0));
+  return Array.from({ length: lines.length }, (_, index): unknown => lines.object(index)).filter(isPlanned);
+}
+
 export function readBatch(home: Home, id: string): BatchRecord | undefined {
   const path = `${home.batchDir(id)}/batch.json`;
   const stored = ULID.test(id) ? readRecord(path) : undefined;
   if (!stored) return undefined;
-  const isPlanned = (run: unknown): boolean =>
-    isObject(run) && ULID.test(String(run.id)) && CONDITION_ID.test(String(run.condition));
+
   if (!Array.isArray(stored.runs) || !stored.runs.every(isPlanned) || !isObject(stored.workload)) {
     throw new TrialbookError("damaged", `cannot read ${path}: it is not a batch record`, "Remove that folder.");
   }
   const batch = { settings: {}, ...stored } as unknown as BatchRecord;
+  if (batch.grows) batch.runs = [...batch.runs, ...addedRuns(home, id)];
   return batch.settings.slurm ? { ...batch, runs: withLatestAttempts(home.batchDir(id), batch.runs) } : batch;
 }
 
@@ -144,7 +190,7 @@ export function slurmTasks(home: Home, batch: BatchRecord): SlurmTasks | undefin
 export function isBatchLive(home: Home, batch: BatchRecord, staleAfterMs = STALE_AFTER_MS): boolean {
   const tasks = slurmTasks(home, batch);
   if (tasks?.canAsk) return tasks.mayAnyBeActive();
-  // A launch that finds itself overtaken takes its batch back.
+  // A command that finds itself overtaken takes its batch back.
   const heartbeat = statSync(`${home.batchDir(batch.id)}/batch.json`, { throwIfNoEntry: false })?.mtimeMs;
   return (
     heartbeat !== undefined &&

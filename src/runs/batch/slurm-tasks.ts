@@ -1,7 +1,8 @@
 // A batch that went to Slurm: which array task has which run, and what has become of each.
 import { readFileSync, statSync } from "node:fs";
 import { ifPresent, listFolder, readRecord, writeAtomic, writeRecord } from "../../system/files";
-import { isActive, type Listing, queueListing } from "../../system/slurm";
+import type { QueueListing } from "../../system/slurm/queue";
+import { isActive, queueListing } from "../../system/slurm/queue";
 import { ULID } from "../home";
 import type { PlannedRun } from "./record";
 
@@ -57,7 +58,7 @@ export function lastWords(lines: readonly string[]): string | undefined {
 }
 
 export class SlurmTasks {
-  private listed: Listing | undefined;
+  private listed: QueueListing | undefined;
 
   private constructor(
     private readonly batchDir: string,
@@ -117,7 +118,7 @@ export class SlurmTasks {
     return `Slurm task ${task}: ${[state, words].filter(Boolean).join(", ") || unlisted}`;
   }
 
-  private get listing(): Listing {
+  private get listing(): QueueListing {
     this.listed ??= queueListing(this.submission.uid, this.submittedAt);
     return this.listed;
   }

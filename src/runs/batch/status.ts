@@ -112,7 +112,8 @@ export function batchStatus(home: Home, batch: BatchRecord): BatchStatus {
   const only = (...states: RunState[]): boolean => runs.every(({ state }) => states.includes(state));
   let state: BatchState =
     hasBatchEnded(home, batch.id) || slurmTasks(home, batch)?.canAsk ? "interrupted" : "interrupted?";
-  if (only("completed")) state = "completed";
+  if (live && batch.grows) state = "running";
+  else if (only("completed")) state = "completed";
   else if (only("completed", "failed")) state = "failed";
   else if (live) state = "running";
 

@@ -1,16 +1,13 @@
 // Reads a run's events. Any one event, or the tail, costs a binary search and one chunk, whatever the run's length.
 import { closeSync, openSync, readSync } from "node:fs";
-import type { Problem } from "../../system/errors";
-import { listFolder } from "../../system/files";
-import { isObject } from "../../system/formats/json";
+import type { Damage } from "../../system/errors";
 import { JsonLines } from "../../system/formats/jsonl";
+import { asEnvelope, chunkPaths, lineDamage } from "./chunks";
 import type { Envelope } from "./vocabulary";
-import { chunkPath } from "./writer";
 
 /** The start of a line as ADB and we write it. Other layouts are read too, by parsing the whole line. */
 const SEQ_IN_PREFIX = /^\{"v":\d+,"ts":"[^"]*","run":"[^"]*","seq":(\d+),/;
 const PREFIX_BYTES = 160;
-const CHUNK_NAME = /^events-(\d{5}|[1-9]\d{5,8})\.jsonl$/;
 
 /** The first index in [0, length) whose key is above `seq`. An index with no key takes the next one's. */
 async function firstAbove(
@@ -45,8 +42,7 @@ class Chunk {
   }
 
   envelope(index: number): Envelope | undefined {
-    const line = this.lines.object(index);
-    return line && typeof line.seq === "number" && isObject(line.event) ? (line as unknown as Envelope) : undefined;
+    return asEnvelope(this.lines.object(index));
   }
 
   seq(index: number): number | undefined {
@@ -59,20 +55,8 @@ class Chunk {
   }
 
   damage(index: number): Damage {
-    const torn = index === this.lines.length;
-    return { path: this.path, message: `line ${index + 1} ${torn ? "is cut short" : "is not an event"}`, torn };
+    return lineDamage(this.path, index, index === this.lines.length);
   }
-}
-
-/** `torn` is a last line with no newline, which in a live run is only a write in progress. */
-export interface Damage extends Problem {
-  torn: boolean;
-}
-
-export interface ScanOptions {
-  /** Skips chunks that do not hold this text. */
-  containing?: string;
-  onDamage?: (damage: Damage) => void;
 }
 
 /** The events that were on disk when it was made, and any added to its last chunk since. */
@@ -81,14 +65,11 @@ export class EventReader {
   private loaded: Chunk | undefined;
 
   constructor(runDir: string) {
-    const numbers = listFolder(runDir)
-      .filter((name) => CHUNK_NAME.test(name))
-      .map((name) => Number(name.slice(7, -6)));
-    this.paths = Array.from(Uint32Array.from(numbers).sort(), (number) => chunkPath(runDir, number));
+    this.paths = chunkPaths(runDir);
   }
 
-  /** The events above `after`, in order, a few hundred at a time. Lines that are not events are passed over. */
-  async *scan(after = -1, { containing, onDamage }: ScanOptions = {}): AsyncGenerator<Envelope[]> {
+  /** The events above `after`, in order, a few hundred at a time. Chunks that do not hold the text `containing` are skipped. */
+  async *scan(after = -1, containing?: string): AsyncGenerator<Envelope[]> {
     const first = after < 0 ? 0 : await this.chunkHolding(after + 1);
     for (const path of this.paths.slice(first)) {
       const bytes = await readBytes(path);
@@ -98,8 +79,7 @@ export class EventReader {
         const envelopes: Envelope[] = [];
         for (const end = Math.min(index + 256, chunk.length); index < end; index++) {
           const envelope = chunk.envelope(index);
-          if (!envelope) onDamage?.(chunk.damage(index));
-          else if (envelope.seq > after) envelopes.push(envelope);
+          if (envelope && envelope.seq > after) envelopes.push(envelope);
         }
         if (envelopes.length > 0) yield envelopes;
       }

@@ -70,14 +70,14 @@ const kinds = {
 
 export type FieldKind = keyof typeof kinds;
 
-export interface Field {
+export interface EventField {
   name: string;
   kind: FieldKind;
   required: boolean;
   accepts: (value: Value) => boolean;
 }
 
-function fields(required: Record<string, FieldKind>, optional: Record<string, FieldKind> = {}): Field[] {
+function fields(required: Record<string, FieldKind>, optional: Record<string, FieldKind> = {}): EventField[] {
   return Object.entries({ ...required, ...optional }).map(([name, kind]) => ({
     name,
     kind,
@@ -87,7 +87,7 @@ function fields(required: Record<string, FieldKind>, optional: Record<string, Fi
 }
 
 /** Each known type's fields, the required ones first. */
-export const vocabulary: ReadonlyMap<string, readonly Field[]> = new Map(
+export const vocabulary: ReadonlyMap<string, readonly EventField[]> = new Map(
   Object.entries({
     metric: fields({ name: "a name", value: "a number, text or a boolean" }, { step: "a finite number", unit: "text" }),
     param: fields({ name: "a name", value: "a number, text or a boolean" }),
@@ -123,17 +123,17 @@ export function isInstanceKind(kind: Json | undefined): boolean {
 }
 
 /** Why an event of a known type has no effect. Undefined if it is well-formed, or its type is not ours. */
-export function shapeProblem(event: JsonObject): string | undefined {
+export function shapeFlaw(event: JsonObject): string | undefined {
   for (const { name, kind, required, accepts } of vocabulary.get(event.type as string) ?? []) {
     const value = event[name];
     if (value == null && !required) continue;
     if (!accepts(value)) return value === undefined ? `it has no "${name}"` : `"${name}" must be ${kind}`;
   }
-  if (event.type === "agent.event" && isInstanceKind(event.kind)) return instanceProblem(event.data as JsonObject);
+  if (event.type === "agent.event" && isInstanceKind(event.kind)) return instanceFlaw(event.data as JsonObject);
   return undefined;
 }
 
-function instanceProblem({ id, scores }: JsonObject): string | undefined {
+function instanceFlaw({ id, scores }: JsonObject): string | undefined {
   if (id === undefined || typeof id === "object") return 'an instance needs an "id" in its data';
   const isFlat =
     isObject(scores) && Object.values(scores).every((score) => score === null || typeof score !== "object");
@@ -142,5 +142,5 @@ function instanceProblem({ id, scores }: JsonObject): string | undefined {
 
 /** The event with its type's fields, if it is a well-formed one of the vocabulary. */
 export function asKnown(event: JsonObject): KnownEvent | undefined {
-  return vocabulary.has(event.type as string) && !shapeProblem(event) ? (event as KnownEvent) : undefined;
+  return vocabulary.has(event.type as string) && !shapeFlaw(event) ? (event as KnownEvent) : undefined;
 }

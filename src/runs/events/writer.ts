@@ -1,14 +1,12 @@
 // Appends a new run's events to its chunks.
 import { LineAppender } from "../../system/formats/jsonl";
+import { chunkPath } from "./chunks";
 
 export const CHUNK_BYTES = 1_000_000;
 
 const EVENT_KEY = Buffer.from(',"event":');
+const NO_PREFIX: Buffer = Buffer.alloc(0);
 const LARGEST_KEPT_BUFFER = 4 << 20;
-
-export function chunkPath(runDir: string, number: number): string {
-  return `${runDir}/events-${String(number).padStart(5, "0")}.jsonl`;
-}
 
 /** Events gather until `flush`, so a burst of them costs one timestamp and one write. */
 export class EventWriter {
@@ -18,8 +16,9 @@ export class EventWriter {
   private writtenSeq = 0;
   private pending = Buffer.allocUnsafe(4096);
   private length = 0;
-  /** An envelope up to its seq, with the time of this burst. */
-  private prefix = Buffer.alloc(0);
+  /** An envelope up to its seq, with the time of this burst. Empty until the burst has an event. */
+  private prefix = NO_PREFIX;
+  private time: number | undefined;
 
   /** `onWritten` gets the bytes of whole envelopes once they are in the file. */
   constructor(
@@ -28,6 +27,12 @@ export class EventWriter {
     private readonly onWritten?: (lines: Buffer) => void,
   ) {
     this.chunk = new LineAppender(chunkPath(runDir, 1));
+  }
+
+  /** The events that follow happened at this time, in milliseconds; if undefined, at the time that they are added. */
+  setTime(time: number | undefined): void {
+    if (time !== this.time) this.prefix = NO_PREFIX;
+    this.time = time;
   }
 
   /** `event` is the compact, strict JSON of an object. */
@@ -82,8 +87,9 @@ export class EventWriter {
 
   /** Writes an envelope up to its event, with room for `size` bytes of that. */
   private open(size: number): void {
-    if (this.length === 0) {
-      this.prefix = Buffer.from(`{"v":0,"ts":"${new Date().toISOString()}","run":"${this.runId}","seq":`);
+    if (this.length === 0 || this.prefix === NO_PREFIX) {
+      const ts = new Date(this.time ?? Date.now()).toISOString();
+      this.prefix = Buffer.from(`{"v":0,"ts":"${ts}","run":"${this.runId}","seq":`);
     }
     const needed = this.length + this.prefix.length + size + 32;
     if (needed > this.pending.length) {

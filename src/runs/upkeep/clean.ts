@@ -1,6 +1,6 @@
 // Frees the space that is no part of any record: workspaces, checkpoints and sources that no run uses.
 import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { type Problem, TrialbookError, toTrialbookError } from "../../system/errors";
+import { type Damage, TrialbookError, toTrialbookError } from "../../system/errors";
 import { ifPresent, listFolder, temporarySibling } from "../../system/files";
 import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch } from "../batch/record";
 import { readCondition } from "../conditions";
@@ -24,7 +24,7 @@ export interface CleanOptions {
 export interface CleanReport {
   freed: boolean;
   kinds: { kind: Clutter; folders: number; bytes: number }[];
-  problems: Problem[];
+  problems: Damage[];
 }
 
 function unlessDamaged<T>(read: () => T): T | undefined {
@@ -95,7 +95,7 @@ function free(kind: Clutter, folder: string, names: string[]): void {
 /** A folder that cannot be measured or removed is reported, and stops no other. */
 export function clean(home: Home, options: CleanOptions): CleanReport {
   const unused = unusedFolders(home);
-  const problems: Problem[] = [];
+  const problems: Damage[] = [];
   const kinds = options.kinds.map((kind) => {
     const total = { kind, folders: 0, bytes: 0 };
     for (const folder of unused[kind]) {

@@ -5,10 +5,10 @@ import { temporarySibling } from "../../system/files";
 import { enqueueStop, liveBatches } from "../batch/record";
 import { noteChanges } from "../changes";
 import type { FoundRun } from "../find";
+import { currentState } from "../find";
 import type { Home } from "../home";
 import { isFinished, type RunRecord, readRunRecord } from "../run/record";
 import { GONE_AFTER_MS, isRunnerAlive } from "../run/state";
-import { currentState } from "./stop";
 
 /** Undefined for a record that is damaged. */
 export function recordIfSound(runDir: string): RunRecord | undefined {

@@ -6,7 +6,7 @@ import { type Json, type JsonObject, tryParseObject } from "../../system/formats
 import { type Env, userHome } from "../../system/places";
 import { OPERATORS, type Settings } from "../settings/settings";
 import type { Agent, AgentCall, AgentFailure } from "./agent";
-import { failureOf, overBudget, refusal } from "./failures";
+import { agentFailure, overBudget, refusal } from "./failures";
 import { type LoginFile, loginSecrets, PrivateFolder } from "./login";
 import { askProgram, exitMessage, findProgram, type ProgramEnd, runProgram, variables } from "./program";
 import { amountOf, fieldsOf, resultUsage, sumTokens, textOf } from "./usage";
@@ -48,7 +48,7 @@ class Session {
     if (event.subtype !== "api_retry") return undefined;
     this.retries.push(event.error_status);
     const refused = this.retries.filter((code) => code === 401).length >= REFUSALS_TO_END;
-    return refused ? failureOf("login_expired", "the API answered 401") : undefined;
+    return refused ? agentFailure("login_expired", "the API answered 401") : undefined;
   };
 
   /** The counts by model are whole, while `usage` leaves out a turn that went over the budget. */
@@ -68,7 +68,7 @@ class Session {
   failure(end: ProgramEnd): AgentFailure | undefined {
     const { result } = this;
     if (end.ended?.kind === "timeout" && this.retries.at(-1) === 429) {
-      return failureOf("rate_limited", "the API answered 429 until the time was up", this.resetsAt);
+      return agentFailure("rate_limited", "the API answered 429 until the time was up", this.resetsAt);
     }
     if (end.ended) return end.ended;
     if (!result) return refusal(exitMessage("claude", end));

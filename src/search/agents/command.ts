@@ -5,7 +5,7 @@ import type { Env } from "../../system/places";
 import { Secrets } from "../../system/secrets";
 import { OPERATORS, type Settings } from "../settings/settings";
 import type { Agent } from "./agent";
-import { failureOf } from "./failures";
+import { agentFailure } from "./failures";
 import { exitMessage, runProgram, variables } from "./program";
 import { resultUsage } from "./usage";
 
@@ -45,8 +45,8 @@ export function commandAgent({ agent_command: command }: Settings, env: Env): Ag
         },
       });
       if (end.ended || end.exitCode === 0) return end.ended;
-      if (end.exitCode === RATE_LIMITED) return failureOf("rate_limited", end.complaint);
-      return failureOf("error", exitMessage("the agent", end));
+      if (end.exitCode === RATE_LIMITED) return agentFailure("rate_limited", end.complaint);
+      return agentFailure("error", exitMessage("the agent", end));
     },
   };
 }

@@ -1,11 +1,11 @@
 // An OpenAI-compatible endpoint: its list of models, and one streamed chat completion.
+import { createParser } from "eventsource-parser";
 import { messageOf, TrialbookError } from "../../system/errors";
 import { type JsonObject, stringifyJson, tryParseObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
-import { OutputLines } from "../../system/processes/output-lines";
 import type { Settings } from "../settings/settings";
 import type { AgentFailure } from "./agent";
-import { failureOf, refusal } from "./failures";
+import { agentFailure, refusal } from "./failures";
 import { fieldsOf, textOf } from "./usage";
 
 const OPENAI = "https://api.openai.com/v1";
@@ -80,18 +80,22 @@ export class Endpoint {
       return refusal(said, response.status, retryTime(response.headers.get("retry-after")));
     }
     let failure: AgentFailure | undefined;
-    const lines = new OutputLines((line) => {
-      const chunk = line.startsWith("data:") ? tryParseObject(line.slice("data:".length)) : undefined;
-      if (chunk?.error) failure = refusal(errorText(chunk), fieldsOf(chunk.error).code);
-      else if (chunk) onChunk(chunk);
+    const events = createParser({
+      onEvent({ data }) {
+        const chunk = tryParseObject(data);
+        if (chunk?.error) failure = refusal(errorText(chunk), fieldsOf(chunk.error).code);
+        else if (chunk) onChunk(chunk);
+      },
     });
+    const decoder = new TextDecoder();
     let size = 0;
     for await (const bytes of response.body ?? []) {
       size += bytes.length;
-      if (size > MAX_STREAM_BYTES) return failureOf("error", "the reply is over the limit of 64 MB");
-      lines.push(bytes);
+      if (size > MAX_STREAM_BYTES) return agentFailure("error", "the reply is over the limit of 64 MB");
+      events.feed(decoder.decode(bytes, { stream: true }));
     }
-    lines.end();
+    // The last event counts even if no blank line ends it.
+    events.feed("\n\n");
     return failure;
   }
 }

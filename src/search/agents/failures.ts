@@ -34,7 +34,7 @@ export function resetTimeIn(text: string, now = new Date()): Date | undefined {
   return minute ? new Date(minute + 60_000) : undefined;
 }
 
-export function failureOf(kind: AgentErrorKind, text: string, retryAt = resetTimeIn(text)): AgentFailure {
+export function agentFailure(kind: AgentErrorKind, text: string, retryAt = resetTimeIn(text)): AgentFailure {
   const message = [HEADINGS[kind], text].filter(Boolean).join(": ");
   return { kind, message, ...(kind === "rate_limited" && retryAt && { retryAt }) };
 }
@@ -42,7 +42,7 @@ export function failureOf(kind: AgentErrorKind, text: string, retryAt = resetTim
 /** `text` is the error that a failed call ended with, never what the model or its tools said. */
 export function refusal(text: string, status?: unknown, retryAt?: Date): AgentFailure {
   const kind = SIGNS.find(([, code, words]) => status === code || words.test(text))?.[0];
-  return failureOf(kind ?? "error", text, retryAt);
+  return agentFailure(kind ?? "error", text, retryAt);
 }
 
 export function cutShort({ timeoutMs }: AgentCall, kind: "aborted" | "timeout"): AgentFailure {

@@ -1,13 +1,15 @@
 // The `mutate` agent: no model. It perturbs the parent's declared params, or else the numbers in its source.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { seededRandom } from "../../stats/random";
+import { perturbParams } from "../../stats/space";
 import { PARAMS_FILE } from "../problems/contract";
-import { paramsText, readParams, seededRandom } from "../problems/params";
+import { paramsText, readParams } from "../problems/params";
 import { readPlainFile } from "../problems/untrusted";
-import { MAX_SOLUTION_BYTES, NOTES_FILE } from "../records/layout";
+import { CANDIDATE_NOTES, MAX_SOLUTION_BYTES } from "../records/layout";
 import { formatScore } from "../records/scores";
 import type { Agent, AgentCall } from "./agent";
-import { perturbConstants, perturbParams } from "./perturb";
+import { perturbConstants } from "./perturb";
 
 /** Says what it changed; undefined if there is nothing that it could. */
 function mutate({ dir, solution, seed }: AgentCall): string[] | undefined {
@@ -32,7 +34,7 @@ export const mutateAgent: Agent = {
     const changes = mutate(call);
     if (!changes) return { kind: "error", message: `${call.solution} has no params.json and no number to change` };
     const text = `Change ${changes.join(", ")}`;
-    writeFileSync(join(call.dir, NOTES_FILE), `${text}\n`);
+    writeFileSync(join(call.dir, CANDIDATE_NOTES), `${text}\n`);
     call.emit({ type: "stdout", text });
     return undefined;
   },

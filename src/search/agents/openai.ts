@@ -8,7 +8,7 @@ import { OutputLines } from "../../system/processes/output-lines";
 import { modelsOf, OPERATORS, type Price, type Settings } from "../settings/settings";
 import type { Agent, AgentCall, AgentFailure } from "./agent";
 import { Endpoint } from "./endpoint";
-import { cutShort, failureOf, overBudget } from "./failures";
+import { agentFailure, cutShort, overBudget } from "./failures";
 import { filesIn } from "./reply";
 import { amountOf, costOf, fieldsOf, openAiTokens, priceOf, requirePrices, textOf } from "./usage";
 
@@ -75,7 +75,7 @@ async function ask(
   call.report({ model });
   const failure = await endpoint.complete(request, signal, reply.onChunk).catch((error) => {
     if (signal.aborted) return cutShort(call, call.signal.aborted ? "aborted" : "timeout");
-    return failureOf("error", `the connection to ${endpoint.url} failed: ${messageOf(error)}`);
+    return agentFailure("error", `the connection to ${endpoint.url} failed: ${messageOf(error)}`);
   });
   reply.end();
 
@@ -89,10 +89,10 @@ async function ask(
 
   if (failure) return failure;
   if (reply.finish === "length" && limit === paidFor && Number.isFinite(limit)) return overBudget(call);
-  if (reply.finish === "length") return failureOf("error", "the reply was cut off at the limit on its length");
-  if (!reply.finish) return failureOf("error", "the reply ended before the model had finished");
+  if (reply.finish === "length") return agentFailure("error", "the reply was cut off at the limit on its length");
+  if (!reply.finish) return agentFailure("error", "the reply ended before the model had finished");
   const files = filesIn(reply.text, call.solution);
-  if (!files) return failureOf("error", "the reply holds no block of code");
+  if (!files) return agentFailure("error", "the reply holds no block of code");
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.dir, name), text);
   return undefined;
 }

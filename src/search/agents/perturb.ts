@@ -1,49 +1,6 @@
-// Small random changes to declared params, and to the numbers in source text.
-import { type ParamSpace, type ParamSpec, type ParamValue, type ParamValues, valueAt } from "../problems/params";
-
-export type Random = () => number;
-
-/** A step of either sign, from a hundredth of `largest` to all of it. Every scale gets tried, so none needs setting. */
-function stride(random: Random, largest: number): () => number {
-  const scale = largest * 0.01 ** random();
-  return () => scale * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-}
-
-function pick<T>(random: Random, items: T[], weight: (item: T) => number = () => 1): T {
-  let left = random() * items.reduce((sum, item) => sum + weight(item), 0);
-  for (const item of items) {
-    left -= weight(item);
-    if (left < 0) return item;
-  }
-  return items.at(-1) as T;
-}
-
-function moved(spec: ParamSpec, step: number, random: Random): ParamValue {
-  if (spec.type === "categorical") {
-    const others = spec.choices.filter((choice) => choice !== spec.default);
-    return pick(random, others) ?? spec.default;
-  }
-  const { low, high, default: value } = spec;
-  const here = spec.log ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low);
-  // The step grows until it reaches another allowed value, and turns back at an end of the range.
-  for (let size = step || 0.01; Math.abs(size) < 4; size *= 2) {
-    for (const there of [here + size, here - size]) {
-      const next = valueAt(spec, Math.min(1, Math.max(0, there)));
-      if (next !== value) return next;
-    }
-  }
-  return value;
-}
-
-/** New values for some of the params, and at least one. */
-export function perturbParams(space: ParamSpace, random: Random): ParamValues {
-  const all = Object.entries(space);
-  const step = stride(random, 0.7);
-  const sure = pick(random, all);
-  const share = random() ** 2;
-  const chosen = all.filter((one) => one === sure || random() < (one[1].type === "categorical" ? share / 3 : share));
-  return Object.fromEntries(chosen.map(([name, spec]) => [name, moved(spec, step(), random)]));
-}
+// Small random changes to the numbers in source text.
+import type { Random } from "../../stats/random";
+import { pick, stride } from "../../stats/random";
 
 const NUMBER = String.raw`(?<![\w.$\\])(?<number>(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)(?![\w.])`;
 const STRING = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;

@@ -1,7 +1,7 @@
 // Finds the files in the reply of a model that has no tools.
 import MarkdownIt from "markdown-it";
 import { PARAMS_FILE } from "../problems/contract";
-import { NOTES_FILE } from "../records/layout";
+import { CANDIDATE_NOTES } from "../records/layout";
 
 /**
  * By name: the solution, notes.md and perhaps params.json. Undefined if there is no code. Models seldom keep to a
@@ -21,7 +21,7 @@ export function filesIn(reply: string, solution: string): Record<string, string>
   const notes = tokens.find(({ type }, index) => type === "inline" && tokens[index - 1]?.type === "paragraph_open");
   return {
     [solution]: code.content,
-    [NOTES_FILE]: `${notes?.content ?? ""}\n`,
+    [CANDIDATE_NOTES]: `${notes?.content ?? ""}\n`,
     ...(params && { [PARAMS_FILE]: params.content }),
   };
 }

@@ -6,7 +6,7 @@ import { hashFile } from "../../system/hash";
 import { placeBaseline } from "../problems/baseline";
 import { PARAMS_FILE } from "../problems/contract";
 import type { Problem } from "../problems/problem";
-import { isPlainFile, linkProblem, remove } from "../problems/untrusted";
+import { isPlainFile, linkFlaw, remove } from "../problems/untrusted";
 import type { Candidate } from "../records/candidate";
 import { snapshot } from "../records/journal";
 import { solutionName, timestamp } from "../records/records";
@@ -22,7 +22,7 @@ export function idsAfter(ledger: Ledger): () => string {
 export function makeFolder(ledger: Ledger, problem: Problem, id: string): string {
   const dir = ledger.dirOf(id);
   mkdirSync(dir, { recursive: true });
-  linkProblem(dir, problem);
+  linkFlaw(dir, problem);
   return dir;
 }
 

@@ -1,5 +1,6 @@
 // Scores a would-be best trial again, and makes it the leader if its lead holds.
 import { join } from "node:path";
+import { nextSeed } from "../../stats/seeds";
 import { keepOutputs } from "../problems/evaluate";
 import type { Candidate, Confirmation, Replicate, Trial } from "../records/candidate";
 import { holdoutDir, replicateDir } from "../records/layout";
@@ -57,7 +58,10 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
   };
   const verdict = await contest(challenger, incumbent, {
     direction: directionOf(ledger.search),
-    firstSeed: earlier.reduce((next, { seeds }) => Math.max(next, (seeds.at(-1) ?? 0) + 1), settings.n_replicates),
+    firstSeed: nextSeed(
+      earlier.flatMap(({ seeds }) => seeds),
+      settings.n_replicates,
+    ),
     minImprovement: settings.min_improvement,
     maxRepeats: settings.max_repeats,
   });

@@ -1,8 +1,9 @@
-// Decides whether a lead is real, from scores on seeds that neither side has met.
-import quantile from "@stdlib/stats-base-dists-t-quantile";
+import { FEWEST_PAIRS } from "../../stats/contrast";
+import type { LookRules } from "../../stats/sequential";
+import { lookAtGains } from "../../stats/sequential";
 import { meanOf } from "../../stats/summary";
 import type { Confirmation } from "../records/candidate";
-import { type Direction, spreadOf } from "../records/scores";
+import type { Direction } from "../records/scores";
 
 export interface Contestant {
   /** Its scores so far. They only show whether it is noisy, and are never counted toward the gain. */
@@ -11,18 +12,12 @@ export interface Contestant {
   measure(seed: number): Promise<number | null>;
 }
 
-export interface ContestRules {
+export interface ContestRules extends LookRules {
   direction: Direction;
   firstSeed: number;
-  minImprovement: number;
-  maxRepeats: number;
 }
 
 export type Verdict = Pick<Confirmation, "accepted" | "seeds" | "scores" | "incumbent_scores" | "gain" | "noise">;
-
-const FEWEST_REPEATS = 3;
-/** One-sided, for each look. With up to six looks, about 1 in 30 challengers that are no better gets through. */
-const CONFIDENCE = 0.99;
 
 const isSteady = (scores: number[]): boolean => scores.every((score) => score === scores[0]);
 
@@ -53,15 +48,11 @@ export async function contest(
       return { ...verdict, gain, noise: minImprovement, accepted: gain === null || gain > minImprovement };
     }
     if (round % 2 === 0) await defend(seed);
-    if (scores.length < FEWEST_REPEATS) continue;
+    if (scores.length < FEWEST_PAIRS) continue;
     if (!incumbent) return { ...verdict, accepted: true };
 
     const gains = scores.map((own, index) => (own - (incumbent_scores[index] as number)) * direction);
-    const error = (spreadOf(gains) ?? 0) / Math.sqrt(gains.length);
-    const gain = meanOf(gains);
-    const noise = Math.max(minImprovement, quantile(CONFIDENCE, gains.length - 1) * error);
-    if (gain > noise || gain <= 0 || error === 0 || gains.length >= maxRepeats) {
-      return { ...verdict, gain, noise, accepted: gain > noise };
-    }
+    const look = lookAtGains(gains, { minImprovement, maxRepeats });
+    if (look) return { ...verdict, ...look };
   }
 }

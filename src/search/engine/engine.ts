@@ -17,7 +17,7 @@ import { type Action, nextAttempt, nextFollowUp, type Situation } from "./policy
 import { type Purse, purseOf } from "./purse";
 import { scoreCandidate, tuneCandidate } from "./scoring";
 import { retryTime } from "./waiting";
-import type { Phase, Work } from "./work";
+import type { JobPhase, Work } from "./work";
 import { parksSearch, writeCandidate } from "./writing";
 
 export interface Ending {
@@ -35,12 +35,13 @@ export interface EngineOptions extends Pick<Work, "agent" | "templates" | "knowl
   say(line: string): void;
   /** Stops the search at once. Its reason is recorded. */
   signal?: AbortSignal;
+  onRunning?(): void;
 }
 
 interface Job {
   kind: Action["kind"];
   candidate_id: string;
-  phase: Phase;
+  phase: JobPhase;
   started_at: string;
   abort: AbortController;
 }
@@ -90,6 +91,7 @@ export class Engine {
       retry_at: null,
       waiting: false,
     });
+    options.onRunning?.();
     const interrupt = (): void => this.end({ state: "stopped", reason: messageOf(options.signal?.reason) }, "abort");
     if (options.signal?.aborted) interrupt();
     options.signal?.addEventListener("abort", interrupt);

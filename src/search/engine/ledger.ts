@@ -3,7 +3,6 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../../system/files";
 import { sha256 } from "../../system/hash";
-import { presence } from "../../system/ownership/liveness";
 import { tryLock } from "../../system/ownership/lock";
 import { cacheDir, type Env } from "../../system/places";
 import { writeKnowledge } from "../prompts/knowledge";
@@ -12,9 +11,9 @@ import { findCandidate, Journal, snapshot } from "../records/journal";
 import { candidateDir, searchDir } from "../records/layout";
 import { readStatusRecord, refOf, type SearchRecord, type StatusRecord } from "../records/records";
 import type { Scored } from "../records/scores";
-import { type Standing, standingOf } from "../records/selection";
+import { type Leaders, leadersOf } from "../records/selection";
 import { countsOf, spendingOf } from "../records/spending";
-import { stateOf } from "../records/state";
+import { hasEngine } from "../records/state";
 import type { Settings } from "../settings/settings";
 import type { Searches } from "../store/open";
 import { collect } from "../store/store";
@@ -23,14 +22,6 @@ import { publishBest } from "./best";
 /** A damaged status counts as none here, since the next writer replaces it. */
 export function statusOf({ store }: Searches, search: SearchRecord): StatusRecord | undefined {
   return collect([search], refOf, (key) => store.readStatus(key)).records[0];
-}
-
-/** Whether an engine may still write: it beats, or it is provably there, as one that is suspended is. */
-export function hasEngine(status: StatusRecord | undefined): boolean {
-  return (
-    stateOf(status) === "running" ||
-    (status?.state === "running" && !!status.owner && presence(status.owner) === "alive")
-  );
 }
 
 export class Ledger implements Disposable {
@@ -62,8 +53,8 @@ export class Ledger implements Disposable {
     return this.journal.settings(this.searches.config.settings);
   }
 
-  get standing(): Standing {
-    return standingOf(this.search, this.journal.all, this.settings.selection);
+  get standing(): Leaders {
+    return leadersOf(this.search, this.journal.all, this.settings.selection);
   }
 
   dirOf(candidateId: string): string {

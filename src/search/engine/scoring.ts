@@ -1,13 +1,14 @@
 // Runs a candidate's trials: the first, and those that tune its params.
 import { join } from "node:path";
+import { sampleParams } from "../../stats/space";
 import type { JsonObject } from "../../system/formats/json";
 import type { Split } from "../problems/contract";
 import { type Evaluation, keepOutputs, runReplicate, runUnitTests } from "../problems/evaluate";
-import { readParams, sampleParams, valuesOf } from "../problems/params";
+import { readParams, valuesOf } from "../problems/params";
 import { readPlainFile } from "../problems/untrusted";
 import type { EvaluationRequest } from "../problems/workspace";
 import type { AgentRecord, Trial } from "../records/candidate";
-import { MAX_SOLUTION_BYTES, NOTES_FILE, replicateDir } from "../records/layout";
+import { CANDIDATE_NOTES, MAX_SOLUTION_BYTES, replicateDir } from "../records/layout";
 import { timestamp } from "../records/records";
 import { formatScore, trialScore } from "../records/scores";
 import { spendingOf } from "../records/spending";
@@ -17,7 +18,7 @@ import { seedFor, type Work } from "./work";
 /** However little of the budget is left, an evaluation gets this long. */
 const SHORTEST_TIMEOUT_S = 60;
 
-export interface Run {
+export interface Scoring {
   candidateId: string;
   params: JsonObject;
   evalDir: string;
@@ -26,11 +27,14 @@ export interface Run {
   timeoutS: number;
 }
 
-function requestFor({ ledger, supervisor, signal }: Work, { candidateId, timeoutS, ...run }: Run): EvaluationRequest {
+function requestFor(
+  { ledger, supervisor, signal }: Work,
+  { candidateId, timeoutS, ...run }: Scoring,
+): EvaluationRequest {
   return { ...run, supervisor, signal, candidateDir: ledger.dirOf(candidateId), timeoutMs: timeoutS * 1000 };
 }
 
-export async function evaluate(work: Work, run: Run): Promise<Evaluation> {
+export async function evaluate(work: Work, run: Scoring): Promise<Evaluation> {
   work.signal.throwIfAborted();
   work.setPhase(run.split === "holdout" ? "holdout" : "exec");
   const evaluation = await runReplicate(work.prepared, requestFor(work, run));
@@ -76,7 +80,7 @@ async function runTrial(work: Work, index: number, params: JsonObject): Promise<
 /** The first line of notes.md that is not a heading. */
 function summaryIn(work: Work, dir: string): string | undefined {
   try {
-    const notes = readPlainFile(join(dir, NOTES_FILE), MAX_SOLUTION_BYTES) ?? "";
+    const notes = readPlainFile(join(dir, CANDIDATE_NOTES), MAX_SOLUTION_BYTES) ?? "";
     const line = /^[^\S\n]*([^#\s].*)/m.exec(work.prepared.secrets.mask(notes))?.[1];
     return line?.trim().slice(0, 300).toWellFormed();
   } catch {

@@ -8,7 +8,7 @@ import type { Templates } from "../prompts/templates";
 import type { Settings } from "../settings/settings";
 import type { Ledger } from "./ledger";
 
-export type Phase = "waiting-slot" | "agent" | "exec" | "tests" | "holdout";
+export type JobPhase = "waiting-slot" | "agent" | "exec" | "tests" | "holdout";
 
 export interface Work {
   ledger: Ledger;
@@ -28,7 +28,7 @@ export interface Work {
   secondsLeft(): number;
   /** False once the search is ending, when an agent that has not begun should not. */
   isOpen(): boolean;
-  setPhase(phase: Phase): void;
+  setPhase(phase: JobPhase): void;
   /** Tells the user, in one line. */
   say(line: string): void;
 }

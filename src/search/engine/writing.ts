@@ -1,6 +1,7 @@
 // One operator call: a folder and a prompt for the agent, then the score of what it wrote.
 import { closeSync, fstatSync, readSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
+import { LeasePool } from "../../system/ownership/leases";
 import type { AgentFailure, Usage } from "../agents/agent";
 import { variables } from "../agents/program";
 import { AgentStream } from "../agents/stream";
@@ -16,7 +17,6 @@ import { modelOf } from "../settings/settings";
 import { abandon, addCandidate, digestOf, makeFolder, wasWritten } from "./candidates";
 import type { WriteAction } from "./policy";
 import { scoreCandidate } from "./scoring";
-import { takeSlot } from "./slots";
 import { copySolution } from "./solution-files";
 import { seedFor, type Work } from "./work";
 
@@ -93,7 +93,9 @@ async function callAgent(work: Work, { operator }: WriteAction): Promise<AgentFa
   const { ledger, settings, prepared, agent, candidateId, signal, supervisor } = work;
   const slots = agent.builtIn ? 0 : ledger.searches.config.machineAgents;
   work.setPhase("waiting-slot");
-  using slot = slots > 0 ? await takeSlot(work.env, slots, () => work.isOpen() && !signal.aborted) : null;
+  const names = Array.from({ length: slots }, (_, slot) => String(slot));
+  const wanted = (): boolean => work.isOpen() && !signal.aborted;
+  using slot = slots > 0 ? await new LeasePool(work.env, "agent-slots").take(() => names, wanted) : null;
   if (slot === undefined) {
     ledger.update(candidateId, ({ policy_meta }) => ({ policy_meta: { ...policy_meta, reserved_usd: undefined } }));
     return { kind: "aborted", message: "the search ended while it waited for an agent slot" };

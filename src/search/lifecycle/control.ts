@@ -7,11 +7,11 @@ import type { Env } from "../../system/places";
 import { waitUntil } from "../../system/wait";
 import { abandonPending } from "../engine/candidates";
 import { applyCommands, subtreeOf } from "../engine/commands";
-import { hasEngine, Ledger, statusOf } from "../engine/ledger";
+import { Ledger, statusOf } from "../engine/ledger";
 import { resumesAt } from "../engine/waiting";
 import { Journal } from "../records/journal";
 import { refOf, type SearchRecord, timestamp } from "../records/records";
-import { type SearchState, stateOf } from "../records/state";
+import { hasEngine, type SearchState, stateOf } from "../records/state";
 import type { Searches } from "../store/open";
 
 export interface ControlOptions {

@@ -1,13 +1,10 @@
-// Runs the engine of a recorded search, in this process or in a detached one.
-import { closeSync, mkdirSync, openSync, readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { TrialbookError } from "../../system/errors";
-import { stringifyJson } from "../../system/formats/json";
+import { DetachedCopy } from "../../system/ownership/detach";
 import type { Env } from "../../system/places";
-import { selfCommand } from "../../system/self";
 import { waitUntil } from "../../system/wait";
 import type { Ending } from "../engine/engine";
-import { hasEngine, Ledger, statusOf } from "../engine/ledger";
+import { Ledger, statusOf } from "../engine/ledger";
 import { waitOut } from "../engine/wait-out";
 import { reloadProblem } from "../problems/load";
 import { prepareProblem } from "../problems/prepare";
@@ -16,6 +13,7 @@ import { readKnowledge } from "../prompts/knowledge";
 import { Journal } from "../records/journal";
 import { bundlesDir, logsDir } from "../records/layout";
 import { refOf, type SearchRecord, type StatusRecord, solutionName, timestamp } from "../records/records";
+import { hasEngine } from "../records/state";
 import { layered, type Settings } from "../settings/settings";
 import type { Searches } from "../store/open";
 import { type Equipment, equipment } from "./equipment";
@@ -28,6 +26,8 @@ export interface RunOptions {
   /** Stops the search. */
   signal?: AbortSignal;
   say?(line: string): void;
+  /** Called once the search reads as running. */
+  onRunning?(): void;
 }
 
 /** Long enough for a prune, or an engine that has just ended, to let go of the lock. */
@@ -66,7 +66,7 @@ async function equip(
 }
 
 async function runEngine(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
-  const { env, changes = {}, signal, say = () => {} } = options;
+  const { env, changes = {}, signal, onRunning, say = () => {} } = options;
   let claimed: Ledger | undefined;
   await waitUntil(() => {
     claimed = Ledger.claim(searches, search, env);
@@ -93,7 +93,7 @@ async function runEngine(searches: Searches, search: SearchRecord, options: RunO
       bundlesDir: bundlesDir(searches.config.runsDir, search.run_id),
     });
   const { Engine } = await import("../engine/engine");
-  return new Engine(ledger, { agent, templates, knowledge, prepare, env, say, signal }).run();
+  return new Engine(ledger, { agent, templates, knowledge, prepare, env, say, signal, onRunning }).run();
 }
 
 /** Resolves when the search ends. Of any number of callers at once, one runs it and the others get a `conflict`. */
@@ -107,7 +107,7 @@ export async function runSearch(searches: Searches, search: SearchRecord, option
   return ending;
 }
 
-export interface Detached {
+export interface DetachedEngine {
   ref: string;
   /** Where the engine's progress goes. */
   log: string;
@@ -120,25 +120,20 @@ export async function detachSearch(
   search: SearchRecord,
   logName: string,
   { env, changes = {} }: RunOptions,
-): Promise<Detached> {
+): Promise<DetachedEngine> {
   const { root, runsDir } = searches.config;
   const ref = refOf(search);
   const log = join(logsDir(runsDir, search.run_id), logName);
-  mkdirSync(dirname(log), { recursive: true });
-  const fd = openSync(log, "a");
-  const command = [...selfCommand(), "search", "engine", "--project", root, "--", ref, stringifyJson(changes)];
-  const child = Bun.spawn(command, { cwd: root, env, detached: true, stdio: ["ignore", fd, fd] });
-  closeSync(fd);
-  const holds = (): boolean => statusOf(searches, search)?.pid === child.pid;
-  await waitUntil(() => child.exitCode !== null || child.signalCode !== null || holds(), Number.POSITIVE_INFINITY, 20);
-  child.unref();
-  if (holds()) return { ref, log, process: child };
-  checkResumable(search, statusOf(searches, search), changes);
-  const said = [...readFileSync(log, "utf8").matchAll(/^error: (.*)/gm)].at(-1)?.[1] ?? "it ended at once";
-  throw new TrialbookError("conflict", `the engine of ${ref} did not start: ${said}`, `Its log is ${log}`);
+  await using engine = new DetachedCopy(["search", "engine", "--project", root], { env, cwd: root, log });
+  await engine.handOver({ ref, changes });
+  return { ref, log, process: engine.process };
 }
 
-export async function resumeDetached(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Detached> {
+export async function resumeDetached(
+  searches: Searches,
+  search: SearchRecord,
+  options: RunOptions,
+): Promise<DetachedEngine> {
   checkResumable(search, statusOf(searches, search), options.changes ?? {});
   await equip(searches, search, new Journal(searches.store, search), options);
   return detachSearch(searches, search, `resume-${search.search_id}.log`, options);

@@ -14,7 +14,7 @@ import { layered, type Settings, someSettings } from "../settings/settings";
 import { isSuiteFile, readSuite, type SuiteEntry } from "../settings/suite";
 import type { Searches } from "../store/open";
 import { equipment } from "./equipment";
-import { type Detached, detachSearch } from "./resume";
+import { type DetachedEngine, detachSearch } from "./resume";
 
 export interface StartRequest {
   /** A problem's id or folder, or a spec file. */
@@ -185,13 +185,8 @@ export async function createLaunch(searches: Searches, request: StartRequest, en
 }
 
 /** Gives each search of a launch an engine of its own, which outlives this process. */
-export function detachLaunch(searches: Searches, launch: Launch, env: Env): Promise<Detached[]> {
+export function detachLaunch(searches: Searches, launch: Launch, env: Env): Promise<DetachedEngine[]> {
   return Promise.all(
     launch.searches.map((search, index) => detachSearch(searches, search, launch.logs[index] as string, { env })),
   );
-}
-
-/** Records a launch and resolves once its engines are running. */
-export async function startDetached(searches: Searches, request: StartRequest, env: Env): Promise<Detached[]> {
-  return detachLaunch(searches, await createLaunch(searches, request, env), env);
 }

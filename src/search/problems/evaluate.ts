@@ -9,7 +9,7 @@ import { readResult } from "./result";
 import { copyPlainFile } from "./untrusted";
 import { type EvaluationRequest, Workspace } from "./workspace";
 
-export interface Replicate {
+export interface EvaluatedReplicate {
   seed: number | null;
   returncode: number;
   duration_s: number;
@@ -37,7 +37,7 @@ export interface UnitTestsResult {
 }
 
 export interface Evaluation {
-  replicate: Replicate;
+  replicate: EvaluatedReplicate;
   /** Why there is no score, as a sentence for a person or a debugging agent. Null if there is one. */
   failure: string | null;
   stderrTail: string;

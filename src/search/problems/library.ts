@@ -1,7 +1,7 @@
 // The problems that a project can use, and adding one to it.
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, type Problem as StoredFault, suggest, TrialbookError } from "../../system/errors";
+import { type Damage, messageOf, suggest, TrialbookError } from "../../system/errors";
 import { publishFolder } from "../../system/files";
 import type { Env } from "../../system/places";
 import { assetPath } from "../../system/self";
@@ -20,7 +20,7 @@ export interface ProblemEntry {
 export interface ProblemList {
   problems: ProblemEntry[];
   /** The folders that could not be read as problems. */
-  invalid: StoredFault[];
+  invalid: Damage[];
 }
 
 /** The project's problems, then the bundled ones whose ids it has not taken. */

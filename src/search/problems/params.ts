@@ -1,35 +1,12 @@
 // params.json: the values that a solution lets the engine tune.
 import { join } from "node:path";
-import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
-import { mersenne } from "pure-rand/generator/mersenne";
 import * as z from "zod";
+import type { ParamSpace, ParamValues } from "../../stats/space";
+import { admits, mapSpace } from "../../stats/space";
 import { messageOf } from "../../system/errors";
 import { parseJson, stringifyJson } from "../../system/formats/json";
 import { PARAMS_FILE } from "./contract";
 import { readPlainFile } from "./untrusted";
-
-export type ParamValue = string | number | boolean;
-export type ParamValues = Record<string, ParamValue>;
-
-export interface NumericParam {
-  type: "int" | "float";
-  low: number;
-  high: number;
-  log?: boolean;
-  step?: number;
-  default: number;
-  value?: number;
-}
-
-export interface CategoricalParam {
-  type: "categorical";
-  choices: ParamValue[];
-  default: ParamValue;
-  value?: ParamValue;
-}
-
-export type ParamSpec = NumericParam | CategoricalParam;
-export type ParamSpace = Record<string, ParamSpec>;
 
 const MAX_PARAMS_BYTES = 256 * 1024;
 
@@ -92,16 +69,6 @@ export function readParams(dir: string): DeclaredParams {
   }
 }
 
-export function admits(spec: ParamSpec, value: unknown): value is ParamValue {
-  if (spec.type === "categorical") return spec.choices.includes(value as ParamValue);
-  const isOfType = spec.type === "int" ? Number.isInteger(value) : typeof value === "number";
-  return isOfType && spec.low <= (value as number) && (value as number) <= spec.high;
-}
-
-function mapSpace<T>(space: ParamSpace, change: (spec: ParamSpec, name: string) => T): Record<string, T> {
-  return Object.fromEntries(Object.entries(space).map(([name, spec]) => [name, change(spec, name)]));
-}
-
 /** Every declared param: its value in `values` where the declaration admits that, else its default. */
 export function valuesOf(space: ParamSpace, values: Record<string, unknown> = {}): ParamValues {
   return mapSpace(space, (spec, name) => (admits(spec, values[name]) ? values[name] : spec.default));
@@ -114,30 +81,4 @@ export function paramsText(space: ParamSpace, values: Record<string, unknown>, a
     mapSpace(space, ({ value: _, ...spec }, name) => ({ ...spec, [as]: all[name] })),
     2,
   )}\n`;
-}
-
-/** Numbers from 0 up to 1, the same for the same seed. */
-export function seededRandom(seed: number): () => number {
-  const generator = mersenne(seed);
-  return () => uniformFloat64(generator);
-}
-
-/** The value that lies `fraction` (0 to 1) of the way through a param's range, on its own scale and steps. */
-export function valueAt(spec: ParamSpec, fraction: number): ParamValue {
-  if (spec.type === "categorical") {
-    return spec.choices[Math.min(spec.choices.length - 1, Math.floor(fraction * spec.choices.length))] as ParamValue;
-  }
-  const { low, high } = spec;
-  const step = spec.step ?? (spec.type === "int" ? 1 : 0);
-  const steps = step && Math.floor((high - low) / step + 1e-9);
-  // The last step gets as wide a share of the range as the others.
-  const top = step ? low + (steps + 1) * step : high;
-  const point = spec.log ? low * (top / low) ** fraction : low + (top - low) * fraction;
-  const value = step ? low + Math.min(steps, Math.floor((point - low) / step)) * step : point;
-  return Math.min(high, Math.max(low, spec.type === "int" ? value : Number(value.toPrecision(12))));
-}
-
-export function sampleParams(space: ParamSpace, seed: number): ParamValues {
-  const random = seededRandom(seed);
-  return mapSpace(space, (spec) => valueAt(spec, random()));
 }

@@ -96,7 +96,7 @@ export function removeLinks(dir: string): void {
 }
 
 /** Puts the `problem` and `data` links in a candidate's or an evaluation's folder. */
-export function linkProblem(dir: string, problem: Problem): void {
+export function linkFlaw(dir: string, problem: Problem): void {
   for (const [name, target] of Object.entries({ problem: problem.dir, data: problem.dataDir })) {
     remove(join(dir, name));
     symlinkSync(target, join(dir, name));

@@ -1,6 +1,8 @@
 // Scores one solution outside a search, exactly as a search would.
 import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { ParamValues } from "../../stats/space";
+import { admits } from "../../stats/space";
 import { suggest, TrialbookError } from "../../system/errors";
 import { listFolder } from "../../system/files";
 import { type JsonObject, stringifyJson } from "../../system/formats/json";
@@ -9,7 +11,7 @@ import type { Confinement } from "../sandbox/reach";
 import { placeBaseline } from "./baseline";
 import { ENSEMBLE_INPUT, PARAMS_FILE, type Split } from "./contract";
 import { type Evaluation, keepOutputs, runReplicate, runUnitTests, type UnitTestsResult } from "./evaluate";
-import { admits, type ParamValues, readParams, valuesOf } from "./params";
+import { readParams, valuesOf } from "./params";
 import { prepareProblem } from "./prepare";
 import type { Problem } from "./problem";
 import type { PythonOptions } from "./python";

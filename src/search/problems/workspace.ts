@@ -10,7 +10,7 @@ import { ENSEMBLE_INPUT, PARAMS_FILE, RESULT_FILE, type Split, STDERR_LOG, STDOU
 import { paramsText, readParams } from "./params";
 import type { PreparedProblem } from "./prepare";
 import { Transcript } from "./transcript";
-import { copyPlainFile, linkProblem, makeEmptyFolder, remove, removeLinks, restoreAccess } from "./untrusted";
+import { copyPlainFile, linkFlaw, makeEmptyFolder, remove, removeLinks, restoreAccess } from "./untrusted";
 
 export interface EvaluationRequest {
   supervisor: Supervisor;
@@ -55,7 +55,7 @@ export class Workspace implements Disposable {
     for (const name of [problem.solution, ...inputs]) copyPlainFile(join(candidateDir, name), join(dir, name));
     const { space } = readParams(candidateDir);
     if (space) writeFileSync(join(dir, PARAMS_FILE), paramsText(space, request.params ?? {}, "value"));
-    linkProblem(dir, problem);
+    linkFlaw(dir, problem);
     const solution = join(dir, problem.solution);
     const testsDir = tests && split === "tests" ? join(tests.bundle, "tests") : undefined;
     this.placeholders = {
@@ -114,7 +114,7 @@ export class Workspace implements Disposable {
   clearForScorer(): void {
     remove(this.resultPath);
     removeLinks(this.dir);
-    linkProblem(this.dir, this.prepared.problem);
+    linkFlaw(this.dir, this.prepared.problem);
   }
 
   private reachOf(role: Role, template: string[]): Reach {

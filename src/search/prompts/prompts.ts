@@ -1,10 +1,11 @@
 // The values that fill an operator's template. They come from candidates that have had their holdout results removed.
 import { readFileSync } from "node:fs";
+import { spreadOf } from "../../stats/summary";
 import { stringifyJson } from "../../system/formats/json";
 import type { Operator } from "../agents/agent";
 import type { Problem } from "../problems/problem";
 import type { Candidate } from "../records/candidate";
-import { confirmationsOf, formatScore, scored, scoresOf, spreadOf } from "../records/scores";
+import { confirmationsOf, formatScore, scored, scoresOf } from "../records/scores";
 import type { Knowledge } from "./knowledge";
 import { fillTemplate, type Templates, type Values } from "./templates";
 

@@ -1,11 +1,10 @@
 // A search's scores over time.
-import { RecentMap } from "../../system/recent-map";
 import type { Candidate } from "../records/candidate";
-import { Journal } from "../records/journal";
-import { refOf, type SearchRecord } from "../records/records";
+import type { SearchRecord } from "../records/records";
 import { directionOf, trialScore } from "../records/scores";
 import type { Searches } from "../store/open";
 import { findSearch } from "./find";
+import { replayed } from "./replayed";
 
 /** `x` is in seconds since the search started, and rises strictly. */
 export interface Curve {
@@ -13,14 +12,14 @@ export interface Curve {
   y: number[];
 }
 
-export interface Progress {
+export interface ScoreProgress {
   /** Every scored trial of an unpruned candidate. */
   trials: Curve;
   /** Where the best score changed, and then the last trial's time. */
   best: Curve;
 }
 
-function progressOf(search: SearchRecord, candidates: Candidate[]): Progress {
+function progressOf(search: SearchRecord, candidates: Candidate[]): ScoreProgress {
   const start = Date.parse(search.started_at);
   const points = candidates
     .filter(({ pruned, status }) => !pruned && status === "passing")
@@ -49,14 +48,8 @@ function progressOf(search: SearchRecord, candidates: Candidate[]): Progress {
   return { trials, best };
 }
 
-const kept = new RecentMap<string, { stamp?: string; progress?: Progress }>(200);
+const keptProgress = replayed(200, (search, journal) => progressOf(search, journal.all));
 
-/** Replays the journal only if it has changed. */
-export function readProgress({ store, config }: Searches, ref: string): Progress {
-  const search = findSearch(store, ref);
-  const entry = kept.obtain([config.runsDir, config.backend, refOf(search), search.search_uid].join("\0"), () => ({}));
-  const stamp = store.journalStamp(search);
-  const progress = (entry.stamp === stamp && entry.progress) || progressOf(search, new Journal(store, search).all);
-  Object.assign(entry, { stamp, progress });
-  return progress;
+export function readProgress(searches: Searches, ref: string): ScoreProgress {
+  return keptProgress(searches, findSearch(searches.store, ref));
 }

@@ -1,18 +1,21 @@
 // Searches as the CLI, the API and the pages show them. Holdout results appear only under `holdout`, and only if asked for.
-import type { Problem } from "../../system/errors";
+
+import { spreadOf } from "../../stats/summary";
+import type { Damage } from "../../system/errors";
+import { plainDamage } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
-import { RecentMap } from "../../system/recent-map";
 import { resumesAt } from "../engine/waiting";
 import type { AgentRecord, Candidate, CandidateStatus, Confirmation, Trial } from "../records/candidate";
 import { Journal } from "../records/journal";
 import { refOf, type SearchRecord, type StatusRecord, solutionName } from "../records/records";
-import { confirmationsOf, type Scored, scored, scoresOf, spreadOf, trialScore } from "../records/scores";
-import { standingOf } from "../records/selection";
+import { confirmationsOf, type Scored, scored, scoresOf, trialScore } from "../records/scores";
+import { leadersOf } from "../records/selection";
 import { countsOf, spendingOf } from "../records/spending";
 import { type SearchState, stateOf } from "../records/state";
 import type { Searches } from "../store/open";
 import { collect, type SearchFilter } from "../store/store";
 import { findSearch } from "./find";
+import { replayed } from "./replayed";
 
 export interface ReadOptions {
   /** Adds the `holdout` fields. Agents must never be given them. */
@@ -20,19 +23,19 @@ export interface ReadOptions {
 }
 
 /** The median of `n` validation scores, and their standard deviation. */
-export interface Measure {
+export interface ScoreSpread {
   val_score: number | null;
   n: number;
   spread: number | null;
   holdout?: { score: number | null; error: string | null };
 }
 
-export interface ScoreView extends Measure {
+export interface ScoreView extends ScoreSpread {
   candidate_id: string;
   val_score: number;
 }
 
-export interface TrialView extends Measure {
+export interface TrialView extends ScoreSpread {
   index: number;
   params: JsonObject;
   verdict: Trial["verdict"];
@@ -40,7 +43,7 @@ export interface TrialView extends Measure {
   replicates: Trial["replicates"];
 }
 
-export interface CandidateView extends Measure {
+export interface CandidateView extends ScoreSpread {
   candidate_id: string;
   parent_id: string | null;
   operator: string;
@@ -99,7 +102,7 @@ export interface SearchView {
   /** The work in flight. */
   current: { candidate_id: string; operator: string; phase: string }[];
   /** Its records that could not be read. */
-  problems: Problem[];
+  problems: Damage[];
 }
 
 export interface SearchDetail extends SearchView {
@@ -109,10 +112,10 @@ export interface SearchDetail extends SearchView {
 export interface SearchList {
   /** Newest first. */
   searches: (SearchView & { launch_name: string })[];
-  problems: Problem[];
+  problems: Damage[];
 }
 
-function measure(trial: Trial | undefined, { holdout }: ReadOptions): Measure {
+function measure(trial: Trial | undefined, { holdout }: ReadOptions): ScoreSpread {
   const scores = trial ? scoresOf(trial) : [];
   const held = holdout && trial && (trial.holdout_score != null || trial.holdout_error != null);
   return {
@@ -169,7 +172,7 @@ export function candidateDetail(candidate: Candidate, options: ReadOptions = {})
 function digest(search: SearchRecord, journal: Journal) {
   const { all, problems } = journal;
   const settings = journal.settings();
-  const standing = standingOf(search, all, settings.selection);
+  const standing = leadersOf(search, all, settings.selection);
   return { settings, problems, ...standing, counts: countsOf(all), spent: spendingOf(all) };
 }
 
@@ -206,25 +209,16 @@ function searchView({ store }: Searches, search: SearchRecord, read: Digest, opt
     budget: { total_s: budget_s, spent_s, ...read.spent, max_evaluations, max_tokens, max_cost_usd },
     current: current.map(({ candidate_id, operator, phase }) => ({ candidate_id, operator, phase })),
     // The last line of a running search's journal may be in the middle of being written.
-    problems: [...statuses.problems, ...read.problems].filter(
-      ({ message }) => state !== "running" || !message.endsWith("is cut short"),
+    problems: [...statuses.problems, ...read.problems.filter((damage) => !(damage.torn && state === "running"))].map(
+      plainDamage,
     ),
   };
 }
 
-/** So that a list that is polled replays only the journals that have changed. */
-const digests = new RecentMap<string, { stamp?: string; read?: Digest }>(2000);
+const keptDigest = replayed(2000, digest);
 
 export function searchSummary(searches: Searches, search: SearchRecord, options: ReadOptions = {}): SearchView {
-  const { store, config } = searches;
-  const kept = digests.obtain(
-    [config.runsDir, config.backend, refOf(search), search.search_uid].join("\0"),
-    () => ({}),
-  );
-  const stamp = store.journalStamp(search);
-  const read = (kept.stamp === stamp && kept.read) || digest(search, new Journal(store, search));
-  Object.assign(kept, { stamp, read });
-  return searchView(searches, search, read, options);
+  return searchView(searches, search, keptDigest(searches, search), options);
 }
 
 /** What GET /api/v1/searches returns. */

@@ -1,5 +1,5 @@
 // A search's journal, replayed: the last snapshot of each candidate, and the other events that still matter.
-import { type Problem, suggest, TrialbookError } from "../../system/errors";
+import { type Damage, suggest, TrialbookError } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 import { layered, type Settings, someSettings } from "../settings/settings";
 import type { DataStore } from "../store/store";
@@ -14,7 +14,7 @@ export class Journal {
   /** The stops and prunes that were applied. */
   readonly controls: JsonObject[] = [];
   /** What could not be read. The rest is replayed without it. */
-  readonly problems: Problem[];
+  readonly problems: Damage[];
   /** What resumes have changed. */
   private readonly changes: Partial<Settings>[] = [];
 

@@ -4,7 +4,7 @@ import type { SearchKey } from "./records";
 
 export const PROMPT_FILE = "prompt.md";
 export const STREAM_FILE = "agent_stream.jsonl";
-export const NOTES_FILE = "notes.md";
+export const CANDIDATE_NOTES = "notes.md";
 export const KNOWLEDGE_FILE = "knowledge.yaml";
 
 /** The most of a solution that is read into memory. */

@@ -1,5 +1,4 @@
-// What a candidate scored. Nothing here looks at the holdout.
-import { varianceOf } from "../../stats/summary";
+import { medianOf } from "../../stats/summary";
 import type { Candidate, Confirmation, Trial } from "./candidate";
 
 /** Multiplies a difference of scores so that positive is better. */
@@ -13,20 +12,11 @@ export function scoresOf(trial: Trial): number[] {
   return trial.replicates.map(({ val_score }) => val_score).filter((score): score is number => Number.isFinite(score));
 }
 
-/** The sample standard deviation; null for fewer than two values. */
-export function spreadOf(values: number[]): number | null {
-  return values.length < 2 ? null : Math.sqrt(varianceOf(values));
-}
-
 /** The median of its replicates; null if it has none, or did not pass. */
 export function trialScore(trial: Trial): number | null {
   if (trial.verdict === "failing" || trial.verdict === "buggy") return null;
   const only = trial.replicates.length === 1 ? trial.replicates[0]?.val_score : undefined;
-  if (Number.isFinite(only)) return only as number;
-  const scores = scoresOf(trial).sort((a, b) => a - b);
-  const [low, high] = [scores[(scores.length - 1) >> 1], scores[scores.length >> 1]];
-  if (low === undefined || high === undefined) return null;
-  return low === high ? low : (low + high) / 2;
+  return Number.isFinite(only) ? (only as number) : medianOf(scoresOf(trial));
 }
 
 /** A candidate, by way of one of its trials. */

@@ -4,18 +4,18 @@ import { isInside } from "../../system/files";
 import { type Link, linksOn, realPath } from "./links";
 
 /** `empty` is a writable folder that nobody else sees, and that ends with the command. */
-export type Access = "read" | "write" | "empty" | "hidden";
+export type MountAccess = "read" | "write" | "empty" | "hidden";
 
 export interface Rule {
   /** A real path. */
   path: string;
-  access: Access;
+  access: MountAccess;
   /** The links by which the path was named. */
   links: Link[];
 }
 
 /** A path that does not exist gets no rule. */
-export function rules(access: Access, paths: readonly string[]): Rule[] {
+export function rules(access: MountAccess, paths: readonly string[]): Rule[] {
   return [...new Set(paths)].flatMap((given) => {
     const path = realPath(given);
     return path ? [{ path, access, links: access === "hidden" || path === given ? [] : linksOn(given) }] : [];

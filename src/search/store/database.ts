@@ -53,7 +53,7 @@ function create(db: Database): void {
 }
 
 /** Creates the file if it is absent. A file of another version is refused and left as it is. */
-export function openDatabase(path: string): Database {
+export function openStoreDatabase(path: string): Database {
   mkdirSync(dirname(path), { recursive: true });
   let db: Database | undefined;
   try {

@@ -129,9 +129,11 @@ export class FileStore implements DataStore {
     const listing: Listing<JsonObject> = { records: [], problems: [] };
     for (let index = 0; index < lines.length + Number(lines.torn); index++) {
       const event = parseEvent(lines.text(index));
-      const fault = index === lines.length ? "is cut short" : "is not a JSON object";
+      const torn = index === lines.length;
+      const fault = torn ? "is cut short" : "is not a JSON object";
       if (event) listing.records.push(event);
-      else if (lines.text(index).trim()) listing.problems.push({ path, message: `line ${index + 1} ${fault}` });
+      else if (lines.text(index).trim())
+        listing.problems.push({ path, message: `line ${index + 1} ${fault}`, ...(torn && { torn }) });
     }
     return listing;
   }

@@ -14,7 +14,7 @@ import {
   type StatusRecord,
   timestamp,
 } from "../records/records";
-import { openDatabase } from "./database";
+import { openStoreDatabase } from "./database";
 import {
   type ControlCommand,
   collect,
@@ -38,7 +38,7 @@ export class SqliteStore implements DataStore {
   constructor(private readonly path: string) {}
 
   private get db(): Database {
-    this.opened ??= openDatabase(this.path);
+    this.opened ??= openStoreDatabase(this.path);
     return this.opened;
   }
 

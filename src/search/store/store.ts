@@ -1,12 +1,12 @@
 // The DataStore: the one way to a search's records, whichever back end holds them.
-import { type Problem, toTrialbookError } from "../../system/errors";
+import { type Damage, toTrialbookError } from "../../system/errors";
 import { isObject, type JsonObject, tryParseObject } from "../../system/formats/json";
 import type { LaunchRecord, SearchKey, SearchRecord, StatusRecord } from "../records/records";
 
 /** What could be read, and beside it what could not. */
 export interface Listing<T> {
   records: T[];
-  problems: Problem[];
+  problems: Damage[];
 }
 
 export interface SearchFilter {

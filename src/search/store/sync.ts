@@ -1,5 +1,6 @@
 // Copies the searches kept in files into the SQLite store.
-import type { Problem } from "../../system/errors";
+import type { Damage } from "../../system/errors";
+import { plainDamage } from "../../system/errors";
 import { refOf, type SearchRecord } from "../records/records";
 import { stateOf } from "../records/state";
 import type { SearchConfig } from "../settings/config";
@@ -14,7 +15,7 @@ export interface SyncReport {
   journal_records: number;
   /** Searches that are running, which a later sync takes. */
   running: string[];
-  problems: Problem[];
+  problems: Damage[];
 }
 
 /** Each search is copied whole or not at all, so a sync that was cut short can be run again. The files are left. */
@@ -38,7 +39,7 @@ export function syncStore(config: SearchConfig): SyncReport {
     const status = files.readStatus(search);
     if (stateOf(status) === "running") return void report.running.push(refOf(search));
     const journal = files.journal(search);
-    report.problems.push(...journal.problems);
+    report.problems.push(...journal.problems.map(plainDamage));
     database.recordSearch(search);
     database.append(search, journal.records);
     if (status) database.writeStatus(search, status);

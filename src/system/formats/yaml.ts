@@ -122,8 +122,8 @@ export class YamlFile {
       }
       case "invalid_value": {
         const given = String(issue.input);
-        const problem = issue.input === undefined ? "is missing" : `cannot be "${given}"`;
-        return this.error(issue.path, `${name} ${problem}`, suggest(given, issue.values.map(String)));
+        const flaw = issue.input === undefined ? "is missing" : `cannot be "${given}"`;
+        return this.error(issue.path, `${name} ${flaw}`, suggest(given, issue.values.map(String)));
       }
       default: {
         const hint: unknown = issue.code === "custom" ? issue.params?.hint : undefined;

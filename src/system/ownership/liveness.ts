@@ -84,8 +84,12 @@ export function presence(owner: Owner): Presence {
   return status.zombie || status.start !== owner.process_start ? "gone" : "alive";
 }
 
-/** Asks the system about the owner, and trusts the heartbeat only where the system cannot say. */
-export function isAlive(owner: Owner | undefined, heartbeatMs: number, staleAfterMs: number): boolean {
-  const found = owner ? presence(owner) : "unknown";
+/**
+ * The one rule for runs, batches and searches: ask the system about the owner, and trust the heartbeat only where the
+ * system cannot say. Another tool's record may name a bare pid, which can prove that its owner is gone and no more.
+ */
+export function isAlive(owner: Owner | number | undefined, heartbeatMs: number, staleAfterMs: number): boolean {
+  if (typeof owner === "number" && !(owner > 0 && processExists(owner))) return false;
+  const found = typeof owner === "object" ? presence(owner) : "unknown";
   return found === "unknown" ? Date.now() - heartbeatMs <= staleAfterMs : found === "alive";
 }

@@ -12,3 +12,10 @@ export function endingSignals(): NodeJS.Signals[] {
   const ignoresHangup = /^SigIgn:\s*\w*[13579bdf]$/m.test(status);
   return ignoresHangup ? ["SIGINT", "SIGTERM"] : ["SIGINT", "SIGTERM", "SIGHUP"];
 }
+
+/** Aborts when one of them comes, with the reason that `whom` got it. */
+export function stopSignal(whom: string): AbortSignal {
+  const controller = new AbortController();
+  for (const name of endingSignals()) process.on(name, () => controller.abort(`${whom} got ${name}`));
+  return controller.signal;
+}

@@ -1,32 +1,34 @@
 // The form that creates an experiment.
-import { type AnyElysia, Elysia, t } from "elysia";
+import { type AnyElysia, Elysia } from "elysia";
 import { h } from "preact";
+import { z } from "zod";
 import { NewExperimentForm, type NewFormProps } from "../../../views/catalog/form";
 import { serverLinks } from "../../../views/catalog/links";
-import { branchExperiment } from "../../app/catalog/new";
-import type { Project } from "../../catalog/project/project";
-import { failureOf } from "../../reports/failure";
+import { perform } from "../../app/operation";
+import { failureOf } from "../../system/errors";
 import type { WebContext } from "../context";
+import { formOf } from "../request";
 import { page } from "../respond";
 import { catalogFrame } from "./refresh";
 
-const field = t.Optional(t.String());
+const field = z.string().optional();
+const sentForm = z.object({ slug: z.string(), title: field, based_on: field, copy: field, plain: field });
 
-export function createRoutes(context: WebContext, project: Project): AnyElysia {
+export function createRoutes(context: WebContext): AnyElysia {
   const form = (props: NewFormProps, status?: number): Response =>
     page(context, catalogFrame("New experiment"), h(NewExperimentForm, props), status);
   return new Elysia()
-    .get("/new-experiment", ({ query: { based_on } }) => form({ based_on, copy: based_on && "on" }), {
-      query: t.Object({ based_on: field }),
-    })
+    .get("/new-experiment", ({ query: { based_on } }) => form({ based_on, copy: based_on && "on" }))
     .post(
       "/experiments",
-      ({ body }) => {
+      async ({ request }) => {
+        const body = await formOf(sentForm, request);
         try {
-          const { id } = branchExperiment(project, context.home, {
+          const { newExperiment } = await import("../../app/catalog/operations");
+          const { id } = await perform(newExperiment, context, {
             slug: body.slug.trim(),
             title: body.title?.trim() || undefined,
-            basedOn: body.based_on?.split(/[\r\n]+/).filter((line) => line.trim() !== ""),
+            based_on: body.based_on?.split(/[\r\n]+/).filter((line) => line.trim() !== ""),
             copy: body.copy !== undefined,
             plain: body.plain !== undefined,
           });
@@ -35,6 +37,6 @@ export function createRoutes(context: WebContext, project: Project): AnyElysia {
           return form({ ...body, failure: failureOf(error) }, 422);
         }
       },
-      { body: t.Object({ slug: t.String(), title: field, based_on: field, copy: field, plain: field }) },
+      { parse: "none" },
     );
 }

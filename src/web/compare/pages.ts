@@ -1,48 +1,79 @@
-// The pages of comparisons and diffs. They are loaded on first use, with the statistics behind them.
+// What the pages of comparisons and diffs show.
+
 import { h } from "preact";
+import { z } from "zod";
 import { DiffPage } from "../../../views/compare/diff-page";
 import { FlipsPage } from "../../../views/compare/flips";
 import { ComparePage, Results } from "../../../views/compare/page";
 import { MeanCurves } from "../../../views/compare/pictures";
-import type { CompareView } from "../../../views/compare/query";
-import { compare } from "../../query/compare/compare";
+import { compareConditions } from "../../app/compare/compare";
+import { diffTwoRuns } from "../../app/compare/diff";
+import { text } from "../../app/input";
+import { perform } from "../../app/operation";
+import { offset } from "../../app/runs/selection";
+import type { CompareView, Comparison } from "../../query/compare/comparison";
 import { curvesOf } from "../../query/compare/curves";
 import { experimentsWithRuns } from "../../query/compare/select";
-import { diffRuns } from "../../query/run/diff";
 import { TrialbookError } from "../../system/errors";
 import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
-import { fragment, page } from "../respond";
+import { formOf, queryOf } from "../request";
+import { fragment, noContent, page } from "../respond";
 
 const FRAME = { section: "compare" as const, assets: ["compare.css"] };
 const MOST_SUGGESTED = 200;
 
+const pageQuery = compareConditions.input
+  .omit({ instances: true })
+  .extend({ x: text("the heat map's first param"), y: text("its second"), offset });
+const viewOf = (request: Request): CompareView => queryOf(pageQuery, request);
+const compared = (context: WebContext, view: CompareView): Promise<Comparison> =>
+  perform(compareConditions, context, view);
+
 /** A mistake in the view is shown under the form, where it can be mended. */
-export async function comparePage(context: WebContext, view: CompareView): Promise<Response> {
-  const result = await compare(context, view).catch((error) => {
+export async function comparePage(context: WebContext, request: Request): Promise<Response> {
+  const view = viewOf(request);
+  const result = await compared(context, view).catch((error) => {
     if (error instanceof TrialbookError && (error.code === "usage" || error.code === "not_found")) return error;
     throw error;
   });
   const experiments = await experimentsWithRuns(context);
-  const metrics = await context.index.read(({ vocabulary }) => vocabulary.names().metrics.slice(0, MOST_SUGGESTED));
+  const metrics = (await context.index.ask("names", {})).metrics.slice(0, MOST_SUGGESTED);
   return page(context, { ...FRAME, title: "Compare" }, h(ComparePage, { view, result, experiments, metrics }));
 }
 
-export async function resultsPart(context: WebContext, view: CompareView): Promise<Response> {
-  return fragment(h(Results, { view, comparison: await compare(context, view) }));
+export async function resultsPart(context: WebContext, request: Request): Promise<Response> {
+  const view = viewOf(request);
+  return fragment(h(Results, { view, comparison: await compared(context, view) }));
 }
 
-export async function curvesPart(context: WebContext, view: CompareView): Promise<Response> {
-  return fragment(h(MeanCurves, { curves: await curvesOf(context, await compare(context, view)) }));
+export async function curvesPart(context: WebContext, request: Request): Promise<Response> {
+  return fragment(h(MeanCurves, { curves: await curvesOf(context, await compared(context, viewOf(request))) }));
 }
 
-export async function flipsPage(context: WebContext, view: CompareView): Promise<Response> {
-  const comparison = await compare(context, { ...view, instances: true });
+export async function flipsPage(context: WebContext, request: Request): Promise<Response> {
+  const view = viewOf(request);
+  const comparison = await compared(context, { ...view, instances: true });
   return page(context, { ...FRAME, title: "Instances that flipped" }, h(FlipsPage, { view, comparison }));
 }
 
-export async function diffPage(context: WebContext, a: string, b: string): Promise<Response> {
-  const diff = await diffRuns(context.reader, a, b);
+const topUpForm = z.object({
+  conditions: z.string(),
+  seeds: z
+    .string()
+    .regex(/^\d{1,16}(,\d{1,16})*$/)
+    .describe("whole numbers, separated by commas"),
+});
+
+export async function startTopUp(context: WebContext, request: Request): Promise<Response> {
+  const { conditions, seeds } = await formOf(topUpForm, request);
+  const wanted = { conditions: conditions.split(","), seeds: seeds.split(",").map(Number) };
+  const { batch } = await perform((await import("../../app/running/top-up")).topUp, context, wanted);
+  return noContent({ "hx-redirect": `${context.base}batches/${batch}` });
+}
+
+export async function diffPage(context: WebContext, request: Request): Promise<Response> {
+  const diff = await perform(diffTwoRuns, context, queryOf(diffTwoRuns.input, request));
   const frame = { title: `${shortId(diff.a)} and ${shortId(diff.b)}`, assets: [...FRAME.assets, "diff.css"] };
   return page(context, { ...FRAME, ...frame }, h(DiffPage, { diff }));
 }

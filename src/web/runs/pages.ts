@@ -1,6 +1,7 @@
 // A run's page, tab by tab, and the fragments that keep it current.
-import { type AnyElysia, Elysia, t } from "elysia";
+import { type AnyElysia, Elysia } from "elysia";
 import { type ComponentChild, h } from "preact";
+import { z } from "zod";
 import { Artifacts } from "../../../views/runs/artifacts";
 import { ConversationView, Prompt } from "../../../views/runs/conversation";
 import { EarlierEvents, LaterEvents, WholeEvent, type WholeEventProps } from "../../../views/runs/feed";
@@ -10,9 +11,12 @@ import { INSTANCES_PER_PAGE, Instances } from "../../../views/runs/instances";
 import { EventView, LONGEST_SEARCH, Log } from "../../../views/runs/log";
 import { OverlayPage } from "../../../views/runs/overlay";
 import { Overview } from "../../../views/runs/page";
+import { wholeNumber } from "../../app/input";
+import { perform } from "../../app/operation";
+import { afterSeq, instanceFilter, readEvent, readRunInstances, showRun } from "../../app/runs/read";
+import { offset } from "../../app/runs/selection";
 import { promptOf, readConversation, TURNS_PER_PAGE } from "../../query/events/conversation";
 import { readFeed, rowsAround } from "../../query/events/feed";
-import { instanceTable } from "../../query/events/instances";
 import { wholeEvent } from "../../query/events/pages";
 import { repeatCommands } from "../../query/run/command";
 import { ARTIFACTS_PER_PAGE, galleryItems } from "../../query/run/gallery";
@@ -25,23 +29,22 @@ import { stringifyJson } from "../../system/formats/json";
 import { cacheDir } from "../../system/places";
 import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
+import { queryOf } from "../request";
 import { fragment, noContent, page } from "../respond";
-import { wholeNumber } from "../schemas";
-import { eventParams, instanceFilter, offset } from "./schemas";
 
 /** A browser stalls on more text than this in one element; the JSON route has the rest. */
 const MOST_SHOWN = 200_000;
 
-const search = t.Optional(
-  t.String({ maxLength: LONGEST_SEARCH, description: `The text to look for: up to ${LONGEST_SEARCH} characters.` }),
-);
-const feedQuery = t.Object({
-  after: t.Optional(wholeNumber("The seq to continue after", -1)),
-  before: t.Optional(wholeNumber("The seq to go back from", 0)),
-  q: search,
-});
-const text = t.Optional(t.String());
-const conversationQuery = t.Object({ channel: text, speaker: text, instance: text, repeat: text, offset });
+const search = z
+  .string()
+  .max(LONGEST_SEARCH)
+  .optional()
+  .describe(`the text to look for: up to ${LONGEST_SEARCH} characters`);
+const feedQuery = z.object({ after: afterSeq, before: wholeNumber("the seq to go back from", 0), q: search });
+const word = z.string().optional();
+const conversationQuery = z.object({ channel: word, speaker: word, instance: word, repeat: word, offset });
+const galleryQuery = z.object({ offset });
+const seqOf = ({ request, params }: TabRequest): number => queryOf(readEvent.input, request, params).seq;
 
 interface TabState {
   found: FoundRun;
@@ -55,7 +58,8 @@ interface TabState {
 type TabRequest = { request: Request; params: { id: string } };
 
 export function runPages(context: WebContext): AnyElysia {
-  const { home, reader, project } = context;
+  const { home, project } = context;
+  const { reader } = context.index;
 
   /** The whole page, or for htmx its frame alone. */
   async function show(
@@ -64,7 +68,7 @@ export function runPages(context: WebContext): AnyElysia {
     body: (state: TabState) => Promise<ComponentChild>,
   ) {
     const found = reader.find(params.id);
-    const run = await reader.detail(found);
+    const run = await perform(showRun, context, { id: found.id });
     const live = isLive(run.state);
     const first = !request.headers.has("hx-request");
     // A finished run's page does not wait for a pass over its whole stream.
@@ -88,56 +92,49 @@ export function runPages(context: WebContext): AnyElysia {
     .get("/runs/:id", (asked) =>
       show(asked, "", async ({ found, run, contents, first }) => {
         const feed = first ? await readFeed(home, found) : undefined;
-        const launchable = project !== undefined && run.project === project.name;
-        return h(Overview, { run, contents, feed, launchable, commands: repeatCommands(run) });
+        const startable = project !== undefined && run.project === project.name;
+        return h(Overview, { run, contents, feed, startable, commands: repeatCommands(run) });
       }),
     )
-    .get(
-      "/runs/:id/log",
-      ({ request, params, query: { q = "" } }) =>
-        show({ request, params }, "log", async ({ found, first }) =>
-          h(Log, { id: found.id, q, feed: first ? await readFeed(home, found, { q }) : undefined }),
-        ),
-      { query: t.Object({ q: search }) },
+    .get("/runs/:id/log", (asked) =>
+      show(asked, "log", async ({ found, first }) => {
+        const { q = "" } = queryOf(feedQuery, asked.request);
+        return h(Log, { id: found.id, q, feed: first ? await readFeed(home, found, { q }) : undefined });
+      }),
     )
-    .get(
-      "/runs/:id/conversation",
-      ({ request, params, query }) =>
-        show({ request, params }, "conversation", async ({ run: { id }, runDir }) =>
-          h(ConversationView, {
-            id,
-            query,
-            conversation: await readConversation(runDir, query),
-            pageSize: TURNS_PER_PAGE,
-          }),
-        ),
-      { query: conversationQuery },
+    .get("/runs/:id/conversation", (asked) =>
+      show(asked, "conversation", async ({ run: { id }, runDir }) => {
+        const query = queryOf(conversationQuery, asked.request);
+        return h(ConversationView, {
+          id,
+          query,
+          conversation: await readConversation(runDir, query),
+          pageSize: TURNS_PER_PAGE,
+        });
+      }),
     )
-    .get(
-      "/runs/:id/instances",
-      ({ request, params, query }) =>
-        show({ request, params }, "instances", async ({ run: { id }, runDir }) =>
-          h(Instances, { id, query, table: await instanceTable(runDir, { ...query, limit: INSTANCES_PER_PAGE }) }),
-        ),
-      { query: instanceFilter },
+    .get("/runs/:id/instances", (asked) =>
+      show(asked, "instances", async ({ run: { id } }) => {
+        const query = queryOf(instanceFilter, asked.request);
+        return h(Instances, {
+          id,
+          query,
+          table: await perform(readRunInstances, context, { ...query, id, limit: INSTANCES_PER_PAGE }),
+        });
+      }),
     )
-    .get(
-      "/runs/:id/artifacts",
-      ({ request, params, query: { offset = 0 } }) =>
-        show({ request, params }, "artifacts", async ({ found, runDir }) => {
-          const { artifacts } = await reader.contents(found);
-          const items = await galleryItems(runDir, artifacts.slice(offset, offset + ARTIFACTS_PER_PAGE));
-          return h(Gallery, { id: found.id, items, offset, size: ARTIFACTS_PER_PAGE, total: artifacts.length });
-        }),
-      { query: t.Object({ offset }) },
+    .get("/runs/:id/artifacts", (asked) =>
+      show(asked, "artifacts", async ({ found, runDir }) => {
+        const { offset = 0 } = queryOf(galleryQuery, asked.request);
+        const { artifacts } = await reader.contents(found);
+        const items = await galleryItems(runDir, artifacts.slice(offset, offset + ARTIFACTS_PER_PAGE));
+        return h(Gallery, { id: found.id, items, offset, size: ARTIFACTS_PER_PAGE, total: artifacts.length });
+      }),
     )
-    .get(
-      "/runs/:id/events/:seq",
-      ({ request, params }) =>
-        show({ request, params }, undefined, async ({ found }) =>
-          h(EventView, { whole: await whole(found, params.seq), rows: await rowsAround(home, found, params.seq) }),
-        ),
-      { params: eventParams },
+    .get("/runs/:id/events/:seq", (asked) =>
+      show(asked, undefined, async ({ found }) =>
+        h(EventView, { whole: await whole(found, seqOf(asked)), rows: await rowsAround(home, found, seqOf(asked)) }),
+      ),
     )
     .get("/runs/:id/files", async ({ params }) => {
       const found = reader.find(params.id);
@@ -145,28 +142,19 @@ export function runPages(context: WebContext): AnyElysia {
       await packedMetrics(home.runDir(found), cacheDir(context.env));
       return fragment(h(Artifacts, { id: found.id, contents: await reader.contents(found) }));
     })
-    .get(
-      "/runs/:id/feed",
-      async ({ params, query }) => {
-        const feed = await readFeed(home, reader.find(params.id), query);
-        if (query.before !== undefined) return fragment(h(EarlierEvents, feed));
-        return feed.live && feed.last === (query.after ?? -1) ? noContent() : fragment(h(LaterEvents, feed));
-      },
-      { query: feedQuery },
+    .get("/runs/:id/feed", async ({ params, request }) => {
+      const query = queryOf(feedQuery, request);
+      const feed = await readFeed(home, reader.find(params.id), query);
+      if (query.before !== undefined) return fragment(h(EarlierEvents, feed));
+      return feed.live && feed.last === (query.after ?? -1) ? noContent() : fragment(h(LaterEvents, feed));
+    })
+    .get("/runs/:id/feed/:seq", async (asked) =>
+      fragment(h(WholeEvent, await whole(reader.find(asked.params.id), seqOf(asked)))),
     )
-    .get(
-      "/runs/:id/feed/:seq",
-      async ({ params }) => fragment(h(WholeEvent, await whole(reader.find(params.id), params.seq))),
-      {
-        params: eventParams,
-      },
-    )
-    .get(
-      "/runs/:id/prompt/:seq",
-      async ({ params }) =>
-        fragment(h(Prompt, { messages: promptOf(await wholeEvent(home, reader.find(params.id), params.seq)) })),
-      { params: eventParams },
-    )
+    .get("/runs/:id/prompt/:seq", async (asked) => {
+      const call = await perform(readEvent, context, { id: asked.params.id, seq: seqOf(asked) });
+      return fragment(h(Prompt, { messages: promptOf(call) }));
+    })
     .get("/charts", async ({ request }) => {
       const ids = new URL(request.url).searchParams.getAll("runs").flatMap((list) => list.split(/[\s,]+/));
       const content = h(OverlayPage, await readOverlay(reader, ids.filter(Boolean)));

@@ -4,17 +4,20 @@ import { CandidatePage } from "../../../views/searches/candidate";
 import { SearchListView } from "../../../views/searches/list";
 import { SearchPage } from "../../../views/searches/page";
 import { StartForm } from "../../../views/searches/start";
+import { perform } from "../../app/operation";
+import { listAllProblems } from "../../app/searches/problems";
+import { listAllSearches, showOneSearch } from "../../app/searches/read";
 import { AGENT_NAMES } from "../../search/agents/agents";
 import { PARAMS_FILE, STDERR_LOG, STDOUT_LOG } from "../../search/problems/contract";
-import { listProblems } from "../../search/problems/library";
 import { findSearch } from "../../search/reading/find";
 import { CandidateFiles, type Excerpt } from "../../search/reading/inspect";
 import { readProgress } from "../../search/reading/progress";
-import { listSearches, searchSummary, showSearch } from "../../search/reading/read";
+import { searchSummary } from "../../search/reading/read";
 import { STREAM_FILE } from "../../search/records/layout";
 import { layered } from "../../search/settings/settings";
+import { openSearches } from "../../search/store/open";
 import type { WebContext } from "../context";
-import { open, visibleTo } from "./open";
+import { visibleTo } from "../context";
 
 export interface Content {
   title: string;
@@ -29,8 +32,8 @@ const MOST_ROWS = { all: 12, one: 1000 };
 export async function listContent(context: WebContext, request: Request, only: string | undefined): Promise<Content> {
   const title = "Searches";
   if (!context.project) return { title, body: h(SearchListView, { groups: [], problems: [], only }) };
-  using searches = await open(context);
-  const list = listSearches(searches, { problemKey: only, ...visibleTo(context, request) });
+  using searches = openSearches(context.requireProject().root);
+  const list = await perform(listAllSearches, context, { problem: only, ...visibleTo(context, request) });
   const groups = [...Map.groupBy(list.searches, ({ problem_key }) => problem_key)].map(([problem, all]) => ({
     problem,
     searches: all.slice(0, only === undefined ? MOST_ROWS.all : MOST_ROWS.one),
@@ -49,9 +52,9 @@ export async function searchContent(
   ref: string,
   offset: number,
 ): Promise<Content> {
-  using searches = await open(context);
+  using searches = openSearches(context.requireProject().root);
   const visible = visibleTo(context, request);
-  const search = showSearch(searches, ref, visible);
+  const search = await perform(showOneSearch, context, { ref, ...visible });
   const holdoutHidden = !visible.holdout && findSearch(searches.store, ref).holdout_enabled;
   return { title: ref, body: h(SearchPage, { search, progress: readProgress(searches, ref), offset, holdoutHidden }) };
 }
@@ -62,7 +65,7 @@ export async function candidateContent(
   ref: string,
   id: string,
 ): Promise<Content> {
-  using searches = await open(context);
+  using searches = openSearches(context.requireProject().root);
   const visible = visibleTo(context, request);
   const files = new CandidateFiles(searches, ref, id);
   const search = searchSummary(searches, files.search, visible);
@@ -84,14 +87,14 @@ export async function startContent(
   request: Request,
   chosen: string | undefined,
 ): Promise<Content> {
-  using searches = await open(context);
-  const { problemsDir, settings } = searches.config;
+  using searches = openSearches(context.requireProject().root);
+  const { settings } = searches.config;
   const body = h(StartForm, {
-    ...listProblems(problemsDir, context.env),
+    ...(await perform(listAllProblems, context, {})),
     chosen,
     agents: AGENT_NAMES,
     defaultAgent: layered(settings).agent,
     allowed: context.access.hasToken(request),
   });
-  return { title: "Start a search", body, assets: ["launch.css"] };
+  return { title: "Start a search", body, assets: ["form.css"] };
 }

@@ -1,18 +1,23 @@
 // The search pages. Each answers htmx with its content alone, which is how it stays current.
-import { type AnyElysia, Elysia, t } from "elysia";
+import type { AnyElysia } from "elysia";
+import { Elysia } from "elysia";
+import { z } from "zod";
 import { serverLinks } from "../../../views/catalog/links";
-import { requireProject } from "../../app/running/run";
+import { searchUrl } from "../../../views/searches/addresses";
+import { perform } from "../../app/operation";
+import { offset } from "../../app/runs/selection";
 import type { WebContext } from "../context";
+import { formFields, queryOf } from "../request";
 import { fragment, noContent, page } from "../respond";
-import { wholeNumber } from "../schemas";
 import type { Content } from "./content";
-import { refIn } from "./open";
-import { listQuery } from "./schemas";
 
+// Loaded on first use, to keep the server's start short.
 const content = () => import("./content");
+const refIn = ({ launch, search }: { launch: string; search: string }): string => `${launch}/${search}`;
+const searchQuery = z.object({ offset });
 
 export function searchPages(context: WebContext): AnyElysia {
-  const { project, env, base } = context;
+  const { base } = context;
 
   function show(request: Request, { title, body, assets = [] }: Content): Response {
     if (request.headers.has("hx-request")) return fragment(body);
@@ -20,22 +25,31 @@ export function searchPages(context: WebContext): AnyElysia {
   }
 
   return new Elysia()
-    .get(
+    .get("/searches", async ({ request, query }) =>
+      show(request, await (await content()).listContent(context, request, query.problem)),
+    )
+    .post(
       "/searches",
-      async ({ request, query }) => show(request, await (await content()).listContent(context, request, query.problem)),
-      { query: listQuery },
+      async ({ request }) => {
+        const { startSearch } = await import("../../app/searches/start");
+        const { ref } = await perform(startSearch, context, await formFields(startSearch.input, request, false));
+        return noContent({ "hx-redirect": base + searchUrl(ref) });
+      },
+      { parse: "none" },
     )
-    .get(
-      "/searches/new",
-      async ({ request, query }) =>
-        show(request, await (await content()).startContent(context, request, query.problem)),
-      { query: listQuery },
+    .get("/searches/new", async ({ request, query }) =>
+      show(request, await (await content()).startContent(context, request, query.problem)),
     )
-    .get(
-      "/searches/:launch/:search",
-      async ({ request, params, query: { offset = 0 } }) =>
-        show(request, await (await content()).searchContent(context, request, refIn(params), offset)),
-      { query: t.Object({ offset: t.Optional(wholeNumber("How many candidates to skip", 0)) }) },
+    .get("/searches/:launch/:search", async ({ request, params }) =>
+      show(
+        request,
+        await (await content()).searchContent(
+          context,
+          request,
+          refIn(params),
+          queryOf(searchQuery, request).offset ?? 0,
+        ),
+      ),
     )
     .get("/searches/:launch/:search/candidates/:id", async ({ request, params }) =>
       show(request, await (await content()).candidateContent(context, request, refIn(params), params.id)),
@@ -43,8 +57,8 @@ export function searchPages(context: WebContext): AnyElysia {
     .post(
       "/searches/:launch/:search/candidates/:id/promote",
       async ({ params }) => {
-        const { promoteSearch } = await import("../../app/searches/promote");
-        const { experiment } = promoteSearch(requireProject(project), refIn(params), { candidate: params.id }, env);
+        const { promoteCandidate } = await import("../../app/searches/promote");
+        const { experiment } = await perform(promoteCandidate, context, { ref: refIn(params), candidate: params.id });
         return noContent({ "hx-redirect": base + serverLinks.experiment(experiment) });
       },
       { parse: "none" },

@@ -2,7 +2,9 @@ import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { admits, type ParamSpace, paramsText, parseParams, sampleParams } from "../../../src/search/problems/params";
+import { paramsText, parseParams } from "../../../src/search/problems/params";
+import type { ParamSpace } from "../../../src/stats/space";
+import { admits, sampleParams } from "../../../src/stats/space";
 import type { TrialbookError } from "../../../src/system/errors";
 import { HEAD, problemIn } from "./support";
 

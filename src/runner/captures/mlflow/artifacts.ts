@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { artifactFile } from "../../../runs/run/artifacts";
 import { listFolder, temporarySibling } from "../../../system/files";
-import { Refusal } from "./protocol";
+import { MlflowError } from "./protocol";
 import type { Tracker } from "./tracker";
 
 export class Artifacts {
@@ -19,7 +19,7 @@ export class Artifacts {
   /** Streams to disk. The file appears whole or not at all. */
   async upload(address: string, body: ReadableStream<Uint8Array> | null): Promise<void> {
     const path = this.locate(address);
-    if (path === "artifacts") throw new Refusal("INVALID_PARAMETER_VALUE", "an artifact needs a name");
+    if (path === "artifacts") throw new MlflowError("INVALID_PARAMETER_VALUE", "an artifact needs a name");
     const target = join(this.runDir, path);
     mkdirSync(dirname(target), { recursive: true });
     const temporary = temporarySibling(join(dirname(target), "upload"));
@@ -37,7 +37,7 @@ export class Artifacts {
 
   download(address: string): Response {
     const file = artifactFile(this.runDir, this.locate(address));
-    if (!file) throw new Refusal("RESOURCE_DOES_NOT_EXIST", `no artifact ${address}`);
+    if (!file) throw new MlflowError("RESOURCE_DOES_NOT_EXIST", `no artifact ${address}`);
     return new Response(Bun.file(file));
   }
 
@@ -58,7 +58,7 @@ export class Artifacts {
     for (const part of ["artifacts", this.tracker.run(id).open(), ...rest]) {
       path = join(path, part).replace(/\/$/, "");
       if (part === ".." || lstatSync(join(this.runDir, path), { throwIfNoEntry: false })?.isSymbolicLink()) {
-        throw new Refusal("INVALID_PARAMETER_VALUE", `${rest.join("/")} leads out of the run's artifacts`);
+        throw new MlflowError("INVALID_PARAMETER_VALUE", `${rest.join("/")} leads out of the run's artifacts`);
       }
     }
     return path;

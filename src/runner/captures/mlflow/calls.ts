@@ -1,7 +1,7 @@
 // The tracking calls that we answer, by method and path under /api/2.0/mlflow/.
 import { z } from "zod";
 import { sha256 } from "../../../system/hash";
-import { checked, integer, metric, name, pair, pairs, Refusal } from "./protocol";
+import { checked, integer, MlflowError, metric, name, pair, pairs } from "./protocol";
 import type { TrackedRun } from "./tracked-run";
 import type { Tracker } from "./tracker";
 
@@ -23,7 +23,7 @@ function runCall<Shape extends z.ZodRawShape>(
   const shape = z.object(fields);
   return (tracker, request) => {
     const id = request.run_id ?? request.run_uuid;
-    if (typeof id !== "string") throw new Refusal("INVALID_PARAMETER_VALUE", "run_id is missing");
+    if (typeof id !== "string") throw new MlflowError("INVALID_PARAMETER_VALUE", "run_id is missing");
     return answer(tracker.run(id), checked(shape, request));
   };
 }

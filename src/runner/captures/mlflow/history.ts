@@ -3,7 +3,7 @@ import type { Metric } from "./protocol";
 
 const identity = ({ timestamp, step, value }: Metric): string => `${timestamp} ${step} ${value}`;
 
-export class History {
+export class MetricHistory {
   /** As MLflow has it: the newest point of the highest step. */
   latest: Metric;
   /** Timestamp, step and value in turn. */

@@ -10,7 +10,7 @@ const statuses = {
 };
 
 /** Always a 4xx: the client would retry a 5xx for minutes. */
-export class Refusal extends Error {
+export class MlflowError extends Error {
   constructor(
     readonly code: keyof typeof statuses,
     message: string,
@@ -42,7 +42,7 @@ export function checked<Shape extends z.ZodType>(shape: Shape, request: unknown)
   const { data, error } = shape.safeParse(request);
   if (!error) return data;
   const [issue] = error.issues;
-  throw new Refusal("INVALID_PARAMETER_VALUE", `${issue?.path.join(".")}: ${issue?.message}`);
+  throw new MlflowError("INVALID_PARAMETER_VALUE", `${issue?.path.join(".")}: ${issue?.message}`);
 }
 
 export function toPairs(values: Map<string, string>): Pair[] {

@@ -1,12 +1,12 @@
 // Offers MLflow's tracking protocol to one workload, on a loopback address whose path only that workload is told.
 import { randomBytes } from "node:crypto";
-import type { KnownEvent } from "../../../runs/events/vocabulary";
 import { messageOf } from "../../../system/errors";
 import { stringifyJson, tryParseObject } from "../../../system/formats/json";
 import type { Env } from "../../../system/places";
+import type { Capture, CapturedRun } from "../capture";
 import { Artifacts } from "./artifacts";
 import { calls } from "./calls";
-import { Refusal } from "./protocol";
+import { MlflowError } from "./protocol";
 import { Tracker } from "./tracker";
 
 const HOST = "127.0.0.1";
@@ -15,15 +15,7 @@ const ARTIFACTS = "/api/2.0/mlflow-artifacts/artifacts";
 /** MLflow's own limits on a batch come to less. */
 const MAX_JSON_BYTES = 16_000_000;
 
-export interface TrackingOptions {
-  runDir: string;
-  /** Names the condition and the seed. */
-  work: string;
-  /** Returns once the events are in the run's file, and throws if they cannot be. */
-  record(events: KnownEvent[]): void;
-}
-
-export class TrackingServer {
+export class TrackingServer implements Capture {
   private readonly secret = randomBytes(16).toString("hex");
   private readonly tracker: Tracker;
   private readonly artifacts: Artifacts;
@@ -31,8 +23,8 @@ export class TrackingServer {
   private readonly unsupported = new Set<string>();
   private readonly answering = new Set<Promise<Response>>();
 
-  constructor({ runDir, work, record }: TrackingOptions) {
-    this.tracker = new Tracker(work, record);
+  constructor({ runDir, planned, record }: CapturedRun) {
+    this.tracker = new Tracker(`${planned.condition} ${planned.seed}`, record);
     this.artifacts = new Artifacts(runDir, this.tracker);
     this.server = Bun.serve({
       hostname: HOST,
@@ -72,7 +64,7 @@ export class TrackingServer {
       if (reply instanceof Response) return reply;
       return new Response(reply ? stringifyJson(reply) : "{}", { headers: { "content-type": "application/json" } });
     } catch (error) {
-      return (error instanceof Refusal ? error : new Refusal("BAD_REQUEST", messageOf(error))).response();
+      return (error instanceof MlflowError ? error : new MlflowError("BAD_REQUEST", messageOf(error))).response();
     }
   }
 
@@ -81,7 +73,7 @@ export class TrackingServer {
     const { pathname, searchParams } = new URL(request.url);
     const [, secret = "", path = ""] = /^\/(\w{32})(\/.*)$/.exec(pathname) ?? [];
     if (!secret || !crypto.timingSafeEqual(Buffer.from(secret), Buffer.from(this.secret))) {
-      throw new Refusal("PERMISSION_DENIED", "use the whole address in MLFLOW_TRACKING_URI");
+      throw new MlflowError("PERMISSION_DENIED", "use the whole address in MLFLOW_TRACKING_URI");
     }
     if (path === ARTIFACTS && method === "GET") return this.artifacts.list(searchParams.get("path") ?? "");
     if (path.startsWith(`${ARTIFACTS}/`)) {
@@ -93,10 +85,10 @@ export class TrackingServer {
     const name = `${method} ${(model ? path.replace(model, "ID") : path).replace(TRACKING, "")}`;
     const call = calls[name] ?? this.refuse(`${method} ${path}`);
     if (Number(headers.get("content-length")) > MAX_JSON_BYTES) {
-      throw new Refusal("INVALID_PARAMETER_VALUE", `a request may hold at most ${MAX_JSON_BYTES} bytes`);
+      throw new MlflowError("INVALID_PARAMETER_VALUE", `a request may hold at most ${MAX_JSON_BYTES} bytes`);
     }
     const fields = method === "GET" ? Object.fromEntries(searchParams) : tryParseObject(await request.text());
-    if (!fields) throw new Refusal("INVALID_PARAMETER_VALUE", "the body is not a JSON object");
+    if (!fields) throw new MlflowError("INVALID_PARAMETER_VALUE", "the body is not a JSON object");
     return call(this.tracker, model ? { ...fields, model_id: model } : fields);
   }
 
@@ -105,6 +97,6 @@ export class TrackingServer {
     const message = `Trialbook does not support the MLflow call ${call}`;
     if (!this.unsupported.has(call)) this.tracker.record([{ type: "log", level: "warn", message }]);
     this.unsupported.add(call);
-    throw new Refusal("ENDPOINT_NOT_FOUND", message);
+    throw new MlflowError("ENDPOINT_NOT_FOUND", message);
   }
 }

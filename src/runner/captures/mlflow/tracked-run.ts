@@ -1,7 +1,7 @@
 // One of the MLflow runs that a workload starts. What it logs becomes events of the one run that we are recording.
 import type { KnownEvent } from "../../../runs/events/vocabulary";
-import { History } from "./history";
-import { type Metric, type Pair, Refusal, toPairs } from "./protocol";
+import { MetricHistory } from "./history";
+import { type Metric, MlflowError, type Pair, toPairs } from "./protocol";
 
 export interface RunInfo {
   run_id: string;
@@ -19,14 +19,14 @@ export interface Logged {
   tags?: Pair[];
 }
 
-export interface Notebook {
+export interface RunKeeper {
   record(events: KnownEvent[]): void;
   /** What goes before this run's names. Asked once. */
   prefixFor(run: TrackedRun): string;
 }
 
 export class TrackedRun {
-  readonly histories = new Map<string, History>();
+  readonly histories = new Map<string, MetricHistory>();
   readonly isNested: boolean;
   private readonly params = new Map<string, string>();
   private readonly tags: Map<string, string>;
@@ -35,7 +35,7 @@ export class TrackedRun {
   constructor(
     readonly info: RunInfo,
     tags: Pair[],
-    private readonly notebook: Notebook,
+    private readonly notebook: RunKeeper,
   ) {
     this.tags = new Map(tags.map(({ key, value }) => [key, value]));
     this.isNested = this.tags.has("mlflow.parentRunId");
@@ -68,7 +68,7 @@ export class TrackedRun {
     }
     for (const point of metrics) {
       const { key, value } = point;
-      const history = this.histories.getOrInsertComputed(key, () => new History(point));
+      const history = this.histories.getOrInsertComputed(key, () => new MetricHistory(point));
       if (!history.add(point)) continue;
       const step = history.recordedStep(point);
       events.push({ type: "metric", name: prefix + key, value: Number.isFinite(value) ? value : String(value), step });
@@ -97,7 +97,7 @@ export class TrackedRun {
       const earlier = this.params.get(key) ?? given.getOrInsert(key, value);
       if (earlier === value) continue;
       const message = `Changing param values is not allowed: ${key} was logged as '${earlier}', and now as '${value}'`;
-      throw new Refusal("INVALID_PARAMETER_VALUE", message);
+      throw new MlflowError("INVALID_PARAMETER_VALUE", message);
     }
   }
 }

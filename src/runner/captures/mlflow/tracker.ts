@@ -2,15 +2,15 @@
 import { randomBytes } from "node:crypto";
 import type { KnownEvent } from "../../../runs/events/vocabulary";
 import { sha256 } from "../../../system/hash";
-import { type Pair, Refusal } from "./protocol";
-import { type Notebook, type RunInfo, TrackedRun } from "./tracked-run";
+import { MlflowError, type Pair } from "./protocol";
+import { type RunInfo, type RunKeeper, TrackedRun } from "./tracked-run";
 
 export interface LoggedModel {
   info: Record<string, unknown> & { model_id: string; name: string; tags: Pair[] };
   data: { params: Pair[] };
 }
 
-export class Tracker implements Notebook {
+export class Tracker implements RunKeeper {
   /** Names, by id. */
   readonly experiments = new Map([["0", "Default"]]);
   readonly models = new Map<string, LoggedModel>();
@@ -34,12 +34,13 @@ export class Tracker implements Notebook {
     const run = this.runs.get(id);
     if (run) return run;
     if (id.startsWith(this.idStart)) return this.addRun({ run_id: id, experiment_id: "0", status: "RUNNING" }, []);
-    throw new Refusal("RESOURCE_DOES_NOT_EXIST", `no run ${id}: a script sees only the runs that it started`);
+    throw new MlflowError("RESOURCE_DOES_NOT_EXIST", `no run ${id}: a script sees only the runs that it started`);
   }
 
   model(id: string): LoggedModel {
     const model = this.models.get(id);
-    if (!model) throw new Refusal("RESOURCE_DOES_NOT_EXIST", `no model ${id}: a script sees only those that it logged`);
+    if (!model)
+      throw new MlflowError("RESOURCE_DOES_NOT_EXIST", `no model ${id}: a script sees only those that it logged`);
     return model;
   }
 

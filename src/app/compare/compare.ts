@@ -1,0 +1,43 @@
+// The verdict on an experiment's conditions.
+
+import { z } from "zod";
+import { compare } from "../../query/compare/compare";
+import { flag, text, texts } from "../input";
+import type { IndexedCaller } from "../operation";
+import { operation } from "../operation";
+import { Download, download } from "../reply";
+import { comparisonReply } from "./replies";
+
+export const compareConditions = operation({
+  summary: "Conditions, best first, and the verdict on them",
+  input: z.object({
+    experiment: text("the experiment (default: all that the filter matches, or the one that ran last)"),
+    metric: texts("NAME, max(NAME) or min(NAME); the first decides"),
+    goal: z.enum(["min", "max"]).optional().describe("which way the first metric is better"),
+    where: text("compare only the runs that match"),
+    baseline: text('give differences from one condition: a filter, an experiment\'s id, or "parent"'),
+    source: text('"newest" (the default), "all", "pooled", or the start of a source\'s hash'),
+    at: text("read the metrics at the step of max(NAME) or min(NAME)"),
+    instances: flag("list the instances that flipped between the leader and the baseline or runner-up"),
+    against: text("with instances: the start of the id of the leader's rival"),
+  }),
+  reply: comparisonReply,
+  run: (caller: IndexedCaller, request) => compare(caller, request),
+});
+
+const FILE_TYPES = { csv: ["csv", "text/csv"], md: ["md", "text/markdown"], latex: ["tex", "application/x-tex"] };
+
+export const tableFormat = z.enum(["csv", "md", "latex"]).describe("write the table alone");
+
+export const exportComparison = operation({
+  summary: "A comparison's table as a file",
+  input: compareConditions.input.extend({ format: tableFormat }),
+  reply: download,
+  async run(caller: IndexedCaller, request) {
+    const comparison = await compare(caller, request);
+    for (const note of comparison.notes) caller.say?.(`Note: ${note}`);
+    const [extension, type] = FILE_TYPES[request.format];
+    const { exportTable } = await import("../../query/compare/export");
+    return new Download(`${type}; charset=utf-8`, exportTable(comparison, request.format), `comparison.${extension}`);
+  },
+});

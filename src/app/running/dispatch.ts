@@ -1,0 +1,52 @@
+// Starts a plan: in the caller's own process if it stays to watch, and otherwise detached or on Slurm.
+
+import { z } from "zod";
+import type { Plan } from "../../runner/planning/plan";
+import { submitBatch, submitDetached } from "../../runner/planning/submit";
+import type { PlannedRun, Slot } from "../../runs/batch/record";
+import { liveBatches } from "../../runs/batch/record";
+import { readWithSlurm } from "../../system/slurm/queue";
+import { plural } from "../../text/format";
+import type { Caller } from "../operation";
+import type { Shape } from "../reply";
+import { number, shaped, string, strings } from "../reply";
+
+export interface StartedBatch {
+  batch: string;
+  runs: PlannedRun[];
+  /** What a question would have been about, had `yes` not answered it. */
+  warnings: string[];
+  on: "local" | "slurm";
+}
+
+export const slotShape = (): Shape<Slot> => ({
+  condition: string,
+  seed: number,
+  replicate: number,
+  previous_attempt: string.optional(),
+  twin: z.literal(true).optional(),
+});
+
+export const startedBatch = shaped<StartedBatch>(() => ({
+  batch: string,
+  runs: z.array(shaped<PlannedRun>(() => ({ id: string, ...slotShape() }))),
+  warnings: strings,
+  on: z.enum(["local", "slurm"]),
+}));
+
+/** Call before planning: what is missing or live depends on Slurm's queue, for which a server waits without blocking. */
+export async function catchUpWithSlurm({ home }: Caller): Promise<void> {
+  if (Bun.which("squeue")) await readWithSlurm(() => liveBatches(home));
+}
+
+export async function dispatch(caller: Caller, plan: Plan, warnings: string[] = []): Promise<StartedBatch> {
+  const { home, env, runBatch } = caller;
+  const on = plan.template.settings.slurm ? "slurm" : "local";
+  const isHere = runBatch && on === "local";
+  const [asked, count] = [plan.asked.length, plan.slots.length];
+  if (count > 0 && count < asked)
+    caller.say?.(`${asked - count} of ${plural(asked, "run")} are completed or live; starting ${count}.`);
+  const batch = await (isHere ? submitBatch(home, plan) : submitDetached(home, plan, env));
+  if (isHere) await runBatch(batch);
+  return { batch: batch.id, runs: batch.runs, warnings, on };
+}

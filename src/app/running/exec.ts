@@ -1,0 +1,24 @@
+// Records any command, where it stands.
+
+import { z } from "zod";
+import { planCommand } from "../../runner/planning/plan-command";
+import { flag, text, texts } from "../input";
+import { operation } from "../operation";
+import { dispatch, startedBatch } from "./dispatch";
+
+export const execCommand = operation({
+  summary: "Record any command, where it stands",
+  input: z.object({
+    argv: z.array(z.string()).min(1).describe("the program and its arguments"),
+    name: text("what to file the run under (default: the script's name)"),
+    typed_params: texts("a param to record with it, as NAME=VALUE"),
+    patterns: texts("named groups become metrics, and `step` their step"),
+    mlflow: flag("record what the command logs with MLflow"),
+  }),
+  reply: startedBatch,
+  async run(caller, { argv, name, typed_params: assignments = [], patterns = [], mlflow = false }) {
+    const { cwd, project, home, env } = caller;
+    const request = { argv, cwd, project: project?.name ?? null, name, assignments, patterns, mlflow };
+    return dispatch(caller, await planCommand(home, request, env));
+  },
+});

@@ -1,0 +1,22 @@
+// Which runs count: the one rule behind verdicts, headlines and reports.
+import type { IndexedRun } from "./run/run";
+
+export type Countable = Pick<IndexedRun, "id" | "state" | "source"> & { seed: IndexedRun["seed"] | string };
+
+/** A run that recorded no seed pairs with no other. */
+export const seedKey = (run: Countable): string => String(run.seed ?? run.id);
+
+/** Of one experiment's runs, newest first: the source that last completed one, or else the newest. */
+export function countedSource(runs: readonly Countable[]): string | null {
+  return (runs.find(({ state }) => state === "completed") ?? runs[0])?.source ?? null;
+}
+
+/** Of one condition's runs, oldest first: by seed, its newest completed run. */
+export function countedBySeed<Counted extends Countable>(runs: readonly Counted[]): Map<string, Counted> {
+  return new Map(runs.filter(({ state }) => state === "completed").map((run) => [seedKey(run), run]));
+}
+
+/** Only a finite value is part of a sample. */
+export function countedValue(value: unknown): number | null {
+  return Number.isFinite(value) ? (value as number) : null;
+}

@@ -1,0 +1,43 @@
+// All that the index can be asked. Arguments and answers are plain data, so they can cross to another thread.
+
+import type { Completions } from "./filter/complete";
+import { completeFilter } from "./filter/complete";
+import type { Names } from "./filter/fields";
+import type { Selection } from "./filter/sql";
+import { Query } from "./filter/sql";
+import type { Headline, HeadlineRequest } from "./index/experiments";
+import { headlineOf, runsReporting, summarizeExperiments } from "./index/experiments";
+import { brief, loadRuns, matching } from "./index/rows";
+import type { ListOptions, Snapshot } from "./index/snapshot";
+import { listed } from "./index/snapshot";
+import type { IndexedRun, RunList } from "./run/run";
+import { planExport } from "./table/export-plan";
+import type { ColumnChoices } from "./table/table";
+import { columnChoices, runTable } from "./table/table";
+
+export const queries = {
+  /** A page of runs. A damaged run is reported under `problems`, and hides no other. */
+  list(snapshot: Snapshot, options: ListOptions): RunList {
+    const list = listed(snapshot, options);
+    return { ...list, runs: list.runs.map(brief) };
+  },
+  /** Every matching run, with all that is kept of it. */
+  all: ({ db, vocabulary }: Snapshot, selection: Selection): IndexedRun[] =>
+    loadRuns(db, matching(db, new Query(vocabulary, selection))),
+  table: runTable,
+  export: planExport,
+  columns: (snapshot: Snapshot, _none: object): ColumnChoices => columnChoices(snapshot),
+  names: ({ vocabulary }: Snapshot, _none: object): Names => vocabulary.names(),
+  experimentNames: ({ vocabulary }: Snapshot, _none: object): string[] =>
+    vocabulary.texts({ kind: "run", name: "experiment" }).sort(),
+  completions: ({ vocabulary }: Snapshot, { where }: { where: string }): Completions =>
+    completeFilter(vocabulary, where),
+  experiments: summarizeExperiments,
+  headlines: (snapshot: Snapshot, wanted: HeadlineRequest[]): (Headline | null)[] =>
+    wanted.map((request) => headlineOf(snapshot, request)),
+  reporting: runsReporting,
+};
+
+export type QueryName = keyof typeof queries;
+export type QueryArgs<Name extends QueryName> = Parameters<(typeof queries)[Name]>[1];
+export type QueryAnswer<Name extends QueryName> = ReturnType<(typeof queries)[Name]>;

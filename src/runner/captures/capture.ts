@@ -1,0 +1,26 @@
+// A way to get events from a workload that does not print them itself.
+
+import type { PlannedRun } from "../../runs/batch/record";
+import type { KnownEvent } from "../../runs/events/vocabulary";
+import type { Env } from "../../system/places";
+
+/** What a capture is given of its run. */
+export interface CapturedRun {
+  planned: PlannedRun;
+  runDir: string;
+  /** The workload's folder. */
+  cwd: string;
+  /** Returns once the events are in the run's file, and throws if they cannot be. `time` is when they happened. */
+  record(events: KnownEvent[], time?: number): void;
+}
+
+export interface Capture {
+  /** What to change in the workload's environment. */
+  variables?(env: Env): Env;
+  /** The events in one masked line of plain output. */
+  eventsIn?(line: string): KnownEvent[];
+  /** Called a few times a second while the workload runs. */
+  poll?(): void;
+  /** Called once the workload has ended. Nothing is recorded after it resolves. */
+  close?(): Promise<void>;
+}

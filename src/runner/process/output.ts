@@ -1,0 +1,156 @@
+// Turns what a workload prints into its run's events.
+
+import type { EventLog } from "../../runs/events/log";
+import { asKnown, type KnownEvent, shapeFlaw } from "../../runs/events/vocabulary";
+import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from "../../system/formats/json";
+import { OutputLines } from "../../system/processes/output-lines";
+import type { RunFolders } from "./declared-artifacts";
+import { DeclaredArtifacts } from "./declared-artifacts";
+import { recordPlainMetrics } from "./plain-metrics";
+
+export type Stream = "stdout" | "stderr";
+
+export interface OutputOptions {
+  folders: RunFolders;
+  /** The events that captures find in a line of plain output. */
+  eventsIn?: (line: string) => KnownEvent[];
+  /** A JSON object of the workload's that is not in the vocabulary. */
+  onUnknown?: (text: string) => void;
+}
+
+const LONGEST_DRAWING = 2000;
+
+export class OutputRecorder {
+  private readonly artifacts: DeclaredArtifacts;
+  private readonly lines: Record<Stream, OutputLines> = {
+    stdout: new OutputLines((line, redrawn) => this.stdoutLine(line, redrawn)),
+    stderr: new OutputLines((line) => this.textLine("stderr", line)),
+  };
+  private readonly drawn = { stdout: { line: "", count: 0, nextAt: 0 }, stderr: { line: "", count: 0, nextAt: 0 } };
+  private readonly warnings: string[] = [];
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly options: OutputOptions,
+  ) {
+    this.artifacts = new DeclaredArtifacts(options.folders, (message) => this.warnings.push(message));
+  }
+
+  output(stream: Stream, bytes: Uint8Array): void {
+    if (stream === "stdout") this.stdoutBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    else this.lines.stderr.push(bytes);
+    this.log.writer.flush();
+  }
+
+  /** The present look of a progress bar on that stream, masked. */
+  drawing(stream: Stream): string | undefined {
+    const line = this.lines[stream].drawing;
+    if (line === undefined) return undefined;
+    const masked = this.log.secrets.mask(line);
+    return masked.slice(0, Math.min(LONGEST_DRAWING, masked.length - this.log.secrets.unsafeTail(masked)));
+  }
+
+  /** Records how progress bars look now: each second at first and less often later, so a long one stays small. */
+  recordDrawings(): void {
+    for (const stream of ["stdout", "stderr"] as const) {
+      const drawn = this.drawn[stream];
+      const line = performance.now() >= drawn.nextAt ? this.drawing(stream) : undefined;
+      if (!line || line === drawn.line) continue;
+      this.log.add({ type: stream, line, partial: true });
+      drawn.line = line;
+      drawn.nextAt = performance.now() + Math.min(30_000, 900 + 50 * drawn.count++);
+    }
+    this.log.writer.flush();
+  }
+
+  /** Call once the workload's output has ended. */
+  drain(): void {
+    this.lines.stdout.end();
+    this.lines.stderr.end();
+    this.artifacts.finish();
+
+    this.addWarnings();
+    this.log.writer.flush();
+  }
+
+  private textLine(stream: Stream, line: string): void {
+    const masked = this.log.secrets.mask(line);
+    this.log.add({ type: stream, line: masked });
+    for (const event of this.options.eventsIn?.(masked) ?? []) this.log.add(event);
+    if (this.drawn[stream].count > 0) this.drawn[stream] = { line: "", count: 0, nextAt: 0 };
+  }
+
+  private stdoutBytes(bytes: Buffer): void {
+    const lines = this.lines.stdout;
+    const text = bytes.toString("latin1");
+    const mayHurry = !this.log.reportsMetrics && !this.log.secrets.foundIn(text);
+    for (let at = 0; at < bytes.length; ) {
+      if (mayHurry && lines.atLineStart) at = recordPlainMetrics(bytes, text, at, this.log.writer, this.log.tally);
+      const next = text.indexOf('\n{"type"', at) + 1 || bytes.length;
+      if (next > at) lines.push(bytes.subarray(at, next));
+      at = next;
+    }
+  }
+
+  private stdoutLine(line: string, redrawn: boolean): void {
+    const parsed = line.trimStart().startsWith("{") ? this.parse(line) : undefined;
+    if (parsed) this.objectLine(parsed);
+    else if (!this.sharedLine(line, redrawn)) this.textLine("stdout", line);
+  }
+
+  /**
+   * Records events that did not get a line to themselves, and tells whether there were any. Unbuffered Python writes a
+   * newline apart from its text, so two processes' events can run together; and a progress bar leaves its line open.
+   */
+  private sharedLine(line: string, redrawn: boolean): boolean {
+    const start = redrawn && !line.startsWith('{"') ? line.indexOf('{"type"') : 0;
+    if (start < 0 || !line.startsWith('{"', start)) return false;
+    const events: ExactJson[] = [];
+    for (const piece of line.slice(start).split(/(?<=\})(?=\{")/)) {
+      const parsed = this.parse(piece);
+      if (!parsed || !asKnown(parsed.value as JsonObject)) return false;
+      events.push(parsed);
+    }
+    if (start > 0) this.textLine("stdout", line.slice(0, start));
+    for (const parsed of events) this.objectLine(parsed);
+    return true;
+  }
+
+  private objectLine(parsed: ExactJson): void {
+    const event = parsed.value as JsonObject;
+    const known = asKnown(event);
+    const declared = known?.type === "artifact" ? this.artifacts.declare(known) : known;
+    if (declared) {
+      this.log.add(declared, declared === event ? parsed.text : undefined);
+    } else {
+      this.log.writer.add(parsed.text);
+      if (!known) this.noteIneffective(event, parsed.text);
+    }
+    if (this.warnings.length > 0) this.addWarnings();
+  }
+
+  private parse(line: string): ExactJson | undefined {
+    const { secrets } = this.log;
+    let parsed: ExactJson;
+    try {
+      parsed = readExactJson(line);
+    } catch {
+      return undefined;
+    }
+    // An escape can hide a secret from a search of the raw text.
+    if (!secrets.any || !(line.includes("\\") || secrets.foundIn(line))) return parsed;
+    const value = secrets.maskJson(parsed.value);
+    return Bun.deepEquals(value, parsed.value) ? parsed : { value, text: stringifyJson(value) };
+  }
+
+  private noteIneffective(event: JsonObject, text: string): void {
+    const reserved = typeof event.type === "string" && event.type.startsWith("run.");
+    const flaw = reserved ? "run.* types are the runner's own" : shapeFlaw(event);
+    if (flaw) this.warnings.push(`a ${String(event.type).slice(0, 80)} event has no effect: ${flaw}`);
+    else this.options.onUnknown?.(text);
+  }
+
+  private addWarnings(): void {
+    for (const message of this.warnings.splice(0)) this.log.add({ type: "log", level: "warn", message });
+  }
+}

@@ -1,0 +1,132 @@
+// Folds a run's events into some state, and keeps that up to date by reading only the bytes that are new.
+
+import { statSync } from "node:fs";
+import { LRUCache } from "lru-cache";
+import type { Damage } from "../../system/errors";
+import { JsonLines } from "../../system/formats/jsonl";
+import { asEnvelope, chunkPaths, lineDamage } from "./chunks";
+import type { Envelope, KnownEvent, MetricEvent } from "./vocabulary";
+import { asKnown } from "./vocabulary";
+
+export interface Fold<State> {
+  start(): State;
+  /** A text that every line of interest holds. Other lines, the stream's first aside, are not parsed or checked. */
+  containing?: string;
+  /** Gets each event once, in order. `known` is the event, if it is a well-formed one of the vocabulary. */
+  add(state: State, envelope: Envelope, known: KnownEvent | undefined): void;
+}
+
+/** A fold's state, and how far into the stream it has got. It is plain data if the state is. */
+export interface Folded<State> {
+  state: State;
+  /** The size of each chunk when it was last read. */
+  sizes: number[];
+  /** How much of the last of those was whole lines. */
+  read: { bytes: number; lines: number };
+  lastSeq: number;
+  /** The first few lines that are not events. */
+  damage: Damage[];
+  /** A last line that is cut short, and may yet be finished. */
+  torn: Damage | undefined;
+}
+
+const MOST_DAMAGE_KEPT = 20;
+
+/** A metric's line as it is nearly always written. Matching it is several times faster than parsing it exactly. */
+const USUAL_LINE =
+  /^\{"v":0,"ts":"([\w:.-]*)","run":"(\w*)","seq":(\d+),"event":\{"type":"metric","name":"([ !#-[\]-\uffff]+)","value":(-?\d{1,15}(?:\.\d+)?(?:e[+-]?\d+)?)(?:,"step":(\d{1,15}))?\}\}$/;
+
+/** False if the line is not an event. */
+function addLine<State>(fold: Fold<State>, folded: Folded<State>, lines: JsonLines, index: number): boolean {
+  const text = lines.text(index);
+  const usual = USUAL_LINE.exec(text);
+  let envelope: Envelope | undefined;
+  if (usual) {
+    const step = usual[6] === undefined ? null : Number(usual[6]);
+    const event = { type: "metric", name: usual[4] as string, value: Number(usual[5]), step };
+    envelope = { v: 0, ts: usual[1] as string, run: usual[2] as string, seq: Number(usual[3]), event };
+  } else {
+    if (fold.containing && folded.lastSeq >= 0 && !text.includes(fold.containing)) return true;
+    envelope = asEnvelope(lines.object(index));
+  }
+  if (!envelope || envelope.seq <= folded.lastSeq) return envelope !== undefined;
+  folded.lastSeq = envelope.seq;
+  fold.add(folded.state, envelope, usual ? (envelope.event as MetricEvent) : asKnown(envelope.event));
+  return true;
+}
+
+function addChunk<State>(fold: Fold<State>, folded: Folded<State>, path: string, bytes: Buffer): void {
+  const { read, damage } = folded;
+  const lines = new JsonLines(bytes);
+  for (let index = 0; index < lines.length; index++) {
+    if (!addLine(fold, folded, lines, index) && damage.length < MOST_DAMAGE_KEPT)
+      damage.push(lineDamage(path, read.lines + index, false));
+  }
+  read.bytes += lines.offset(lines.length);
+  read.lines += lines.length;
+  // A last line with no newline is an event if it is whole.
+  if (lines.torn && !addLine(fold, folded, lines, lines.length)) folded.torn = lineDamage(path, read.lines, true);
+}
+
+/** A stream only grows at its end. Any other change, such as a copy that was under way, means starting again. */
+function onlyGrew(before: number[], now: number[]): boolean {
+  return before.every((size, at) => (at === before.length - 1 ? (now[at] ?? -1) >= size : now[at] === size));
+}
+
+/** `known` with what the run has gained since, or else a fold from the start. Calls with one `known` must not overlap. */
+export async function catchUp<State>(runDir: string, fold: Fold<State>, known?: Folded<State>): Promise<Folded<State>> {
+  const paths = chunkPaths(runDir);
+  const sizes = paths.map((path) => statSync(path).size);
+  if (known && Bun.deepEquals(sizes, known.sizes)) return known;
+  const folded: Folded<State> =
+    known && onlyGrew(known.sizes, sizes)
+      ? known
+      : { state: fold.start(), sizes: [], read: { bytes: 0, lines: 0 }, lastSeq: -1, damage: [], torn: undefined };
+  const first = Math.max(0, folded.sizes.length - 1);
+  folded.torn = undefined;
+  for (const [at, path] of paths.entries().drop(first)) {
+    if (at > first) folded.read = { bytes: 0, lines: 0 };
+    const bytes = Buffer.from(await Bun.file(path).slice(folded.read.bytes, sizes[at]).arrayBuffer());
+    if (!fold.containing || folded.lastSeq < 0 || bytes.includes(fold.containing)) addChunk(fold, folded, path, bytes);
+  }
+  folded.sizes = sizes;
+  return folded;
+}
+
+export interface Bounds<State> {
+  /** The most runs to keep. */
+  runs: number;
+  /** The most that they may weigh together. The run that was used last is always kept. */
+  weight?: { most: number; of(state: State): number };
+}
+
+/** Keeps one fold of the runs that were asked about lately. */
+export class Follower<State> {
+  private readonly kept: LRUCache<string, Folded<State>>;
+  private readonly turns = new Map<string, Promise<Folded<State>>>();
+
+  constructor(
+    private readonly fold: Fold<State>,
+    { runs, weight }: Bounds<State>,
+  ) {
+    const sizeCalculation = weight && (({ state }: Folded<State>) => Math.min(weight.most, 1 + weight.of(state)));
+    this.kept = new LRUCache({ max: runs, maxSize: weight?.most, sizeCalculation });
+  }
+
+  /** As of now. `recover` is asked for an earlier fold if none is kept. The state changes when it is next asked for. */
+  of(runDir: string, recover?: () => Folded<State> | undefined): Promise<Folded<State>> {
+    const update = async (): Promise<Folded<State>> => {
+      const known = this.kept.get(runDir) ?? recover?.();
+      // An update that fails halfway must not be built on.
+      this.kept.delete(runDir);
+      const folded = await catchUp(runDir, this.fold, known);
+      this.kept.set(runDir, folded);
+      return folded;
+    };
+    const turn = (this.turns.get(runDir)?.then(update, update) ?? update()).finally(() => {
+      if (this.turns.get(runDir) === turn) this.turns.delete(runDir);
+    });
+    this.turns.set(runDir, turn);
+    return turn;
+  }
+}

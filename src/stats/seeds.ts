@@ -1,0 +1,27 @@
+// Which seeds to run next.
+
+/** One above all that were used, and not below `first`. */
+export function nextSeed(used: readonly number[], first = 1): number {
+  return used.reduce((next, seed) => Math.max(next, seed + 1), first);
+}
+
+export interface SharedSeeds {
+  seeds: number[];
+  /** How many pairs of a sample and a seed are still to be run. */
+  missing: number;
+}
+
+/**
+ * `size` seeds for every sample, so that they pair: first those that most of them have, then new ones.
+ * `tried` also holds the seeds that gave nothing.
+ */
+export function sharedSeeds(samples: readonly number[][], tried: readonly number[], size: number): SharedSeeds {
+  const byUse = [...Map.groupBy(samples.flat(), (seed) => seed)];
+  const kept = byUse.sort(([a, ofA], [b, ofB]) => ofB.length - ofA.length || a - b).slice(0, size);
+  const gaps = kept.reduce((count, [, uses]) => count + samples.length - uses.length, 0);
+  // A seed that completed with no finite value would not be run again, so something new is always asked for.
+  const added = Math.max(size - kept.length, gaps === 0 ? 1 : 0);
+  const first = nextSeed(tried);
+  const seeds = [...kept.map(([seed]) => seed), ...Array.from({ length: added }, (_, index) => first + index)];
+  return { seeds: seeds.sort((a, b) => a - b), missing: gaps + added * samples.length };
+}

@@ -1,0 +1,37 @@
+// A batch's page, and resuming it.
+import type { AnyElysia } from "elysia";
+import { Elysia } from "elysia";
+import { h } from "preact";
+import { z } from "zod";
+import { BatchPage } from "../../../views/batch";
+import { perform } from "../../app/operation";
+import { offset } from "../../app/runs/selection";
+import { batchView } from "../../query/batch";
+import { findBatch } from "../../runs/find";
+import { shortId } from "../../text/format";
+import type { WebContext } from "../context";
+import { queryOf } from "../request";
+import { fragment, noContent, page } from "../respond";
+
+const batchQuery = z.object({ offset });
+
+export function batchPages(context: WebContext): AnyElysia {
+  const { home, base } = context;
+  return new Elysia()
+    .get("/batches/:id", ({ request, params }) => {
+      const batch = findBatch(home, params.id);
+      const content = h(BatchPage, batchView(home, batch, queryOf(batchQuery, request).offset));
+      if (request.headers.has("hx-request")) return fragment(content);
+      return page(context, { title: `Batch ${shortId(batch.id)}`, section: "runs", assets: ["batch.css"] }, content);
+    })
+    .post(
+      "/batches/:id/resume",
+      async ({ params }) => {
+        const { batch } = await perform((await import("../../app/running/run")).resumeBatch, context, {
+          batch: params.id,
+        });
+        return noContent({ "hx-redirect": `${base}batches/${batch}` });
+      },
+      { parse: "none" },
+    );
+}
