@@ -4,50 +4,100 @@ import { dirname, join, relative } from "node:path";
 
 const root = join(import.meta.dir, "..");
 
-/** Imports point down this list only. */
+/** Imports point down this list only, types included. */
 const layers = [
   ["src/main.ts", "src/cli/"],
-  ["src/web/"],
-  ["src/app/", "src/reports/"],
-  ["src/runner/", "src/query/", "src/search/"],
-  ["src/catalog/", "src/runs/"],
-  ["src/system/", "src/stats/"],
+  ["src/web/", "src/mcp/"],
   ["views/"],
+  ["src/app/"],
+  ["src/reports/", "src/runner/", "src/query/", "src/search/", "src/loggers/"],
+  ["src/catalog/", "src/runs/", "src/source/"],
+  ["src/system/", "src/stats/", "src/text/"],
 ];
-const apart = ["src/runner/", "src/query/", "src/search/"];
+
+/** The only imports between two folders of one layer, each with its reason. */
+const sideways: Record<string, string> = {
+  "src/main.ts -> src/cli/": "the entry point starts the command line",
+  "src/reports/ -> src/query/": "a report's blocks show runs and comparisons",
+  "src/runs/ -> src/catalog/": "a batch's record holds the workload and settings that it was given",
+  "src/source/ -> src/catalog/": "a workload says what belongs to its source",
+  "src/source/ -> src/runs/": "frozen sources are stored in the home",
+  "src/stats/ -> src/system/": "a named stream of random numbers starts from a hash",
+  "src/text/ -> src/system/": "values are shown as exact JSON",
+};
 
 const folderOf = (path: string) => layers.flat().find((folder) => path.startsWith(folder));
 const depthOf = (path: string) => layers.findIndex((layer) => layer.some((folder) => path.startsWith(folder)));
+const read = (path: string) => readFileSync(join(root, path), "utf8");
+const sources = [...new Bun.Glob("{src,views}/**/*.{ts,tsx}").scanSync(root)].filter((path) => !path.endsWith(".d.ts"));
 
-/** The imports of `source` that break the rule. Those of types alone are not seen by the scanner. */
-function violations(path: string, source: string) {
-  const imports = new Bun.Transpiler({ loader: path.endsWith("x") ? "tsx" : "ts" }).scanImports(
-    source.replace(/^#!.*/, ""),
-  );
-  return imports
-    .filter((found) => found.path.startsWith(".") && !found.path.endsWith("package.json"))
-    .map((found) => relative(root, join(root, dirname(path), found.path)))
-    .filter((target) => {
-      const sideways =
-        folderOf(path) !== folderOf(target) && [path, target].every((end) => apart.includes(folderOf(end) ?? ""));
-      return sideways || depthOf(target) < depthOf(path);
-    });
+/** The source files that `source` names. Bun's own scanner is not used, since it leaves out imports of types. */
+function importsOf(path: string, source: string) {
+  return [...source.matchAll(/\b(?:from|import) ?\(?\s*"(\.[^"]*)"/g)]
+    .map(([, target]) => relative(root, join(root, dirname(path), target)))
+    .flatMap((target) => sources.filter((file) => file === `${target}.ts` || file === `${target}.tsx`));
 }
 
-const sources = [...new Bun.Glob("{src,views}/**/*.{ts,tsx}").scanSync(root)].filter((path) => !path.endsWith(".d.ts"));
-const read = (path: string) => readFileSync(join(root, path), "utf8");
+function isAllowed(from: string, to: string) {
+  if (depthOf(from) !== depthOf(to)) return depthOf(from) < depthOf(to);
+  return folderOf(from) === folderOf(to) || `${folderOf(from)} -> ${folderOf(to)}` in sideways;
+}
 
-test("every source file is in a layer, and imports only from its own or a lower one", () => {
-  expect(sources.length).toBeGreaterThan(50);
+/** One cycle for each import that closes one. */
+function cyclesIn(graph: Map<string, string[]>) {
+  const [cycles, done] = [[] as string[], new Set<string>()];
+  const visit = (path: string, trail: string[]) => {
+    if (trail.includes(path)) cycles.push([...trail.slice(trail.indexOf(path)), path].join(" -> "));
+    else if (!done.has(path)) {
+      for (const target of new Set(graph.get(path))) visit(target, [...trail, path]);
+      done.add(path);
+    }
+  };
+  for (const path of graph.keys()) visit(path, []);
+  return cycles;
+}
+
+const graph = new Map(sources.map((path) => [path, importsOf(path, read(path))]));
+const edges = [...graph].flatMap(([from, targets]) => targets.map((to) => [from, to]));
+
+test("every source file is in a layer, and imports only from a lower one or a listed neighbour", () => {
+  expect(edges.length).toBeGreaterThan(sources.length);
   expect(sources.filter((path) => depthOf(path) === -1)).toEqual([]);
-  expect(sources.flatMap((path) => violations(path, read(path)).map((target) => `${path} -> ${target}`))).toEqual([]);
+  expect(edges.filter(([from, to]) => !isAllowed(from, to)).map((edge) => edge.join(" -> "))).toEqual([]);
 });
 
-test("the check sees upward, sideways and lazy imports, and lets types through", () => {
-  expect(violations("src/runs/a.ts", 'import { b } from "../web/b"; b();')).toEqual(["src/web/b"]);
-  expect(violations("src/runner/a.ts", 'await import("../query/b");')).toEqual(["src/query/b"]);
-  expect(violations("views/a.tsx", 'import { b } from "../src/system/b"; b();')).toEqual(["src/system/b"]);
-  expect(violations("views/a.tsx", 'import type { B } from "../src/runs/b";')).toEqual([]);
+test("every listed neighbour is used, and no two folders import each other", () => {
+  const used = new Set(edges.map((edge) => edge.map(folderOf).join(" -> ")));
+  expect(Object.keys(sideways).filter((pair) => !used.has(pair))).toEqual([]);
+  const pairs = Object.keys(sideways).map((pair) => pair.split(" -> "));
+  const folders = layers
+    .flat()
+    .map((folder) => [folder, pairs.filter(([from]) => from === folder).map(([, to]) => to)]);
+  expect(cyclesIn(new Map(folders))).toEqual([]);
+});
+
+test("no file imports itself through others, even for a type", () => {
+  expect(cyclesIn(graph)).toEqual([]);
+});
+
+test("the checks see upward, sideways, lazy and type imports, and cycles", () => {
+  const source = 'import type { A } from "../web/app"; await import("../query/queries"); export * from "../runs/home";';
+  const allowed = importsOf("src/runner/a.ts", source).map((to) => [to, isAllowed("src/runner/a.ts", to)]);
+  expect(Object.fromEntries(allowed)).toEqual({
+    "src/web/app.ts": false,
+    "src/query/queries.ts": false,
+    "src/runs/home.ts": true,
+  });
+  expect(isAllowed("src/app/a.ts", "views/layout.tsx")).toBe(false);
+  expect(cyclesIn(new Map(Object.entries({ a: ["b"], b: ["c"], c: ["b"] })))).toEqual(["b -> c -> b"]);
+});
+
+test("a type's name has one meaning", () => {
+  const named = sources.flatMap((path) =>
+    [...read(path).matchAll(/^export (?:interface|type|class) (\w+)/gm)].map(([, name]) => ({ name, path })),
+  );
+  const twice = [...Map.groupBy(named, ({ name }) => name).values()].filter((places) => places.length > 1);
+  expect(twice.flat()).toEqual([]);
 });
 
 test("every view names its JSX runtime, since Bun ignores our tsconfig when started from another folder", () => {

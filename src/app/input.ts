@@ -23,7 +23,10 @@ export function jsonObject(description: string): z.ZodOptional<z.ZodType<JsonObj
 export function dollars(description: string, amount: z.ZodNumber): z.ZodOptional<z.ZodType<number>> {
   const read = (given: unknown): unknown =>
     typeof given === "string" && /^\$?(\d+\.?\d*|\.\d+)$/.test(given) ? Number(given.replace("$", "")) : given;
-  return z.preprocess(read, amount.describe("US dollars, such as 2.50")).optional().describe(description);
+  return z
+    .preprocess(read, amount.describe(`US dollars${amount.safeParse(0).success ? "" : " above zero"}, such as 2.50`))
+    .optional()
+    .describe(description);
 }
 
 /** Gives seconds. */

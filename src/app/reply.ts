@@ -1,8 +1,8 @@
 // Pieces of operations' replies.
 
 import { z } from "zod";
-import type { Goal } from "../runs/run/record";
 import type { Interval } from "../stats/student";
+import type { Goal } from "../stats/summary";
 import type { Damage } from "../system/errors";
 import type { Json, JsonObject } from "../system/formats/json";
 

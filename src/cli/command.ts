@@ -1,12 +1,15 @@
 // What command files share: how they are listed, and the flags and parsers that many of them take.
 import { Argument, type Command, InvalidArgumentError } from "commander";
 
+/** The command line, with the whole definition of the command that `args` name. */
+export type CreateProgram = (args: string[]) => Promise<Command>;
+
 export interface CommandEntry {
   name: string;
   summary: string;
   hidden?: boolean;
   /** `define` adds the arguments, flags and action. An action sets `process.exitCode`, or throws. */
-  load(): Promise<{ define(command: Command): void }>;
+  load(): Promise<{ define(command: Command, createProgram: CreateProgram): void }>;
 }
 
 /** Adds `--home` and `--project`, which are also accepted before the command's name. */

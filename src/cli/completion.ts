@@ -1,9 +1,8 @@
 // Shell completion. The shell's script hands us the words so far, and we answer from the commands' own definitions.
 import { Argument, type Command } from "commander";
 import { TrialbookError } from "../system/errors";
-import { ExperimentArgument, withExamples } from "./command";
+import { type CreateProgram, ExperimentArgument, withExamples } from "./command";
 import { stdout } from "./output";
-import { createProgram } from "./program";
 
 // Where we have no answer, each falls back on file names.
 const scripts = {
@@ -34,7 +33,7 @@ async function experimentIds(): Promise<string[]> {
   }
 }
 
-async function candidates(before: string[], current: string): Promise<string[]> {
+async function candidates(createProgram: CreateProgram, before: string[], current: string): Promise<string[]> {
   let command = await createProgram(before.filter((word) => !word.startsWith("-")));
   for (const word of before) command = command.commands.find((child) => child.name() === word) ?? command;
   const help = command.createHelp();
@@ -46,7 +45,7 @@ async function candidates(before: string[], current: string): Promise<string[]> 
   return argument?.argChoices ?? help.visibleCommands(command).map((child) => child.name());
 }
 
-export function define(command: Command): void {
+export function define(command: Command, createProgram: CreateProgram): void {
   withExamples(
     command,
     'eval "$(trialbook completion bash)"    # in ~/.bashrc',
@@ -58,6 +57,7 @@ export function define(command: Command): void {
     .action(async (shell: keyof typeof scripts, words: string[]) => {
       const current = words.pop();
       if (current === undefined) return stdout.line(scripts[shell]);
-      for (const word of await candidates(words, current)) if (word.startsWith(current)) stdout.line(word);
+      for (const word of await candidates(createProgram, words, current))
+        if (word.startsWith(current)) stdout.line(word);
     });
 }

@@ -46,7 +46,7 @@ export async function createProgram(args: string[]): Promise<Command> {
   const entry = Object.values(groups)
     .flat()
     .find(({ name }) => name === named);
-  if (command && entry) (await entry.load()).define(command.description(entry.summary));
+  if (command && entry) (await entry.load()).define(command.description(entry.summary), createProgram);
   return program;
 }
 

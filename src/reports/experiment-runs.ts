@@ -8,7 +8,7 @@ import type { Run, RunList } from "../query/run/run";
 import type { Patience, RunIndex } from "../query/run-index";
 import { readSeries, type Series, type SeriesQuery } from "../query/series/series";
 import type { Home } from "../runs/home";
-import type { Goal } from "../runs/run/record";
+import type { Goal } from "../stats/summary";
 import { TrialbookError } from "../system/errors";
 import { cacheDir, type Env } from "../system/places";
 import { formatPairs, fullValue, plural, shortId } from "../text/format";

@@ -39,3 +39,6 @@ export function medianOf(values: readonly number[]): number | null {
   if (low === undefined || high === undefined) return null;
   return low === high ? low : (low + high) / 2;
 }
+
+/** Which way is better. */
+export type Goal = "min" | "max";

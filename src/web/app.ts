@@ -2,7 +2,7 @@
 import { type AnyElysia, Elysia } from "elysia";
 import { TrialbookError } from "../system/errors";
 import { addressRules } from "./addresses";
-import type { Asked } from "./api/route";
+
 import { answer } from "./api/route";
 import { apiRoutes, OPENAPI_PATH } from "./api/routes";
 import { assetRoutes } from "./assets";
@@ -45,9 +45,12 @@ export async function createApp(context: WebContext): Promise<AnyElysia> {
     .post("/demo", async () => noContent({ "hx-redirect": await context.startDemo() }))
     .get(OPENAPI_PATH, async () => json(await (await import("./api/openapi")).describeApi(context.base)));
   for (const route of apiRoutes) {
-    const handle = ({ request, params }: Omit<Asked, "context">): Promise<Response> =>
-      answer(route, { context, request, params: params ?? {} });
-    app.route(route.method.toUpperCase(), route.path, handle, { parse: "none" });
+    app.route(
+      route.method.toUpperCase(),
+      route.path,
+      ({ request, params }) => answer(route, { context, request, params: params ?? {} }),
+      { parse: "none" },
+    );
   }
   return app;
 }

@@ -218,3 +218,22 @@ test("the command, the route and the page agree, and exports keep text as text",
   expect((await box.cli(["runs", "--where", "params.l>1"])).code).toBe(2);
   expect(await server.api("/runs?limit=1&offset=7")).toMatchObject({ total: 3, runs: [] });
 });
+
+test("the index's answers are plain data, which could cross to another thread", async () => {
+  const box = new Sandbox();
+  plant(box, { experiment: "e" });
+  using index = new RunIndex(new Home(box.home), box.env);
+  const asked = {
+    list: {},
+    all: {},
+    table: {},
+    columns: {},
+    names: {},
+    experimentNames: {},
+    completions: { where: "s" },
+  };
+  for (const [name, args] of Object.entries(asked)) {
+    const answer = await index.ask(name, args);
+    expect([name, structuredClone(answer)]).toStrictEqual([name, answer]);
+  }
+});

@@ -37,7 +37,7 @@ test.each([
   [["--grid", "b=1"], 'unknown param "b"'],
   [["--grid", "a=1,2", "--set", "a=3"], "both set and in the grid"],
   [["--grid", "a=1,2", "--replicates", "501"], "pass --yes"],
-  [["--gpus", "0,0"], "Name each GPU once"],
+  [["--gpus", "0,0"], "each GPU once"],
   [["--max-cost", "0"], "above zero"],
 ])("%p refuses the whole sweep", async (args, message) => {
   const box = new Sandbox();

@@ -153,3 +153,45 @@ browserTest("the form runs a grid, and its command asks for the same runs", asyn
     "Nothing to do: 8 of 8",
   );
 });
+
+test("a posted batch takes GPUs and a cost cap", async () => {
+  const box = new Sandbox();
+  box.experiment("e", 'echo "gpu $CUDA_VISIBLE_DEVICES"');
+  const server = await box.serve();
+  const { batch } = await (await server.post("/api/v1/runs", { experiment: "e", gpus: [3], max_cost_usd: 2 })).json();
+  await box.printed("gpu 3");
+  const stored = await Bun.file(join(box.home, "batches", batch, "batch.json")).json();
+  expect(stored.settings).toEqual({ gpus: ["3"], max_cost_usd: 2 });
+  expect(existsSync(join(box.home, "batches", batch, "runner.log"))).toBe(true);
+});
+
+test("a changed source is a warning to a program, and a refusal to one that asks for that", async () => {
+  const box = new Sandbox();
+  box.experiment("e", "echo old");
+  await box.ok(["run", "e", "--ensure"]);
+  box.experiment("e", "echo new");
+  const server = await box.serve();
+  const refused = await server.post("/api/v1/runs", { experiment: "e", ensure: true, yes: false });
+  expect([refused.status, (await refused.json()).error.message]).toEqual([409, expect.stringContaining("run.sh")]);
+  expect(box.stored()).toHaveLength(1);
+  const started = await (await server.post("/api/v1/runs", { experiment: "e", ensure: true })).json();
+  expect(started.warnings).toEqual([expect.stringContaining("The source has changed")]);
+  await until(() => box.stored()[1].record().phase === "completed");
+});
+
+browserTest("the form asks before a large sweep", async () => {
+  const box = new Sandbox();
+  box.experiment("e", waitingFor("go"), "params: {n: 1}");
+  const page = await open((await box.serve()).link.replace("/?", "/launch?experiment=e&"), { expected: /4\d\d/ });
+  await page.getByLabel("n: grid").check();
+  await page.getByLabel("n", { exact: true }).fill("1, 2, 3");
+  await page.getByLabel("Replicates").fill("500");
+  await page.getByRole("button", { name: "Launch" }).click();
+  const yes = page.getByRole("button", { name: "Yes, start 1,500 runs" });
+  await yes.waitFor();
+  await inspect(page, "launch-large");
+  expect(existsSync(join(box.home, "batches"))).toBe(false);
+  await yes.click();
+  await page.waitForURL(/batches\//);
+  await box.ok(["stop", page.url().slice(-26)]);
+});

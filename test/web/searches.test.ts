@@ -1,12 +1,12 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Value } from "@sinclair/typebox/value";
+
 import * as fc from "fast-check";
-import * as schemas from "../../src/web/searches/schemas";
 import { treeRows } from "../../views/searches/tree-layout";
 import { HEAD, problemIn } from "../search/problems/support";
 import { inspect, useBrowser } from "../support/browser";
+import { expectDescribed } from "../support/replies";
 import { until } from "../support/until";
 
 const HOSTILE = "</script><img src=x onerror=alert(1)>";
@@ -67,15 +67,8 @@ describe.each(["files", "sqlite"])("on %s", (backend) => {
       expect([path, (await (await server.get(path)).text()).includes(HELD)]).toEqual([path, false]);
     }
 
-    const replies = {
-      "/problems": schemas.problemsReply,
-      "/searches": schemas.listReply,
-      [here]: schemas.searchReply,
-      [`${here}/progress`]: schemas.progressReply,
-      [candidate]: schemas.candidateReply,
-    };
-    for (const [path, schema] of Object.entries(replies)) {
-      expect([...Value.Errors(schema, await server.api(path))]).toEqual([]);
+    for (const path of ["/problems", "/searches", here, `${here}/progress`, candidate]) {
+      await expectDescribed(server, `/api/v1${path}`);
     }
     expect(await server.api(here)).toEqual(await box.json(["search", "show", ref]));
   });
@@ -85,6 +78,11 @@ test("bad requests name the fix, damage is reported, and no link in a candidate'
   const { box } = project();
   const { ref } = await box.json(["search", "start", "p", "--agent-command", AGENT, "--max-evaluations", "1"]);
   const server = await box.serve();
+  const resumed = await server.post(`/api/v1/searches/${ref}/resume?parallel=100`);
+  expect([resumed.status, (await resumed.json()).error]).toEqual([
+    400,
+    { code: "usage", message: "100 is out of range", hint: expect.stringContaining("from 1 to 64") },
+  ]);
   const refusals = [
     [{ problem: "antena" }, 404, 'Did you mean \\"antenna\\"'],
     [{ problem: "p", budget: "soon" }, 400, "such as 90s"],

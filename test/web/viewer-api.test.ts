@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { realpathSync } from "node:fs";
-import { Value } from "@sinclair/typebox/value";
-import * as schemas from "../../src/web/runs/schemas";
+import { expectDescribed } from "../support/replies";
 import { printing, Sandbox } from "../support/sandbox";
+import { fitExperiment, sweep } from "../support/sweeps";
 
 const call = {
   type: "llm.call",
@@ -84,20 +84,22 @@ test("the OpenAPI description covers the JSON routes alone, and real replies fit
     expect.objectContaining({ name: "name", required: true }),
   );
 
-  const replies = {
-    "/runs/{id}": schemas.runReply,
-    "/runs/{id}/events": schemas.eventsReply,
-    "/runs/{id}/events/{seq}": schemas.envelopeReply,
-    "/runs/{id}/series": schemas.seriesReply,
-    "/runs/{id}/instances": schemas.instancesReply,
-    "/batches/{id}": schemas.batchReply,
-  };
-  for (const [path, schema] of Object.entries(replies)) {
-    const listed = paths[`/api/v1${path}`].get.responses[200].content["application/json"].schema;
-    expect(listed.required).toEqual(schema.required);
-    const filled = path.replace("{id}", path.includes("batch") ? record().batch : id).replace("{seq}", "0");
-    expect([...Value.Errors(schema, await server.api(`${filled}?name=m`))]).toEqual([]);
-  }
+  fitExperiment(box);
+  await sweep(box, "fit", 3, "gain=0,5");
+  const [a, b] = box.stored().slice(-2);
+  const ofRun = ["", "/events", "/events/0", "/series?name=m", "/instances", "/notes"].map(
+    (rest) => `/runs/${id}${rest}`,
+  );
+  const others = [
+    "/runs",
+    "/experiments",
+    "/completions?where=s",
+    "/compare?experiment=fit",
+    `/diff?a=${a.id}&b=${b.id}`,
+  ];
+  for (const path of [...ofRun, ...others, `/batches/${record().batch}`])
+    await expectDescribed(server, `/api/v1${path}`);
+  await expectDescribed(server, "/api/ping");
 });
 
 test("a number beyond its bounds is refused, with the bounds", async () => {

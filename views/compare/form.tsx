@@ -1,6 +1,7 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 // The forms that change a comparison's address.
+
 import type { JSX } from "preact";
 import type { CompareView } from "../../src/query/compare/comparison";
 import { pairsOf } from "./query";

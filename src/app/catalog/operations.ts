@@ -8,7 +8,7 @@ import { initProject } from "../../catalog/project/project";
 import type { ParamSpec } from "../../catalog/workload/param-specs";
 import { readWorkload } from "../../catalog/workload/workload";
 import type { Validation } from "../../reports/validate";
-import type { Goal } from "../../runs/run/record";
+import type { Goal } from "../../stats/summary";
 import type { Failure } from "../../system/errors";
 import { flag, text, texts } from "../input";
 import type { Caller } from "../operation";

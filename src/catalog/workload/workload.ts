@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import type { Goal } from "../../runs/run/record";
+import type { Goal } from "../../stats/summary";
 import { TrialbookError } from "../../system/errors";
 import { YamlFile } from "../../system/formats/yaml";
 import { parseDuration } from "../../text/duration";

@@ -1,8 +1,7 @@
 // Shows a batch in the terminal: the workload's output, a live line of progress and metrics, and how each run ended.
 
 import { pageLink } from "../../app/serving/servers";
-import type { RunObserver } from "../../runner/batch/observer";
-import type { Execution } from "../../runner/process/execution";
+import type { ActiveRun, RunObserver } from "../../runner/batch/observer";
 import type { Stream } from "../../runner/process/output";
 import { type BatchRecord, concurrency, type PlannedRun } from "../../runs/batch/record";
 import { secondsLeft } from "../../runs/batch/status";
@@ -29,7 +28,7 @@ export class Reporter implements RunObserver, Disposable {
   private readonly showsEvents: boolean;
   private readonly results: Output;
   private readonly timer: Timer | undefined;
-  private readonly active = new Map<string, Execution>();
+  private readonly active = new Map<string, ActiveRun>();
   private readonly completedSeconds: number[] = [];
 
   private startedCount = 0;
@@ -53,12 +52,9 @@ export class Reporter implements RunObserver, Disposable {
     return this.batch.runs.length;
   }
 
-  started(execution: Execution): void {
-    const {
-      run,
-      options: { params },
-    } = execution;
-    this.active.set(run.id, execution);
+  started(active: ActiveRun): void {
+    const { run, params } = active;
+    this.active.set(run.id, active);
     this.startedCount++;
     if (this.flags.quiet && this.total > 1) return;
     const place = this.total > 1 ? `[${this.startedCount}/${this.total}] ` : "";
@@ -148,7 +144,7 @@ export class Reporter implements RunObserver, Disposable {
     const done = this.startedCount - this.active.size;
     const filled = Math.floor((BAR_WIDTH * done) / this.total);
     const waiting = new Array<number>(this.total - this.startedCount).fill(0);
-    const elapsed = [...this.active.values()].map((execution) => execution.writer.elapsedSeconds);
+    const elapsed = [...this.active.values()].map(({ writer }) => writer.elapsedSeconds);
     const left = secondsLeft(this.completedSeconds, [...elapsed, ...waiting], concurrency(this.batch));
     const time = left === null ? "" : `, ${formatDuration(Math.ceil(left))} left`;
     const idle = this.active.size === 0 && this.batch.settings.gpus ? ", waiting for a GPU" : "";
@@ -157,8 +153,8 @@ export class Reporter implements RunObserver, Disposable {
 
   private drawLiveLine(): void {
     if (flushOutput()) return;
-    const [execution] = this.active.values();
-    const [recorder, tally] = [execution?.output, execution?.writer.log.tally];
+    const [first] = this.active.values();
+    const [recorder, tally] = [first?.output, first?.writer.log.tally];
     const bar = recorder?.drawing("stderr") ?? recorder?.drawing("stdout");
     const parts = [
       (this.total > 1 || !recorder) && this.progress(),

@@ -1,8 +1,7 @@
 // What a comparison is asked, and what it answers. Fields are only ever added.
 import type { Project } from "../../catalog/project/project";
-import type { Goal } from "../../runs/run/record";
 import type { Contrast, Unit } from "../../stats/contrast";
-import type { Summary } from "../../stats/summary";
+import type { Goal, Summary } from "../../stats/summary";
 import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import type { RunIndex } from "../run-index";

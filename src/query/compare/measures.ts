@@ -1,6 +1,6 @@
 // What is compared: a metric's name as a user writes it, and which way is better.
 import { readWorkload } from "../../catalog/workload/workload";
-import type { Goal } from "../../runs/run/record";
+import type { Goal } from "../../stats/summary";
 import { suggest, TrialbookError } from "../../system/errors";
 import { parseField, type Stat } from "../filter/fields";
 import type { IndexedRun } from "../run/run";

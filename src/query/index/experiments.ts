@@ -1,6 +1,7 @@
 // What each experiment's runs come to.
-import type { Goal } from "../../runs/run/record";
+
 import type { RunState } from "../../runs/run/state";
+import type { Goal } from "../../stats/summary";
 import { meanOf } from "../../stats/summary";
 import type { JsonObject } from "../../system/formats/json";
 import { countedBySeed, countedSource, countedValue } from "../counted";

@@ -1,10 +1,12 @@
 // A run as commands, routes and pages show it. Fields are only ever added.
+
 import type { BatchRecord, PlannedRun } from "../../runs/batch/record";
 import type { LoggedValues, MetricStats, UsageTotals } from "../../runs/events/tally";
 import type { ArtifactEvent, MetricValue } from "../../runs/events/vocabulary";
 import type { Notes } from "../../runs/run/notes";
-import type { Goal, RunRecord } from "../../runs/run/record";
+import type { RunRecord } from "../../runs/run/record";
 import type { RunState } from "../../runs/run/state";
+import type { Goal } from "../../stats/summary";
 import type { Damage } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 

@@ -1,5 +1,5 @@
 // A page of runs as rows and columns.
-import type { Goal } from "../../runs/run/record";
+import type { Goal } from "../../stats/summary";
 import type { Damage } from "../../system/errors";
 import type { Json } from "../../system/formats/json";
 import { BUILT_IN, type Field, fieldKey, parseField } from "../filter/fields";

@@ -1,12 +1,21 @@
 import type { PlannedRun } from "../../runs/batch/record";
 import type { KnownEvent } from "../../runs/events/vocabulary";
 import type { RunRecord } from "../../runs/run/record";
-import type { Execution } from "../process/execution";
-import type { Stream } from "../process/output";
+import type { RunWriter } from "../../runs/run/writer";
+import type { JsonObject } from "../../system/formats/json";
+import type { OutputRecorder, Stream } from "../process/output";
+
+/** A run that is being executed. */
+export interface ActiveRun {
+  run: PlannedRun;
+  params: JsonObject;
+  writer: RunWriter;
+  output: OutputRecorder;
+}
 
 /** How a terminal follows a batch. */
 export interface RunObserver {
-  started?(execution: Execution): void;
+  started?(active: ActiveRun): void;
   /** The workload's bytes as they came, not masked. */
   output?(stream: Stream, bytes: Uint8Array): void;
   event?(run: PlannedRun, event: KnownEvent): void;

@@ -90,7 +90,7 @@ export class Execution {
   /** Never rejects: whatever goes wrong is the run's reason for failing. */
   async execute(): Promise<RunRecord> {
     const { batch, observer } = this.context;
-    observer.started?.(this);
+    observer.started?.({ run: this.run, params: this.options.params, writer: this.writer, output: this.output });
     let ending: RunEnding = { phase: "failed", reason: null };
     try {
       if (batch.workload.capture) this.captures = await openCaptures(batch.workload.capture, this.captured());

@@ -3,8 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { ifPresent, listFolder, readRecord, writeAtomic, writeRecord } from "../../system/files";
 import type { QueueListing } from "../../system/slurm/queue";
 import { isActive, queueListing } from "../../system/slurm/queue";
-import { ULID } from "../home";
-import type { PlannedRun } from "./record";
+import { type RunRef, ULID } from "../home";
 
 /** Task n of an array has the batch's run `first + n`. */
 export interface JobArray {
@@ -31,7 +30,7 @@ export function recordAttempt(batchDir: string, index: number, id: string): void
 }
 
 /** The planned runs, each under the id of its latest attempt. */
-export function withLatestAttempts(batchDir: string, runs: PlannedRun[]): PlannedRun[] {
+export function withLatestAttempts<Run extends RunRef>(batchDir: string, runs: Run[]): Run[] {
   const files = new Set(listFolder(slurmDir(batchDir)));
   return runs.map((run, index) => {
     const id = files.has(`attempt-${index}`) ? readFileSync(`${slurmDir(batchDir)}/attempt-${index}`, "utf8") : "";

@@ -1,5 +1,7 @@
 // run.json. Fields marked optional are absent from runs that ADB wrote, or that have not ended.
+
 import { statSync, utimesSync } from "node:fs";
+import type { Goal } from "../../stats/summary";
 import { TrialbookError } from "../../system/errors";
 import { readRecord, writeRecord } from "../../system/files";
 import { isObject, type Json, type JsonObject } from "../../system/formats/json";
@@ -10,7 +12,6 @@ import type { MetricValue } from "../events/vocabulary";
 export const HEARTBEAT_MS = 10_000;
 
 export type Phase = "provisioning" | "running" | "completed" | "failed" | "interrupted";
-export type Goal = "min" | "max";
 
 export interface RunRecord extends LoggedValues {
   run: string;

@@ -1,7 +1,7 @@
 // The time between a rate limit and the resume that `--wait` makes.
 import { messageOf } from "../../system/errors";
+import type { Env } from "../../system/places";
 import { waitUntil } from "../../system/wait";
-import type { RunOptions } from "../lifecycle/resume";
 import { type SearchRecord, timestamp } from "../records/records";
 import type { Searches } from "../store/open";
 import { applyCommands } from "./commands";
@@ -15,7 +15,7 @@ export async function waitOut(
   searches: Searches,
   search: SearchRecord,
   { reason, retryAt = new Date() }: Ending,
-  { env, signal, say }: RunOptions,
+  { env, signal, say }: { env: Env; signal?: AbortSignal; say?(line: string): void },
 ): Promise<Ending | undefined> {
   say?.(`Parked until ${retryAt.toLocaleString("sv")}`);
   let ending: Ending | undefined;

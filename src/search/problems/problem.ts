@@ -12,7 +12,7 @@ export const PROBLEM_FILE = "problem.yaml";
 export const PROBLEM_ID = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u;
 
 /** Commands still hold their `{placeholders}`. */
-export type Scoring =
+export type Scorer =
   | { form: "verifier"; verifier: string }
   | { form: "two-step"; run: string[]; score: string[]; private: string[]; holdoutInputs: string[] };
 
@@ -28,7 +28,7 @@ export interface Problem {
   contract: string | null;
   /** The name of the file that a candidate delivers. */
   solution: string;
-  scoring: Scoring;
+  scoring: Scorer;
   timeLimitS: number | null;
   holdout: boolean;
   /** A known score, or a solution to evaluate, with the params.json that lies beside it. */
@@ -131,7 +131,7 @@ class Folder {
   }
 }
 
-function scoringOf(folder: Folder, declared: Declared, solution: string): Scoring {
+function scoringOf(folder: Folder, declared: Declared, solution: string): Scorer {
   const { yaml } = folder;
   if (declared.score) {
     if (declared.verifier) throw yaml.error(["verifier"], "both verifier and score are set", "Keep one of them.");

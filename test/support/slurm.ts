@@ -1,0 +1,38 @@
+// Stand-ins for Slurm's commands, from their manuals. The real ones are in interop/slurm.
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import type { Sandbox } from "./sandbox";
+
+const SBATCH = `#!/bin/sh
+state=$(dirname "$0")
+job=$(( $(ls "$state" | grep -c '^job-') + 1 ))
+cat > "$state/job-$job"
+printf '%s\\n' "$@" > "$state/flags-$job"
+name=$(sed -n 's/^--job-name=//p' "$state/flags-$job")
+last=$(sed -n 's/^--array=0-\\([0-9]*\\).*/\\1/p' "$state/flags-$job")
+for task in $(seq 0 "$last"); do echo "$name|\${job}_$task|PENDING|Resources"; done >> "$state/queue"
+echo "$job"
+`;
+
+const SQUEUE = `#!/bin/sh
+state=$(dirname "$0")
+touch "$state/asked"
+while [ -e "$state/hold" ]; do sleep 0.02; done
+cat "$state/queue"
+`;
+
+/** Puts sbatch and squeue on the sandbox's PATH. Tasks stay pending until `runTask`; squeue hangs while `hold` is in `dir`. */
+export function standInForSlurm(box: Sandbox) {
+  const dir = join(box.root, "slurm");
+  box.write({ "sbatch.sh": SBATCH, "squeue.sh": SQUEUE, queue: "" }, dir);
+  for (const name of ["sbatch", "squeue"]) symlinkSync(`${name}.sh`, join(dir, name));
+  box.env.PATH = `${dir}:${box.env.PATH}`;
+  return {
+    dir,
+    flags: (job: number) => readFileSync(join(dir, `flags-${job}`), "utf8").split("\n"),
+    runTask: (job: number, task: number) =>
+      box.spawn(["sh", join(dir, `job-${job}`)], {
+        env: { SLURM_ARRAY_JOB_ID: String(job), SLURM_ARRAY_TASK_ID: String(task) },
+      }).done,
+  };
+}
