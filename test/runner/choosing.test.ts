@@ -14,7 +14,8 @@ test("a chooser hears metrics and results, stops a run, and adds to the plan", a
   const [home, project] = [new Home(box.home), openProject(box.project)];
   const caller = { env: box.env, cwd: box.project, home, project, requireProject: () => project };
   const plan = await planRuns(caller, { experiment: "e" });
-  const batch = await submitBatch(home, { ...plan, template: { ...plan.template, grows: true } });
+  plan.template.grows = true;
+  const batch = await submitBatch(home, plan);
 
   const heard: string[] = [];
   const chooser = Object.assign(new PlannedOrder(batch.runs), {

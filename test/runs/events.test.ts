@@ -3,6 +3,7 @@ import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { OutputRecorder } from "../../src/runner/process/output";
+import { catchUp } from "../../src/runs/events/follower";
 import { EventLog } from "../../src/runs/events/log";
 import { EventReader } from "../../src/runs/events/reader";
 import { EventWriter } from "../../src/runs/events/writer";
@@ -62,8 +63,9 @@ test("damaged lines are passed over and reported, and another writer's layout is
     `junk\n${foreign}\n{"v":0,"ts":"x","run":"${ID}","seq":2,"event":{"cut`,
   );
   const reader = new EventReader(dir);
-  const damage: string[] = [];
-  const found = await Array.fromAsync(reader.scan(-1, { onDamage: ({ message }) => damage.push(message) }));
+  const found = await Array.fromAsync(reader.scan());
+  const folded = await catchUp(dir, { start: () => null, add() {} });
+  const damage = [...folded.damage, folded.torn].map((one) => one?.message);
   expect(found.flat().map(({ event }) => event)).toEqual([{ n: 0 }, { value: "NaN" }]);
   expect(damage).toEqual(["line 2 is not an event", "line 4 is cut short"]);
   expect([await reader.count(), (await reader.get(1))?.seq]).toEqual([2, 1]);

@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import { AGENT_NAMES } from "../../search/agents/agents";
+import type { Ending } from "../../search/engine/engine";
 import { stopSearch } from "../../search/lifecycle/control";
 import { resumeDetached, runSearch } from "../../search/lifecycle/resume";
 import type { Launch } from "../../search/lifecycle/start";
@@ -51,12 +52,15 @@ export interface StartedSearches {
   ref: string;
   searches: { ref: string; log: string }[];
   is_suite: boolean;
+  /** How the caller's own engine ended. Another may have taken the search over since. */
+  ended?: Ending["state"];
 }
 
 const reply = shaped<StartedSearches>(() => ({
   ref: string,
   searches: z.array(z.object({ ref: string, log: string.describe("Empty if it ran in the caller's own process.") })),
   is_suite: boolean,
+  ended: z.enum(["done", "parked", "stopped", "failed"]).optional(),
 }));
 
 function started(engines: { ref: string; log: string }[], is_suite = false): StartedSearches {
@@ -71,8 +75,8 @@ async function runHere(
 ): Promise<StartedSearches> {
   const { env, say } = caller;
   say?.(`Search ${refOf(search)}`);
-  await runSearch(searches, search, { env, changes, signal: caller.attend?.(), say });
-  return started([{ ref: refOf(search), log: "" }]);
+  const { state } = await runSearch(searches, search, { env, changes, signal: caller.attend?.(), say });
+  return { ...started([{ ref: refOf(search), log: "" }]), ended: state };
 }
 
 /** A suite's engines are processes of their own. A caller that stays waits for them, and its signal stops each. */

@@ -69,22 +69,18 @@ function exitCodeOf(states: SearchState[]): number {
   return unfinished.every((state) => state === "parked" || state === "stopped") ? 3 : 1;
 }
 
-async function printEnded(caller: Caller, refs: string[], isSuite: boolean, json?: boolean): Promise<void> {
-  const views = await Promise.all(refs.map((ref) => perform(showOneSearch, caller, { ref })));
-  if (json) printJson(isSuite ? { searches: views.map(({ candidates: _candidates, ...view }) => view) } : views[0]);
+async function printEnded(caller: Caller, started: StartedSearches, json?: boolean): Promise<void> {
+  const { searches, is_suite, ended } = started;
+  const views = await Promise.all(searches.map(({ ref }) => perform(showOneSearch, caller, { ref })));
+  if (json) printJson(is_suite ? { searches: views.map(({ candidates: _candidates, ...view }) => view) } : views[0]);
   else for (const view of views) printSummary(caller, view);
-  if (!isSuite && views[0]?.state !== "done") caller.say?.(`To go on: trialbook search resume ${refs[0]}`);
-  process.exitCode = exitCodeOf(views.map(({ state }) => state));
+  if (ended && ended !== "done") caller.say?.(`To go on: trialbook search resume ${started.ref}`);
+  process.exitCode = exitCodeOf(ended ? [ended] : views.map(({ state }) => state));
 }
 
-async function printStarted(caller: Caller, { ref, searches, is_suite }: StartedSearches, flags: Flags): Promise<void> {
-  if (!flags.detach)
-    return printEnded(
-      caller,
-      searches.map((one) => one.ref),
-      is_suite,
-      flags.json,
-    );
+async function printStarted(caller: Caller, started: StartedSearches, flags: Flags): Promise<void> {
+  if (!flags.detach) return printEnded(caller, started, flags.json);
+  const { ref, searches } = started;
   if (flags.json) printJson({ ref, searches });
   for (const one of searches) {
     if (!flags.json) stdout.line(printable(one.ref));
@@ -137,8 +133,10 @@ export function defineEngine(command: Command): void {
       const { env, say } = caller;
       say?.(`Search ${ref}`);
       const options = { env, say, changes, onRunning, signal: stopSignal("the engine") };
-      await withSearches(caller, (searches) => runSearch(searches, findSearch(searches.store, ref), options));
-      await printEnded(caller, [ref], false);
+      const { state } = await withSearches(caller, (searches) =>
+        runSearch(searches, findSearch(searches.store, ref), options),
+      );
+      await printEnded(caller, { ref, searches: [{ ref, log: "" }], is_suite: false, ended: state });
     }),
   );
 }

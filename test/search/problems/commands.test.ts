@@ -106,7 +106,7 @@ test("verify --repeat gives each evaluation a seed and reports the spread; bad f
     "--holdout": "has no holdout",
     "--solution absent": "there is no file",
     "--keep hillclimb": "is not empty",
-    "--timeout soon": "Write 90s",
+    "--timeout soon": "such as 90s",
   };
   for (const [flags, cause] of Object.entries(refusals)) {
     expect((await box.cli(["problem", "verify", "p", ...flags.split(" ")])).stderr).toContain(cause);
