@@ -16,10 +16,15 @@ export function draw(seed: number, name: string, sample: number): number {
   return Number.parseInt(sha256(`${seed} ${sample} ${name}`).slice(0, 12), 16) / 2 ** 48;
 }
 
+/** A standard normal value. */
+export function normal(random: Random): number {
+  return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+}
+
 /** A step of either sign, from a hundredth of `largest` to all of it. Every scale gets tried, so none needs setting. */
 export function stride(random: Random, largest: number): () => number {
   const scale = largest * 0.01 ** random();
-  return () => scale * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+  return () => scale * normal(random);
 }
 
 export function pick<T>(random: Random, items: T[], weight: (item: T) => number = () => 1): T {

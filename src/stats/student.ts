@@ -19,6 +19,10 @@ export function tQuantile(probability: number, df: number): number {
   return quantile(probability, df);
 }
 
+export function tCdf(t: number, df: number): number {
+  return cdf(t, df);
+}
+
 export function interval95(centre: number, standardError: number, df: number): Interval {
   const margin = criticalValue(df) * standardError;
   return [centre - margin, centre + margin];
