@@ -3,6 +3,7 @@
 // What every tab of a run's page has: its head, its notices and the tabs.
 import type { ComponentChildren, JSX } from "preact";
 import type { RunDetail } from "../../src/query/run/run";
+import { describeWarning } from "../../src/runs/events/warnings";
 import { Age, Problems, polling, State } from "../parts";
 
 /** By their address under the run's. */
@@ -24,6 +25,25 @@ interface RunFrameProps {
   /** The latest `status` event. */
   detail: string | null | undefined;
   children?: ComponentChildren;
+}
+
+const WARNINGS_IN_VIEW = 3;
+
+function Warnings({ warnings }: Pick<RunDetail, "warnings">): JSX.Element | null {
+  if (warnings.length === 0) return null;
+  const lines = warnings.map((warning) => <div>Warning: {describeWarning(warning)}</div>);
+  const folded = lines.splice(WARNINGS_IN_VIEW);
+  return (
+    <div id="warnings" class="notice warn">
+      {lines}
+      {folded.length > 0 && (
+        <details>
+          <summary>{folded.length} more</summary>
+          {folded}
+        </details>
+      )}
+    </div>
+  );
 }
 
 export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps): JSX.Element {
@@ -49,6 +69,7 @@ export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps)
       </header>
       <div id="notices">
         {run.reason && <p class={`notice sentence ${run.state === "failed" ? "bad" : "warn"}`}>{run.reason}</p>}
+        <Warnings warnings={run.warnings} />
         <Problems problems={run.problems} />
       </div>
       <nav class="tabs" aria-label="Views of this run">

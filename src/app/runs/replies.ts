@@ -74,6 +74,7 @@ export const runDetail = shaped<RunDetail>(() => ({
     llm_calls: number,
   })).nullable(),
   cost_usd: numberOrNull,
+  warnings: z.array(z.object({ message: string, count: number })),
   problems: damage,
 }));
 

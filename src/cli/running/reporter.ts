@@ -6,7 +6,8 @@ import type { Stream } from "../../runner/process/output";
 import { type BatchRecord, concurrency, type PlannedRun } from "../../runs/batch/record";
 import { secondsLeft } from "../../runs/batch/status";
 import { lastValues } from "../../runs/events/tally";
-import type { KnownEvent } from "../../runs/events/vocabulary";
+import type { KnownEvent, LogEvent } from "../../runs/events/vocabulary";
+import { describeWarning } from "../../runs/events/warnings";
 import type { Home } from "../../runs/home";
 import type { RunRecord } from "../../runs/run/record";
 import { formatDuration, formatPairs, fullValue, headline, plural, shortId } from "../../text/format";
@@ -19,6 +20,7 @@ export interface ReporterFlags {
 }
 
 const REDRAW_MS = 100;
+const MOST_WARNINGS = 10;
 const BAR_WIDTH = 20;
 const outputs: Record<Stream, Output> = { stdout, stderr };
 
@@ -29,6 +31,7 @@ export class Reporter implements RunObserver, Disposable {
   private readonly results: Output;
   private readonly timer: Timer | undefined;
   private readonly active = new Map<string, ActiveRun>();
+  private readonly warned = new Set<string>();
   private readonly completedSeconds: number[] = [];
 
   private startedCount = 0;
@@ -72,7 +75,7 @@ export class Reporter implements RunObserver, Disposable {
     if (!this.showsEvents) return;
     if ((event.type === "stdout" || event.type === "stderr") && !event.partial) {
       this.printOf(run, outputs[event.type], event.line);
-    } else if (event.type === "log" && event.level !== "debug") {
+    } else if (event.type === "log" && event.level !== "debug" && !this.isRepeat(event)) {
       const colour = event.level === "error" ? "red" : event.level === "warn" ? "yellow" : "dim";
       this.printOf(run, stderr, `${stderr.paint(colour, `${event.level ?? "info"}:`)} ${event.message}`);
     }
@@ -98,7 +101,8 @@ export class Reporter implements RunObserver, Disposable {
     const metrics = formatPairs(headline(lastValues(record.metrics ?? {}), record.results ?? {}));
     const ending = `${paintState(this.results, record.phase)} in ${formatDuration(record.duration_s ?? 0)}`;
     const details = printable(`${record.reason ? ` (${record.reason})` : ""}${metrics && `  ${metrics}`}`);
-    this.print(this.results, `${shortId(record.run)} ${ending}${details}`);
+    const warned = record.warnings && this.total > 1 ? `  ${plural(record.warnings.length, "warning")}` : "";
+    this.print(this.results, `${shortId(record.run)} ${ending}${details}${warned}`);
   }
 
   notice(message: string): void {
@@ -106,6 +110,7 @@ export class Reporter implements RunObserver, Disposable {
   }
 
   summarize(records: RunRecord[]): void {
+    this.printWarnings(records);
     if (this.total === 1) return;
     const id = shortId(this.batch.id);
     const counts = [...Map.groupBy(records, ({ phase }) => phase)].map(([phase, group]) => `${group.length} ${phase}`);
@@ -124,6 +129,28 @@ export class Reporter implements RunObserver, Disposable {
   private print(output: Output, line: string): void {
     this.clearLiveLine();
     output.line(line);
+  }
+
+  /** One of our warnings can come with every event of a run. The summary counts them. */
+  private isRepeat({ by, message }: LogEvent): boolean {
+    if (by !== "trialbook") return false;
+    return this.warned.size >= MOST_WARNINGS || this.warned.size === this.warned.add(message).size;
+  }
+
+  /** Each message once, however many runs gave it. */
+  private printWarnings(records: RunRecord[]): void {
+    const given = records.flatMap(({ run, warnings = [] }) => warnings.map((warning) => ({ run, ...warning })));
+    const lines = Array.from(
+      Map.groupBy(given, ({ message }) => message),
+      ([message, group]) => {
+        const others = group.length > 1 ? ` and ${plural(group.length - 1, "other run")}` : "";
+        const text = describeWarning({ message, count: group.reduce((sum, { count }) => sum + count, 0) });
+        return this.total > 1 ? `${shortId(group[0]?.run ?? "")}${others}: ${text}` : text;
+      },
+    );
+    const more = lines.splice(MOST_WARNINGS).length;
+    if (more > 0) lines.push(`${more} more; "trialbook show RUN" lists those of a run`);
+    for (const line of lines) this.print(stderr, `${stderr.paint("yellow", "warning:")} ${printable(line)}`);
   }
 
   /** Lines of runs that go on at once say whose they are. */

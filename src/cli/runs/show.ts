@@ -3,6 +3,7 @@ import { loggedFacts, runFacts } from "../../../views/runs/facts";
 import { runId } from "../../app/input";
 import { perform } from "../../app/operation";
 import { showRun } from "../../app/runs/read";
+import { describeWarning } from "../../runs/events/warnings";
 import { clip, formatValue, fullValue } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { paintState, printable, printJson, stdout, table } from "../output";
@@ -27,6 +28,8 @@ export function define(command: Command): void {
       stdout.line(
         `${stdout.paint("bold", run.id)} ${printable(run.experiment)} ${paintState(stdout, run.state)}${reason}`,
       );
+      for (const warning of run.warnings)
+        stdout.line(`${stdout.paint("yellow", "warning:")} ${printable(describeWarning(warning))}`);
       section(
         "Params",
         Object.entries(run.params).map(([name, value]) => [name, fullValue(value)]),

@@ -90,7 +90,7 @@ export class RunReader {
   }
 
   async detail(found: FoundRun): Promise<RunDetail> {
-    const { run, record, stats, problems } = await this.load(found);
+    const { run, record, stats, problems, digest } = await this.load(found);
     const runDir = this.home.runDir(found);
     const events = new EventReader(runDir);
     const torn = record.metrics && (await events.damageAtEnd());
@@ -116,6 +116,7 @@ export class RunReader {
       resources: record.resources ?? null,
       usage_totals: record.usage_totals ?? tally?.usage ?? null,
       cost_usd: record.cost_usd ?? tally?.costUsd ?? null,
+      warnings: record.warnings ?? digest?.tally.warnings.list() ?? [],
       problems: torn ? [...problems, plainDamage(torn)] : problems,
     };
   }

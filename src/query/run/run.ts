@@ -3,6 +3,7 @@
 import type { BatchRecord, PlannedRun } from "../../runs/batch/record";
 import type { LoggedValues, MetricStats, UsageTotals } from "../../runs/events/tally";
 import type { ArtifactEvent, MetricValue } from "../../runs/events/vocabulary";
+import type { Warning } from "../../runs/events/warnings";
 import type { Notes } from "../../runs/run/notes";
 import type { RunRecord } from "../../runs/run/record";
 import type { RunState } from "../../runs/run/state";
@@ -54,6 +55,7 @@ export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at"> {
   slurm_job: string | null;
   resources: RunRecord["resources"];
   usage_totals: UsageTotals | null;
+  warnings: Warning[];
   problems: Damage[];
 }
 

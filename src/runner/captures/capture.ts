@@ -12,6 +12,8 @@ export interface CapturedRun {
   cwd: string;
   /** Returns once the events are in the run's file, and throws if they cannot be. `time` is when they happened. */
   record(events: KnownEvent[], time?: number): void;
+  /** Says that something was dropped, ignored or could not be read. */
+  warn(message: string): void;
 }
 
 export interface Capture {

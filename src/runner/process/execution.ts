@@ -141,7 +141,13 @@ export class Execution {
       writer.guarded(() => writer.log.record(events, time));
       if (writer.failure) throw new Error(writer.failure);
     };
-    return { planned: this.run, runDir: writer.runDir, cwd: this.folders.cwd, record };
+    return {
+      planned: this.run,
+      runDir: writer.runDir,
+      cwd: this.folders.cwd,
+      record,
+      warn: (message) => writer.warn(message),
+    };
   }
 
   private start(): Job {

@@ -2,6 +2,7 @@
 
 import type { EventLog } from "../../runs/events/log";
 import { asKnown, type KnownEvent, shapeFlaw } from "../../runs/events/vocabulary";
+import { ownWarning } from "../../runs/events/warnings";
 import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from "../../system/formats/json";
 import { OutputLines } from "../../system/processes/output-lines";
 import type { RunFolders } from "./declared-artifacts";
@@ -146,11 +147,12 @@ export class OutputRecorder {
   private noteIneffective(event: JsonObject, text: string): void {
     const reserved = typeof event.type === "string" && event.type.startsWith("run.");
     const flaw = reserved ? "run.* types are the runner's own" : shapeFlaw(event);
-    if (flaw) this.warnings.push(`a ${String(event.type).slice(0, 80)} event has no effect: ${flaw}`);
+    const named = typeof event.name === "string" ? ` (${event.name.slice(0, 80)})` : "";
+    if (flaw) this.warnings.push(`a ${String(event.type).slice(0, 80)} event${named} has no effect: ${flaw}`);
     else this.options.onUnknown?.(text);
   }
 
   private addWarnings(): void {
-    for (const message of this.warnings.splice(0)) this.log.add({ type: "log", level: "warn", message });
+    for (const message of this.warnings.splice(0)) this.log.add(ownWarning(message));
   }
 }

@@ -3,6 +3,7 @@
 import { isNonFinite, isObject, type Json } from "../../system/formats/json";
 import { clip } from "../../text/format";
 import { type ArtifactEvent, isInstanceKind, type KnownEvent, type LlmCallEvent, type MetricValue } from "./vocabulary";
+import { Warnings } from "./warnings";
 
 /** `min` and `max` pass over NaN, and are null for a metric that never had a number. */
 export interface MetricStats {
@@ -49,6 +50,7 @@ export class Tally {
   detail: string | null = null;
   /** By path; a later declaration replaces an earlier one. */
   readonly artifacts = new Map<string, ArtifactEvent>();
+  readonly warnings = new Warnings();
   /** Set once a metric was left out for MAX_METRIC_NAMES. */
   overflowed = false;
   private readonly logged = { param: new Map<string, MetricValue>(), tag: new Map<string, MetricValue>() };
@@ -68,6 +70,9 @@ export class Tally {
       }
       case "status":
         this.detail = event.detail;
+        break;
+      case "log":
+        if (event.level === "warn") this.warnings.add(event);
         break;
       case "artifact":
         this.artifacts.set(event.path, event);

@@ -18,6 +18,8 @@ export type ArtifactEvent = { type: "artifact"; name: string; path: string; medi
 export type LoggedEvent = { type: "param" | "tag"; name: string; value: MetricValue };
 /** `partial` marks one drawing of a line that is still being redrawn; the stream's next line replaces it. */
 export type OutputEvent = { type: "stdout" | "stderr"; line: string; partial?: boolean };
+/** `by` is "trialbook" on the warnings that are our own. */
+export type LogEvent = { type: "log"; message: string; level?: "debug" | "info" | "warn" | "error"; by?: string };
 export type MessageEvent = {
   type: "message";
   from: string;
@@ -51,7 +53,7 @@ export type KnownEvent =
   | LlmCallEvent
   | AgentEvent
   | { type: "status"; detail: string }
-  | { type: "log"; message: string; level?: "debug" | "info" | "warn" | "error" };
+  | LogEvent;
 
 type Value = Json | undefined;
 

@@ -8,6 +8,7 @@ import { isObject, type Json, type JsonObject } from "../../system/formats/json"
 import type { Owner } from "../../system/ownership/liveness";
 import type { LoggedValues, MetricStats, UsageTotals } from "../events/tally";
 import type { MetricValue } from "../events/vocabulary";
+import type { Warning } from "../events/warnings";
 
 export const HEARTBEAT_MS = 10_000;
 
@@ -51,6 +52,8 @@ export interface RunRecord extends LoggedValues {
   resources?: { cpu_s: number; max_rss_bytes: number } | null;
   cost_usd?: number | null;
   metrics?: Record<string, MetricStats>;
+  /** Absent if it had none. */
+  warnings?: Warning[];
 }
 
 export function isFinished(phase: string): boolean {
@@ -97,6 +100,7 @@ const shapes: Record<string, (value: Json) => boolean> = {
   summary: isObject,
   usage_totals: isObject,
   resources: isObject,
+  warnings: (value) => Array.isArray(value) && value.every((each) => isObject(each) && isText(each.message)),
   metrics: (value) => isObject(value) && Object.values(value).every(isObject),
 };
 

@@ -10,6 +10,7 @@ import { noteChanges } from "../changes";
 import type { LogOptions } from "../events/log";
 import { EventLog } from "../events/log";
 import { lastValues, MAX_METRIC_NAMES } from "../events/tally";
+import { ownWarning } from "../events/warnings";
 import type { Home, RunRef } from "../home";
 import type { Phase, RunRecord } from "./record";
 import { touchHeartbeat, writeRunRecord } from "./record";
@@ -84,8 +85,9 @@ export class RunWriter {
     });
   }
 
+  /** Says that something was dropped, ignored or could not be read. It reaches the terminal's summary and the run's page. */
   warn(message: string | undefined, time?: number): void {
-    if (message) this.guarded(() => this.log.record([{ type: "log", level: "warn", message }], time));
+    if (message) this.guarded(() => this.log.record([ownWarning(message)], time));
   }
 
   heartbeat(): void {
@@ -128,12 +130,14 @@ export class RunWriter {
     conclude();
     this.guarded(() => this.log.lifecycle({ type: "run.end", phase: this.record.phase, ...ending }, time));
     this.guarded(() => this.log.writer.close());
+    const warnings = tally.warnings.list();
     Object.assign(this.record, ending, tally.loggedValues(), {
       finished_at: new Date(time ?? Date.now()).toISOString(),
       realized_params: this.record.params,
       resources,
       cost_usd: tally.costUsd,
       metrics,
+      ...(warnings.length > 0 && { warnings }),
     });
     // Each write may itself fail, and a run that was not wholly recorded must not read as completed.
     conclude();

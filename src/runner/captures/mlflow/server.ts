@@ -23,7 +23,8 @@ export class TrackingServer implements Capture {
   private readonly unsupported = new Set<string>();
   private readonly answering = new Set<Promise<Response>>();
 
-  constructor({ runDir, planned, record }: CapturedRun) {
+  constructor(private readonly run: CapturedRun) {
+    const { runDir, planned, record } = run;
     this.tracker = new Tracker(`${planned.condition} ${planned.seed}`, record);
     this.artifacts = new Artifacts(runDir, this.tracker);
     this.server = Bun.serve({
@@ -95,7 +96,7 @@ export class TrackingServer implements Capture {
   /** Also warns in the run, once for each call, since libraries often swallow such errors. */
   private refuse(call: string): never {
     const message = `Trialbook does not support the MLflow call ${call}`;
-    if (!this.unsupported.has(call)) this.tracker.record([{ type: "log", level: "warn", message }]);
+    if (!this.unsupported.has(call)) this.run.warn(message);
     this.unsupported.add(call);
     throw new MlflowError("ENDPOINT_NOT_FOUND", message);
   }
