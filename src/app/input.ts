@@ -42,7 +42,8 @@ export function timeSpan(
     .describe(description);
 }
 
-export const runId = z.string().describe("a run's id, or the start of it");
+export const runId = z.string().describe("a run's id, the start of it, or latest");
+export const workId = z.string().describe("a run, a batch, or latest; the start of an id is enough");
 
 /** The schema under any `optional` and `default`. */
 function bare(schema: z.ZodType): z.ZodType {

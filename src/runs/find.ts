@@ -1,7 +1,7 @@
-// Finds runs and batches by id, or by the start of one.
+// Finds runs and batches by id, by the start of one, or as `latest`.
 import { existsSync } from "node:fs";
 import { TrialbookError } from "../system/errors";
-import { listFolder } from "../system/files";
+import { listFolder, readRecord } from "../system/files";
 import { type BatchRecord, batchIds, liveBatches, type PlannedRun, readBatch } from "./batch/record";
 import { unstartedState } from "./batch/status";
 import { type Home, type RunRef, ULID } from "./home";
@@ -43,7 +43,15 @@ function plannedRuns(batches: BatchRecord[], prefix: string): FoundRun[] {
   );
 }
 
+/** No id starts so: a ULID has no L. */
+const LATEST = "LATEST";
+
+function newest<T extends { id: string }>(all: T[]): T[] {
+  return all.length > 0 ? [all.reduce((a, b) => (a.id > b.id ? a : b))] : [];
+}
+
 function matchingRuns(home: Home, prefix: string): FoundRun[] {
+  if (prefix === LATEST) return newest(allRuns(home));
   if (!/^[0-9A-Z]{1,26}$/.test(prefix)) return [];
   const stored = storedRuns(home, prefix);
   if (stored.length > 0 && ULID.test(prefix)) return stored;
@@ -53,13 +61,14 @@ function matchingRuns(home: Home, prefix: string): FoundRun[] {
 }
 
 function matchingBatches(home: Home, prefix: string): { id: string }[] {
+  if (prefix === LATEST) return newest(batchIds(home).map((id) => ({ id })));
   return batchIds(home).flatMap((id) => (prefix !== "" && id.startsWith(prefix) ? [{ id }] : []));
 }
 
 function only<T extends { id: string }>(home: Home, matches: T[], noun: string, given: string): T {
   const [first] = matches;
   if (!first) {
-    const hint = 'List runs with "trialbook runs", or name another home with --home.';
+    const hint = 'List them with "trialbook runs" or "trialbook batches", or name another home with --home.';
     throw new TrialbookError("not_found", `no ${noun} "${given}" in ${home.root}`, hint);
   }
   if (matches.length > 1) {
@@ -80,8 +89,22 @@ export function findBatch(home: Home, given: string): BatchRecord {
   return only(home, batch ? [batch] : [], "batch", given);
 }
 
-export function findRunOrBatch(home: Home, given: string): { run: FoundRun } | { batch: BatchRecord } {
+type Work = { run: FoundRun } | { batch: BatchRecord };
+
+/** What was launched last: the batch, or its run if it has only one, or a later run that belongs to no batch. */
+function latestWork(home: Home): Work {
+  const [runs, batches] = [matchingRuns(home, LATEST), matchingBatches(home, LATEST)];
+  const alone = runs.filter((run) => readRecord(`${home.runDir(run)}/run.json`)?.batch == null);
+  const { id } = only(home, newest([...alone, ...batches]), "run or batch", "latest");
+  if (alone[0]?.id === id) return { run: alone[0] };
+  const batch = findBatch(home, id);
+  const [run] = batch.runs.length === 1 && !batch.grows ? plannedRuns([batch], "") : [];
+  return run ? { run } : { batch };
+}
+
+export function findRunOrBatch(home: Home, given: string): Work {
   const prefix = given.toUpperCase();
+  if (prefix === LATEST) return latestWork(home);
   const runs = matchingRuns(home, prefix);
   const { id } = only(home, [...runs, ...matchingBatches(home, prefix)], "run or batch", given);
   return runs[0] ? { run: runs[0] } : { batch: findBatch(home, id) };

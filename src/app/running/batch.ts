@@ -1,52 +1,91 @@
 // Watching and stopping what was started.
 
 import { z } from "zod";
+import { batchIds, readBatch } from "../../runs/batch/record";
 import type { BatchRun, BatchStatus } from "../../runs/batch/status";
 import { batchStatus } from "../../runs/batch/status";
+import { type BatchSummary, summaryOf } from "../../runs/batch/summary";
 import { currentState, findBatch, findRun, findRunOrBatch } from "../../runs/find";
 import type { RunState } from "../../runs/run/state";
 import { isLive } from "../../runs/run/state";
 import type { StopReply } from "../../runs/upkeep/stop";
 import { stopBatch, stopRun } from "../../runs/upkeep/stop";
+import { type Damage, toTrialbookError } from "../../system/errors";
 import { waitUntil } from "../../system/wait";
-import { wholeNumber } from "../input";
+import { wholeNumber, workId } from "../input";
 import { operation } from "../operation";
-import { boolean, number, numberOrNull, oneOf, scalar, shaped, string, stringOrNull, strings } from "../reply";
+import type { Shape } from "../reply";
+import { boolean, damage, number, numberOrNull, oneOf, scalar, shaped, string, stringOrNull, strings } from "../reply";
+import { offset } from "../runs/selection";
 import { catchUpWithSlurm, slotShape } from "./dispatch";
 
-const batchId = z.string().describe("a batch's id, or the start of it");
+const batchId = z.string().describe("a batch's id, the start of it, or latest");
 const RUN_STATES = "Such as queued, running, completed, failed, interrupted, interrupted? or cancelled.";
 export const runState = oneOf<RunState>(RUN_STATES);
+
+const batchShape = (): Shape<Omit<BatchStatus, "runs">> => ({
+  id: string,
+  experiment: string,
+  created_at: string,
+  state: oneOf("running, completed, failed, interrupted or interrupted?"),
+  seconds_left: numberOrNull,
+  cost_usd: number,
+  notes: strings,
+});
+
+export const batchSummaryShape = (): Shape<BatchSummary> => ({
+  ...batchShape(),
+  total: number,
+  counts: z.record(string, number),
+});
+
+export const batchRuns = z.array(
+  shaped<BatchRun>(() => ({
+    id: string,
+    ...slotShape(),
+    state: runState,
+    duration_s: numberOrNull,
+    summary: z.record(string, scalar).nullable(),
+    reason: stringOrNull,
+  })),
+);
 
 export const showBatch = operation({
   summary: "A batch and the state of each of its runs",
   input: z.object({ id: batchId }),
-  reply: shaped<BatchStatus>(() => ({
-    id: string,
-    experiment: string,
-    created_at: string,
-    state: oneOf("running, completed, failed, interrupted or interrupted?"),
-    seconds_left: numberOrNull,
-    cost_usd: number,
-    notes: strings,
-    runs: z.array(
-      shaped<BatchRun>(() => ({
-        id: string,
-        ...slotShape(),
-        state: runState,
-        duration_s: numberOrNull,
-        summary: z.record(string, scalar).nullable(),
-        reason: stringOrNull,
-      })),
-    ),
-  })),
+  reply: shaped<BatchStatus>(() => ({ ...batchShape(), runs: batchRuns })),
   run: ({ home }, { id }) => batchStatus(home, findBatch(home, id)),
+});
+
+interface BatchList {
+  total: number;
+  batches: BatchSummary[];
+  problems: Damage[];
+}
+
+export const listBatches = operation({
+  summary: "Batches, newest first, each with how many of its runs are in each state",
+  input: z.object({ limit: wholeNumber("the most batches to list (default: 20)", 0), offset }),
+  reply: shaped<BatchList>(() => ({ total: number, batches: z.array(shaped(batchSummaryShape)), problems: damage })),
+  run({ home }, { limit = 20, offset = 0 }) {
+    const ids = batchIds(home).sort().reverse();
+    const list: BatchList = { total: ids.length, batches: [], problems: [] };
+    for (const id of ids.slice(offset, offset + limit)) {
+      try {
+        const batch = readBatch(home, id);
+        if (batch) list.batches.push(summaryOf(batchStatus(home, batch)));
+      } catch (error) {
+        list.problems.push({ path: home.batchDir(id), message: toTrialbookError(error).message });
+      }
+    }
+    return list;
+  },
 });
 
 export const stopWork = operation({
   summary: "Ask a run or a batch to stop",
   input: z.object({
-    id: z.string().describe("a run or a batch; the start of an id is enough"),
+    id: workId,
     kind: z.enum(["run", "batch"]).optional().describe("which of the two it is (default: either)"),
     wait_s: wholeNumber("how many seconds to wait for its end, and then give its state", 0, 60),
   }),

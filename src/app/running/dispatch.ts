@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Plan } from "../../runner/planning/plan";
 import { submitBatch, submitDetached } from "../../runner/planning/submit";
+import { FINISHED_BATCH } from "../../runs/batch/finish-command";
 import type { PlannedRun, Slot } from "../../runs/batch/record";
 import { liveBatches } from "../../runs/batch/record";
 import { readWithSlurm } from "../../system/slurm/queue";
@@ -41,6 +42,7 @@ export async function catchUpWithSlurm({ home }: Caller): Promise<void> {
 
 export async function dispatch(caller: Caller, plan: Plan, warnings: string[] = []): Promise<StartedBatch> {
   const { home, env, runBatch } = caller;
+  if (!env[FINISHED_BATCH]) plan.template.settings.on_finish ??= caller.project?.onFinish;
   const on = plan.template.settings.slurm ? "slurm" : "local";
   const isHere = runBatch && on === "local";
   const [asked, count] = [plan.asked.length, plan.slots.length];

@@ -5,7 +5,7 @@ import type { Project } from "../../catalog/project/project";
 import type { BatchSettings } from "../../runs/batch/record";
 import { MAX_JOBS } from "../../runs/batch/record";
 import { TrialbookError } from "../../system/errors";
-import { dollars, texts, wholeNumber } from "../input";
+import { dollars, text, texts, wholeNumber } from "../input";
 
 const gpuList = z.preprocess(
   (given) =>
@@ -29,6 +29,7 @@ export const localPlacing = z.object({
   jobs: wholeNumber("how many runs at a time (default: 1, or one for each GPU)", 1, MAX_JOBS),
   gpus: gpuList.optional().describe("give each run one of these GPUs to itself"),
   max_cost_usd: dollars("stop the batch once its llm.call events have cost this much", z.number().positive()),
+  on_finish: text("a shell command to run at the end, with the outcome as JSON on its stdin"),
 });
 
 export const placing = z.object({
@@ -46,8 +47,24 @@ export type Placing = z.output<typeof placing>;
 
 /** Only what was given, so that it can override the settings of an `earlier` batch, which this one resumes. */
 export function batchSettings(given: Placing, project: Project | undefined, earlier?: BatchSettings): BatchSettings {
-  const { jobs, gpus, max_cost_usd, partition, time, gpus_per_run, cpus_per_run, mem, sbatch_args = [] } = given;
-  const local = { ...(jobs && { jobs }), ...(gpus && { gpus }), ...(max_cost_usd && { max_cost_usd }) };
+  const {
+    jobs,
+    gpus,
+    max_cost_usd,
+    on_finish,
+    partition,
+    time,
+    gpus_per_run,
+    cpus_per_run,
+    mem,
+    sbatch_args = [],
+  } = given;
+  const local = {
+    ...(jobs && { jobs }),
+    ...(gpus && { gpus }),
+    ...(max_cost_usd && { max_cost_usd }),
+    ...(on_finish !== undefined && { on_finish }),
+  };
   const asked = Object.entries({ partition, time, gpus: gpus_per_run, cpus: cpus_per_run, memory: mem }).filter(
     ([, value]) => value !== undefined,
   );

@@ -24,6 +24,8 @@ export interface Project {
   sources: string[];
   /** What `run --on slurm` asks for unless flags say otherwise. */
   slurm: SlurmSettings;
+  /** What `--on-finish` is unless it is given. */
+  onFinish: string | undefined;
 }
 
 const SETTINGS_FILES = ["trialbook.yaml", "expledger.yaml"];
@@ -56,6 +58,7 @@ const settingsSchema = z.strictObject({
   remote_url: checkedText((text) => (text ? remoteFlaw(text) : undefined), REMOTE_HINT).nullish(),
   sources: z.array(z.string().regex(/\S/, "must not be blank")).min(1, "needs a folder; this project is .").nullish(),
   slurm: slurmSchema.nullish(),
+  on_finish: z.string().nullish(),
 });
 
 /** A link to nothing counts: a broken marker is an error, and is never passed over. */
@@ -78,6 +81,7 @@ function readProject(root: string): Project {
     remoteUrl: settings.remote_url || undefined,
     sources: settings.sources?.map((source) => resolve(root, source)) ?? [root],
     slurm: settings.slurm ?? {},
+    onFinish: settings.on_finish ?? undefined,
   };
 }
 

@@ -4,6 +4,7 @@ export const runningCommands: CommandEntry[] = [
   { name: "run", summary: "Run an experiment and record it", load: () => import("./run") },
   { name: "exec", summary: "Record any command, where it stands", load: () => import("./exec") },
   { name: "rerun", summary: "Repeat a run from its frozen source", load: () => import("./rerun") },
+  { name: "wait", summary: "Wait for a run, a batch or a search to end", load: () => import("./wait") },
   { name: "stop", summary: "Stop a run or a batch", load: () => import("./stop") },
   { name: "emit", summary: "Print an event, from inside a shell workload", load: () => import("./emit") },
   { name: "task", summary: "Execute one task of a Slurm array", hidden: true, load: () => import("./task") },

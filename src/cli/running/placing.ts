@@ -8,6 +8,7 @@ export function addLocalFlags(command: Command): () => Record<string, unknown> {
     jobs: "--jobs <n>",
     gpus: "--gpus <list>",
     max_cost_usd: "--max-cost <usd>",
+    on_finish: "--on-finish <command>",
   });
 }
 

@@ -37,7 +37,7 @@ async function start(caller: CommandCaller, input: Record<string, unknown>, flag
     if (flags.json) printJson({ batch, runs });
     else stdout.line(batch);
     stderr.line(
-      `${on === "slurm" ? "Queued" : "Started"} ${plural(runs.length, "run")}. To watch: trialbook logs -f ${shortId(runs[0]?.id ?? "")}`,
+      `${on === "slurm" ? "Queued" : "Started"} ${plural(runs.length, "run")}. To watch: trialbook logs -f ${shortId(batch)}. To wait: trialbook wait ${shortId(batch)}`,
     );
   } catch (error) {
     if (!(error instanceof NothingToRun)) throw error;

@@ -4,6 +4,7 @@ import { runTask } from "../../runner/slurm/task";
 import { findBatch } from "../../runs/find";
 import { CommandCaller } from "../caller";
 import { integer, withPlaces } from "../command";
+import { finishBatch } from "./foreground";
 
 export function define(command: Command): void {
   withPlaces(command)
@@ -12,5 +13,6 @@ export function define(command: Command): void {
     .action(async (id: string, first: number) => {
       const { home } = new CommandCaller(command);
       process.exitCode = (await runTask(home, findBatch(home, id), first, process.env)) ? 0 : 1;
+      await finishBatch(home, id);
     });
 }

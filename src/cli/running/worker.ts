@@ -7,7 +7,7 @@ import { TrialbookError } from "../../system/errors";
 import { takeOver } from "../../system/ownership/detach";
 import { CommandCaller } from "../caller";
 import { withPlaces } from "../command";
-import { stopOnSignals } from "./foreground";
+import { finishBatch, stopOnSignals } from "./foreground";
 
 export function define(command: Command): void {
   withPlaces(command).action(() =>
@@ -20,6 +20,7 @@ export function define(command: Command): void {
       stopOnSignals(runner);
       holding();
       await runner.run();
+      await finishBatch(home, batch.id);
     }),
   );
 }

@@ -2,8 +2,9 @@ import type { CommandEntry } from "../command";
 
 export const runCommands: CommandEntry[] = [
   { name: "runs", summary: "List, filter and export runs", load: () => import("./runs") },
-  { name: "show", summary: "Show one run", load: () => import("./show") },
-  { name: "logs", summary: "Print a run's output and events", load: () => import("./logs") },
+  { name: "batches", summary: "List batches, newest first", load: () => import("./batches") },
+  { name: "show", summary: "Show one run or batch", load: () => import("./show") },
+  { name: "logs", summary: "Print the output and events of a run or a batch", load: () => import("./logs") },
   { name: "tag", summary: "Add, remove or print a run's tags", load: () => import("./tag") },
   { name: "note", summary: "Write or print a run's note", load: () => import("./note") },
   { name: "rm", summary: "Delete runs", load: () => import("./rm") },

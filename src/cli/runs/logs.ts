@@ -1,11 +1,12 @@
 import type { Command } from "commander";
-import { runId } from "../../app/input";
+import { workId } from "../../app/input";
 import { perform } from "../../app/operation";
 import { streamEvents } from "../../app/runs/logs";
 import { describeEvent } from "../../query/events/describe";
 import { elide } from "../../runs/events/elide";
 import { asKnown, type Envelope } from "../../runs/events/vocabulary";
 import { stringifyJson } from "../../system/formats/json";
+import { shortId } from "../../text/format";
 import { CommandCaller } from "../caller";
 import { withExamples, withPlaces } from "../command";
 import { addFlags } from "../flags";
@@ -20,15 +21,23 @@ function logLine(envelope: Envelope): string {
   return `${stdout.paint("dim", printable(`[${type}] ${describeEvent(event)}`))}\n`;
 }
 
+const jsonLine = (envelope: Envelope): string => `${stringifyJson(envelope)}\n`;
+
+function namedLine(envelope: Envelope): string {
+  const line = logLine(envelope);
+  return line && `${stdout.paint("dim", shortId(envelope.run))} ${line}`;
+}
+
 export function define(command: Command): void {
   const input = addFlags(command, streamEvents.input, { follow: "-f, --follow", tail: "-n, --tail <n>" });
   withExamples(withPlaces(command), "trialbook logs -f 01JD4R8T2M9X")
-    .argument("<run>", runId.description)
-
+    .argument("<id>", workId.description)
     .option("--json", "print whole envelopes, one a line")
     .action(async (id: string, { json }: { json?: boolean }) => {
-      for await (const envelopes of await perform(streamEvents, new CommandCaller(command), { id, ...input() })) {
-        stdout.write(envelopes.map((envelope) => (json ? `${stringifyJson(envelope)}\n` : logLine(envelope))).join(""));
+      const { isBatch, pages } = await perform(streamEvents, new CommandCaller(command), { id, ...input() });
+      const lineOf = json ? jsonLine : isBatch ? namedLine : logLine;
+      for await (const envelopes of pages) {
+        stdout.write(envelopes.map(lineOf).join(""));
         await flushOutput();
         if (stdout.isClosed) break;
       }

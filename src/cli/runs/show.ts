@@ -1,9 +1,11 @@
 import type { Command } from "commander";
 import { loggedFacts, runFacts } from "../../../views/runs/facts";
-import { runId } from "../../app/input";
+import { workId } from "../../app/input";
 import { perform } from "../../app/operation";
+import { showBatch } from "../../app/running/batch";
 import { showRun } from "../../app/runs/read";
 import { describeWarning } from "../../runs/events/warnings";
+import { findRunOrBatch } from "../../runs/find";
 import { clip, formatValue, fullValue } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { paintState, printable, printJson, stdout, table } from "../output";
@@ -18,11 +20,14 @@ function section(title: string, rows: string[][]): void {
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook show 01JD4R8T2M9X")
-    .argument("<run>", runId.description)
-    .option("--json", "print what GET /api/v1/runs/:id returns")
+    .argument("<id>", workId.description)
+    .option("--json", "print what GET /api/v1/runs/:id or /api/v1/batches/:id returns")
     .action(async (id: string, flags: { json?: boolean }) => {
       using caller = new IndexedCommandCaller(command);
-      const run = await perform(showRun, caller, { id });
+      const found = findRunOrBatch(caller.home, id);
+      if ("batch" in found && flags.json) return printJson(await perform(showBatch, caller, found.batch));
+      if ("batch" in found) return (await import("./show-batch")).printBatch(caller.home, found.batch);
+      const run = await perform(showRun, caller, found.run);
       if (flags.json) return printJson(run);
       const reason = run.reason ? printable(` (${run.reason})`) : "";
       stdout.line(

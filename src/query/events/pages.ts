@@ -57,15 +57,3 @@ export async function wholeEvent(home: Home, run: FoundRun, seq: number): Promis
   const hint = `It has ${await reader.count()} events, numbered from 0.`;
   throw new TrialbookError("not_found", `run ${run.id} has no event ${seq}`, hint);
 }
-
-/** Every event above `after`, whole, and then each new one until the run is no longer live. */
-export async function* followEvents(home: Home, run: FoundRun, after = -1): AsyncGenerator<Envelope[]> {
-  for (let last = after, live = true; live; ) {
-    live = isLive(currentState(home, run));
-    for await (const envelopes of new EventReader(home.runDir(run)).scan(last)) {
-      last = envelopes.at(-1)?.seq ?? last;
-      yield envelopes;
-    }
-    if (live) await Bun.sleep(100);
-  }
-}

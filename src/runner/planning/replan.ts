@@ -1,7 +1,9 @@
 // Plans runs from a source that is frozen in the home, whatever has become of the experiment's files since.
+
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Project } from "../../catalog/project/project";
+import { readFinishCommand } from "../../runs/batch/finish-command";
 import {
   type BatchRecord,
   type BatchSettings,
@@ -69,7 +71,12 @@ export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: 
     template.project_dir = options.project.root;
     template.experiment_dir = join(options.project.root, relative(batch.project_dir, batch.experiment_dir));
   }
-  template.settings = { ...batch.settings, spent_usd: undefined, ...options.settings };
+  template.settings = {
+    ...batch.settings,
+    spent_usd: undefined,
+    on_finish: readFinishCommand(home.batchDir(batch.id)),
+    ...options.settings,
+  };
   checkSecretsAreSet(template.workload, options.env);
   checkInputs(home, template, options.env);
   const conditions = [...new Set(slots.map(({ condition }) => condition))].map((id) => {

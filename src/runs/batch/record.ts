@@ -13,6 +13,7 @@ import { enqueue, pendingCommands } from "../../system/ownership/queue";
 import { noteChanges } from "../changes";
 import { CONDITION_ID, type Home, type RunRef, ULID } from "../home";
 import { STALE_AFTER_MS } from "../run/state";
+import { storeFinishCommand } from "./finish-command";
 import { SlurmTasks, withLatestAttempts } from "./slurm-tasks";
 
 /** One sample that is wanted: a condition with a seed. */
@@ -39,6 +40,8 @@ export interface BatchSettings {
   spent_usd?: number;
   /** Present for a batch that Slurm executes. */
   slurm?: SlurmSettings;
+  /** The user's command for its end. It is stored apart, so a record that was read lacks it. */
+  on_finish?: string;
 }
 
 /** All of a batch that a later one can take over. */
@@ -95,7 +98,9 @@ export function checkpointDir(
 export function publishBatch(home: Home, batch: BatchRecord): void {
   publishFolder(home.batchDir(batch.id), (folder) => {
     mkdirSync(`${folder}/control`);
-    writeRecord(`${folder}/batch.json`, batch);
+    const { on_finish, ...settings } = batch.settings;
+    if (on_finish) storeFinishCommand(folder, on_finish);
+    writeRecord(`${folder}/batch.json`, { ...batch, settings });
   });
 }
 

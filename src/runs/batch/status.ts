@@ -91,8 +91,9 @@ function readStarted(runDir: string): { record: Partial<RunRecord>; state: RunSt
   }
 }
 
-export function batchStatus(home: Home, batch: BatchRecord): BatchStatus {
-  const live = isBatchLive(home, batch);
+/** `isOver` is for the batch's last Slurm task, which is itself still in the queue. */
+export function batchStatus(home: Home, batch: BatchRecord, isOver = false): BatchStatus {
+  const live = !isOver && isBatchLive(home, batch);
   const unstarted = unstartedState(home, batch);
   const explain = slurmReason(home, batch);
   let cost = 0;

@@ -76,6 +76,14 @@ const runs: ApiRoute[] = [
     supplies: { kind: () => "run" },
     status: 202,
   },
+  {
+    method: "get",
+    path: `${V1}/wait`,
+    operation: from(() => import("../../app/running/wait"), "waitForEnd"),
+    // Well within the time after which a silent connection is closed.
+    defaults: { timeout: 60 },
+  },
+  { method: "get", path: `${V1}/batches`, operation: from(batch, "listBatches") },
   { method: "get", path: `${V1}/batches/:id`, operation: from(batch, "showBatch") },
   {
     method: "post",
