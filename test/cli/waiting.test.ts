@@ -121,7 +121,15 @@ test("on Slurm, the last task to end runs the command", async () => {
 
 test("wait follows a search to its end", async () => {
   const lab = new Lab();
-  await lab.ok(["search", "start", "p", ...lab.agent({ "*": `${held("a")}\n${RISING}` }), "--max-candidates", "1", "--detach"]);
+  await lab.ok([
+    "search",
+    "start",
+    "p",
+    ...lab.agent({ "*": `${held("a")}\n${RISING}` }),
+    "--max-evaluations",
+    "2",
+    "--detach",
+  ]);
   const { ref } = lab.show();
   await lab.holding("a");
   expect((await lab.cli(["wait", ref, "--timeout", "0"])).code).toBe(124);
