@@ -5,7 +5,7 @@ import { catalogJson, type LiveCatalog, readCatalog } from "../../catalog/experi
 import { readExperiment } from "../../catalog/experiments/experiment";
 import type { ExperimentRecord } from "../../catalog/experiments/metadata";
 import { initProject } from "../../catalog/project/project";
-import type { ParamSpec } from "../../catalog/workload/param-specs";
+import { namedSpecs, type ParamSpec } from "../../catalog/workload/param-specs";
 import { readWorkload } from "../../catalog/workload/workload";
 import type { Validation } from "../../reports/validate";
 import type { Goal } from "../../stats/summary";
@@ -60,10 +60,14 @@ export const listExperiments = operation({
     catalogJson((await caller.catalog?.read()) ?? readCatalog(caller.requireProject())),
 });
 
+type DescribedParam = Omit<ParamSpec, "name" | "floats" | "extra">;
+
 interface Described {
   experiment: string;
   frozen: boolean;
-  params: Record<string, Omit<ParamSpec, "name">>;
+  params: Record<string, DescribedParam>;
+  /** Set if names that are not declared pass too. */
+  extra_params?: true;
   results: Record<string, Goal>;
 }
 
@@ -71,18 +75,27 @@ export const describeExperiment = operation({
   summary: "An experiment's declared params and results",
   input: z.object({ experiment: experimentId }),
   reply: shaped<Described>(() => {
-    const param = shaped<Omit<ParamSpec, "name">>(() => ({
+    const param = shaped<DescribedParam>(() => ({
       type: oneOf("Such as int, float or str."),
       default: anyJson.optional(),
       help: string.optional(),
       values: z.array(anyJson).optional(),
     }));
-    return { experiment: string, frozen: boolean, params: z.record(string, param), results: z.record(string, goal) };
+    return {
+      experiment: string,
+      frozen: boolean,
+      params: z.record(string, param),
+      extra_params: z.literal(true).optional(),
+      results: z.record(string, goal),
+    };
   }),
   run(caller, { experiment }) {
-    const workload = readWorkload(readExperiment(caller.requireProject(), experiment).dir);
-    const params = Object.fromEntries((workload?.params ?? []).map(({ name, ...spec }) => [name, spec]));
-    return { experiment, frozen: workload !== undefined, params, results: workload?.results ?? {} };
+    const { id, dir } = readExperiment(caller.requireProject(), experiment);
+    const workload = readWorkload(dir);
+    const specs = workload?.params ?? [];
+    const params = Object.fromEntries(namedSpecs(specs).map(({ name, floats: _floats, ...spec }) => [name, spec]));
+    const extra = specs.some((spec) => spec.extra) && { extra_params: true as const };
+    return { experiment: id, frozen: workload !== undefined, params, ...extra, results: workload?.results ?? {} };
   },
 });
 

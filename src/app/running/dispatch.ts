@@ -15,7 +15,7 @@ import { number, shaped, string, strings } from "../reply";
 export interface StartedBatch {
   batch: string;
   runs: PlannedRun[];
-  /** What a question would have been about, had `yes` not answered it. */
+  /** What a question would have been about, had `yes` not answered it, and what was noticed at launch. */
   warnings: string[];
   on: "local" | "slurm";
 }
@@ -49,6 +49,8 @@ export async function dispatch(caller: Caller, plan: Plan, warnings: string[] = 
   if (count > 0 && count < asked)
     caller.say?.(`${asked - count} of ${plural(asked, "run")} are completed or live; starting ${count}.`);
   const batch = await (isHere ? submitBatch(home, plan) : submitDetached(home, plan, env));
+  // A caller that stays hears them from the runs.
   if (isHere) await runBatch(batch);
-  return { batch: batch.id, runs: batch.runs, warnings, on };
+  else for (const warning of batch.warnings ?? []) caller.warn?.(warning);
+  return { batch: batch.id, runs: batch.runs, warnings: [...warnings, ...(batch.warnings ?? [])], on };
 }

@@ -33,7 +33,9 @@ const reply = shaped<DryRun>(() => ({
   runs: z.array(z.object({ ...slotShape(), params: anyObject })),
 }));
 
-function foresee({ home }: Caller, plan: Plan): DryRun {
+function foresee(caller: Caller, plan: Plan): DryRun {
+  const { home } = caller;
+  for (const warning of plan.warnings) caller.warn?.(warning);
   const { slots, template } = plan;
   const { experiment, source, fetch_ref, dirty, settings } = template;
   const durations = slots.length > 0 ? new Precedents(home, plan).durations(slots) : undefined;

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { readExperiment } from "../../catalog/experiments/experiment";
 import { expandGrid, readGrid } from "../../catalog/workload/grid";
+import type { Written } from "../../catalog/workload/number-types";
 import { readAssignments } from "../../catalog/workload/params";
 import { readWorkload } from "../../catalog/workload/workload";
 import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/planning/plan";
@@ -40,19 +41,20 @@ export async function planRuns(caller: Caller, input: RunInput): Promise<Plan> {
   const workload = readWorkload(experiment.dir);
   if (!workload && (typed_params.length + typed_grid.length > 0 || input.sweep)) refuseParamsForPlain(experiment);
   const specs = workload?.params ?? [];
+  const written: Written[] = [];
   const sweep = input.sweep
-    ? (await import("../../catalog/workload/sweep")).readSweep(resolve(caller.cwd, input.sweep), specs)
+    ? (await import("../../catalog/workload/sweep")).readSweep(resolve(caller.cwd, input.sweep), specs, written)
     : undefined;
-  const set = { ...input.params, ...readAssignments(specs, typed_params) };
+  const set = { ...input.params, ...readAssignments(specs, typed_params, written) };
   // What is given by name wins over the sweep file.
   const bases = (sweep?.paramSets ?? [{}]).map((swept) => ({ ...swept, ...set }));
-  const paramSets = expandGrid(bases, { ...input.grid, ...readGrid(specs, typed_grid) });
+  const paramSets = expandGrid(bases, { ...input.grid, ...readGrid(specs, typed_grid, written) });
   const replicates = input.replicates ?? sweep?.replicates ?? 1;
   const settings = batchSettings(input, project);
   await catchUpWithSlurm(caller);
   return planBatch(
     caller.home,
-    { project, experiment, workload, paramSets, replicates, seed, ensure, settings },
+    { project, experiment, workload, paramSets, written, replicates, seed, ensure, settings },
     caller.env,
   );
 }

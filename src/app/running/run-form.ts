@@ -2,7 +2,7 @@
 import { type Experiment, readExperiment } from "../../catalog/experiments/experiment";
 import type { Project } from "../../catalog/project/project";
 import { gridValues, LARGE_SWEEP } from "../../catalog/workload/grid";
-import { type ParamSpec, valueFlaw } from "../../catalog/workload/param-specs";
+import { namedSpecs, type ParamSpec, valueFlaw } from "../../catalog/workload/param-specs";
 import { findSpec, readValue } from "../../catalog/workload/params";
 import { readWorkload, type Workload } from "../../catalog/workload/workload";
 import { runCommand, typedValue } from "../../query/run/command";
@@ -95,9 +95,14 @@ function readField(field: FormField, [least, most] = [Number.NEGATIVE_INFINITY, 
 export function readRunForm(project: Project, typed: URLSearchParams, initial: JsonObject = {}): RunForm {
   const experiment = readExperiment(project, typed.get("experiment") ?? "");
   const workload = readWorkload(experiment.dir);
-  const specs = workload?.params ?? [];
-  // workload.yaml may have lost a param since the form was drawn.
-  for (const key of typed.keys()) if (key.startsWith(PARAM_PREFIX)) findSpec(specs, key.slice(PARAM_PREFIX.length));
+  const declared = workload?.params ?? [];
+  const posted = [...typed.keys()].flatMap((key) =>
+    key.startsWith(PARAM_PREFIX) ? key.slice(PARAM_PREFIX.length) : [],
+  );
+  const repeated = declared.some(({ extra }) => extra) ? Object.keys(initial) : [];
+  const names = new Set([...namedSpecs(declared).map(({ name }) => name), ...posted, ...repeated]);
+  // This throws if workload.yaml has lost a param since the form was drawn.
+  const specs = [...names].map((name) => findSpec(declared, name));
   const field = (key: string, spec: ParamSpec, value: Json | undefined): FormField => {
     // Browsers send a text area's lines with CRLF.
     const text = typed.get(key)?.replaceAll("\r\n", "\n") ?? fieldText(spec, value);

@@ -1,8 +1,10 @@
 // Grids: every combination of some values for some params.
 import { messageOf, TrialbookError } from "../../system/errors";
+import { parseSpelled, type Spelled } from "../../system/formats/floats";
 import { type Json, type JsonObject, parseJson } from "../../system/formats/json";
+import { type Written, writtenAs } from "./number-types";
 import type { ParamSpec } from "./param-specs";
-import { findSpec, readValue, splitAssignment } from "./params";
+import { findSpec, readValue, splitAssignment, textOrFile } from "./params";
 
 export type Grid = Record<string, Json[]>;
 
@@ -10,29 +12,43 @@ export const MAX_CONDITIONS = 100_000;
 /** A sweep of more runs than this is more likely a slip than a wish. */
 export const LARGE_SWEEP = 1000;
 
-/** Words between commas, or a JSON list. */
-export function gridValues(spec: ParamSpec, text: string): Json[] {
+function readList(spec: ParamSpec, text: string, expand: (word: string) => string): [Json[], Written] {
   const hint = `Write it as ${spec.name}=1,2 or, for values with commas, as a JSON list: '${spec.name}=["a,b", "c"]'.`;
   if (text.trimStart().startsWith("[")) {
     try {
-      return parseJson(text) as Json[];
+      return [parseJson(text) as Json[], { spec, values: (parseSpelled(text) ?? []) as Spelled[] }];
     } catch (error) {
       throw new TrialbookError("usage", `the grid for "${spec.name}" is not valid JSON: ${messageOf(error)}`, hint);
     }
   }
   const words = text.split(",").map((word) => word.trim());
   if (words.includes("")) throw new TrialbookError("usage", `the grid for "${spec.name}" has an empty value`, hint);
-  return words.map((word) => readValue(spec, word));
+  const texts = words.map(expand);
+  return [texts.map((word) => readValue(spec, word)), writtenAs(spec, texts)];
 }
 
-/** Reads `--grid` values: words between commas, or a JSON list. A name given twice has both sets of values. */
-export function readGrid(specs: readonly ParamSpec[], assignments: readonly string[]): Grid {
-  const grid = new Map<string, Json[]>();
-  for (const assignment of assignments) {
-    const [name, text] = splitAssignment("--grid", assignment);
-    grid.set(name, [...(grid.get(name) ?? []), ...gridValues(findSpec(specs, name), text)]);
-  }
-  return Object.fromEntries(grid);
+/** Words between commas, or a JSON list. It reads no file, so a form may call it. */
+export function gridValues(spec: ParamSpec, text: string): Json[] {
+  return readList(spec, text, (word) => word)[0];
+}
+
+/**
+ * Reads `--grid` values: words or `@path`s between commas, or a JSON list. A name given twice has both sets of values.
+ * `written` gains how they were spelled.
+ */
+export function readGrid(specs: readonly ParamSpec[], assignments: readonly string[], written: Written[] = []): Grid {
+  const byName = Map.groupBy(
+    assignments.map((assignment) => splitAssignment("--grid", assignment)),
+    ([name]) => name,
+  );
+  return Object.fromEntries(
+    [...byName].map(([name, given]) => {
+      const spec = findSpec(specs, name);
+      const lists = given.map(([, text]) => readList(spec, text, (word) => textOrFile(name, word)));
+      written.push({ spec, values: lists.flatMap(([, { values }]) => values) });
+      return [name, lists.flatMap(([values]) => values)];
+    }),
+  );
 }
 
 /** Each of `bases` with each combination of the grid's values. The last name varies fastest. */

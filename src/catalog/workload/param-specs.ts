@@ -13,6 +13,17 @@ export interface ParamSpec {
   default?: Json;
   help?: string;
   values?: Json[];
+  /** Marks for the numbers that reach the workload as floats even when they are whole. */
+  floats?: string[];
+  /** Set on the one that stands for every name that is not declared. */
+  extra?: true;
+}
+
+export const EXTRA_PARAMS: ParamSpec = { name: "*", type: "any", extra: true };
+
+/** Without the one that `extra_params` adds. */
+export function namedSpecs(specs: readonly ParamSpec[]): ParamSpec[] {
+  return specs.filter(({ extra }) => !extra);
 }
 
 const longForm = z.strictObject({
@@ -23,12 +34,14 @@ const longForm = z.strictObject({
 });
 
 /** A mapping that uses any key of the long form is one; every other value is a default. */
-export const declarationSchema = z.preprocess(
-  (value) => (isObject(value) && Object.keys(value).some((key) => key in longForm.shape) ? value : { default: value }),
-  longForm,
-);
+export function inLongForm(value: unknown): object {
+  const isLong = isObject(value) && Object.keys(value).some((key) => Object.hasOwn(longForm.shape, key));
+  return isLong ? value : { default: value };
+}
 
-function typeOfDefault(value: Json | undefined): ParamType {
+export const declarationSchema = z.preprocess(inLongForm, longForm);
+
+export function typeOfDefault(value: Json | undefined): ParamType {
   if (value === undefined || value === null) return "any";
   if (typeof value === "object") return Array.isArray(value) ? "list" : "object";
   return typeof value === "string" ? "str" : typeof value === "boolean" ? "bool" : "float";

@@ -1,13 +1,17 @@
 // A sweep file: lists and ranges of values, taken as a grid or sampled at random.
 import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { draw } from "../../stats/random";
 import { choiceAt, evenlySpaced, everyStep, stepCount, valueAt } from "../../stats/range";
-import { suggest, TrialbookError } from "../../system/errors";
+import { TrialbookError } from "../../system/errors";
+import { type Spelled, type SpelledObject, WholeFloat } from "../../system/formats/floats";
 import { isObject, type Json, type JsonObject } from "../../system/formats/json";
 import { YamlFile } from "../../system/formats/yaml";
 import { expandGrid, MAX_CONDITIONS } from "./grid";
+import { isWholeRange, type Written } from "./number-types";
 import { type ParamSpec, valueFlaw } from "./param-specs";
+import { findSpec, readValue, readValueFile } from "./params";
 
 const howMany = z.int().min(1).max(MAX_CONDITIONS);
 
@@ -20,6 +24,7 @@ const axisSchema = z.preprocess(
     log: z.boolean().optional(),
     count: howMany.optional(),
     step: z.number().positive().optional(),
+    type: z.enum(["int", "float"]).optional(),
   }),
 );
 
@@ -37,8 +42,8 @@ type Axis = Json[] | ((position: number) => number);
 
 const SAMPLED_DIGITS = 6;
 
-function readAxis(given: z.infer<typeof axisSchema>, spec: ParamSpec, refuse: Refuse): Axis {
-  const { values, min, max, log, count, step } = given;
+function readAxis(given: z.infer<typeof axisSchema>, written: SpelledObject, spec: ParamSpec, refuse: Refuse): Axis {
+  const { values, min, max, log, count, step, type } = given;
   if (values && Object.keys(given).length === 1) return values;
   if (values || min === undefined || max === undefined) {
     throw refuse("needs either values, or min and max", "Write [1, 2, 3] or {min: 0, max: 1, count: 5}.");
@@ -48,7 +53,10 @@ function readAxis(given: z.infer<typeof axisSchema>, spec: ParamSpec, refuse: Re
   if (min > max) throw refuse("has min above max", "Swap them.");
   if (log && min <= 0) throw refuse("has a log range that reaches zero", "Make min positive.");
   if (step && (count || log)) throw refuse("has step together with count or log", "Keep count, or step alone.");
-  const range = { low: min, high: max, log, whole: spec.type === "int" };
+  if (type === "float" && spec.type === "int") throw refuse("is declared int", "Leave out the range's type.");
+  const whole = isWholeRange(spec, [written.min, written.max, written.step], type);
+  if (whole && Math.ceil(min) > max) throw refuse("has no whole number in its range", "Widen the range.");
+  const range = { low: min, high: max, log, whole };
   if (count) return evenlySpaced(range, count);
   if (!step) return (fraction) => valueAt(range, fraction, SAMPLED_DIGITS);
   const length = stepCount(range, step);
@@ -61,23 +69,35 @@ export interface Sweep {
   replicates: number | undefined;
 }
 
-export function readSweep(path: string, specs: readonly ParamSpec[]): Sweep {
+/** As on the command line, `@path` stands for a file's content. A path starts beside the sweep file, or else here. */
+function valueOrFile(spec: ParamSpec, value: Json, sweepPath: string): Json {
+  if (typeof value !== "string" || !value.startsWith("@")) return value;
+  const path = [dirname(sweepPath), "."].map((folder) => resolve(folder, value.slice(1))).find(existsSync);
+  // Other text, such as a handle, may start with @ too.
+  if (!path && !/\.(txt|md|json|j2|jinja)$/.test(value)) return value;
+  return readValue(spec, readValueFile(spec.name, path ?? value.slice(1)));
+}
+
+/** `written` gains how the values were spelled. */
+export function readSweep(path: string, specs: readonly ParamSpec[], written: Written[] = []): Sweep {
   if (!existsSync(path))
     throw new TrialbookError("usage", `there is no sweep file ${path}`, "Give its path from this folder.");
   const file = new YamlFile(path);
   const { params, samples, seed = 0, replicates } = file.read(sweepSchema);
+  const spelled = (file.spelled() as { params: SpelledObject }).params;
   const axes = Object.entries(params).map(([name, given]): [string, Axis] => {
     const refuse: Refuse = (flaw, hint) => file.error(["params", name], `param "${name}" ${flaw}`, hint);
-    const spec = specs.find((candidate) => candidate.name === name);
-    if (!spec)
-      throw refuse(
-        "is not declared in workload.yaml",
-        suggest(
-          name,
-          specs.map((known) => known.name),
-        ),
-      );
-    const axis = readAxis(given, spec, refuse);
+    let spec: ParamSpec;
+    try {
+      spec = findSpec(specs, name);
+    } catch (error) {
+      throw refuse("is not declared in workload.yaml", (error as TrialbookError).hint ?? "");
+    }
+    const own = spelled[name];
+    const long = (isObject(own) && !(own instanceof WholeFloat) ? own : { values: [own].flat() }) as SpelledObject;
+    written.push({ spec, values: (long.values ?? []) as Spelled[], allFloat: given.type === "float" });
+    const values = given.values?.map((value) => valueOrFile(spec, value, path));
+    const axis = readAxis({ ...given, ...(values && { values }) }, long, spec, refuse);
     if (!Array.isArray(axis) && !samples) throw refuse("is a range with no count or step", "Add one, or set samples.");
     const flaw = Array.isArray(axis) && axis.map((value) => valueFlaw(spec, value)).find(Boolean);
     const fix = spec.type === "str" ? "Put the value in quotes" : "Correct the value";

@@ -4,10 +4,12 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Goal } from "../../stats/summary";
 import { TrialbookError } from "../../system/errors";
+import type { SpelledObject } from "../../system/formats/floats";
 import { YamlFile } from "../../system/formats/yaml";
 import { parseDuration } from "../../text/duration";
 import { relativePath } from "../experiments/ids";
-import { checkDeclarations, declarationSchema, type ParamSpec } from "./param-specs";
+import { declaredFloats } from "./number-types";
+import { checkDeclarations, declarationSchema, EXTRA_PARAMS, inLongForm, type ParamSpec } from "./param-specs";
 import { PATTERN_HINT, patternFlaw } from "./patterns";
 
 /** The file with its defaults filled in. A batch's record keeps it as it is here. */
@@ -73,6 +75,7 @@ const pattern = z.string().superRefine((text, context) => {
 // A key with nothing after it, as when its entries are commented out, is the same as no key.
 const workloadSchema = z.strictObject({
   params: z.record(z.string(), declarationSchema).nullish(),
+  extra_params: z.boolean().nullish(),
   results: z.record(z.string(), goal).nullish(),
   args: z.enum(["flags", "hydra"]).nullish(),
   seed_flag: z.string().min(1).nullish(),
@@ -105,8 +108,13 @@ export function readWorkload(experimentDir: string): Workload | undefined {
       "Write a path from the project's root.",
     );
   });
+  const written = (file.spelled() as { params?: SpelledObject } | null)?.params ?? {};
+  const params = checkDeclarations(file, given.params ?? {}).map((spec) => {
+    const floats = declaredFloats(spec.name, inLongForm(written[spec.name]));
+    return floats.length > 0 ? { ...spec, floats } : spec;
+  });
   return {
-    params: checkDeclarations(file, given.params ?? {}),
+    params: given.extra_params ? [...params, EXTRA_PARAMS] : params,
     results: given.results ?? {},
     args: given.args ?? undefined,
     seed_flag: given.seed_flag ?? undefined,

@@ -16,6 +16,7 @@ export interface Attempt extends RunRef {
   project: string | null;
   duration_s?: number;
   cost_usd?: number | null;
+  float_params?: string[];
 }
 
 export const slotKey = ({ condition, seed }: Pick<Slot, "condition" | "seed">): string => `${condition} ${seed}`;
@@ -54,9 +55,9 @@ export class AttemptReader {
   private read(run: RunRef): Attempt | undefined {
     try {
       const { record, state } = readRun(this.home.runDir(run), GONE_AFTER_MS);
-      const { batch, seed, frozen = false, project = null, duration_s, cost_usd } = record;
+      const { batch, seed, frozen = false, project = null, duration_s, cost_usd, float_params } = record;
       return batch && typeof seed === "number"
-        ? { ...run, seed, batch, state, frozen, project, duration_s, cost_usd }
+        ? { ...run, seed, batch, state, frozen, project, duration_s, cost_usd, float_params }
         : undefined;
     } catch (error) {
       if (error instanceof TrialbookError) return undefined;

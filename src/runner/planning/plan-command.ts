@@ -1,6 +1,7 @@
 // Plans one run of any command, where it stands and with no experiment.
 import { basename, extname } from "node:path";
 import { pathFlaw } from "../../catalog/experiments/ids";
+import { type Written, withWrittenFloats } from "../../catalog/workload/number-types";
 import type { ParamSpec } from "../../catalog/workload/param-specs";
 import { readAssignments, resolveParams, splitAssignment } from "../../catalog/workload/params";
 import { PATTERN_HINT, patternFlaw } from "../../catalog/workload/patterns";
@@ -46,7 +47,8 @@ export async function planCommand(home: Home, request: ExecRequest, env: Env): P
   if (names.includes("argv"))
     throw new TrialbookError("usage", "the param argv is the command itself", "Choose another name.");
   const specs = [...new Set(["argv", ...names])].map((name): ParamSpec => ({ name, type: "any" }));
-  const params = resolveParams(specs, { argv, ...readAssignments(specs, assignments) });
+  const written: Written[] = [];
+  const params = resolveParams(specs, { argv, ...readAssignments(specs, assignments, written) });
   const secrets = new Secrets(env);
   refuseSecretsIn(params, secrets);
 
@@ -64,7 +66,7 @@ export async function planCommand(home: Home, request: ExecRequest, env: Env): P
     source: source.source,
     fetch_ref: secrets.mask(revision.fetch_ref),
     dirty: revision.dirty,
-    workload: { ...PLAIN_WORKLOAD, capture },
+    workload: { ...PLAIN_WORKLOAD, params: withWrittenFloats(specs, written).specs, capture },
     settings: {},
     command: argv,
   };

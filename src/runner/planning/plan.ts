@@ -1,6 +1,7 @@
 // Checks a request to run an experiment, and works out all that a batch needs. Writes nothing to the home.
 import type { Experiment } from "../../catalog/experiments/experiment";
 import type { Project } from "../../catalog/project/project";
+import { type Written, withWrittenFloats } from "../../catalog/workload/number-types";
 import { resolveParams } from "../../catalog/workload/params";
 import { PLAIN_WORKLOAD, type Workload } from "../../catalog/workload/workload";
 import type { BatchSettings, BatchTemplate, Slot } from "../../runs/batch/record";
@@ -15,6 +16,7 @@ import type { Env } from "../../system/places";
 import { Secrets } from "../../system/secrets";
 import { checkSecretsAreSet } from "../process/environment";
 import { type Attempt, AttemptReader, missingSlots, withPreviousAttempts } from "./attempts";
+import { argumentWarnings, retypedWarnings } from "./delivery";
 
 export const MAX_BATCH_RUNS = 100_000;
 
@@ -25,6 +27,8 @@ export interface RunRequest {
   workload: Workload | undefined;
   /** The values given for each condition; defaults fill in the rest. */
   paramSets: JsonObject[];
+  /** How those values were spelled, where they were typed. */
+  written?: Written[];
   replicates: number;
   /** The first replicate's seed. By default 1 with `ensure`, and otherwise one that these conditions have not had. */
   seed?: number;
@@ -53,6 +57,14 @@ export class Plan {
   ) {
     this.history = new AttemptReader(home, new Set(conditions.keys()));
     this.attempts = this.history.attempts();
+  }
+
+  /** What the person should know at launch. Each of the batch's runs records it too. */
+  get warnings(): string[] {
+    return [
+      ...(this.template.warnings ?? []),
+      ...retypedWarnings(this.template.workload, this.conditions, this.attempts),
+    ];
   }
 
   /** The runs to start. */
@@ -118,6 +130,9 @@ export async function planBatch(home: Home, request: RunRequest, env: Env): Prom
   const secrets = new Secrets(env, declared);
   const resolved = request.paramSets.map((given) => resolveParams(specs, given));
   for (const params of resolved) refuseSecretsIn(params, secrets);
+  const typed = withWrittenFloats(specs, request.written ?? []);
+  const asRun = { ...(workload ?? PLAIN_WORKLOAD), params: typed.specs };
+  const warnings = [...typed.warnings, ...argumentWarnings(asRun, resolved)];
   checkSecretsAreSet(workload ?? PLAIN_WORKLOAD, env);
 
   const reading = readRevision(project.root, env);
@@ -132,7 +147,8 @@ export async function planBatch(home: Home, request: RunRequest, env: Env): Prom
     source: frozen.source,
     fetch_ref: secrets.mask(fetch_ref),
     dirty,
-    workload: workload ?? PLAIN_WORKLOAD,
+    workload: asRun,
+    warnings,
     settings: request.settings ?? {},
   };
   const described = resolved.map((params) => ({ experiment: experiment.id, source: frozen.source, params }));

@@ -20,11 +20,20 @@ export class NothingToRun extends TrialbookError {
   }
 }
 
-function draftBatch({ template, slots, asked }: Plan, owner: Owner): BatchRecord {
+function draftBatch({ template, slots, asked, warnings }: Plan, owner: Owner): BatchRecord {
   if (slots.length === 0) throw new NothingToRun(asked.length);
   const now = Date.now();
   const runs = withRunIds(slots, now);
-  return { ...template, version: 1, id: ulid(now), created_at: new Date(now).toISOString(), owner, runs };
+  const told = warnings.length > 0 ? [...new Set(warnings)] : undefined;
+  return {
+    ...template,
+    warnings: told,
+    version: 1,
+    id: ulid(now),
+    created_at: new Date(now).toISOString(),
+    owner,
+    runs,
+  };
 }
 
 /** Publishes the source, the conditions and the batch's record, in that order. */

@@ -2,7 +2,8 @@
 import { paramVariable } from "../../catalog/workload/param-specs";
 import type { Workload } from "../../catalog/workload/workload";
 import { TrialbookError } from "../../system/errors";
-import { type JsonObject, toText } from "../../system/formats/json";
+import { type SpelledObject, WholeFloat } from "../../system/formats/floats";
+import { toText } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import { looksSecret } from "../../system/secrets";
 
@@ -49,8 +50,10 @@ export function withheldPathHint(callers: Env, passed: Env): string | undefined 
 }
 
 /** A variable for each scalar param that fits in one. */
-export function paramVariables(params: JsonObject): Env {
-  const scalars = Object.entries(params).filter(([, value]) => value === null || typeof value !== "object");
+export function paramVariables(params: SpelledObject): Env {
+  const scalars = Object.entries(params).filter(
+    ([, value]) => value === null || typeof value !== "object" || value instanceof WholeFloat,
+  );
   const variables = scalars.map(([name, value]) => [paramVariable(name), toText(value)] as const);
   return Object.fromEntries(variables.filter(([, text]) => Buffer.byteLength(text) <= MAX_VARIABLE_BYTES));
 }

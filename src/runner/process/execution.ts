@@ -2,6 +2,7 @@
 
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { floatMarks } from "../../catalog/workload/number-types";
 import type { PlannedRun } from "../../runs/batch/record";
 import { checkpointDir } from "../../runs/batch/record";
 import type { LogOptions } from "../../runs/events/log";
@@ -10,6 +11,7 @@ import type { RunEnding, RunFacts } from "../../runs/run/writer";
 import { RunWriter } from "../../runs/run/writer";
 import { fillWorkspace } from "../../runs/sources";
 import { toTrialbookError } from "../../system/errors";
+import { floatPaths, withFloats } from "../../system/formats/floats";
 import type { JsonObject } from "../../system/formats/json";
 import { stringifyJson } from "../../system/formats/json";
 import type { Env } from "../../system/places";
@@ -39,7 +41,9 @@ function factsOf(
 ): RunFacts {
   const { experiment, source, fetch_ref, dirty, project, frozen } = batch;
   const { condition, seed, replicate, previous_attempt } = run;
+  const floats = floatPaths(withFloats(params, floatMarks(batch.workload.params)));
   return {
+    ...(floats.length > 0 && { float_params: floats }),
     ...{ run: run.id, condition, seed, replicate, previous_attempt, params, gpu },
     ...{ batch: batch.id, experiment, source, fetch_ref, dirty, project, frozen, results: batch.workload.results },
     env: fingerprint,
@@ -153,7 +157,8 @@ export class Execution {
   private start(): Job {
     const { home, batch, supervisor, checkout, env, forwardStdin } = this.context;
     const { run, folders } = this;
-    const { params, gpu } = this.options;
+    const { gpu } = this.options;
+    const params = withFloats(this.options.params, floatMarks(batch.workload.params));
     if (checkout) fillWorkspace(home, checkout, folders.cwd);
     mkdirSync(folders.checkpointDir, { recursive: true });
     writeFileSync(this.paramsFile, `${stringifyJson(params)}\n`);
@@ -184,6 +189,7 @@ export class Execution {
     if (this.stopReason) job.stop();
     this.writer.markRunning();
     this.writer.warn(this.context.warning);
+    for (const warning of this.context.batch.warnings ?? []) this.writer.warn(warning);
     const outcome = await job.outcome;
     const cause = this.context.endedFromOutside?.();
     if (cause) this.stopReason ??= () => cause;

@@ -56,6 +56,8 @@ export interface BatchTemplate {
   dirty: boolean;
   workload: Workload;
   settings: BatchSettings;
+  /** What was noticed at launch. Each run records it. */
+  warnings?: string[];
   /** For `exec`: what is run in place of run.sh. */
   command?: string[];
   /** Set if its runs are chosen as results come in, so that there may be more than it has so far. */

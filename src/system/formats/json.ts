@@ -9,7 +9,7 @@ export interface JsonObject {
 /** Deeper values would overflow the stack of the code that walks them. */
 export const MAX_JSON_DEPTH = 200;
 
-const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
+export const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -134,7 +134,8 @@ export function stringifyJson(value: unknown, indent?: number): string {
 
 /** Indented by two spaces, with the keys of every object in order: the form of a record on disk. */
 export function stringifySorted(value: unknown, margin = ""): string {
-  if (typeof value !== "object" || value === null) return stringifyJson(value ?? null);
+  if (typeof value !== "object" || value === null || ("toJSON" in value && typeof value.toJSON === "function"))
+    return stringifyJson(value ?? null);
   const inner = `${margin}  `;
   // Written out here because an object always lists keys such as "10" first, whatever order it is given.
   const items = Array.isArray(value)
@@ -156,6 +157,6 @@ export function mapStrings(value: Json, change: (text: string) => string): Json 
 }
 
 /** Text as it is, and any other value as JSON. */
-export function toText(value: Json): string {
+export function toText(value: Json | object): string {
   return typeof value === "string" ? value : stringifyJson(value);
 }

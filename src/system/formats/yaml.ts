@@ -4,6 +4,7 @@ import prettyBytes from "pretty-bytes";
 import { Composer, type CST, type Document, isMap, isNode, isScalar, Lexer, LineCounter, Parser, visit } from "yaml";
 import type * as z from "zod";
 import { messageOf, suggest, TrialbookError } from "../errors";
+import { asWritten, type Spelled } from "./floats";
 
 export const MAX_YAML_BYTES = 256 * 1024;
 const MAX_YAML_DEPTH = 200;
@@ -64,6 +65,17 @@ export class YamlFile {
     const result = schema.safeParse(this.value(), { reportInput: true, jitless: true });
     if (result.success) return result.data;
     throw this.explain(result.error.issues[0] as z.core.$ZodIssue, schema);
+  }
+
+  /** The file's value, in which `1.0` is not `1`. Call it once `read` has passed. */
+  spelled(): Spelled {
+    const copy = this.document.clone();
+    visit(copy, {
+      Scalar(key, node) {
+        if (key !== "key") node.value = asWritten(node.value, node.source);
+      },
+    });
+    return copy.toJS();
   }
 
   /** An error that points at the key or item that `at` leads to, or as near as exists. */
