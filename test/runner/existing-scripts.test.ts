@@ -92,6 +92,19 @@ test.each([
   ["93.1%", 93.1],
   ["12345678901234567890", 12345678901234567890n],
   ["n/a", "n/a"],
+  ["tensor(0.5312, grad_fn=<MeanBackward0>)", 0.5312],
+  ["tensor([5.312e-01], device='cuda:0')", 0.5312],
+  ["tensor(1.)]", 1],
+  ["np.float32(-0.5),", -0.5],
+  ["Array(nan, dtype=float32)", "NaN"],
+  ["tf.Tensor(0.5, shape=(), dtype=float32)", 0.5],
+  ["Decimal('0.50')", 0.5],
+  ["[0.5]", 0.5],
+  ["'0.5'}", 0.5],
+  ["0.5\b\b\b", 0.5],
+  ["tensor([0.1, 0.2])", "tensor([0.1,"],
+  ["Fraction(1, 3)", "Fraction(1,"],
+  ["(0.1, 0.2)", "(0.1,"],
 ])("a captured %p is %p", (text, value) => {
   expect(capturedMetrics([compilePattern(PATTERN)], `step 0 loss=${text}`)).toMatchObject([
     { name: "loss", value, step: 0 },
@@ -108,7 +121,7 @@ test("capture.patterns is part of the condition, and a bad one names its line", 
     await run(`capture: {patterns: ['${PATTERN}']}`),
   ];
   expect([off, on].map((other) => other.record().source === none.record().source)).toEqual([true, false]);
-  expect(on.record().metrics).toEqual({ loss: { last: 3, min: 3, max: 3, count: 1 } });
+  expect(on.record().metrics).toEqual({ loss: { last: 3, min: 3, max: 9, count: 2 } });
   expect((await run("capture:\n  patterns:\n    - 'loss=['")).stderr).toMatch(
     /workload\.yaml:3: capture\.patterns\.0: Invalid regular/,
   );

@@ -162,7 +162,10 @@ test("a signal from elsewhere interrupts a run, and a missing interpreter fails 
   const box = new Sandbox();
   box.experiment("killed", "kill -9 $$");
   box.experiment("absent", "", "", { "run.sh": "#!/no/such/shell\n" });
-  expect((await box.run("killed")).record()).toMatchObject({ phase: "interrupted", reason: "ended by SIGKILL" });
+  expect((await box.run("killed")).record()).toMatchObject({
+    phase: "interrupted",
+    reason: "ended by SIGKILL, often out of memory",
+  });
   const absent = await box.run("absent");
   expect([absent.code, absent.record().phase, absent.lines("stderr").length]).toEqual([127, "failed", 1]);
 });

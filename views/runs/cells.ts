@@ -10,6 +10,7 @@ const labels: Record<BuiltIn, string> = {
   experiment: "Experiment",
   project: "Project",
   state: "State",
+  signal: "Signal",
   note: "Note",
   tags: "Tags",
   seed: "Seed",

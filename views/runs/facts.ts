@@ -12,6 +12,7 @@ export function loggedFacts({ logged_params, logged_tags }: RunDetail): [string,
 /** Where a run came from and what it used, as names and values. What is not known is left out. */
 export function runFacts(run: RunDetail): [string, string][] {
   const { usage_totals: usage, resources } = run;
+  const memory = Number(resources?.max_rss_bytes);
   const calls =
     usage?.llm_calls &&
     `${plural(usage.llm_calls, "call")}, ${usage.input_tokens} tokens in, ${usage.output_tokens} out`;
@@ -21,8 +22,7 @@ export function runFacts(run: RunDetail): [string, string][] {
     Started: run.started_at,
     Duration: run.duration_s === null ? null : formatDuration(Number(run.duration_s)),
     "Exit code": run.exit_code,
-    Used:
-      resources && `${formatDuration(resources.cpu_s)} of CPU, ${prettyBytes(Number(resources.max_rss_bytes) || 0)}`,
+    Used: resources && `${formatDuration(resources.cpu_s)} of CPU${memory ? `, ${prettyBytes(memory)}` : ""}`,
     LLM: calls || null,
     Cost: run.cost_usd === null ? null : `$${formatValue(run.cost_usd)}`,
     Events: run.event_count,

@@ -52,7 +52,12 @@ export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps)
       <header class="page-head">
         <div>
           <h1>
-            {run.experiment} <State state={run.state} />
+            {run.experiment} <State state={run.state} />{" "}
+            {run.signal && (
+              <span class="state" data-state="crashed">
+                {run.signal}
+              </span>
+            )}
           </h1>
           <p class="muted">
             <span class="mono">{run.id}</span> <Age time={run.started_at} /> {detail}
@@ -68,7 +73,17 @@ export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps)
         )}
       </header>
       <div id="notices">
-        {run.reason && <p class={`notice sentence ${run.state === "failed" ? "bad" : "warn"}`}>{run.reason}</p>}
+        {run.reason && (
+          <p class={`notice sentence ${run.state === "failed" || run.signal ? "bad" : "warn"}`}>
+            {run.reason}
+            {run.last_error && (
+              <>
+                <br />
+                <code id="last-error">{run.last_error}</code>
+              </>
+            )}
+          </p>
+        )}
         <Warnings warnings={run.warnings} />
         <Problems problems={run.problems} />
       </div>

@@ -10,6 +10,7 @@ import type { KnownEvent, LogEvent } from "../../runs/events/vocabulary";
 import { describeWarning } from "../../runs/events/warnings";
 import type { Home } from "../../runs/home";
 import type { RunRecord } from "../../runs/run/record";
+import { foreignSignal } from "../../runs/run/signal";
 import { formatDuration, formatPairs, fullValue, headline, plural, shortId } from "../../text/format";
 import { flushOutput, type Output, paintState, printable, stderr, stdout } from "../output";
 
@@ -99,10 +100,14 @@ export class Reporter implements RunObserver, Disposable {
     this.active.delete(record.run);
     if (record.phase === "completed") this.completedSeconds.push(record.duration_s ?? 0);
     const metrics = formatPairs(headline(lastValues(record.metrics ?? {}), record.results ?? {}));
-    const ending = `${paintState(this.results, record.phase)} in ${formatDuration(record.duration_s ?? 0)}`;
+    const state = foreignSignal(record)
+      ? this.results.paint("red", record.phase)
+      : paintState(this.results, record.phase);
+    const ending = `${state} in ${formatDuration(record.duration_s ?? 0)}`;
     const details = printable(`${record.reason ? ` (${record.reason})` : ""}${metrics && `  ${metrics}`}`);
     const warned = record.warnings && this.total > 1 ? `  ${plural(record.warnings.length, "warning")}` : "";
     this.print(this.results, `${shortId(record.run)} ${ending}${details}${warned}`);
+    if (record.last_error && !this.passThrough) this.print(stderr, `  ${printable(record.last_error)}`);
   }
 
   notice(message: string): void {

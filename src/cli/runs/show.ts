@@ -33,6 +33,7 @@ export function define(command: Command): void {
       stdout.line(
         `${stdout.paint("bold", run.id)} ${printable(run.experiment)} ${paintState(stdout, run.state)}${reason}`,
       );
+      if (run.last_error) stdout.line(`  ${printable(run.last_error)}`);
       for (const warning of run.warnings)
         stdout.line(`${stdout.paint("yellow", "warning:")} ${printable(describeWarning(warning))}`);
       section(

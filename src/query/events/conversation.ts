@@ -1,10 +1,11 @@
 // A page of a run's conversation: messages, LLM calls, and tool calls with their results.
 import { elideForReading } from "../../runs/events/elide";
+import { realError, tokensOf } from "../../runs/events/llm";
 import { EventReader } from "../../runs/events/reader";
 import { type Envelope, isInstanceKind } from "../../runs/events/vocabulary";
 import { suggest, TrialbookError } from "../../system/errors";
 import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
-import { contentText, hasElided } from "./describe";
+import { callError, contentText, hasElided } from "./describe";
 import { instanceOfChannel, outlineOf, type Turn } from "./outline";
 
 export const TURNS_PER_PAGE = 100;
@@ -87,9 +88,9 @@ function toCall({ model, response, error, usage, latency_ms, cost_usd }: JsonObj
   return {
     model: contentText(model),
     speech: toSpeech(objectOr(response).message ?? (objectOr(response).__elided ? response : undefined)),
-    error: isObject(error) ? [error.kind, error.message].filter(Boolean).map(contentText).join(": ") : undefined,
+    error: callError(error),
     tokens: isObject(usage)
-      ? { input: contentText(usage.input_tokens ?? "?"), output: contentText(usage.output_tokens ?? "?") }
+      ? { input: String(tokensOf(usage, "input") ?? "?"), output: String(tokensOf(usage, "output") ?? "?") }
       : undefined,
     latencyMs: numberOr(latency_ms),
     costUsd: numberOr(cost_usd),
@@ -101,7 +102,7 @@ function toResult({ seq, event }: Envelope): ToolResult {
   return {
     seq,
     output: dataText(__elided ? event.data : (output ?? error)),
-    failed: ok === false || Boolean(exit_code) || Boolean(error),
+    failed: ok === false || Boolean(exit_code) || realError(error) !== undefined,
     exitCode: exit_code == null ? undefined : contentText(exit_code),
     elided: hasElided(event),
   };
@@ -116,7 +117,7 @@ function toBody(envelope: Envelope, answer: Envelope | undefined): Body {
     return { kind: "message", speech, to: names(event.to), visibleTo: names(event.visible_to) };
   }
   if (isInstanceKind(event.kind))
-    return { kind: "instance", scores: objectOr(data.scores), error: dataText(data.error) };
+    return { kind: "instance", scores: objectOr(data.scores), error: dataText(realError(data.error)) };
   if (event.kind !== "tool_call" && event.kind !== "tool_result") {
     return { kind: "other", name: contentText(event.kind), text: dataText(event.data) };
   }

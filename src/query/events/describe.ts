@@ -1,5 +1,6 @@
 // An event as one line of text, for a log in the terminal or on a page.
 
+import { realError, tokensOf } from "../../runs/events/llm";
 import { asKnown } from "../../runs/events/vocabulary";
 import { isObject, type Json, type JsonObject, stringifyJson, toText } from "../../system/formats/json";
 import { formatDuration, formatValue } from "../../text/format";
@@ -18,14 +19,19 @@ export function hasElided(value: Json): boolean {
   return typeof value === "object" && value !== null && ("__elided" in value || Object.values(value).some(hasElided));
 }
 
+/** Undefined for a call that did not fail. */
+export function callError(given: Json | undefined): string | undefined {
+  const error = realError(given);
+  if (error === undefined) return undefined;
+  return (isObject(error) ? [error.kind, error.message] : [error]).filter(Boolean).map(contentText).join(": ");
+}
+
 function describeCall({ model, response, error, usage, latency_ms }: JsonObject): string {
   const costs = [
-    isObject(usage) && `${usage.input_tokens ?? "?"} → ${usage.output_tokens ?? "?"} tokens`,
+    isObject(usage) && `${tokensOf(usage, "input") ?? "?"} → ${tokensOf(usage, "output") ?? "?"} tokens`,
     typeof latency_ms === "number" && formatDuration(latency_ms / 1000),
   ].filter(Boolean);
-  const reply = contentText(
-    isObject(error) ? `${error.kind}: ${error.message}` : isObject(response) ? response.message : "",
-  );
+  const reply = callError(error) ?? contentText(isObject(response) ? response.message : "");
   return `${contentText(model)}${costs.length > 0 ? ` (${costs.join(", ")})` : ""}: ${reply}`;
 }
 

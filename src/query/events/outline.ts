@@ -1,4 +1,5 @@
 import { Follower } from "../../runs/events/follower";
+import { realError } from "../../runs/events/llm";
 import type { KnownEvent } from "../../runs/events/vocabulary";
 import { type AgentEvent, isInstanceKind, type LlmCallEvent, type MessageEvent } from "../../runs/events/vocabulary";
 import { isObject, type Json, toText } from "../../system/formats/json";
@@ -104,7 +105,7 @@ export class Outline {
       id,
       repeat: repeat ?? null,
       scores,
-      error: optionalText(data.error) ?? null,
+      error: optionalText(realError(data.error)) ?? null,
       seq: closing.seq,
     });
   }

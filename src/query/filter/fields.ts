@@ -9,6 +9,7 @@ export const BUILT_IN = {
   experiment: "text",
   project: "text",
   state: "text",
+  signal: "text",
   note: "text",
   tags: "list",
   seed: "number",

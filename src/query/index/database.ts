@@ -9,7 +9,7 @@ import { ownerOf } from "../../system/ownership/liveness";
 import { cacheDir, type Env } from "../../system/places";
 
 /** Raise it when the schema, or what is written into it, changes. Each version has a file of its own. */
-const VERSION = 2;
+const VERSION = 3;
 
 /** Columns that hold users' values have no type, so that SQLite converts none of them. */
 const SCHEMA = `
@@ -23,7 +23,7 @@ const SCHEMA = `
   CREATE TABLE runs (
     n INTEGER PRIMARY KEY, params INTEGER, recency INTEGER, state TEXT, experiment TEXT, id TEXT UNIQUE,
     project TEXT, batch TEXT, seed, exact_seed TEXT, replicate, started_at, finished_at, duration_s, exit_code,
-    cost_usd, frozen, condition TEXT, tags TEXT, note TEXT
+    cost_usd, frozen, condition TEXT, tags TEXT, note TEXT, signal TEXT
   );
   CREATE INDEX runs_newest ON runs (recency, id);
   CREATE INDEX runs_of_experiment ON runs (experiment, state, project, recency);

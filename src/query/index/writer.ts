@@ -87,7 +87,7 @@ export class Writer {
     const { params, env, metrics: _derived, ...body } = run;
     const started = dateCell(run.started_at);
     const n = this.insert(
-      "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       this.shared("params", params),
       run.state === "queued" ? NOT_YET : (started ?? 0),
       run.state,
@@ -107,6 +107,7 @@ export class Writer {
       run.condition,
       run.tags.length > 0 ? JSON.stringify(run.tags) : null,
       run.note || null,
+      run.signal ?? null,
     );
     const names = Object.entries(run.metric_stats).map(([text, { last, min, max }]) => {
       const name = this.name("metrics", text);

@@ -110,6 +110,7 @@ export class RunReader {
       env: record.env ?? (isObject(start?.env) ? start.env : {}),
       exit_code: record.exit_code ?? numeric(end?.exit_code) ?? null,
       reason: record.reason ?? this.derivedReason(run),
+      last_error: record.last_error ?? null,
       previous_attempt: record.previous_attempt ?? null,
       gpu: record.gpu ?? null,
       slurm_job: record.slurm_job ?? null,

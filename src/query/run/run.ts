@@ -6,6 +6,7 @@ import type { ArtifactEvent, MetricValue } from "../../runs/events/vocabulary";
 import type { Warning } from "../../runs/events/warnings";
 import type { Notes } from "../../runs/run/notes";
 import type { RunRecord } from "../../runs/run/record";
+import { foreignSignal } from "../../runs/run/signal";
 import type { RunState } from "../../runs/run/state";
 import type { Goal } from "../../stats/summary";
 import type { Damage } from "../../system/errors";
@@ -29,6 +30,8 @@ export interface Run extends Notes, LoggedValues {
   metrics: Record<string, MetricValue>;
   /** The headline metrics, and which way is better. */
   results: Record<string, Goal>;
+  /** The one that ended it, if we did not send it. */
+  signal?: string;
 }
 
 /** All that the index keeps of a run. */
@@ -50,6 +53,7 @@ export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at"> {
   fetch_ref: string | null;
   dirty: boolean | null;
   reason: string | null;
+  last_error: string | null;
   previous_attempt: string | null;
   gpu: string | null;
   slurm_job: string | null;
@@ -98,6 +102,7 @@ export function toRun(
   record: Partial<RunRecord>,
   derived: Pick<Run, "state" | "params" | "metrics" | "tags" | "note" | keyof LoggedValues>,
 ): Run {
+  const signal = foreignSignal(record);
   return {
     id,
     condition,
@@ -110,6 +115,7 @@ export function toRun(
     project: record.project ?? null,
     batch: record.batch ?? null,
     results: record.results ?? {},
+    ...(signal && { signal }),
     ...derived,
   };
 }

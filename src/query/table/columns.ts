@@ -89,7 +89,9 @@ function experimentFields(runs: IndexedRun[]): Field[] {
 
 /** The declared results, the params that differ among these runs, and whatever is filtered or sorted by. */
 export function defaultFields(runs: IndexedRun[], { where = "", sort = "" }: Selection): Field[] {
-  const filled = (["tags", "cost_usd"] as const).filter((name) => runs.some((run) => String(run[name] ?? "") !== ""));
+  const filled = (["signal", "tags", "cost_usd"] as const).filter((name) =>
+    runs.some((run) => String(run[name] ?? "") !== ""),
+  );
   const named = [...sortKeys(sort).map(({ text }) => text), ...namesIn(parseFilter(where))];
   return distinct([
     ...(["experiment", "state", "started_at", "duration_s", "seed"] as const).map(

@@ -23,8 +23,7 @@ export class GpuPool {
     return this.leases.take(() => this.gpus.filter((gpu) => !this.isSetAside(gpu)), wanted);
   }
 
-  /** `lastWords` is the last that the run printed on stderr. */
-  report(gpu: string, { phase, duration_s = 0, reason }: RunRecord, lastWords: string | undefined): void {
+  report(gpu: string, { phase, duration_s = 0, reason, last_error }: RunRecord): void {
     const failedFast = phase === "failed" && duration_s < FAST_FAILURE_S;
     this.strikes.set(gpu, failedFast ? (this.strikes.get(gpu) ?? 0) + 1 : 0);
     if (!this.isSetAside(gpu)) return;
@@ -32,7 +31,7 @@ export class GpuPool {
       this.strikes.clear();
       if (this.gpus.length > 1) this.notify("runs fail on every GPU, so none is at fault and all are in use again");
     } else {
-      const cause = lastWords ? `${reason}: ${lastWords}` : reason;
+      const cause = last_error ? `${reason}: ${last_error}` : reason;
       this.notify(`GPU ${gpu} is set aside after ${STRIKES} fast failures in a row (${cause}); --ensure retries them`);
     }
   }

@@ -126,7 +126,7 @@ export class BatchRunner {
     this.active.delete(execution);
     this.records.push(record);
     this.spentUsd += record.cost_usd ?? 0;
-    if (gpu) this.gpus?.report(gpu, record, execution.lastWords);
+    if (gpu) this.gpus?.report(gpu, record);
     if (execution.writer.failure) this.stop(() => "another run could not be recorded");
     this.chooser.hearResult?.(record);
     this.wakeLanes();

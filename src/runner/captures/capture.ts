@@ -19,8 +19,8 @@ export interface CapturedRun {
 export interface Capture {
   /** What to change in the workload's environment. */
   variables?(env: Env): Env;
-  /** The events in one masked line of plain output. */
-  eventsIn?(line: string): KnownEvent[];
+  /** The events in one masked line of plain output. `redrawn`: it is one drawing of a progress bar. */
+  eventsIn?(line: string, redrawn: boolean): KnownEvent[];
   /** Called a few times a second while the workload runs. */
   poll?(): void;
   /** Called once the workload has ended. Nothing is recorded after it resolves. */

@@ -9,7 +9,7 @@ export async function openCaptures(
   run: CapturedRun,
 ): Promise<Capture[]> {
   return [
-    ...(patterns ? [patternCapture(patterns)] : []),
+    ...(patterns ? [patternCapture(patterns, run)] : []),
     ...(mlflow ? [new (await import("./mlflow/server")).TrackingServer(run)] : []),
   ];
 }

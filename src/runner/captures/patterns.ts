@@ -1,8 +1,10 @@
 // Metrics read from a line of plain output.
 
 import { compilePattern } from "../../catalog/workload/patterns";
+import { numeric } from "../../runs/events/tally";
 import type { MetricEvent } from "../../runs/events/vocabulary";
-import type { Capture } from "./capture";
+import { clip } from "../../text/format";
+import type { Capture, CapturedRun } from "./capture";
 
 /** A pattern may be slow on a very long line, and metrics are not printed in those. */
 const LONGEST_LINE = 10_000;
@@ -11,8 +13,23 @@ const LONGEST_LINE = 10_000;
 const NUMBER =
   /^([+-]?(?:(?:\d{1,3}(?:,\d{3})+(?=\.)|\d+)\.?\d*|\.\d+)(?:e[+-]?\d+)?|[+-]?inf(?:inity)?|[+-]?nan)(%?)[,;:.)\]}]*$/i;
 
+/** What PyTorch, NumPy, JAX, TensorFlow and Python's decimal print before a number. */
+const TYPE = String.raw`(?:\w+\.)*(?:\w*tensor|\w*array|b?float\d*|u?int\d*|(?:long)?double|decimal)\(`;
+/** One value in its type's name, in quotes or in a list of one, as far as a pattern may have taken it. */
+const WRAPPED = new RegExp(
+  String.raw`^(?:<tf\.Tensor: .*numpy=)?(?:${TYPE})?(?:\[+ *([^\s,\]]+) *\]+|['"]?([^\s,()[\]'">]+)['"]?)(?:, *\w+=.*|[,;:.)\]}>]*)$`,
+  "i",
+);
+/** Such a wrapper is never longer, and a longer text may be slow to match. */
+const LONGEST_WRAPPED = 200;
+
+function unwrapped(text: string): string {
+  const [, listed, bare] = (text.length <= LONGEST_WRAPPED && !/^[\d+-]/.test(text) && WRAPPED.exec(text)) || [];
+  return listed ?? bare ?? text;
+}
+
 function readCaptured(text: string): Pick<MetricEvent, "value" | "unit"> {
-  const [, digits, percent] = NUMBER.exec(text.trim()) ?? [];
+  const [, digits, percent] = NUMBER.exec(unwrapped(text.trim())) ?? [];
   if (digits === undefined) return { value: text };
   const number = Number(digits.replaceAll(",", "").replace(/inf(inity)?/i, "Infinity"));
   const isLong = /^[+-]?\d+$/.test(digits) && !Number.isSafeInteger(number);
@@ -20,9 +37,9 @@ function readCaptured(text: string): Pick<MetricEvent, "value" | "unit"> {
   return percent ? { value, unit: "%" } : { value };
 }
 
-/** Each named group of each match, with the group `step` as their step. Colour codes are not seen. */
+/** Each named group of each match, with the group `step` as their step. Colour codes and backspaces are not seen. */
 export function capturedMetrics(patterns: readonly RegExp[], line: string): MetricEvent[] {
-  const text = Bun.stripANSI(line.slice(0, LONGEST_LINE));
+  const text = Bun.stripANSI(line.slice(0, LONGEST_LINE)).replaceAll("\b", "");
   return patterns.flatMap((pattern) =>
     [...text.matchAll(pattern)].flatMap(({ groups: { step: stepText, ...groups } = {} }) => {
       const step = stepText && readCaptured(stepText).value;
@@ -35,7 +52,32 @@ export function capturedMetrics(patterns: readonly RegExp[], line: string): Metr
   );
 }
 
-export function patternCapture(patterns: readonly string[]): Capture {
+export function patternCapture(patterns: readonly string[], { warn }: Pick<CapturedRun, "warn">): Capture {
   const compiled = patterns.map(compilePattern);
-  return { eventsIn: (line) => capturedMetrics(compiled, line) };
+  /** By name, from the last line that had it. */
+  const latest = new Map<string, MetricEvent[]>();
+  const [numbers, texts] = [new Set<string>(), new Map<string, string>()];
+  return {
+    eventsIn(line, redrawn) {
+      const found = capturedMetrics(compiled, line);
+      if (found.length === 0) return found;
+      // A bar is drawn again for its clock too, and that is no new point.
+      const repeated = new Set<string>();
+      for (const [name, points] of Map.groupBy(found, ({ name }) => name)) {
+        if (redrawn && Bun.deepEquals(points, latest.get(name))) repeated.add(name);
+        latest.set(name, points);
+      }
+      for (const { name, value } of found) {
+        if (numeric(value) === undefined) texts.set(name, String(value));
+        else numbers.add(name);
+      }
+      return found.filter(({ name }) => !repeated.has(name));
+    },
+    async close() {
+      if (latest.size === 0) warn("no line of the output matched a pattern");
+      for (const [name, text] of texts) {
+        if (numbers.has(name)) warn(`the pattern took text among the numbers of ${name}, such as "${clip(text, 60)}"`);
+      }
+    },
+  };
 }

@@ -7,6 +7,7 @@ import type { PlannedRun } from "../../runs/batch/record";
 import { checkpointDir } from "../../runs/batch/record";
 import type { LogOptions } from "../../runs/events/log";
 import type { Phase, RunRecord } from "../../runs/run/record";
+import { reasonOfExit } from "../../runs/run/signal";
 import type { RunEnding, RunFacts } from "../../runs/run/writer";
 import { RunWriter } from "../../runs/run/writer";
 import { fillWorkspace } from "../../runs/sources";
@@ -24,6 +25,7 @@ import { openCaptures } from "../captures/open";
 import { workloadArguments } from "./arguments";
 import type { RunFolders } from "./declared-artifacts";
 import { paramVariables } from "./environment";
+import { LastError } from "./last-error";
 import type { Stream } from "./output";
 import { OutputRecorder } from "./output";
 
@@ -54,8 +56,7 @@ function factsOf(
 export class Execution {
   readonly writer: RunWriter;
   readonly output: OutputRecorder;
-  /** The last line on stderr. */
-  lastWords: string | undefined;
+  private readonly lastError = new LastError();
   private readonly folders: RunFolders;
   private readonly paramsFile: string;
   private job: Job | undefined;
@@ -72,7 +73,7 @@ export class Execution {
     this.writer = new RunWriter(home, factsOf(context, run, options), {
       secrets,
       onEvent: (event) => {
-        if (event.type === "stderr" && event.line.trim() !== "") this.lastWords = event.line.slice(0, 200);
+        if (event.type === "stderr" || event.type === "stdout") this.lastError.add(event);
         observer.event?.(run, event);
       },
       onMetric: options.onMetric,
@@ -86,7 +87,8 @@ export class Execution {
     this.output = new OutputRecorder(log, {
       folders: this.folders,
       eventsIn:
-        batch.workload.capture && ((line) => this.captures.flatMap((capture) => capture.eventsIn?.(line) ?? [])),
+        batch.workload.capture &&
+        ((line, redrawn) => this.captures.flatMap((capture) => capture.eventsIn?.(line, redrawn) ?? [])),
       onUnknown: (text) => observer.unknownEvent?.(run, text),
     });
   }
@@ -103,9 +105,9 @@ export class Execution {
       ending.reason = `could not start: ${toTrialbookError(error).message}`;
     }
     const outcome = this.job && (await this.attend(this.job));
+    if (outcome) this.writer.guarded(() => this.output.drain());
     for (const capture of this.captures.filter(({ close }) => close)) await capture.close?.();
     if (outcome) {
-      this.writer.guarded(() => this.output.drain());
       if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint);
       ending = this.endingOf(outcome);
     }
@@ -213,8 +215,11 @@ export class Execution {
     const timeout = this.context.batch.workload.timeout_s ?? 0;
     if (endedBy === "timeout") return ended("failed", `timeout after ${formatDuration(timeout)}`);
     if (this.stopReason || endedBy) return ended("interrupted", this.stopReason?.() ?? "stopped");
-    if (signal) return ended("interrupted", `ended by ${signal}`);
-    return exitCode === 0 ? ended("completed", null) : ended("failed", `exit code ${exitCode}`);
+    if (exitCode === 0) return ended("completed", null);
+    return {
+      ...ended(signal ? "interrupted" : "failed", reasonOfExit(exitCode, signal)),
+      last_error: this.lastError.find(),
+    };
   }
 
   /** A checkpoint outlives only a run that did not complete. */

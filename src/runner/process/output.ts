@@ -5,16 +5,18 @@ import { asKnown, type KnownEvent, shapeFlaw } from "../../runs/events/vocabular
 import { ownWarning } from "../../runs/events/warnings";
 import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from "../../system/formats/json";
 import { OutputLines } from "../../system/processes/output-lines";
+import { plural } from "../../text/format";
 import type { RunFolders } from "./declared-artifacts";
 import { DeclaredArtifacts } from "./declared-artifacts";
 import { recordPlainMetrics } from "./plain-metrics";
+import { countEventTraces, type SharedLine, showsInterleaving, splitSharedLine } from "./shared-lines";
 
 export type Stream = "stdout" | "stderr";
 
 export interface OutputOptions {
   folders: RunFolders;
   /** The events that captures find in a line of plain output. */
-  eventsIn?: (line: string) => KnownEvent[];
+  eventsIn?: (line: string, redrawn: boolean) => KnownEvent[];
   /** A JSON object of the workload's that is not in the vocabulary. */
   onUnknown?: (text: string) => void;
 }
@@ -24,11 +26,15 @@ const LONGEST_DRAWING = 2000;
 export class OutputRecorder {
   private readonly artifacts: DeclaredArtifacts;
   private readonly lines: Record<Stream, OutputLines> = {
-    stdout: new OutputLines((line, redrawn) => this.stdoutLine(line, redrawn)),
-    stderr: new OutputLines((line) => this.textLine("stderr", line)),
+    stdout: new OutputLines(this.stdoutLine.bind(this), this.overdrawn.bind(this, "stdout")),
+    stderr: new OutputLines(this.stderrLine.bind(this), this.overdrawn.bind(this, "stderr")),
   };
   private readonly drawn = { stdout: { line: "", count: 0, nextAt: 0 }, stderr: { line: "", count: 0, nextAt: 0 } };
   private readonly warnings: string[] = [];
+  private readonly lost = { inText: 0, onStderr: 0 };
+  private interleaved = false;
+  /** The block of stdout that is being recorded, until it has been searched for signs of interleaving. */
+  private unexamined = "";
 
   constructor(
     private readonly log: EventLog,
@@ -69,21 +75,29 @@ export class OutputRecorder {
     this.lines.stdout.end();
     this.lines.stderr.end();
     this.artifacts.finish();
-
+    const { inText, onStderr } = this.lost;
+    const fix = "print each as strict JSON, on a line of its own and in one write";
+    if (inText > 0) this.warnings.push(`${plural(inText, "event")} torn or inside other text did not count: ${fix}`);
+    if (onStderr > 0) this.warnings.push(`${plural(onStderr, "event")} on stderr did not count: print them on stdout`);
     this.addWarnings();
     this.log.writer.flush();
   }
 
-  private textLine(stream: Stream, line: string): void {
+  private textLine(stream: Stream, line: string, redrawn: boolean): void {
     const masked = this.log.secrets.mask(line);
     this.log.add({ type: stream, line: masked });
-    for (const event of this.options.eventsIn?.(masked) ?? []) this.log.add(event);
+    this.capture(masked, redrawn);
     if (this.drawn[stream].count > 0) this.drawn[stream] = { line: "", count: 0, nextAt: 0 };
+  }
+
+  private capture(masked: string, redrawn: boolean): void {
+    for (const event of this.options.eventsIn?.(masked, redrawn) ?? []) this.log.add(event);
   }
 
   private stdoutBytes(bytes: Buffer): void {
     const lines = this.lines.stdout;
     const text = bytes.toString("latin1");
+    this.unexamined = text;
     const mayHurry = !this.log.reportsMetrics && !this.log.secrets.foundIn(text);
     for (let at = 0; at < bytes.length; ) {
       if (mayHurry && lines.atLineStart) at = recordPlainMetrics(bytes, text, at, this.log.writer, this.log.tally);
@@ -95,26 +109,42 @@ export class OutputRecorder {
 
   private stdoutLine(line: string, redrawn: boolean): void {
     const parsed = line.trimStart().startsWith("{") ? this.parse(line) : undefined;
-    if (parsed) this.objectLine(parsed);
-    else if (!this.sharedLine(line, redrawn)) this.textLine("stdout", line);
+    if (parsed) {
+      this.objectLine(parsed);
+      return;
+    }
+    const { events, text } = this.separate(line, redrawn);
+    if (text !== "" || events.length === 0) this.textLine("stdout", text, redrawn);
+    for (const event of events) this.objectLine(event);
   }
 
-  /**
-   * Records events that did not get a line to themselves, and tells whether there were any. Unbuffered Python writes a
-   * newline apart from its text, so two processes' events can run together; and a progress bar leaves its line open.
-   */
-  private sharedLine(line: string, redrawn: boolean): boolean {
-    const start = redrawn && !line.startsWith('{"') ? line.indexOf('{"type"') : 0;
-    if (start < 0 || !line.startsWith('{"', start)) return false;
-    const events: ExactJson[] = [];
-    for (const piece of line.slice(start).split(/(?<=\})(?=\{")/)) {
-      const parsed = this.parse(piece);
-      if (!parsed || !asKnown(parsed.value as JsonObject)) return false;
-      events.push(parsed);
-    }
-    if (start > 0) this.textLine("stdout", line.slice(0, start));
-    for (const parsed of events) this.objectLine(parsed);
-    return true;
+  private stderrLine(line: string, redrawn: boolean): void {
+    this.textLine("stderr", line, redrawn);
+    if (line.startsWith("{")) this.lost.onStderr += countEventTraces(line);
+  }
+
+  /** A drawing that the next one replaces is not recorded, but the numbers and events in it are. */
+  private overdrawn(stream: Stream, drawing: string): void {
+    const { events, text } = stream === "stdout" ? this.separate(drawing, true) : { events: [], text: drawing };
+    if (this.options.eventsIn) this.capture(this.log.secrets.mask(text), true);
+    for (const event of events) this.objectLine(event);
+  }
+
+  /** An event with text around it counts after a progress bar, or once writers are seen to run into each other. */
+  private separate(line: string, redrawn: boolean): SharedLine {
+    const whole = { events: [], text: line };
+    if (!line.includes("{") || !line.includes("type")) return whole;
+    const shared = splitSharedLine(line, (text) => this.parse(text));
+    const counts = shared && (shared.text === "" || redrawn || this.isInterleaved(line));
+    const { events, text } = counts ? shared : whole;
+    this.lost.inText += countEventTraces(text);
+    return { events, text };
+  }
+
+  private isInterleaved(line: string): boolean {
+    this.interleaved ||= showsInterleaving(line) || showsInterleaving(this.unexamined);
+    this.unexamined = "";
+    return this.interleaved;
   }
 
   private objectLine(parsed: ExactJson): void {

@@ -1,7 +1,8 @@
 // Running totals over a run's events. The runner keeps one as it records, and readers rebuild one from the stream.
 
 import { isNonFinite, isObject, type Json } from "../../system/formats/json";
-import { clip } from "../../text/format";
+import { clip, plural } from "../../text/format";
+import { tokensOf } from "./llm";
 import { type ArtifactEvent, isInstanceKind, type KnownEvent, type LlmCallEvent, type MetricValue } from "./vocabulary";
 import { Warnings } from "./warnings";
 
@@ -51,8 +52,10 @@ export class Tally {
   /** By path; a later declaration replaces an earlier one. */
   readonly artifacts = new Map<string, ArtifactEvent>();
   readonly warnings = new Warnings();
-  /** Set once a metric was left out for MAX_METRIC_NAMES. */
-  overflowed = false;
+  /** Set once a name was left out for MAX_METRIC_NAMES. */
+  private overflowed = false;
+  private lostScores = 0;
+  private uncountedCalls = 0;
   private readonly logged = { param: new Map<string, MetricValue>(), tag: new Map<string, MetricValue>() };
   private readonly seen = new Map<string, Extremes>();
   private readonly scores = new Map<string, { sum: number; count: number }>();
@@ -66,6 +69,7 @@ export class Tally {
       case "tag": {
         const values = this.logged[event.type];
         if (values.size < MAX_METRIC_NAMES || values.has(event.name)) values.set(event.name, event.value);
+        else this.overflowed = true;
         break;
       }
       case "status":
@@ -106,6 +110,17 @@ export class Tally {
     };
   }
 
+  /** What these totals leave out, as warnings. */
+  omissions(): string[] {
+    const { overflowed, lostScores, uncountedCalls } = this;
+    return [
+      overflowed && `only the first ${MAX_METRIC_NAMES} metric names are summed up; the rest are in the events`,
+      lostScores > 0 && `the means of instances leave out ${plural(lostScores, "score")} of NaN or infinity`,
+      uncountedCalls > 0 &&
+        `the totals leave out ${plural(uncountedCalls, "LLM call")} whose usage has no input_tokens or output_tokens`,
+    ].filter((omission) => omission !== false);
+  }
+
   addMetric(name: string, value: MetricValue): void {
     let stats = this.seen.get(name);
     if (!stats) {
@@ -132,6 +147,7 @@ export class Tally {
 
   /** A score that is not finite is a lost instance, and is not counted. */
   private addScore(name: string, score: number | undefined): void {
+    if (score !== undefined && !Number.isFinite(score)) this.lostScores++;
     if (score === undefined || !Number.isFinite(score)) return;
     const total = this.scores.get(name) ?? { sum: 0, count: 0 };
     if (total.count === 0 && this.scores.size >= MAX_METRIC_NAMES) return;
@@ -140,10 +156,10 @@ export class Tally {
 
   private addCall({ usage, cost_usd }: LlmCallEvent): void {
     this.usage.llm_calls++;
-    for (const key of ["input_tokens", "output_tokens"] as const) {
-      const tokens = usage?.[key];
-      if (typeof tokens === "number" && Number.isFinite(tokens)) this.usage[key] += tokens;
-    }
+    const [input, output] = [tokensOf(usage, "input"), tokensOf(usage, "output")];
+    if ((input ?? output) === undefined && Object.values(usage ?? {}).some(Boolean)) this.uncountedCalls++;
+    this.usage.input_tokens += input ?? 0;
+    this.usage.output_tokens += output ?? 0;
     if (cost_usd != null) this.costUsd = (this.costUsd ?? 0) + cost_usd;
   }
 }

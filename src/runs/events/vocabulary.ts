@@ -37,7 +37,7 @@ export type LlmCallEvent = {
   usage?: JsonObject;
   latency_ms?: number;
   cost_usd?: number;
-  error?: JsonObject;
+  error?: Json;
   agent?: string;
   meta?: JsonObject;
 };
@@ -109,7 +109,7 @@ export const vocabulary: ReadonlyMap<string, readonly EventField[]> = new Map(
         usage: "an object",
         latency_ms: "a finite number",
         cost_usd: "a finite number",
-        error: "an object",
+        error: "anything",
         agent: "text",
         meta: "an object",
       },

@@ -52,7 +52,10 @@ export interface RunRecord extends LoggedValues {
   exit_code?: number | null;
   /** Why the run did not complete. */
   reason?: string | null;
-  resources?: { cpu_s: number; max_rss_bytes: number } | null;
+  /** Of a workload that failed by itself: the line of its output that most likely says why. */
+  last_error?: string;
+  /** `max_rss_bytes` is null where the job's own peak cannot be told from the runner's. */
+  resources?: { cpu_s: number; max_rss_bytes: number | null } | null;
   cost_usd?: number | null;
   metrics?: Record<string, MetricStats>;
   /** Absent if it had none. */
@@ -97,6 +100,7 @@ const shapes: Record<string, (value: Json) => boolean> = {
   project: isText,
   batch: isText,
   reason: isText,
+  last_error: isText,
   finished_at: isText,
   duration_s: isNumber,
   cost_usd: isNumber,

@@ -9,7 +9,7 @@ import { acknowledge, pendingCommands } from "../../system/ownership/queue";
 import { noteChanges } from "../changes";
 import type { LogOptions } from "../events/log";
 import { EventLog } from "../events/log";
-import { lastValues, MAX_METRIC_NAMES } from "../events/tally";
+import { lastValues } from "../events/tally";
 import { ownWarning } from "../events/warnings";
 import type { Home, RunRef } from "../home";
 import type { Phase, RunRecord } from "./record";
@@ -18,7 +18,7 @@ import { touchHeartbeat, writeRunRecord } from "./record";
 /** What is known of a run before it starts. With `started_at`, it is one that happened then. */
 export type RunFacts = Omit<RunRecord, "phase" | "started_at" | "owner"> & { started_at?: string };
 
-export interface RunEnding extends Pick<RunRecord, "exit_code" | "resources"> {
+export interface RunEnding extends Pick<RunRecord, "exit_code" | "resources" | "last_error"> {
   phase: Phase;
   reason: string | null;
   /** In milliseconds, if it was not now. */
@@ -105,10 +105,9 @@ export class RunWriter {
     });
   }
 
-  finish({ phase, reason, exit_code = null, resources = null, time }: RunEnding): RunRecord {
+  finish({ phase, reason, exit_code = null, resources = null, last_error, time }: RunEnding): RunRecord {
     const { tally } = this.log;
-    if (tally.overflowed)
-      this.warn(`only the first ${MAX_METRIC_NAMES} metric names are summed up; the rest are in the events`, time);
+    for (const omission of tally.omissions()) this.warn(omission, time);
     const metrics = tally.metrics();
     const results = Object.entries(lastValues(metrics)).filter(([name]) =>
       Object.hasOwn(this.record.results ?? {}, name),
@@ -135,6 +134,7 @@ export class RunWriter {
       finished_at: new Date(time ?? Date.now()).toISOString(),
       realized_params: this.record.params,
       resources,
+      ...(last_error && { last_error }),
       cost_usd: tally.costUsd,
       metrics,
       ...(warnings.length > 0 && { warnings }),

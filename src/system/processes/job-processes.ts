@@ -24,6 +24,20 @@ export function procFile(path: string): string {
   }
 }
 
+/** True from its exit on, whether or not we have heard of that yet. */
+export function hasEnded(pid: number): boolean {
+  return processStatus(pid)?.zombie ?? !processExists(pid);
+}
+
+/** The kernel's count of resident pages lags by up to about this much. */
+const RSS_SLACK_BYTES = 4 << 20;
+
+/** The most memory that a child started now could owe to us. 0 where there is no /proc. */
+export function ownPeakBytes(): number {
+  const kibibytes = /^VmHWM:\s*(\d+)/m.exec(procFile("self/status"))?.[1];
+  return kibibytes ? Number(kibibytes) * 1024 + RSS_SLACK_BYTES : 0;
+}
+
 function handles(pid: number, signal: NodeJS.Signals): boolean {
   const caught = BigInt(`0x${/^SigCgt:\s*(\w+)/m.exec(procFile(`${pid}/status`))?.[1] ?? 0}`);
   return (caught >> BigInt(constants.signals[signal] - 1)) % 2n === 1n;

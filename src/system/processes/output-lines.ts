@@ -18,8 +18,11 @@ export class OutputLines {
   /** Whether the bytes so far end with a whole line. */
   atLineStart = true;
 
-  /** `redrawn`: the line came after a `\r`, as a progress bar does. */
-  constructor(private readonly onLine: (line: string, redrawn: boolean) => void) {}
+  /** `redrawn`: the line came after a `\r`, as a progress bar does. `onOverdrawn` gets the drawings that are not kept. */
+  constructor(
+    private readonly onLine: (line: string, redrawn: boolean) => void,
+    private readonly onOverdrawn?: (drawing: string) => void,
+  ) {}
 
   push(bytes: Uint8Array): void {
     const text = this.decoder.decode(bytes, { stream: true });
@@ -36,7 +39,7 @@ export class OutputLines {
     }
     this.unfinished += text.slice(start);
     if (hasReturn && text.includes("\r", start)) {
-      this.unfinished = lastDrawing(this.unfinished) + (text.endsWith("\r") ? "\r" : "");
+      this.unfinished = this.overdraw(this.unfinished) + (text.endsWith("\r") ? "\r" : "");
       this.redrawn = true;
     }
     if (this.unfinished.length > MAX_LINE_LENGTH) this.finishLine();
@@ -53,8 +56,15 @@ export class OutputLines {
     if (this.unfinished !== "") this.finishLine();
   }
 
+  /** Reports each drawing but the last, and returns that. */
+  private overdraw(text: string): string {
+    if (this.onOverdrawn)
+      for (const drawing of text.split("\r").filter(Boolean).slice(0, -1)) this.onOverdrawn(drawing);
+    return lastDrawing(text);
+  }
+
   private deliver(text: string): void {
-    this.onLine(lastDrawing(text), this.redrawn || /\r[^\r]/.test(text));
+    this.onLine(this.overdraw(text), this.redrawn || /\r[^\r]/.test(text));
   }
 
   private finishLine(): void {

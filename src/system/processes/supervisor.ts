@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Env } from "../places";
 import { after, settlesWithin, waitUntil } from "../wait";
 import { FifoPool, OutputPipe, type OutputSink } from "./fifo";
-import { JOB_MARK, JobProcesses } from "./job-processes";
+import { hasEnded, JOB_MARK, JobProcesses, ownPeakBytes } from "./job-processes";
 import { REGISTER_AND_EXEC, Watchdog } from "./watchdog";
 
 export interface JobSpec {
@@ -29,7 +29,8 @@ export interface JobOutcome {
   /** Set if we ended it. */
   endedBy: "stop" | "timeout" | null;
   cpuSeconds: number;
-  maxRssBytes: number;
+  /** Null if it was no more than ours: a child's peak starts from that of its parent. */
+  maxRssBytes: number | null;
 }
 
 /** How long output may trail the exit (a `tee` that is still flushing) before what is left is ended. */
@@ -109,7 +110,10 @@ export class Job {
     output: Promise<unknown>,
   ): Promise<JobOutcome> {
     const { timeoutMs } = this.spec;
-    const cancelTimeout = timeoutMs === undefined ? undefined : after(timeoutMs, () => this.end("timeout"));
+    const inheritedBytes = ownPeakBytes();
+    // If we were paused, the timer comes before the news that the job has ended.
+    const timeOut = (): void => void (hasEnded(child.pid) || this.end("timeout"));
+    const cancelTimeout = timeoutMs === undefined ? undefined : after(timeoutMs, timeOut);
     const delivered = output.catch(() => this.kill());
     const exitCode = await child.exited;
     this.exited = true;
@@ -131,7 +135,7 @@ export class Job {
       signal: child.signalCode === null ? null : String(child.signalCode),
       endedBy: this.endedBy,
       cpuSeconds: Number(usage?.cpuTime.total ?? 0) / 1e6,
-      maxRssBytes: usage?.maxRSS ?? 0,
+      maxRssBytes: usage && usage.maxRSS > inheritedBytes ? usage.maxRSS : null,
     };
   }
 

@@ -1,0 +1,62 @@
+// Finds events that did not get a line to themselves. Unbuffered Python writes each piece of a `print` by itself, so
+// parallel processes write into each other's lines; and a progress bar leaves its line open.
+
+import { asKnown } from "../../runs/events/vocabulary";
+import type { ExactJson, JsonObject } from "../../system/formats/json";
+
+/** JSON that touches a word, which no sentence that quotes it does. */
+const GLUED = /[^\s"'`([{}=:,>\\]\{"\w+":|^\{"\w+":[^{}\n]*\}[\w[]/m;
+
+/** The types whose loss changes a run's figures, in JSON or as Python prints a dict. */
+const EVENT_TYPE = /["']type["']: ?["'](?:metric|param|artifact|llm\.call|agent\.event)["']/g;
+
+/** Each start that leads to no event costs a pass over the rest of the line. */
+const MOST_FALSE_STARTS = 20;
+
+export function showsInterleaving(output: string): boolean {
+  return GLUED.test(output);
+}
+
+/** How many events `text` seems to hold, whole or not. */
+export function countEventTraces(text: string): number {
+  return text.match(EVENT_TYPE)?.length ?? 0;
+}
+
+/** Just past the brace that closes the one at `start`; 0 if none does. */
+function endOfObject(line: string, start: number): number {
+  let [depth, inString] = [0, false];
+  for (let at = start; at < line.length; at++) {
+    const character = line[at];
+    if (character === "\\") at++;
+    else if (character === '"') inString = !inString;
+    else if (!inString && character === "{") depth++;
+    else if (!inString && character === "}" && --depth === 0) return at + 1;
+  }
+  return 0;
+}
+
+export interface SharedLine {
+  events: ExactJson[];
+  /** The line without them. */
+  text: string;
+}
+
+/** Undefined if the line holds no well-formed event, or ends inside an object, of which such an event may be a part. */
+export function splitSharedLine(line: string, parse: (text: string) => ExactJson | undefined): SharedLine | undefined {
+  const events: ExactJson[] = [];
+  let [text, taken, falseStarts] = ["", 0, 0];
+  for (let start = line.indexOf('{"'); start >= 0 && falseStarts < MOST_FALSE_STARTS; ) {
+    const end = endOfObject(line, start);
+    if (end === 0) return undefined;
+    const parsed = parse(line.slice(start, end));
+    if (parsed && asKnown(parsed.value as JsonObject)) {
+      events.push(parsed);
+      text += line.slice(taken, start);
+      taken = end;
+    } else {
+      falseStarts++;
+    }
+    start = line.indexOf('{"', end);
+  }
+  return events.length > 0 ? { events, text: text + line.slice(taken) } : undefined;
+}
