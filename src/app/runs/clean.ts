@@ -5,7 +5,7 @@ import type { CleanReport } from "../../runs/upkeep/clean";
 import { CLUTTER, clean } from "../../runs/upkeep/clean";
 import { flag, timeSpan } from "../input";
 import { operation } from "../operation";
-import { boolean, damage, number, shaped } from "../reply";
+import { boolean, damage, number, shaped, string } from "../reply";
 
 export const cleanHome = operation({
   summary: "Measure or free the space of workspaces, checkpoints and unused sources",
@@ -17,6 +17,7 @@ export const cleanHome = operation({
   reply: shaped<CleanReport>(() => ({
     freed: boolean,
     kinds: z.array(z.object({ kind: z.enum(CLUTTER), folders: number, bytes: number })),
+    only_copies: z.object({ count: number, largest: z.array(z.object({ path: string, bytes: number })) }),
     problems: damage,
   })),
   run: ({ home }, { kinds, older_than, yes }) =>

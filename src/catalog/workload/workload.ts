@@ -22,6 +22,8 @@ export interface Workload {
   inputs: string[];
   links: Record<string, string>;
   ignore: string[];
+  /** Globs, from the working folder. */
+  artifacts?: string[];
   env: string[];
   secrets: string[];
   timeout_s?: number;
@@ -83,6 +85,7 @@ const workloadSchema = z.strictObject({
   inputs: z.array(projectPath).nullish(),
   links: z.record(z.string(), z.union([z.string(), z.number()], "expected a label, such as v3")).nullish(),
   ignore: z.array(z.string()).nullish(),
+  artifacts: z.array(projectPath).nullish(),
   env: z.array(variablePattern).nullish(),
   secrets: z.array(variableName).nullish(),
   timeout: duration.refine((seconds) => seconds > 0, "must be above zero").nullish(),
@@ -122,6 +125,7 @@ export function readWorkload(experimentDir: string): Workload | undefined {
     inputs: given.inputs ?? [],
     links: Object.fromEntries(links),
     ignore: given.ignore ?? [],
+    artifacts: given.artifacts ?? undefined,
     env: given.env ?? [],
     secrets: given.secrets ?? [],
     timeout_s: given.timeout ?? undefined,

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
-import { basename, join, relative, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
+import { placementOf, realPath } from "../../runner/process/run-folders";
 import { type EventField, shapeFlaw, vocabulary } from "../../runs/events/vocabulary";
-import { placeArtifact } from "../../runs/run/artifacts";
+import { filesOfFolder, placeArtifact } from "../../runs/run/artifacts";
 import { suggest, TrialbookError } from "../../system/errors";
-import { isInside } from "../../system/files";
 import { type Json, type JsonObject, parseJson, stringifyJson } from "../../system/formats/json";
 import { withExamples } from "../command";
 import { stdout } from "../output";
@@ -58,19 +58,23 @@ function readFields(type: string, words: string[]): JsonObject {
   return Object.fromEntries([...entries, ...named].map(([name, word]) => [name, fieldValue(field(name), word)]));
 }
 
-/** Copies the file into the run, and returns the fields that describe the copy. */
+/** Copies the file or folder into the run, and returns the fields that describe the copy. */
 function copyArtifact(path: string): JsonObject {
   const runDir = process.env.ADB_RUN_DIR;
   if (!runDir) throw new TrialbookError("usage", "ADB_RUN_DIR is not set", "Call emit artifact from inside a run.");
-  const file = resolve(path);
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new TrialbookError("not_found", `${file} is not a file`, "Write it first, then emit it.");
+  const origin = resolve(path);
+  const stats = statSync(origin, { throwIfNoEntry: false });
+  if (!stats?.isFile() && !stats?.isDirectory())
+    throw new TrialbookError("not_found", `${origin} is not a file`, "Write it first, then emit it.");
   const artifacts = join(runDir, "artifacts");
-  const base = [artifacts, resolve("artifacts"), process.cwd()].find((folder) => isInside(folder, file));
-  const target = join(artifacts, base ? relative(base, file) : basename(file));
-  if (target !== file) placeArtifact(file, target, false);
+  const folders = { runDir, cwd: process.cwd(), checkpointDir: artifacts, frozen: false };
+  const target = join(runDir, placementOf(folders, path)?.path ?? join("artifacts", basename(origin)));
+  for (const name of stats.isFile() ? [""] : filesOfFolder(origin)) {
+    const [from, to] = [join(origin, name), join(target, name)];
+    if (realPath(from) !== realPath(to)) placeArtifact(from, to, false);
+  }
   // Absolute, so that the runner cannot take it for a file of the same name in the working folder.
-  return { path: target, bytes: stats.size };
+  return { path: target, ...(stats.isFile() && { bytes: stats.size }) };
 }
 
 export function define(command: Command): void {

@@ -8,7 +8,7 @@ import { plural } from "../../text/format";
 import { CommandCaller } from "../caller";
 import { withExamples, withPlaces } from "../command";
 import { addFlags } from "../flags";
-import { printJson, stderr, stdout, table } from "../output";
+import { printable, printJson, stderr, stdout, table } from "../output";
 import { confirm, printDamage } from "../prompts";
 
 interface Flags extends Partial<Record<Clutter, boolean>> {
@@ -23,6 +23,19 @@ const losses: Record<Clutter, string> = {
 };
 
 const sizeOf = ({ kinds }: CleanReport): string => prettyBytes(kinds.reduce((sum, { bytes }) => sum + bytes, 0));
+
+function printOnlyCopies({ freed, only_copies: { count, largest } }: CleanReport): void {
+  if (count === 0) return;
+  const which = count > largest.length ? ", of which the largest" : "";
+  stdout.line(`\nThis ${freed ? "destroyed" : "would destroy"} the only copy of ${plural(count, "file")}${which}:`);
+  stdout.write(
+    table(
+      largest.map(({ path, bytes }) => [prettyBytes(bytes), printable(path)]),
+      "  ",
+    ),
+  );
+  if (!freed) stdout.line("To keep such files of later runs, list them under artifacts in workload.yaml.");
+}
 
 export function define(command: Command): void {
   withExamples(withPlaces(command), "trialbook clean", "trialbook clean --workspaces --older-than 30d --yes");
@@ -48,6 +61,7 @@ export function define(command: Command): void {
             ]),
           ),
         );
+        printOnlyCopies(report);
         const isOpen = !report.freed && kinds.some(({ folders }) => folders > 0);
         // Looked at again after the answer, since work may have started meanwhile.
         if (isOpen && !flags.dryRun && isatty(0) && (await confirm(`Free ${sizeOf(report)}?`))) {

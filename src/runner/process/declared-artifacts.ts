@@ -1,86 +1,152 @@
-// Brings the files that a workload declares into the run's artifacts/ folder.
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+// Brings the files and folders that a workload declares into the run's artifacts/ folder.
+import { existsSync, type Stats, statSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import type { ArtifactEvent } from "../../runs/events/vocabulary";
-import { artifactFile, fileWithin, placeArtifact } from "../../runs/run/artifacts";
+import { artifactFile, filesOfFolder, fileWithin, isFolder, placeArtifact } from "../../runs/run/artifacts";
 import { errno, messageOf } from "../../system/errors";
 import { isInside } from "../../system/files";
+import { type Placement, placementOf, type RunFolders, realPath } from "./run-folders";
 
-export interface RunFolders {
-  runDir: string;
-  cwd: string;
-  checkpointDir: string;
-  /** Whether `cwd` is this run's workspace. In any other folder, a later run would write through a hard link. */
-  frozen: boolean;
+interface Stored {
+  origin: string;
+  stamp: string;
+  /** Whether a later change to the origin is this run's doing. In a shared folder it may be another run's. */
+  follows: boolean;
 }
 
-interface Placement {
-  /** From the run's folder. */
-  path: string;
-  /** The workload's own file, unless it wrote straight into artifacts/. */
-  origin?: string;
-}
+const stampOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
 
 export class DeclaredArtifacts {
-  /** Declared before the file was there. */
-  private readonly awaited = new Map<string, string>();
+  /** Set if a declared file exists and could not be stored. */
+  incomplete = false;
+  private readonly declared = new Map<string, Placement & { event: ArtifactEvent }>();
+  /** By path from the run's folder. */
+  private readonly stored = new Map<string, Stored>();
+  private readonly startedAt = Date.now();
 
   constructor(
     private readonly folders: RunFolders,
     private readonly warn: (message: string) => void,
   ) {}
 
-  /** The event as it is to be recorded, with a path from the run's folder. Undefined, with a warning, if refused. */
-  declare(event: ArtifactEvent): ArtifactEvent | undefined {
+  /** The events to record, one a file, with paths from the run's folder. Undefined, with a warning, if refused. */
+  declare(event: ArtifactEvent): ArtifactEvent[] | undefined {
     const placement = this.locate(event.path);
     if (!placement) {
       this.warn(`artifact ${event.path} has no effect: it is outside the run; "$TRIALBOOK" emit artifact copies it in`);
       return undefined;
     }
-    const { path, origin } = placement;
-    this.awaited.delete(path);
-    if (origin && !this.place(origin, path)) this.awaited.set(path, origin);
-    const file = artifactFile(this.folders.runDir, path);
-    return { ...event, path, ...(file && { bytes: statSync(file).size }) };
+    this.declared.set(placement.origin, { ...placement, event });
+    const events = this.filesOf(placement, event).flatMap((file) => this.store(file, file.event) ?? []);
+    // A file may be declared before it is written.
+    return events.length > 0 || isFolder(placement.origin) ? events : [{ ...event, path: placement.path }];
   }
 
-  /** Looks once more for the files that were declared before they were written. */
-  finish(): void {
-    const { runDir, cwd } = this.folders;
-    for (const [path, origin] of this.awaited) {
-      if (this.place(origin, path) || artifactFile(runDir, path)) continue;
-      const cause = existsSync(`${origin}/.`)
-        ? "it is a folder; declare each of its files"
-        : "the run's folder has no such file";
-      this.warn(`artifact ${relative(cwd, origin)} was declared, but ${cause}`);
+  /** Stores what was written or changed after it was declared, and what `globs` match. Returns the events for those. */
+  finish(globs: readonly string[] = []): ArtifactEvent[] {
+    for (const glob of globs) this.declareMatches(glob);
+    this.incomplete = false;
+    return [...this.declared.values()].flatMap(({ event, ...placement }) => {
+      const files = this.filesOf(placement, event);
+      if (isFolder(placement.origin) && files.length === 0 && !this.incomplete)
+        this.warnOf(placement, "it is a folder with no files");
+      return files.flatMap((file) => {
+        const known = this.stored.get(this.pathFor(file));
+        if (known && (!known.follows || !existsSync(file.origin) || known.stamp === stampOf(statSync(file.origin))))
+          return [];
+        const stored = this.store(file, file.event);
+        if (stored || artifactFile(this.folders.runDir, file.path)) return stored ?? [];
+        if (!existsSync(file.origin)) this.warnOf(file, "the run's folder has no such file");
+        else if (!this.ownFile(file.origin))
+          this.warnOf(file, 'it links to a file outside the run; "$TRIALBOOK" emit artifact copies that in');
+        return [];
+      });
+    });
+  }
+
+  private warnOf({ origin }: Placement, cause: string): void {
+    this.warn(`artifact ${relative(this.folders.cwd, origin)} was declared, but ${cause}`);
+  }
+
+  private declareMatches(glob: string): void {
+    const { cwd } = this.folders;
+    const matches = existsSync(cwd) ? [...new Bun.Glob(glob).scanSync({ cwd, onlyFiles: false })].sort() : [];
+    if (matches.length === 0) this.warn(`no file matches ${glob}, which workload.yaml lists under artifacts`);
+    for (const name of matches) {
+      const placement = placementOf(this.folders, name);
+      if (placement)
+        this.declared.getOrInsert(placement.origin, { ...placement, event: { type: "artifact", name, path: name } });
     }
   }
 
+  /** A path may also be from the run's folder, as ADB has it: `workspace/plot.png`, `artifacts/plot.png`. */
   private locate(declared: string): Placement | undefined {
-    const { runDir, cwd, checkpointDir, frozen } = this.folders;
+    const { runDir, cwd, frozen } = this.folders;
     const fromRun = resolve(runDir, declared);
-    const inWorkspace = frozen && isInside(cwd, fromRun) && fileWithin(realpathSync(cwd), fromRun);
-    const origin = inWorkspace ? fromRun : resolve(cwd, declared);
-    if (isInside(checkpointDir, origin)) {
-      return { path: join("artifacts", "checkpoint", relative(checkpointDir, origin)), origin };
-    }
-    if (isInside(cwd, origin) && origin !== cwd) {
-      return { path: join("artifacts", relative(cwd, origin).replace(/^artifacts\//, "")), origin };
-    }
-    return isInside(join(runDir, "artifacts"), origin) ? { path: relative(runDir, origin) } : undefined;
+    const inWorkspace = frozen && isInside(cwd, fromRun) && existsSync(fromRun);
+    return placementOf(this.folders, inWorkspace ? fromRun : declared);
   }
 
-  private place(origin: string, path: string): boolean {
-    const { runDir, cwd, checkpointDir, frozen } = this.folders;
-    const folder = isInside(checkpointDir, origin) ? checkpointDir : cwd;
-    const file = existsSync(folder) && fileWithin(realpathSync(folder), origin);
-    if (!file) return false;
+  private filesOf(placement: Placement, event: ArtifactEvent): (Placement & { event: ArtifactEvent })[] {
+    const { origin, path } = placement;
+    if (!isFolder(origin)) return [{ ...placement, event }];
     try {
-      placeArtifact(file, join(runDir, path), frozen && folder === cwd);
+      return filesOfFolder(origin).map((name) => ({
+        origin: join(origin, name),
+        path: join(path, name),
+        event: { type: "artifact", name: join(event.name, name), path },
+      }));
     } catch (error) {
-      if (errno(error) === "ENOSPC") throw error;
-      this.warn(`artifact ${path} could not be stored: ${messageOf(error)}`);
+      this.fail(path, error);
+      return [];
     }
-    return true;
+  }
+
+  /** Its real path. Folders are followed wherever they lead, but a link to a file must stay in the run, or beside it. */
+  private ownFile(origin: string): string | undefined {
+    const { cwd, checkpointDir } = this.folders;
+    return [dirname(origin), cwd, checkpointDir].map((folder) => fileWithin(realPath(folder), origin)).find(Boolean);
+  }
+
+  /** `a.txt` and `artifacts/a.txt` belong at one path, and neither may replace the other. */
+  private pathFor({ origin, path }: Placement): string {
+    const holder = this.stored.get(path)?.origin;
+    const isOwnPlace = [holder, origin].includes(join(this.folders.runDir, path));
+    if (!holder || holder === origin || isOwnPlace) return path;
+    return this.pathFor({ origin, path: join("artifacts", "other", relative("artifacts", path)) });
+  }
+
+  private store(placement: Placement, event: ArtifactEvent): ArtifactEvent | undefined {
+    const { runDir, cwd, checkpointDir, frozen } = this.folders;
+    const { origin } = placement;
+    const path = this.pathFor(placement);
+    const file = this.ownFile(origin);
+    if (!file) {
+      const direct = existsSync(origin) ? undefined : artifactFile(runDir, path);
+      return direct && !this.stored.has(path) ? this.note(event, path, direct, direct, true) : undefined;
+    }
+    const inWorkspace = frozen && isInside(realPath(cwd), file);
+    const isPlaced = origin === join(runDir, path) && artifactFile(runDir, path);
+    try {
+      if (!isPlaced) placeArtifact(file, join(runDir, path), inWorkspace);
+    } catch (error) {
+      this.fail(path, error);
+      return undefined;
+    }
+    const isPrivate = inWorkspace || [checkpointDir, runDir].some((folder) => isInside(realPath(folder), file));
+    return this.note(event, path, origin, file, isPrivate);
+  }
+
+  private note(event: ArtifactEvent, path: string, origin: string, file: string, isPrivate: boolean): ArtifactEvent {
+    const stats = statSync(file);
+    // One that is older than the run was declared before the run wrote it anew.
+    this.stored.set(path, { origin, stamp: stampOf(stats), follows: isPrivate || stats.mtimeMs < this.startedAt });
+    return { ...event, path, bytes: stats.size };
+  }
+
+  private fail(path: string, error: unknown): void {
+    this.incomplete = true;
+    if (errno(error) === "ENOSPC") throw error;
+    this.warn(`${path} could not be stored, and stays where it is: ${messageOf(error)}`);
   }
 }

@@ -1,6 +1,6 @@
 // Drives one run's process: starts it, feeds its output and captures to the run's writer, and says how it ended.
 
-import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { floatMarks } from "../../catalog/workload/number-types";
 import type { PlannedRun } from "../../runs/batch/record";
@@ -23,11 +23,11 @@ import type { BatchContext } from "../batch/context";
 import type { Capture, CapturedRun } from "../captures/capture";
 import { openCaptures } from "../captures/open";
 import { workloadArguments } from "./arguments";
-import type { RunFolders } from "./declared-artifacts";
 import { paramVariables } from "./environment";
 import { LastError } from "./last-error";
 import type { Stream } from "./output";
 import { OutputRecorder } from "./output";
+import { type RunFolders, retireCheckpoint } from "./run-folders";
 
 export const ON_REQUEST = (): string => "stopped on request";
 
@@ -86,6 +86,7 @@ export class Execution {
     this.paramsFile = join(supervisor.scratch, `${run.id}.json`);
     this.output = new OutputRecorder(log, {
       folders: this.folders,
+      artifacts: batch.workload.artifacts,
       eventsIn:
         batch.workload.capture &&
         ((line, redrawn) => this.captures.flatMap((capture) => capture.eventsIn?.(line, redrawn) ?? [])),
@@ -111,7 +112,7 @@ export class Execution {
       if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint);
       ending = this.endingOf(outcome);
     }
-    const record = this.writer.finish(ending);
+    const record = this.writer.finish({ ...ending, unstored_artifacts: this.output.artifacts.incomplete });
     this.tidy(record);
     observer.finished?.(record);
     return record;
@@ -222,14 +223,12 @@ export class Execution {
     };
   }
 
-  /** A checkpoint outlives only a run that did not complete. */
   private tidy({ phase }: RunRecord): void {
     try {
       rmSync(this.paramsFile, { force: true });
-      if (phase === "completed") rmSync(this.folders.checkpointDir, { recursive: true, force: true });
-      else rmdirSync(this.folders.checkpointDir);
-    } catch {
-      // Not empty: there is a checkpoint to keep.
+      retireCheckpoint(this.folders, phase === "completed");
+    } catch (error) {
+      this.context.observer.notice?.(`the checkpoint stays in its place: ${toTrialbookError(error).message}`);
     }
   }
 }

@@ -6,15 +6,17 @@ import { ownWarning } from "../../runs/events/warnings";
 import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from "../../system/formats/json";
 import { OutputLines } from "../../system/processes/output-lines";
 import { plural } from "../../text/format";
-import type { RunFolders } from "./declared-artifacts";
 import { DeclaredArtifacts } from "./declared-artifacts";
 import { recordPlainMetrics } from "./plain-metrics";
+import type { RunFolders } from "./run-folders";
 import { countEventTraces, type SharedLine, showsInterleaving, splitSharedLine } from "./shared-lines";
 
 export type Stream = "stdout" | "stderr";
 
 export interface OutputOptions {
   folders: RunFolders;
+  /** Globs of the files to store at the end. */
+  artifacts?: readonly string[];
   /** The events that captures find in a line of plain output. */
   eventsIn?: (line: string, redrawn: boolean) => KnownEvent[];
   /** A JSON object of the workload's that is not in the vocabulary. */
@@ -24,7 +26,7 @@ export interface OutputOptions {
 const LONGEST_DRAWING = 2000;
 
 export class OutputRecorder {
-  private readonly artifacts: DeclaredArtifacts;
+  readonly artifacts: DeclaredArtifacts;
   private readonly lines: Record<Stream, OutputLines> = {
     stdout: new OutputLines(this.stdoutLine.bind(this), this.overdrawn.bind(this, "stdout")),
     stderr: new OutputLines(this.stderrLine.bind(this), this.overdrawn.bind(this, "stderr")),
@@ -74,7 +76,7 @@ export class OutputRecorder {
   drain(): void {
     this.lines.stdout.end();
     this.lines.stderr.end();
-    this.artifacts.finish();
+    for (const event of this.artifacts.finish(this.options.artifacts)) this.log.add(this.log.secrets.maskJson(event));
     const { inText, onStderr } = this.lost;
     const fix = "print each as strict JSON, on a line of its own and in one write";
     if (inText > 0) this.warnings.push(`${plural(inText, "event")} torn or inside other text did not count: ${fix}`);
@@ -150,9 +152,11 @@ export class OutputRecorder {
   private objectLine(parsed: ExactJson): void {
     const event = parsed.value as JsonObject;
     const known = asKnown(event);
-    const declared = known?.type === "artifact" ? this.artifacts.declare(known) : known;
-    if (declared) {
-      this.log.add(declared, declared === event ? parsed.text : undefined);
+    const files = known?.type === "artifact" ? this.artifacts.declare(known) : undefined;
+    if (files) {
+      for (const file of files) this.log.add(this.log.secrets.maskJson(file));
+    } else if (known && known.type !== "artifact") {
+      this.log.add(known, parsed.text);
     } else {
       this.log.writer.add(parsed.text);
       if (!known) this.noteIneffective(event, parsed.text);

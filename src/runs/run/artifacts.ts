@@ -1,6 +1,17 @@
 // A run's artifacts/ folder: putting files in, and finding them again without ever leaving it.
-import { constants, copyFileSync, linkSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
+import { TrialbookError } from "../../system/errors";
 import { isInside, temporarySibling } from "../../system/files";
 
 /** The real path of `path` if it is a regular file that, links followed, lies inside the real folder `folder`. */
@@ -17,6 +28,23 @@ export function fileWithin(folder: string, path: string): string | undefined {
 /** `path` is as an artifact event gives it, from the run's folder. */
 export function artifactFile(runDir: string, path: string): string | undefined {
   return fileWithin(join(realpathSync(runDir), "artifacts"), join(runDir, path));
+}
+
+export const isFolder = (path: string): boolean => existsSync(`${path}/.`);
+
+const MAX_FOLDER_FILES = 10_000;
+
+/** The files under a folder that is declared whole, by their paths from it. Links to other folders are not followed. */
+export function filesOfFolder(folder: string): string[] {
+  const names: string[] = [];
+  for (const name of new Bun.Glob("**").scanSync({ cwd: folder, dot: true, onlyFiles: false })) {
+    if (isFolder(join(folder, name))) continue;
+    if (names.push(name) > MAX_FOLDER_FILES) {
+      const hint = "Pack them into one archive, and declare that.";
+      throw new TrialbookError("too_large", `${folder} has over the limit of 10,000 files`, hint);
+    }
+  }
+  return names.sort();
 }
 
 /** Replaces `target` by a hard link to `file` if `link` is set and the file system allows, or else by a copy. */

@@ -56,6 +56,8 @@ export interface RunRecord extends LoggedValues {
   last_error?: string;
   /** `max_rss_bytes` is null where the job's own peak cannot be told from the runner's. */
   resources?: { cpu_s: number; max_rss_bytes: number | null } | null;
+  /** Set if a declared file could not be stored. `clean` then spares the run's workspace and checkpoint. */
+  unstored_artifacts?: boolean;
   cost_usd?: number | null;
   metrics?: Record<string, MetricStats>;
   /** Absent if it had none. */

@@ -18,7 +18,7 @@ import { touchHeartbeat, writeRunRecord } from "./record";
 /** What is known of a run before it starts. With `started_at`, it is one that happened then. */
 export type RunFacts = Omit<RunRecord, "phase" | "started_at" | "owner"> & { started_at?: string };
 
-export interface RunEnding extends Pick<RunRecord, "exit_code" | "resources" | "last_error"> {
+export interface RunEnding extends Pick<RunRecord, "exit_code" | "resources" | "last_error" | "unstored_artifacts"> {
   phase: Phase;
   reason: string | null;
   /** In milliseconds, if it was not now. */
@@ -105,7 +105,7 @@ export class RunWriter {
     });
   }
 
-  finish({ phase, reason, exit_code = null, resources = null, last_error, time }: RunEnding): RunRecord {
+  finish({ phase, reason, exit_code = null, resources = null, time, ...more }: RunEnding): RunRecord {
     const { tally } = this.log;
     for (const omission of tally.omissions()) this.warn(omission, time);
     const metrics = tally.metrics();
@@ -134,7 +134,8 @@ export class RunWriter {
       finished_at: new Date(time ?? Date.now()).toISOString(),
       realized_params: this.record.params,
       resources,
-      ...(last_error && { last_error }),
+      ...(more.last_error && { last_error: more.last_error }),
+      ...(more.unstored_artifacts && { unstored_artifacts: true }),
       cost_usd: tally.costUsd,
       metrics,
       ...(warnings.length > 0 && { warnings }),

@@ -8,6 +8,7 @@ import { allRuns } from "../find";
 import { CONDITION_ID, type Home } from "../home";
 import { GONE_AFTER_MS } from "../run/state";
 import { sourceDir } from "../sources";
+import { addOnlyCopies, type OnlyCopies, onlyCopiesAmong, type SizedFile } from "./only-copies";
 import { mayBeRunning, recordIfSound } from "./remove";
 
 export const CLUTTER = ["sources", "checkpoints", "workspaces"] as const;
@@ -24,6 +25,8 @@ export interface CleanOptions {
 export interface CleanReport {
   freed: boolean;
   kinds: { kind: Clutter; folders: number; bytes: number }[];
+  /** What runs wrote in those workspaces and checkpoints, and is stored nowhere else. */
+  only_copies: OnlyCopies;
   problems: Damage[];
 }
 
@@ -55,7 +58,7 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
     const source = record?.source ?? unlessDamaged(() => readCondition(home, run.condition))?.source;
     if (source) needed.add(sourceDir(home, source));
     else everySourceKnown = false;
-    if (record && mayBeRunning(runDir, record))
+    if (record && (record.unstored_artifacts || mayBeRunning(runDir, record)))
       needed.add(checkpointDir(home, { id: record.batch ?? "" }, { ...run, seed: Number(record.seed) }));
     else if (record) workspaces.push(`${runDir}/workspace`);
   }
@@ -70,11 +73,12 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
 }
 
 /** Links are not followed. A file that is also linked elsewhere, as an artifact may be, would free nothing. */
-function usage(path: string): { bytes: number; modified: number } {
+function usage(path: string, files: SizedFile[]): { bytes: number; modified: number } {
   const stats = lstatSync(path);
   const total = { bytes: stats.isFile() && stats.nlink === 1 ? stats.size : 0, modified: stats.mtimeMs };
+  if (total.bytes > 0) files.push({ path, bytes: total.bytes });
   for (const name of stats.isDirectory() ? readdirSync(path) : []) {
-    const { bytes, modified } = usage(`${path}/${name}`);
+    const { bytes, modified } = usage(`${path}/${name}`, files);
     total.bytes += bytes;
     total.modified = Math.max(total.modified, modified);
   }
@@ -96,14 +100,17 @@ function free(kind: Clutter, folder: string, names: string[]): void {
 export function clean(home: Home, options: CleanOptions): CleanReport {
   const unused = unusedFolders(home);
   const problems: Damage[] = [];
+  let onlyCopies: OnlyCopies = { count: 0, largest: [] };
   const kinds = options.kinds.map((kind) => {
     const total = { kind, folders: 0, bytes: 0 };
     for (const folder of unused[kind]) {
       try {
         const names = ifPresent(() => lstatSync(folder))?.isDirectory() ? readdirSync(folder) : [];
         if (names.length === 0) continue;
-        const { bytes, modified } = usage(folder);
+        const files: SizedFile[] = [];
+        const { bytes, modified } = usage(folder, files);
         if (options.olderThanMs && Date.now() - modified < options.olderThanMs) continue;
+        if (kind !== "sources") onlyCopies = addOnlyCopies(onlyCopies, onlyCopiesAmong(home, folder, files));
         if (options.free) free(kind, folder, names);
         total.folders++;
         total.bytes += bytes;
@@ -113,5 +120,5 @@ export function clean(home: Home, options: CleanOptions): CleanReport {
     }
     return total;
   });
-  return { freed: options.free === true, kinds, problems };
+  return { freed: options.free === true, kinds, only_copies: onlyCopies, problems };
 }

@@ -1,0 +1,79 @@
+// The folders that a workload writes to, and which of them a path lies in, however it is spelled.
+import { cpSync, readdirSync, realpathSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { isFolder } from "../../runs/run/artifacts";
+import { errno } from "../../system/errors";
+import { isInside } from "../../system/files";
+
+export interface RunFolders {
+  runDir: string;
+  cwd: string;
+  checkpointDir: string;
+  /** Whether `cwd` is this run's workspace. In any other folder, a later run would write through a hard link. */
+  frozen: boolean;
+}
+
+/** With every link followed, as far as the path exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path));
+  }
+}
+
+function linkedFoldersIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+      entry.isSymbolicLink() && isFolder(join(folder, entry.name)) ? join(folder, entry.name) : [],
+    );
+  } catch {
+    return [];
+  }
+}
+
+export interface Placement {
+  /** The workload's own file or folder. */
+  origin: string;
+  /** Where it belongs, from the run's folder. */
+  path: string;
+}
+
+/** Undefined for a path outside the run. A script may name a folder by any link to it, or by where a link leads. */
+export function placementOf({ runDir, cwd, checkpointDir }: RunFolders, declared: string): Placement | undefined {
+  const origin = resolve(cwd, declared);
+  const real = join(realPath(dirname(origin)), basename(origin));
+  const wayFrom = (folder: string): string | undefined => {
+    if (isInside(folder, origin)) return relative(folder, origin) || ".";
+    return isInside(realPath(folder), real) ? relative(realPath(folder), real) || "." : undefined;
+  };
+  // The home may itself lie in the working folder, so its folders come first.
+  for (const [folder, under] of [
+    [join(runDir, "artifacts"), "artifacts"],
+    [checkpointDir, "artifacts/checkpoint"],
+  ] as const) {
+    const way = wayFrom(folder);
+    if (way) return { origin: join(folder, way), path: join(under, way) };
+  }
+  const link = wayFrom(cwd) ? cwd : linkedFoldersIn(cwd).find(wayFrom);
+  const way = link && relative(cwd, join(link, wayFrom(link) as string));
+  return way ? { origin: join(cwd, way), path: join("artifacts", way.replace(/^artifacts(\/|$)/, "")) } : undefined;
+}
+
+/** A checkpoint is for later attempts until one completes. What it then holds is kept with that run's workspace. */
+export function retireCheckpoint({ runDir, checkpointDir }: RunFolders, completed: boolean): void {
+  try {
+    rmdirSync(checkpointDir);
+    return;
+  } catch (error) {
+    if (!completed || errno(error) === "ENOENT") return;
+  }
+  const kept = join(runDir, "workspace", "last-checkpoint");
+  try {
+    renameSync(checkpointDir, kept);
+  } catch {
+    // The checkpoints are on another disk.
+    cpSync(checkpointDir, kept, { recursive: true });
+    rmSync(checkpointDir, { recursive: true });
+  }
+}
