@@ -93,7 +93,7 @@ export function BatchPage(props: BatchView): JSX.Element {
         <a class="button" href={address("runs", { where: `batch = '${id}'` })}>
           In the run table
         </a>
-        <a class="button" href={address("compare", { experiment })}>
+        <a class="button" href={address("compare", { batch: id })}>
           Compare
         </a>
         {state === "running" && (

@@ -1,9 +1,13 @@
 // The difference between two samples, by a two-sided t test: paired where they share enough keys, else Welch's.
+import { anytimeInterval, anytimeP, differenceOf, type Level } from "./anytime";
 import { type Interval, interval95, twoSidedP } from "./student";
-import { meanOf, varianceOf } from "./summary";
+import { meanOf, type Summary, summarize, varianceOf } from "./summary";
 
 /** What a sample is made of. */
 export type Unit = "seed" | "instance";
+
+/** `fixed` holds for one look at a sample whose size was set beforehand, and `anytime` however often one looks. */
+export type Rule = "fixed" | "anytime";
 
 /** Finite values, by seed or by instance id. */
 export type Sample = ReadonlyMap<string, number>;
@@ -24,36 +28,52 @@ export interface Contrast {
 
 export const FEWEST_PAIRS = 3;
 
-type Outcome = Pick<Contrast, "difference" | "sd" | "ci95" | "p">;
+/** Instances come by the hundred, and differ little beside their spread. */
+export const LEVELS: Record<Unit, Level> = { seed: {}, instance: { effect: 0.5 } };
 
-const untested = (difference: number, sd: number | null): Outcome => ({ difference, sd, ci95: null, p: null });
-
-function tested(difference: number, sd: number, standardError: number, df: number): Outcome {
-  const t = difference / standardError;
-  if (Number.isNaN(t) || !Number.isFinite(sd)) return untested(difference, sd);
-  return { difference, sd, ci95: interval95(difference, standardError, df), p: twoSidedP(t, df) };
+/** A difference, with what a test needs of it. `n` is the size of the smaller sample, or the number of pairs. */
+interface Gap {
+  difference: number;
+  sd: number;
+  /** Null where nothing varies. */
+  error: number | null;
+  df: number;
+  n: number;
 }
 
-function paired(a: number[], b: number[], unit: Unit): Outcome {
-  const differences = a.map((value, at) => value - (b[at] as number));
-  const [difference, sd] = [meanOf(differences), Math.sqrt(varianceOf(differences))];
+export function isConstant(values: Iterable<number>): boolean {
+  const [first = 0, ...others] = values;
+  return others.every((value) => differenceOf(value, first) === 0);
+}
+
+function paired(a: number[], b: number[], unit: Unit): Gap {
+  const differences = a.map((value, at) => differenceOf(value, b[at] as number));
+  const [difference, sd, n] = [meanOf(differences), Math.sqrt(varianceOf(differences)), a.length];
   // Seeds that change nothing are one observation repeated. Instances that agree are still different items.
-  if (unit === "seed" && varianceOf(a) === 0 && varianceOf(b) === 0) return untested(difference, 0);
-  return tested(difference, sd, sd / Math.sqrt(a.length), a.length - 1);
+  if (unit === "seed" && isConstant(a) && isConstant(b)) return { difference, sd: 0, error: null, df: n - 1, n };
+  return { difference, sd, error: sd / Math.sqrt(n), df: n - 1, n };
 }
 
-function welch(a: number[], b: number[]): Outcome {
-  const [difference, varianceA, varianceB] = [meanOf(a) - meanOf(b), varianceOf(a), varianceOf(b)];
+function welch(a: number[], b: number[]): Gap {
+  const [difference, varianceA, varianceB] = [differenceOf(meanOf(a), meanOf(b)), varianceOf(a), varianceOf(b)];
+  const n = Math.min(a.length, b.length);
+  if (isConstant(a) && isConstant(b)) return { difference, sd: 0, error: null, df: n - 1, n };
   const squaredError = varianceA / a.length + varianceB / b.length;
-  if (squaredError === 0) return untested(difference, 0);
   const share = varianceA / a.length / squaredError;
   const df = 1 / (share ** 2 / (a.length - 1) + (1 - share) ** 2 / (b.length - 1));
-  return tested(difference, Math.sqrt(varianceA + varianceB), Math.sqrt(squaredError), df);
+  return { difference, sd: Math.sqrt(varianceA + varianceB), error: Math.sqrt(squaredError), df, n };
 }
 
-/** Null if either sample is empty. */
-export function contrast(a: Sample, b: Sample, unit: Unit): Contrast | null {
-  if (a.size === 0 || b.size === 0) return null;
+function tested({ difference, sd, error, df, n }: Gap, unit: Unit, rule: Rule): Omit<Contrast, "test" | "n_pairs"> {
+  const t = difference / (error ?? Number.NaN);
+  if (error === null || Number.isNaN(t) || !Number.isFinite(sd)) return { difference, sd, ci95: null, p: null };
+  if (rule === "fixed") return { difference, sd, ci95: interval95(difference, error, df), p: twoSidedP(t, df) };
+  const level = LEVELS[unit];
+  return { difference, sd, ci95: anytimeInterval(difference, error, n, level), p: anytimeP(t, n, level) };
+}
+
+/** The values of each on the keys that they share, in the same order. */
+export function pairsIn(a: Sample, b: Sample): [ofA: number[], ofB: number[]] {
   const [ofA, ofB]: [number[], number[]] = [[], []];
   for (const [key, value] of a) {
     const other = b.get(key);
@@ -61,9 +81,24 @@ export function contrast(a: Sample, b: Sample, unit: Unit): Contrast | null {
     ofA.push(value);
     ofB.push(other);
   }
+  return [ofA, ofB];
+}
+
+/** Null if either sample is empty. */
+export function contrast(a: Sample, b: Sample, unit: Unit, rule: Rule = "fixed"): Contrast | null {
+  if (a.size === 0 || b.size === 0) return null;
+  const [ofA, ofB] = pairsIn(a, b);
   const n_pairs = ofA.length;
-  if (n_pairs >= FEWEST_PAIRS) return { test: "paired", n_pairs, ...paired(ofA, ofB, unit) };
+  if (n_pairs >= FEWEST_PAIRS) return { test: "paired", n_pairs, ...tested(paired(ofA, ofB, unit), unit, rule) };
   const [allA, allB] = [[...a.values()], [...b.values()]];
-  if (a.size < 2 || b.size < 2) return { test: null, n_pairs, ...untested(meanOf(allA) - meanOf(allB), null) };
-  return { test: "welch", n_pairs, ...welch(allA, allB) };
+  if (a.size > 1 && b.size > 1) return { test: "welch", n_pairs, ...tested(welch(allA, allB), unit, rule) };
+  return { test: null, n_pairs, difference: differenceOf(meanOf(allA), meanOf(allB)), sd: null, ci95: null, p: null };
+}
+
+/** One sample's mean, with the interval that the rule gives it. */
+export function estimate(sample: Sample, unit: Unit, rule: Rule): Summary {
+  const summary = summarize([...sample.values()]);
+  const { n, mean, sd } = summary;
+  if (rule === "fixed" || mean === null || sd === null) return summary;
+  return { ...summary, ci95: anytimeInterval(mean, sd / Math.sqrt(n), n, LEVELS[unit]) };
 }

@@ -5,17 +5,11 @@ export function nextSeed(used: readonly number[], first = 1): number {
   return used.reduce((next, seed) => Math.max(next, seed + 1), first);
 }
 
-export interface SharedSeeds {
-  seeds: number[];
-  /** How many pairs of a sample and a seed are still to be run. */
-  missing: number;
-}
-
 /**
  * `size` seeds for every sample, so that they pair: first those that most of them have, then new ones.
  * `tried` also holds the seeds that gave nothing.
  */
-export function sharedSeeds(samples: readonly number[][], tried: readonly number[], size: number): SharedSeeds {
+export function sharedSeeds(samples: readonly number[][], tried: readonly number[], size: number): number[] {
   const byUse = [...Map.groupBy(samples.flat(), (seed) => seed)];
   const kept = byUse.sort(([a, ofA], [b, ofB]) => ofB.length - ofA.length || a - b).slice(0, size);
   const gaps = kept.reduce((count, [, uses]) => count + samples.length - uses.length, 0);
@@ -23,5 +17,5 @@ export function sharedSeeds(samples: readonly number[][], tried: readonly number
   const added = Math.max(size - kept.length, gaps === 0 ? 1 : 0);
   const first = nextSeed(tried);
   const seeds = [...kept.map(([seed]) => seed), ...Array.from({ length: added }, (_, index) => first + index)];
-  return { seeds: seeds.sort((a, b) => a - b), missing: gaps + added * samples.length };
+  return seeds.sort((a, b) => a - b);
 }

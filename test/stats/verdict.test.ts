@@ -26,18 +26,18 @@ describe("the rule", () => {
   });
 
   test("a constant lead over seeds that matter wins", () => {
-    expect(judge([sample([1, 5, 9]), sample([2, 6, 10])], "max", "seed").decided).toBe(true);
+    expect(judge([sample([1, 5, 9]), sample([2, 6, 10])], "max", "seed").outcome).toBe("winner");
   });
 
   test("a leader that loses on the shared seeds does not win", () => {
-    const { standings, decided } = judge([sample([1, 2, 3, 100]), sample([2, 3.1, 4])], "max", "seed");
+    const { standings, outcome } = judge([sample([1, 2, 3, 100]), sample([2, 3.1, 4])], "max", "seed");
     expect(standings[1]?.contrast?.p).toBeLessThan(0.01);
-    expect([standings[0]?.index, decided]).toEqual([0, false]);
+    expect([standings[0]?.index, outcome]).toEqual([0, "undecided"]);
   });
 
   test.each(["min", "max"] as const)("an empty sample is last for %s, and a lone one wins nothing", (goal) => {
-    const { standings, decided } = judge([sample([]), sample([1, 2, 3])], goal, "seed");
-    expect([standings.map(({ index }) => index), decided]).toEqual([[1, 0], false]);
+    const { standings, outcome } = judge([sample([]), sample([1, 2, 3])], goal, "seed");
+    expect([standings.map(({ index }) => index), outcome]).toEqual([[1, 0], "undecided"]);
   });
 
   test("the size needed is that of the closest rival", () => {
@@ -73,7 +73,7 @@ describe("in simulation", () => {
       const { normal } = dice(count);
       const share = rate(trials, () => {
         const samples = times(count, (at) => sample(times(5, normal), seeds === "shared" ? 1 : 10 * at));
-        return judge(samples, "max", "seed").decided;
+        return judge(samples, "max", "seed").outcome === "winner";
       });
       expect(share).toBeLessThan(0.057);
       expect(share).toBeGreaterThanOrEqual(least);
@@ -90,8 +90,8 @@ describe("in simulation", () => {
     const share = rate(4000, () => {
       const loser = pick(uniform());
       const samples = times(10, (at) => sample(times(at === loser ? 9 : 10, () => normal() + (at === 0 ? 2 : 0))));
-      const { decided, standings } = judge(samples, "max", "seed");
-      return decided && standings[0]?.index === 0;
+      const { outcome, standings } = judge(samples, "max", "seed");
+      return outcome === "winner" && standings[0]?.index === 0;
     });
     expect(share).toBeGreaterThan(least);
   });
@@ -107,9 +107,9 @@ describe("in simulation", () => {
         return times(5, () => chances.map((chance) => Number(uniform() < chance)));
       });
       const runMeans = prompts.map((runs) => sample(runs.map(meanOf)));
-      bySeed.push(judge(runMeans, "max", "seed").decided);
+      bySeed.push(judge(runMeans, "max", "seed").outcome === "winner");
       const samples = prompts.map((runs) => sample(times(50, (id) => meanOf(runs.map((run) => run[id] as number)))));
-      return !judge(samples, "max", "instance").decided;
+      return judge(samples, "max", "instance").outcome !== "winner";
     });
     expect(undecided).toBeWithin(0.935, 0.965);
     expect(rate(bySeed.length, () => bySeed.pop() as boolean)).toBeGreaterThan(0.2);
@@ -120,7 +120,7 @@ describe("in simulation", () => {
     const share = rate(5000, () => {
       const values = times(2, () => times(30, normal));
       const firstOf = (n: number) => values.map((all) => sample(all.slice(0, n)));
-      return [3, 5, 10, 20, 30].some((n) => judge(firstOf(n), "max", "seed").decided);
+      return [3, 5, 10, 20, 30].some((n) => judge(firstOf(n), "max", "seed").outcome === "winner");
     });
     expect(share).toBeWithin(0.15, 0.19);
   });

@@ -19,6 +19,12 @@ const SOURCES: Option[] = [
   ["pooled", "all, pooled"],
 ];
 
+const RULES: Option[] = [
+  ["", "as the runs need"],
+  ["fixed", "one look"],
+  ["anytime", "anytime"],
+];
+
 const plainly = (names: string[]): Option[] => names.map((name) => [name, name]);
 
 /** What the address holds is kept as an option, even if it is not one that is offered. */
@@ -82,6 +88,9 @@ export function CompareForm({
       {field("Filter", "where", view.where, "params.lr < 0.1")}
       {field("Baseline", "baseline", view.baseline, "parent, or a filter")}
       {choice("Source", "source", view.source ?? "", SOURCES)}
+      {choice("Rule", "rule", view.rule ?? "", RULES)}
+      {field("Margin", "margin", view.margin?.toString(), "none")}
+      {view.batch && field("Batch", "batch", view.batch, "any")}
       <button type="submit">Compare</button>
       <datalist id="metrics">
         {metrics.map((name) => (

@@ -2,7 +2,11 @@ import type { CompareView } from "../../src/query/compare/comparison";
 
 export function pairsOf(view: CompareView): [name: string, value: string][] {
   return Object.entries(view).flatMap(([name, given]) =>
-    [given].flat().flatMap((value): [string, string][] => (value ? [[name, String(value)]] : [])),
+    [given]
+      .flat()
+      .flatMap((value): [string, string][] =>
+        value || (value === 0 && name === "margin") ? [[name, String(value)]] : [],
+      ),
   );
 }
 

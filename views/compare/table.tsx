@@ -21,7 +21,7 @@ export function Verdict({
 }): JSX.Element {
   const [headline, reason] = verdictLines(comparison);
   return (
-    <div class={`verdict notice ${comparison.winner ? "good" : "warn"}`}>
+    <div class={`verdict notice ${comparison.outcome === "undecided" ? "warn" : "good"}`}>
       <div>
         <strong>{headline.slice(0, -1)}</strong>
         <p>{reason}</p>
@@ -95,7 +95,7 @@ export function ComparisonTable({ comparison, linkTo }: TableProps): JSX.Element
       </div>
       <p class="caption muted">
         {conditions.length > MOST_ROWS && `The best ${MOST_ROWS} of ${plural(conditions.length, "condition")}. `}
-        {`Large dots are means, bars their 95% intervals over ${unit}s, and small dots single runs. `}
+        {`Large dots are means, bars their ${comparison.rule === "anytime" ? "anytime-valid " : ""}95% intervals over ${unit}s, and small dots single runs. `}
         {baseline && "Δ is the difference from the baseline, with its 95% interval. "}
         {Object.keys(common).length > 0 && `The same in all: ${clip(formatPairs(common, fullValue), 400)}`}
       </p>

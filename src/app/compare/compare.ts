@@ -20,6 +20,12 @@ export const compareConditions = operation({
     at: text("read the metrics at the step of max(NAME) or min(NAME)"),
     instances: flag("list the instances that flipped between the leader and the baseline or runner-up"),
     against: text("with instances: the start of the id of the leader's rival"),
+    rule: z
+      .enum(["fixed", "anytime"])
+      .optional()
+      .describe("anytime holds however often one looks (default: anytime after a race or a top-up, else fixed)"),
+    margin: z.number().min(0).optional().describe("a difference in the first metric that is too small to matter"),
+    batch: text("compare only that batch's runs or, of a race, those that it counts"),
   }),
   reply: comparisonReply,
   run: (caller: IndexedCaller, request) => compare(caller, request),

@@ -8,6 +8,7 @@ import type {
   Estimate,
   FlipSide,
   Flips,
+  RaceOffer,
   TopUp,
 } from "../../query/compare/comparison";
 import type { Change, FileChange, RunDiff } from "../../query/run/diff";
@@ -60,10 +61,14 @@ const comparedCondition = shaped<ComparedCondition>(() => ({
   test,
   n_pairs: numberOrNull,
   difference: numberOrNull,
+  standing: oneOf("contender, untested, beaten, failing or empty."),
+  beaten_by: z.object({ condition: string, p: number }).nullable(),
   failed: number,
   pending: number,
   runs: strings,
   values: z.array(numberOrNull),
+  seeds: strings,
+  lost_seeds: strings,
   metrics: z.record(string, shaped(estimateShape)),
 }));
 
@@ -73,8 +78,11 @@ const flips = shaped<Flips>(() => {
   return { metric: string, leader: string, rival: string, better: number, worse: number, same: number, instances };
 });
 
-export const comparisonReply = shaped<Comparison>(() => ({
+export const comparisonShape = (): Shape<Comparison> => ({
   verdict: z.enum(["winner", "undecided"]),
+  outcome: z.enum(["winner", "equivalent", "undecided"]),
+  rule: z.enum(["fixed", "anytime"]),
+  margin: numberOrNull,
   winner: stringOrNull,
   unit,
   notes: strings,
@@ -88,11 +96,15 @@ export const comparisonReply = shaped<Comparison>(() => ({
   common: anyObject,
   baseline: stringOrNull,
   contenders: strings,
+  untested: strings,
   replicates_needed: numberOrNull,
   instances_needed: numberOrNull,
   top_up: shaped<TopUp>(() => ({ conditions: strings, seeds: z.array(number), runs: number })).nullable(),
+  race: shaped<RaceOffer>(() => ({ conditions: strings, fresh: boolean })).nullable(),
   flips: flips.optional(),
-}));
+});
+
+export const comparisonReply = shaped(comparisonShape);
 
 export const diffReply = shaped<RunDiff>(() => {
   const changes = z.array(

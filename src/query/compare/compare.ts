@@ -1,41 +1,55 @@
 // Compares conditions, and gives a verdict. docs/comparing.md has the method.
-import { contrast, type Sample } from "../../stats/contrast";
-import { summarize } from "../../stats/summary";
-import { judge, type Standing, sizeNeeded } from "../../stats/verdict";
+import { contrast, estimate, type Rule, type Sample } from "../../stats/contrast";
+import { type Fate, type Judgement, judge, type SeedRecord, type Standing, sizeNeeded } from "../../stats/verdict";
+import { seedKey } from "../counted";
 import { baselineCandidates } from "./baseline";
 import type { CompareContext, ComparedCondition, CompareRequest, Comparison, Estimate } from "./comparison";
 import { flipsBetween, rivalOf } from "./flips";
-import { distinctionsOf, type Group, groupRuns, type Identity, pendingOf } from "./groups";
+import { distinctionsOf, failedSeeds, type Group, groupRuns, type Identity, pendingOf } from "./groups";
 import { type Measure, Measures } from "./measures";
 import { notesOn } from "./notes";
 import { type Readings, readMeasure } from "./samples";
 import { selectRuns } from "./select";
-import { planTopUp } from "./top-up";
+import { canRunMore, offerRace, planTopUp } from "./top-up";
 
 const sampleOf = (readings: Readings, group: Group): Sample => readings.of.get(group)?.sample as Sample;
 
-function judgeOn(readings: Readings, groups: Group[]): ReturnType<typeof judge> {
+/** What the rows are worked out from. */
+interface Grounds {
+  groups: Group[];
+  /** For each metric. */
+  all: [Readings, ...Readings[]];
+  baseline: Group | undefined;
+  rule: Rule;
+}
+
+function seedRecord(readings: Readings, group: Group): SeedRecord {
+  const [seeds, values] = [[...group.sampled.keys()], readings.of.get(group)?.values ?? []];
+  return {
+    scored: seeds.filter((_, at) => values[at] !== null),
+    lost: [...seeds.filter((_, at) => values[at] === null), ...failedSeeds(group)],
+  };
+}
+
+function judgeOn(readings: Readings, groups: Group[], rule?: Rule, margin?: number): Judgement {
   const samples = groups.map((group) => sampleOf(readings, group));
-  return judge(samples, readings.measure.goal, readings.unit);
+  const seeds = groups.map((group) => seedRecord(readings, group));
+  return judge(samples, readings.measure.goal, readings.unit, { rule, margin, seeds });
 }
 
-function estimateOf(readings: Readings, group: Group, baseline: Group | undefined): Estimate {
-  const sample = sampleOf(readings, group);
+function estimateOf(readings: Readings, group: Group, { baseline, rule }: Grounds): Estimate {
+  const [sample, { unit }] = [sampleOf(readings, group), readings];
   const from = baseline && baseline !== group && sampleOf(readings, baseline);
-  return { ...summarize([...sample.values()]), vs_baseline: from ? contrast(sample, from, readings.unit) : null };
+  return { ...estimate(sample, unit, rule), vs_baseline: from ? contrast(sample, from, unit, rule) : null };
 }
 
-function rowOf(
-  group: Group,
-  identity: Identity,
-  { contrast: gap }: Standing,
-  all: Readings[],
-  baseline?: Group,
-): ComparedCondition {
+function rowOf(standing: Standing, identity: Identity, grounds: Grounds): ComparedCondition {
+  const [{ groups, all }, { index, contrast: gap, fate, beatenBy }] = [grounds, standing];
+  const group = groups[index] as Group;
   const { condition, experiment, source, params } = group.newest;
   const estimates = all.map((readings): [string, Estimate] => [
     readings.measure.label,
-    estimateOf(readings, group, baseline),
+    estimateOf(readings, group, grounds),
   ]);
   return {
     condition,
@@ -45,15 +59,25 @@ function rowOf(
     test: gap?.test ?? null,
     n_pairs: gap?.n_pairs ?? null,
     difference: gap?.difference ?? null,
+    standing: fate,
+    beaten_by: beatenBy ? { condition: (groups[beatenBy.index] as Group).newest.condition, p: beatenBy.p } : null,
     failed: group.runs.filter(({ state }) => state === "failed").length,
     pending: pendingOf(group),
     experiment,
     source,
     ...identity,
     runs: [...group.sampled.values()].map(({ id }) => id),
-    values: all[0]?.of.get(group)?.values ?? [],
+    values: all[0].of.get(group)?.values ?? [],
+    seeds: [...group.sampled.keys()],
+    lost_seeds: [...seedRecord(all[0], group).lost],
     metrics: Object.fromEntries(estimates),
   };
+}
+
+function usualRule(groups: Group[]): Rule {
+  const isChosen = ({ runs, sampled }: Group): boolean =>
+    runs.some((run) => run.chosen_by && sampled.has(seedKey(run)));
+  return groups.some(isChosen) ? "anytime" : "fixed";
 }
 
 /** The best of the candidates, with a note if there was a choice. */
@@ -70,9 +94,9 @@ async function chooseBaseline(
   return best;
 }
 
-export async function compare(context: CompareContext, request: CompareRequest): Promise<Comparison> {
-  const { runs, notes } = await selectRuns(context, request);
-  const measures = new Measures(context, runs);
+export async function compare(context: CompareContext, asked: CompareRequest): Promise<Comparison> {
+  const { runs, notes, request, incomplete } = await selectRuns(context, asked);
+  const measures = Measures.of(context, runs);
   const [measure, ...further] = measures.chosen(request);
   const anchor = request.at ? measures.anchor(request.at) : undefined;
   const read = (some: Group[], what: Measure): Promise<Readings> => readMeasure(context, some, what, anchor);
@@ -85,29 +109,33 @@ export async function compare(context: CompareContext, request: CompareRequest):
   if (baseline && !groups.includes(baseline)) groups.push(baseline);
 
   const readings = await read(groups, measure);
-  const all = [readings];
+  const all: Grounds["all"] = [readings];
   for (const other of further) all.push(await read(groups, other));
-  const judgement = judgeOn(readings, groups);
+  const { rule = usualRule(groups), margin } = request;
+  const judgement = judgeOn(readings, groups, rule, margin);
   const { standings } = judgement;
   const ranked = standings.map(({ index }) => groups[index] as Group);
   const { varying, common, identities } = distinctionsOf(ranked, pooled);
-  const rows = ranked.map((group, at) =>
-    rowOf(group, identities[at] as Identity, standings[at] as Standing, all, baseline),
-  );
+  const rows = standings.map((one, at) => rowOf(one, identities[at] as Identity, { groups, all, baseline, rule }));
 
   // A condition whose first runs are still to come has not been beaten.
-  const contenders = ranked.filter((_, at) => standings[at]?.contending || (rows[at]?.n === 0 && rows[at].pending > 0));
-  const decided = judgement.decided && contenders.length === 1;
+  const fates = rows.map(({ standing, pending }) => (standing === "empty" && pending > 0 ? "contender" : standing));
+  const having = (...wanted: Fate[]): Group[] => ranked.filter((_, at) => wanted.includes(fates[at] as Fate));
+  const [open, untested] = [having("contender", "untested"), having("untested")];
+  const sizes = open.map((group) => sampleOf(readings, group).size);
+  const outcome = incomplete || sizes.includes(0) ? "undecided" : judgement.outcome;
   const { unit } = readings;
-  const sizes = contenders.map((group) => sampleOf(readings, group).size);
-  const estimate = sizeNeeded(judgement);
-  const needed = estimate && Math.max(estimate, sizes.reduce((least, size) => Math.min(least, size)) + 1);
-  const canTopUp = unit === "seed" && (needed !== null || sizes.includes(1));
+  const guess = outcome === "undecided" ? sizeNeeded(judgement, unit, rule) : null;
+  const needed = guess && Math.max(guess, sizes.reduce((least, size) => Math.min(least, size)) + 1);
+  const wouldHelp = unit === "seed" && (needed !== null || untested.length > 0) && canRunMore(open);
   return {
-    verdict: decided ? "winner" : "undecided",
-    winner: decided ? (rows[0]?.condition ?? null) : null,
+    verdict: outcome === "winner" ? "winner" : "undecided",
+    outcome,
+    rule,
+    margin: margin ?? null,
+    winner: outcome === "winner" ? (rows[0]?.condition ?? null) : null,
     unit,
-    notes: [...notesOn({ rows, groups, readings }), ...notes],
+    notes: [...notesOn({ rows, groups, readings, rule }), ...notes],
     experiment: experiments.length === 1 ? (experiments[0] as string) : null,
     metric: measure.label,
     goal: measure.goal,
@@ -116,10 +144,12 @@ export async function compare(context: CompareContext, request: CompareRequest):
     varying,
     common,
     baseline: baseline?.newest.condition ?? null,
-    contenders: contenders.map(({ newest }) => newest.condition),
+    contenders: having("contender").map(({ newest }) => newest.condition),
+    untested: untested.map(({ newest }) => newest.condition),
     replicates_needed: unit === "seed" ? needed : null,
     instances_needed: unit === "instance" ? needed : null,
-    top_up: canTopUp ? planTopUp(contenders, needed) : null,
+    top_up: wouldHelp ? await planTopUp(context, open, needed) : null,
+    race: wouldHelp ? offerRace(open, untested.length) : null,
     conditions: rows,
     flips: request.instances
       ? flipsBetween(ranked[0] as Group, rivalOf(ranked, baseline, request.against), all)

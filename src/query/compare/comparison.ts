@@ -1,7 +1,8 @@
 // What a comparison is asked, and what it answers. Fields are only ever added.
 import type { Project } from "../../catalog/project/project";
-import type { Contrast, Unit } from "../../stats/contrast";
+import type { Contrast, Rule, Unit } from "../../stats/contrast";
 import type { Goal, Summary } from "../../stats/summary";
+import type { Conclusion, Fate } from "../../stats/verdict";
 import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import type { RunIndex } from "../run-index";
@@ -31,6 +32,12 @@ export interface CompareRequest {
   instances?: boolean;
   /** The start of the id of the condition that `flips` sets against the leader. */
   against?: string;
+  /** By default `anytime` if earlier results chose some of the sampled seeds, and otherwise `fixed`. */
+  rule?: Rule;
+  /** A difference in the first metric that is too small to matter. */
+  margin?: number;
+  /** Only its runs or, of a race, those that the race counts. */
+  batch?: string;
 }
 
 export interface Estimate extends Summary {
@@ -52,12 +59,18 @@ export interface ComparedCondition extends Estimate {
   test: Contrast["test"];
   n_pairs: number | null;
   difference: number | null;
+  standing: Fate;
+  /** The condition that beats it, and by what p. Under the fixed rule that is the leader. */
+  beaten_by: { condition: string; p: number } | null;
   failed: number;
   /** Runs that are queued or under way. */
   pending: number;
   /** The newest completed run of each seed, and the first metric in each; null where it has no finite value. */
   runs: string[];
   values: (number | null)[];
+  /** The seeds of those runs, and those whose runs ended with no finite value. */
+  seeds: string[];
+  lost_seeds: string[];
   metrics: Record<string, Estimate>;
 }
 
@@ -72,6 +85,12 @@ export interface TopUp {
   seeds: number[];
   /** How many of those pairs have no completed run. */
   runs: number;
+}
+
+export interface RaceOffer {
+  conditions: string[];
+  /** Whether they are the best of many, so that only fresh seeds should count. */
+  fresh: boolean;
 }
 
 /** A score, averaged over replicates, and a run whose transcript shows the difference. */
@@ -94,6 +113,9 @@ export interface Flips {
 
 export interface Comparison {
   verdict: "winner" | "undecided";
+  outcome: Conclusion;
+  rule: Rule;
+  margin: number | null;
   winner: string | null;
   unit: Unit;
   notes: string[];
@@ -109,13 +131,17 @@ export interface Comparison {
   varying: string[];
   common: JsonObject;
   baseline: string | null;
-  /** The leader, and those that it has not beaten. */
+  /** Those that could be tested and are not beaten, or whose first runs are still to come. */
   contenders: string[];
+  /** Those with one value. */
+  untested: string[];
   /** In all, for each contender. Only the one that fits `unit` is given. */
   replicates_needed: number | null;
   instances_needed: number | null;
   /** What to run next, as `POST /runs` takes it. */
   top_up: TopUp | null;
+  /** The same, as `POST /races` takes it. */
+  race: RaceOffer | null;
   flips?: Flips;
 }
 

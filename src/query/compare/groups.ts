@@ -3,7 +3,7 @@
 import { isLive } from "../../runs/run/state";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
 import { formatPairs, fullValue } from "../../text/format";
-import { countedBySeed } from "../counted";
+import { countedBySeed, seedKey } from "../counted";
 import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
@@ -18,6 +18,12 @@ export interface Group {
 
 export function pendingOf({ runs }: Group): number {
   return runs.filter(({ state }) => isLive(state)).length;
+}
+
+/** The seeds whose runs all ended without completing. */
+export function failedSeeds({ runs, sampled }: Group): string[] {
+  const retrying = new Set(runs.filter(({ state }) => isLive(state)).map(seedKey));
+  return [...new Set(runs.map(seedKey))].filter((seed) => !sampled.has(seed) && !retrying.has(seed));
 }
 
 /** `runs` are newest first. When `pooled`, conditions that differ only in their source are one. */

@@ -40,13 +40,16 @@ function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<strin
 }
 
 export class Measures {
-  private readonly declared: Map<string, Goal>;
-  private readonly reported = new Set<string>();
+  constructor(
+    private readonly declared: ReadonlyMap<string, Goal>,
+    private readonly reported: ReadonlySet<string>,
+  ) {}
 
   /** `runs` are newest first, and there is at least one. */
-  constructor(context: CompareContext, runs: IndexedRun[]) {
-    this.declared = declaredResults(context, runs);
-    for (const run of runs) for (const name in run.metric_stats) this.reported.add(name);
+  static of(context: CompareContext, runs: IndexedRun[]): Measures {
+    const reported = new Set<string>();
+    for (const run of runs) for (const name in run.metric_stats) reported.add(name);
+    return new Measures(declaredResults(context, runs), reported);
   }
 
   /** The first decides. */

@@ -1,12 +1,11 @@
 // What a reader should know before trusting a verdict.
 
-import { isLive } from "../../runs/run/state";
+import { isConstant, type Rule } from "../../stats/contrast";
 import { type JsonObject, stringifyJson } from "../../system/formats/json";
 import { plural } from "../../text/format";
-import { seedKey } from "../counted";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
-import type { Group } from "./groups";
+import { failedSeeds, type Group } from "./groups";
 import type { Readings } from "./samples";
 
 export interface Study {
@@ -14,7 +13,10 @@ export interface Study {
   groups: Group[];
   /** Of the first metric. */
   readings: Readings;
+  rule: Rule;
 }
+
+const MOST_NAMED = 5;
 
 type Note = string | false;
 
@@ -23,7 +25,10 @@ const sampledRuns = (groups: Group[]): IndexedRun[] => groups.flatMap(({ sampled
 
 function sizeNotes({ rows, readings: { unit, measure } }: Study): Note[] {
   const count = (test: (row: ComparedCondition) => boolean): number => rows.filter(test).length;
-  const [single, constant] = [count(({ n }) => n === 1), count(({ sd }) => sd === 0)];
+  const [single, constant] = [
+    count(({ n }) => n === 1),
+    count(({ n, values }) => n > 1 && isConstant(values.filter((value) => value !== null))),
+  ];
   const empty = count(({ n, pending }) => n === 0 && pending === 0);
   const level = count(({ test, p, difference, sd }) => test === "paired" && p === null && difference === 0 && sd !== 0);
   const pending = sum(rows.map((row) => row.pending));
@@ -40,21 +45,22 @@ function sizeNotes({ rows, readings: { unit, measure } }: Study): Note[] {
   ];
 }
 
-function lostSeeds({ runs, sampled }: Group): number {
-  const retrying = new Set(runs.filter(({ state }) => isLive(state)).map(seedKey));
-  return new Set(runs.map(seedKey).filter((seed) => !sampled.has(seed) && !retrying.has(seed))).size;
-}
-
-function lossNotes({ rows, groups, readings }: Study): Note[] {
+function lossNotes({ rows, groups, readings, rule }: Study): Note[] {
   const { measure, unit, instanceIds, offStep } = readings;
-  const failed = sum(groups.map(lostSeeds));
+  const failed = sum(groups.map((group) => failedSeeds(group).length));
   const valueless = sum(rows.map(({ values }) => values.filter((value) => value === null).length));
   const scored = [...readings.of.values()].filter(({ sample }) => unit === "instance" && sample.size > 0);
   const isWhole = (id: string): boolean =>
     scored.every(({ scores, values }) => scores.get(id)?.length === values.length);
   const incomplete = [...instanceIds].filter((id) => !isWhole(id)).length;
-  const bias = "If the losses are not by chance, the means are biased.";
+  const held = rule === "anytime" && unit === "seed" ? " A seed that a condition lost counts against its lead." : "";
+  const bias = `If the losses are not by chance, the means are biased.${held}`;
+  const failing = rows.filter(({ standing }) => standing === "failing");
   return [
+    ...failing.slice(0, MOST_NAMED).map(({ label, seeds, lost_seeds: lost }) => {
+      const tried = new Set([...seeds, ...lost]).size;
+      return `${label} is left out of the verdict: it gave no value on ${lost.length} of its ${tried} seeds.`;
+    }),
     failed > 0 && `Lost to failure or interruption: ${plural(failed, "run")}. ${bias}`,
     valueless > 0 &&
       `Lost because ${measure.label} is NaN, infinite or missing: ${plural(valueless, "completed run")}. ${bias}`,
@@ -71,20 +77,21 @@ function differingKeys(envs: JsonObject[]): string[] {
   return [...keys].filter((key) => new Set(envs.map((env) => stringifyJson(env[key] ?? null))).size > 1);
 }
 
-function originNotes({ groups }: Study): Note[] {
+function originNotes({ groups, rule }: Study): Note[] {
   const runs = sampledRuns(groups);
   const differing = differingKeys([...new Set(runs.map(({ env }) => env))]);
-  const batches = [...Map.groupBy(runs, ({ experiment }) => experiment).values()].reduce(
-    (most, own) => Math.max(most, new Set(own.map(({ batch }) => batch)).size),
+  const batches = groups.reduce(
+    (most, group) => Math.max(most, new Set(sampledRuns([group]).map(({ batch }) => batch)).size),
     0,
   );
   const plain = runs.filter(({ frozen }) => frozen === false).length;
   return [
     differing.length > 0 &&
       `The machine or environment differs between runs as well (${differing.join(", ")}), and may explain a difference.`,
-    batches > 1 &&
+    rule === "fixed" &&
+      batches > 1 &&
       `The data came in ${batches} batches. Adding runs until there is a winner overstates it: ` +
-        "five looks turn 5% false winners into 17%. Confirm a narrow win on fresh seeds.",
+        "five looks turn 5% false winners into 17%. Use the anytime rule, or confirm a narrow win on fresh seeds.",
     plain > 0 &&
       `Not frozen: ${plural(plain, "plain run")}, whose supporting files may have changed unseen. ` +
         "Add a workload.yaml to freeze them.",

@@ -1,8 +1,10 @@
 // Which runs a comparison is of.
 
 import { type Experiment, readExperiment } from "../../catalog/experiments/experiment";
+import { lineupOf } from "../../runs/batch/steering";
+import { findBatch } from "../../runs/find";
 import { suggest, TrialbookError } from "../../system/errors";
-import { plural } from "../../text/format";
+import { plural, shortId } from "../../text/format";
 import { countedSource } from "../counted";
 import type { Selection } from "../filter/sql";
 import type { IndexedRun } from "../run/run";
@@ -97,10 +99,50 @@ async function nothingFound(context: CompareContext, experiment: string | undefi
   return new TrialbookError("not_found", `experiment "${experiment}" has no runs`, hint);
 }
 
-export async function selectRuns(context: CompareContext, request: CompareRequest): Promise<Selected> {
-  const { where, source } = request;
+/** What a comparison is of, and the request with what its batch adds. */
+export interface Subject extends Selected {
+  request: CompareRequest;
+  /** Whether a race has conditions with no run yet. */
+  incomplete?: boolean;
+}
+
+/** A race counts every run of its conditions, whichever batch made it, and says what to judge them by. */
+async function ofBatch({ index }: CompareContext, asked: CompareRequest, id: string): Promise<Subject> {
+  const { home } = index.reader;
+  const batch = findBatch(home, id);
+  const [{ steering }, lineup] = [batch, lineupOf(home, batch)];
+  const scopes = lineup
+    ? [{ conditions: lineup.conditions }]
+    : [batch.id, ...(steering?.earlier?.toReversed() ?? [])].map((own) => ({ batch: own }));
+  const found = (await Promise.all(scopes.map((scope) => index.all({ ...scope, where: asked.where })))).flat();
+  const fresh = lineup?.fresh_from;
+  const runs = found.filter(({ state, seed }) => state !== "cancelled" && (!fresh || Number(seed) >= fresh));
+  if (runs.length === 0) {
+    const hint = `"trialbook show ${shortId(batch.id)}" tells how far it has got.`;
+    throw new TrialbookError("not_found", `batch ${shortId(batch.id)} has no run to compare`, hint);
+  }
+  const isOwnMetric = !asked.metric?.some((text) => text.trim());
+  const request = {
+    ...asked,
+    rule: asked.rule ?? (steering && "anytime"),
+    ...(isOwnMetric && {
+      metric: steering?.metric ? [steering.metric] : undefined,
+      goal: asked.goal ?? steering?.goal,
+      margin: asked.margin ?? lineup?.margin,
+    }),
+  };
+  const absent = asked.where || !lineup ? 0 : lineup.conditions.length - new Set(runs.map((run) => run.condition)).size;
+  const { notes, runs: kept } = ofSource(runs, asked.source || "all");
+  if (fresh) notes.push(`Only the seeds from ${fresh} on count, since earlier ones chose these conditions.`);
+  if (absent > 0) notes.push(`${plural(absent, "condition")} of the race had no run.`);
+  return { runs: kept, notes, request, incomplete: absent > 0 };
+}
+
+export async function selectRuns(context: CompareContext, request: CompareRequest): Promise<Subject> {
+  const { where, source, batch } = request;
+  if (batch) return ofBatch(context, request, batch);
   const experiment = request.experiment || (where?.trim() ? undefined : await lastExperiment(context));
   const runs = await findRuns(context, { experiment, where });
   if (runs.length === 0) throw await nothingFound(context, experiment);
-  return ofSource(runs, source || "newest");
+  return { ...ofSource(runs, source || "newest"), request };
 }

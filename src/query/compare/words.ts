@@ -1,5 +1,6 @@
 // A comparison in words and rounded numbers, for the terminal, pages and exported tables alike.
 
+import type { Rule } from "../../stats/contrast";
 import type { Interval } from "../../stats/student";
 import { clip, formatValue, fullValue, plural } from "../../text/format";
 import type { ComparedCondition, Comparison, Estimate, Flips } from "./comparison";
@@ -72,37 +73,66 @@ function whatWouldSettle({ replicates_needed, instances_needed, unit }: Comparis
     : ` About ${needed.toLocaleString("en-US")} ${things} would likely settle it, counting those so far.`;
 }
 
-export function verdictLines(comparison: Comparison): [headline: string, reason: string] {
-  const { conditions, contenders, winner, unit } = comparison;
-  const best = conditionOf(comparison, winner);
-  if (best) {
-    const rivals = conditions.filter(({ p }) => p !== null);
-    const weakest = formatP(rivals.reduce((most, { p }) => Math.max(most, p as number), 0));
-    const whom = rivals.length === 1 ? "the other condition" : `each of the ${rivals.length} other conditions`;
-    const p = `${rivals.length > 1 ? "largest " : ""}p ${weakest.startsWith("<") ? "" : "= "}${weakest}`;
-    return [`Winner: ${clip(best.label, 200)}.`, `It beats ${whom} in a two-sided t test over ${unit}s (${p}).`];
-  }
-  if (contenders.length < 2) {
-    const some = conditions.some(({ n }) => n > 0) ? "Only one" : "No";
-    return ["Undecided.", `${some} condition has a value, and a verdict needs two.`];
-  }
-  const named = labelsOf(comparison, contenders.slice(0, MOST_NAMED));
-  const rest = contenders.length > MOST_NAMED ? `; and ${contenders.length - MOST_NAMED} more` : "";
-  return [
-    `Undecided between ${plural(contenders.length, "condition")}.`,
-    `Still in contention: ${named.join("; ")}${rest}.${whatWouldSettle(comparison)}`,
-  ];
+const RULE_WORDS: Record<Rule, string> = { fixed: "a two-sided t test", anytime: "an anytime-valid t test" };
+
+function listed(comparison: Comparison, ids: string[]): string {
+  const rest = ids.length > MOST_NAMED ? `; and ${ids.length - MOST_NAMED} more` : "";
+  return `${labelsOf(comparison, ids.slice(0, MOST_NAMED)).join("; ")}${rest}`;
 }
 
-/** The words that mark a row: winner, leader or contender, and baseline. */
-export function marksOf(comparison: Comparison): (row: ComparedCondition) => string[] {
-  const { winner, baseline, conditions } = comparison;
-  const contenders = new Set(comparison.contenders.length > 1 ? comparison.contenders : []);
-  return (row) => [
-    ...(row.condition === winner ? ["winner"] : []),
-    ...(contenders.has(row.condition) ? [row === conditions[0] && row.n > 0 ? "leader" : "contender"] : []),
-    ...(row.condition === baseline ? ["baseline"] : []),
+function whyItWins({ conditions, winner, unit, rule }: Comparison): string {
+  const defeats = conditions.flatMap(({ beaten_by }) => beaten_by ?? []);
+  const weakest = formatP(defeats.reduce((most, { p }) => Math.max(most, p), 0));
+  const whom = defeats.length === 1 ? "the other condition" : `each of the ${defeats.length} other conditions`;
+  const p = `${defeats.length > 1 ? "largest " : ""}p ${weakest.startsWith("<") ? "" : "= "}${weakest}`;
+  const isDirect = defeats.every(({ condition }) => condition === winner);
+  const claim = isDirect ? `It beats ${whom}` : `It alone is unbeaten: ${whom} lost to it or to another`;
+  return `${claim} in ${RULE_WORDS[rule]} over ${unit}s (${p}).`;
+}
+
+export function verdictLines(comparison: Comparison): [headline: string, reason: string] {
+  const { conditions, contenders, untested, winner, outcome, margin, rule, unit } = comparison;
+  const best = conditionOf(comparison, winner);
+  if (best) return [`Winner: ${clip(best.label, 200)}.`, whyItWins(comparison)];
+  if (outcome === "equivalent") {
+    return [
+      `Equivalent: ${plural(contenders.length, "condition")} lie within ${formatValue(margin)} of each other.`,
+      `They are ${listed(comparison, contenders)}. That is shown by ${RULE_WORDS[rule]} over ${unit}s.`,
+    ];
+  }
+  if (contenders.length + untested.length < 2) {
+    const some = contenders.length + untested.length > 0 ? "Only one" : "No";
+    const has = conditions.some(({ standing }) => standing === "failing") ? "runs reliably" : "has a value";
+    const isAlone = !conditions.some(({ beaten_by }) => beaten_by);
+    return ["Undecided.", isAlone ? `${some} condition ${has}, and a verdict needs two.` : "Some have not run yet."];
+  }
+  const isEqual =
+    contenders.length > 1 &&
+    untested.length === 0 &&
+    conditions.slice(1).every((row) => row.standing !== "contender" || (row.difference === 0 && row.p === null));
+  const sentences = [
+    contenders.length > 0 && `Still in contention: ${listed(comparison, contenders)}.`,
+    isEqual && conditions.every(({ pending }) => pending === 0) && "Their values are equal.",
+    untested.length > 0 && `Untested, with one ${unit} each: ${listed(comparison, untested)}.`,
+    rule === "anytime" && "The rule is the anytime-valid one, so more runs may be added.",
   ];
+  const between = contenders.length > 1 ? ` between ${plural(contenders.length, "condition")}` : "";
+  const unknown =
+    untested.length > 0 ? `${between ? ", with" : ":"} ${plural(untested.length, "condition")} untested` : "";
+  return [`Undecided${between}${unknown}.`, sentences.filter(Boolean).join(" ") + whatWouldSettle(comparison)];
+}
+
+/** The words that mark a row, such as winner, leader, contender, untested and baseline. */
+export function marksOf(comparison: Comparison): (row: ComparedCondition) => string[] {
+  const { winner, baseline, conditions, outcome, untested } = comparison;
+  const contenders = new Set(comparison.contenders.length + untested.length > 1 ? comparison.contenders : []);
+  const place = (row: ComparedCondition): string | false => {
+    if (row.condition === winner) return "winner";
+    if (row.standing === "failing" || row.standing === "untested") return conditions.length > 1 && row.standing;
+    if (!contenders.has(row.condition)) return false;
+    return outcome === "equivalent" ? outcome : row === conditions[0] && row.n > 0 ? "leader" : "contender";
+  };
+  return (row) => [place(row), row.condition === baseline && "baseline"].filter((mark) => mark !== false);
 }
 
 export function describeFlips(comparison: Comparison, { metric, leader, rival, better, worse, same }: Flips): string {

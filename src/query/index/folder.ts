@@ -107,6 +107,7 @@ export class FolderReader {
       summary: record.summary ?? null,
       source: record.source ?? null,
       frozen: record.frozen ?? null,
+      chosen_by: record.chosen_by,
       env: record.env ?? digest?.env ?? {},
       exit_code: record.exit_code ?? digest?.exitCode ?? null,
       cost_usd: record.cost_usd ?? digest?.tally.costUsd ?? null,

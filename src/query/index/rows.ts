@@ -81,7 +81,8 @@ export function loadRuns(db: Database, numbers: number[]): IndexedRun[] {
 
 /** Without what only comparisons and other viewers need. */
 export function brief(run: IndexedRun): Run {
-  const { phase, heartbeat_at, metric_stats, summary, source, frozen, env, exit_code, cost_usd, ...rest } = run;
+  const { phase, heartbeat_at, metric_stats, summary, source, frozen, env, exit_code, cost_usd, chosen_by, ...rest } =
+    run;
   return rest;
 }
 

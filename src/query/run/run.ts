@@ -1,6 +1,6 @@
 // A run as commands, routes and pages show it. Fields are only ever added.
 
-import type { BatchRecord, PlannedRun } from "../../runs/batch/record";
+import { asSeenBy, type BatchRecord, type PlannedRun } from "../../runs/batch/record";
 import type { LoggedValues, MetricStats, UsageTotals } from "../../runs/events/tally";
 import type { ArtifactEvent, MetricValue } from "../../runs/events/vocabulary";
 import type { Warning } from "../../runs/events/warnings";
@@ -46,9 +46,10 @@ export interface IndexedRun extends Run {
   env: JsonObject;
   exit_code: number | null;
   cost_usd: number | null;
+  chosen_by?: string;
 }
 
-export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at"> {
+export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at" | "chosen_by"> {
   event_count: number;
   fetch_ref: string | null;
   dirty: boolean | null;
@@ -79,9 +80,9 @@ export interface RunList {
 
 /** The record that a planned run will start with, as far as its batch knows it. */
 export function plannedRecord(batch: BatchRecord, run: PlannedRun): Partial<RunRecord> {
-  const { experiment, project, source, fetch_ref, dirty, frozen } = batch;
+  const { experiment, project, source, fetch_ref, dirty, frozen, workload } = asSeenBy(batch, run.condition);
   const { seed, replicate, previous_attempt } = run;
-  const { results } = batch.workload;
+  const { results } = workload;
   return {
     experiment,
     project,

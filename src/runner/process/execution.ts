@@ -50,6 +50,7 @@ function factsOf(
     ...{ batch: batch.id, experiment, source, fetch_ref, dirty, project, frozen, results: batch.workload.results },
     env: fingerprint,
     slurm_job: slurmJob,
+    chosen_by: batch.chosen_by,
   };
 }
 

@@ -6,8 +6,8 @@ import type { SlurmSettings } from "../../catalog/project/slurm-settings";
 import type { Workload } from "../../catalog/workload/workload";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, listFolder, publishFolder, readRecord, writeRecord } from "../../system/files";
-import { isObject, type JsonObject, stringifyJson } from "../../system/formats/json";
-import { JsonLines, LineAppender } from "../../system/formats/jsonl";
+import { isObject, type JsonObject } from "../../system/formats/json";
+import { appendRecords, readRecords } from "../../system/formats/jsonl";
 import { isAlive, type Owner } from "../../system/ownership/liveness";
 import { enqueue, pendingCommands } from "../../system/ownership/queue";
 import { noteChanges } from "../changes";
@@ -15,6 +15,7 @@ import { CONDITION_ID, type Home, type RunRef, ULID } from "../home";
 import { STALE_AFTER_MS } from "../run/state";
 import { storeFinishCommand } from "./finish-command";
 import { SlurmTasks, withLatestAttempts } from "./slurm-tasks";
+import type { Steering } from "./steering";
 
 /** One sample that is wanted: a condition with a seed. */
 export interface Slot {
@@ -62,6 +63,29 @@ export interface BatchTemplate {
   command?: string[];
   /** Set if its runs are chosen as results come in, so that there may be more than it has so far. */
   grows?: true;
+  /** What chooses them. */
+  steering?: Steering;
+  /** Set if earlier results decided that its runs were wanted: `top-up`, or the kind of its steering. */
+  chosen_by?: string;
+  /** The code of those of its conditions that have another source or experiment. */
+  sides?: BatchSide[];
+}
+
+export type BatchCode = Pick<
+  BatchTemplate,
+  "project" | "project_dir" | "experiment" | "experiment_dir" | "frozen" | "source" | "fetch_ref" | "dirty" | "workload"
+>;
+
+export interface BatchSide extends BatchCode {
+  conditions: string[];
+}
+
+/** The batch, with the code of that condition in place of its own. */
+export function asSeenBy<Batch extends BatchTemplate>(batch: Batch, condition: string): Batch {
+  const side = batch.sides?.find(({ conditions }) => conditions.includes(condition));
+  if (!side) return batch;
+  const { conditions: _conditions, ...code } = side;
+  return { ...batch, ...code };
 }
 
 export interface BatchRecord extends BatchTemplate {
@@ -116,13 +140,7 @@ const addedFile = (home: Home, id: string): string => `${home.batchDir(id)}/adde
 /** For the batch's owner: adds runs to its plan, on disk and then in `batch`. Their conditions must be stored already. */
 export function extendBatch(home: Home, batch: BatchRecord, slots: readonly Slot[]): PlannedRun[] {
   const runs = withRunIds(slots, Math.max(Date.now(), decodeTime(batch.runs.at(-1)?.id ?? batch.id)));
-  const file = new LineAppender(addedFile(home, batch.id));
-  try {
-    file.append(Buffer.from(runs.map((run) => `${stringifyJson(run)}\n`).join("")));
-    file.sync();
-  } finally {
-    file.close();
-  }
+  appendRecords(addedFile(home, batch.id), runs);
   for (const run of runs) batch.runs.push(run);
   noteChanges(home, runs);
   return runs;
@@ -130,12 +148,6 @@ export function extendBatch(home: Home, batch: BatchRecord, slots: readonly Slot
 
 function isPlanned(run: unknown): run is PlannedRun {
   return isObject(run) && ULID.test(String(run.id)) && CONDITION_ID.test(String(run.condition));
-}
-
-/** A line that a crash cut short planned nothing: no run starts before its line is on disk. */
-function addedRuns(home: Home, id: string): PlannedRun[] {
-  const lines = new JsonLines(ifPresent(() => readFileSync(addedFile(home, id))) ?? Buffer.alloc(0));
-  return Array.from({ length: lines.length }, (_, index): unknown => lines.object(index)).filter(isPlanned);
 }
 
 export function readBatch(home: Home, id: string): BatchRecord | undefined {
@@ -147,7 +159,7 @@ export function readBatch(home: Home, id: string): BatchRecord | undefined {
     throw new TrialbookError("damaged", `cannot read ${path}: it is not a batch record`, "Remove that folder.");
   }
   const batch = { settings: {}, ...stored } as unknown as BatchRecord;
-  if (batch.grows) batch.runs = [...batch.runs, ...addedRuns(home, id)];
+  if (batch.grows) batch.runs = [...batch.runs, ...(readRecords(addedFile(home, id)) as unknown[]).filter(isPlanned)];
   return batch.settings.slurm ? { ...batch, runs: withLatestAttempts(home.batchDir(id), batch.runs) } : batch;
 }
 

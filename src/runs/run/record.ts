@@ -39,6 +39,8 @@ export interface RunRecord extends LoggedValues {
   owner?: Owner;
   /** The run of the same condition and seed that this one retries. */
   previous_attempt?: string;
+  /** Set if earlier results decided that it was wanted, such as by `race`. */
+  chosen_by?: string;
   /** The one that `--gpus` gave it. */
   gpu?: string;
   /** The array task that ran it, such as `1234_7`. */
@@ -101,6 +103,7 @@ const shapes: Record<string, (value: Json) => boolean> = {
   replicate: isNumber,
   project: isText,
   batch: isText,
+  chosen_by: isText,
   reason: isText,
   last_error: isText,
   finished_at: isText,

@@ -1,6 +1,16 @@
 // Append-only files of JSON lines, which may end in a torn line or in NULs after a crash.
-import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
-import { type JsonObject, tryParseObject } from "./json";
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  readSync,
+  writeFileSync,
+} from "node:fs";
+import { ifPresent } from "../files";
+import { type JsonObject, stringifyJson, tryParseObject } from "./json";
 
 const NEWLINE = 10;
 
@@ -72,4 +82,21 @@ export class JsonLines {
     const text = this.text(index);
     return tryParseObject(text.charCodeAt(0) === 0 ? text.slice(text.lastIndexOf("\0") + 1) : text);
   }
+}
+
+/** They are on disk when this returns. */
+export function appendRecords(path: string, records: readonly unknown[]): void {
+  const file = new LineAppender(path);
+  try {
+    file.append(Buffer.from(records.map((record) => `${stringifyJson(record)}\n`).join("")));
+    file.sync();
+  } finally {
+    file.close();
+  }
+}
+
+/** None if the file is absent. A line that a crash cut short is passed over. */
+export function readRecords(path: string): JsonObject[] {
+  const lines = new JsonLines(ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0));
+  return Array.from({ length: lines.length }, (_, index) => lines.object(index) ?? []).flat();
 }
