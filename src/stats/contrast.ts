@@ -7,7 +7,7 @@ import { meanOf, type Summary, summarize, varianceOf } from "./summary";
 export type Unit = "seed" | "instance";
 
 /** `fixed` holds for one look at a sample whose size was set beforehand, and `anytime` however often one looks. */
-export type Rule = "fixed" | "anytime";
+export type TestRule = "fixed" | "anytime";
 
 /** Finite values, by seed or by instance id. */
 export type Sample = ReadonlyMap<string, number>;
@@ -64,7 +64,7 @@ function welch(a: number[], b: number[]): Gap {
   return { difference, sd: Math.sqrt(varianceA + varianceB), error: Math.sqrt(squaredError), df, n };
 }
 
-function tested({ difference, sd, error, df, n }: Gap, unit: Unit, rule: Rule): Omit<Contrast, "test" | "n_pairs"> {
+function tested({ difference, sd, error, df, n }: Gap, unit: Unit, rule: TestRule): Omit<Contrast, "test" | "n_pairs"> {
   const t = difference / (error ?? Number.NaN);
   if (error === null || Number.isNaN(t) || !Number.isFinite(sd)) return { difference, sd, ci95: null, p: null };
   if (rule === "fixed") return { difference, sd, ci95: interval95(difference, error, df), p: twoSidedP(t, df) };
@@ -85,7 +85,7 @@ export function pairsIn(a: Sample, b: Sample): [ofA: number[], ofB: number[]] {
 }
 
 /** Null if either sample is empty. */
-export function contrast(a: Sample, b: Sample, unit: Unit, rule: Rule = "fixed"): Contrast | null {
+export function contrast(a: Sample, b: Sample, unit: Unit, rule: TestRule = "fixed"): Contrast | null {
   if (a.size === 0 || b.size === 0) return null;
   const [ofA, ofB] = pairsIn(a, b);
   const n_pairs = ofA.length;
@@ -96,7 +96,7 @@ export function contrast(a: Sample, b: Sample, unit: Unit, rule: Rule = "fixed")
 }
 
 /** One sample's mean, with the interval that the rule gives it. */
-export function estimate(sample: Sample, unit: Unit, rule: Rule): Summary {
+export function estimate(sample: Sample, unit: Unit, rule: TestRule): Summary {
   const summary = summarize([...sample.values()]);
   const { n, mean, sd } = summary;
   if (rule === "fixed" || mean === null || sd === null) return summary;

@@ -1,6 +1,15 @@
 // Which of some samples is best, if any is. The winner must beat each of the others, so no correction is needed.
 import { anytimeBoundary, findingOf } from "./anytime";
-import { type Contrast, contrast, FEWEST_PAIRS, LEVELS, pairsIn, type Rule, type Sample, type Unit } from "./contrast";
+import {
+  type Contrast,
+  contrast,
+  FEWEST_PAIRS,
+  LEVELS,
+  pairsIn,
+  type Sample,
+  type TestRule,
+  type Unit,
+} from "./contrast";
 import { ALPHA, type Interval, pairsToDetect } from "./student";
 import { type Goal, meanOf } from "./summary";
 
@@ -33,7 +42,7 @@ export interface SeedRecord {
 }
 
 export interface JudgeRules {
-  rule?: Rule;
+  rule?: TestRule;
   margin?: number;
   /** For each sample. Under the anytime rule, lost seeds count against it. */
   seeds?: readonly SeedRecord[];
@@ -54,7 +63,7 @@ function failingAmong(records: readonly SeedRecord[]): boolean[] {
 
 class Court {
   private readonly sign: number;
-  readonly rule: Rule;
+  readonly rule: TestRule;
 
   constructor(
     private readonly samples: readonly Sample[],
@@ -180,7 +189,7 @@ function pairsToDetectAnytime(effect: number, unit: Unit): number {
  * The sample size at which the leader would likely beat all its remaining rivals, were the differences and spreads seen
  * so far the true ones. Null if a rival could not be tested, or is exactly level.
  */
-export function sizeNeeded({ standings }: Judgement, unit: Unit = "seed", rule: Rule = "fixed"): number | null {
+export function sizeNeeded({ standings }: Judgement, unit: Unit = "seed", rule: TestRule = "fixed"): number | null {
   const open = standings.filter(isIn).flatMap(({ contrast: gap }) => gap ?? []);
   if (open.length === 0 || open.some(({ p, difference }) => p === null || difference === 0)) return null;
   const effects = open.map(({ difference, sd }) => Math.abs(difference) / (sd as number));

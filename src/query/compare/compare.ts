@@ -1,5 +1,5 @@
 // Compares conditions, and gives a verdict. docs/comparing.md has the method.
-import { contrast, estimate, type Rule, type Sample } from "../../stats/contrast";
+import { contrast, estimate, type Sample, type TestRule } from "../../stats/contrast";
 import { type Fate, type Judgement, judge, type SeedRecord, type Standing, sizeNeeded } from "../../stats/verdict";
 import { seedKey } from "../counted";
 import { baselineCandidates } from "./baseline";
@@ -20,7 +20,7 @@ interface Grounds {
   /** For each metric. */
   all: [Readings, ...Readings[]];
   baseline: Group | undefined;
-  rule: Rule;
+  rule: TestRule;
 }
 
 function seedRecord(readings: Readings, group: Group): SeedRecord {
@@ -31,7 +31,7 @@ function seedRecord(readings: Readings, group: Group): SeedRecord {
   };
 }
 
-function judgeOn(readings: Readings, groups: Group[], rule?: Rule, margin?: number): Judgement {
+function judgeOn(readings: Readings, groups: Group[], rule?: TestRule, margin?: number): Judgement {
   const samples = groups.map((group) => sampleOf(readings, group));
   const seeds = groups.map((group) => seedRecord(readings, group));
   return judge(samples, readings.measure.goal, readings.unit, { rule, margin, seeds });
@@ -74,7 +74,7 @@ function rowOf(standing: Standing, identity: Identity, grounds: Grounds): Compar
   };
 }
 
-function usualRule(groups: Group[]): Rule {
+function usualRule(groups: Group[]): TestRule {
   const isChosen = ({ runs, sampled }: Group): boolean =>
     runs.some((run) => run.chosen_by && sampled.has(seedKey(run)));
   return groups.some(isChosen) ? "anytime" : "fixed";

@@ -1,6 +1,6 @@
 // What a comparison is asked, and what it answers. Fields are only ever added.
 import type { Project } from "../../catalog/project/project";
-import type { Contrast, Rule, Unit } from "../../stats/contrast";
+import type { Contrast, TestRule, Unit } from "../../stats/contrast";
 import type { Goal, Summary } from "../../stats/summary";
 import type { Conclusion, Fate } from "../../stats/verdict";
 import type { JsonObject } from "../../system/formats/json";
@@ -33,7 +33,7 @@ export interface CompareRequest {
   /** The start of the id of the condition that `flips` sets against the leader. */
   against?: string;
   /** By default `anytime` if earlier results chose some of the sampled seeds, and otherwise `fixed`. */
-  rule?: Rule;
+  rule?: TestRule;
   /** A difference in the first metric that is too small to matter. */
   margin?: number;
   /** Only its runs or, of a race, those that the race counts. */
@@ -114,7 +114,7 @@ export interface Flips {
 export interface Comparison {
   verdict: "winner" | "undecided";
   outcome: Conclusion;
-  rule: Rule;
+  rule: TestRule;
   margin: number | null;
   winner: string | null;
   unit: Unit;

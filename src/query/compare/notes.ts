@@ -1,6 +1,6 @@
 // What a reader should know before trusting a verdict.
 
-import { isConstant, type Rule } from "../../stats/contrast";
+import { isConstant, type TestRule } from "../../stats/contrast";
 import { type JsonObject, stringifyJson } from "../../system/formats/json";
 import { plural } from "../../text/format";
 import type { IndexedRun } from "../run/run";
@@ -13,7 +13,7 @@ export interface Study {
   groups: Group[];
   /** Of the first metric. */
   readings: Readings;
-  rule: Rule;
+  rule: TestRule;
 }
 
 const MOST_NAMED = 5;

@@ -1,6 +1,6 @@
 // A comparison in words and rounded numbers, for the terminal, pages and exported tables alike.
 
-import type { Rule } from "../../stats/contrast";
+import type { TestRule } from "../../stats/contrast";
 import type { Interval } from "../../stats/student";
 import { clip, formatValue, fullValue, plural } from "../../text/format";
 import type { ComparedCondition, Comparison, Estimate, Flips } from "./comparison";
@@ -73,7 +73,7 @@ function whatWouldSettle({ replicates_needed, instances_needed, unit }: Comparis
     : ` About ${needed.toLocaleString("en-US")} ${things} would likely settle it, counting those so far.`;
 }
 
-const RULE_WORDS: Record<Rule, string> = { fixed: "a two-sided t test", anytime: "an anytime-valid t test" };
+const RULE_WORDS: Record<TestRule, string> = { fixed: "a two-sided t test", anytime: "an anytime-valid t test" };
 
 function listed(comparison: Comparison, ids: string[]): string {
   const rest = ids.length > MOST_NAMED ? `; and ${ids.length - MOST_NAMED} more` : "";
