@@ -15,10 +15,6 @@ function criticalValue(df: number): number {
   return value;
 }
 
-export function tQuantile(probability: number, df: number): number {
-  return quantile(probability, df);
-}
-
 export function tCdf(t: number, df: number): number {
   return cdf(t, df);
 }

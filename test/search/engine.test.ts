@@ -35,6 +35,7 @@ describe.each([...BACKENDS])("on %s", (backend) => {
       "c002 0",
       "c002 2",
       "c003 0",
+      ...["c002 3", "c002 3", "c002 4", "c002 4", "c002 5", "c002 5"],
     ]);
     const records = backend === "files" ? ["control", "journal.jsonl", "search.yaml", "status.json"] : [];
     expect(readdirSync(lab.path()).sort()).toEqual(["best", "candidates", "knowledge.yaml", ...records].sort());
@@ -205,20 +206,21 @@ test("a hard deadline ends an evaluation that is under way", async () => {
   expect(await lab.json(START)).toMatchObject({ state: "done", candidates: [{ status: "abandoned" }] });
 });
 
-test("params are tuned, a better set is confirmed, and children inherit it", async () => {
+test("params are tuned beside the baseline, a better set is confirmed, and children inherit it", async () => {
   const lab = new Lab({ baseline: `sed -n 's/.*"value": //p' params.json`, config: "search: {num_drafts: 0}" });
   lab.write({ "hillclimb/problems/p/params.json": '{"x": {"type": "int", "low": 0, "high": 1000000, "default": 0}}' });
   const { candidates, selected } = await lab.json([
     ...START,
     ...lab.agent({ "*": "true" }),
-    ...limit(3),
+    ...limit(4),
     "--seed",
     "1",
   ]);
   expect(selected.val_score).toBeGreaterThan(0);
   expect(candidates).toMatchObject([
-    { trial_count: 3, params: { x: selected.val_score } },
-    { val_score: selected.val_score },
+    { operator: "baseline", val_score: 0, trial_count: 1, params: { x: 0 } },
+    { operator: "tune", parent_id: "c000", trial_count: 3, params: { x: selected.val_score } },
+    { operator: "improve", parent_id: "c001", val_score: selected.val_score },
   ]);
   expect(JSON.parse(lab.read("best/params.json")).x.value).toBe(selected.val_score);
 });

@@ -90,7 +90,7 @@ test("a blinded candidate has no trace of the holdout", () => {
   );
 });
 
-const rules = { direction: 1, firstSeed: 1, minImprovement: 0, maxRepeats: 8 } as const;
+const rules = { direction: 1, firstSeed: 1, minImprovement: 0, maxRepeats: 12 } as const;
 const side = (known: number[], score: (seed: number) => number | null) => ({
   known,
   measure: async (seed: number) => score(seed),

@@ -99,7 +99,7 @@ export function CandidatePage(props: CandidatePageProps): JSX.Element {
   const testLog = { name: "unit tests", text: `${tests?.stdout_tail ?? ""}${tests?.stderr_tail ?? ""}`, omitted: 0 };
   const warning = `Prune ${id} and all that was built on it? This cannot be undone.`;
   return (
-    <div id="candidate" {...(search.state === "running" && polling(here))}>
+    <div id="candidate" data-gain={search.gain.outcome} {...(search.state === "running" && polling(here))}>
       <header class="page-head" data-outcome={outcome}>
         <div>
           <h1>

@@ -46,6 +46,9 @@ function Row({
       <td title={search.last_error ?? undefined}>
         <State state={search.state} />
       </td>
+      <td class="gain" data-gain={search.gain.outcome} title={search.gain.detail}>
+        {search.gain.text}
+      </td>
       <td class="number">
         {selected ? (
           <a href={candidateUrl(ref, selected.candidate_id)}>
@@ -99,6 +102,7 @@ function Group({ problem, searches, total, curves }: ProblemGroup): JSX.Element 
             <tr>
               <th>Search</th>
               <th>State</th>
+              <th>Gain</th>
               <th class="number">Selected</th>
               <th>Evidence</th>
               {holdout && <th class="number">Holdout</th>}

@@ -21,14 +21,9 @@ interface SearchPageProps {
 
 const RESUMABLE = ["parked", "stopped", "crashed", "failed"];
 
-function Tile(props: {
-  name: string;
-  note: ComponentChildren;
-  main?: boolean;
-  children: ComponentChildren;
-}): JSX.Element {
+function Tile(props: { name: string; note: ComponentChildren; children: ComponentChildren }): JSX.Element {
   return (
-    <div class={props.main ? "tile result" : "tile"}>
+    <div class="tile">
       <dt>{props.name}</dt>
       <dd class="big">{props.children}</dd>
       <dd class="muted">{props.note}</dd>
@@ -44,7 +39,7 @@ function Tiles({ search }: { search: SearchDetail }): JSX.Element {
   const reserved = budget.reserved_usd > 0 ? `, ${dollars(budget.reserved_usd)} reserved` : "";
   return (
     <dl class="tiles" id="tiles">
-      <Tile name="Selected" note={source(selected) ?? "none yet"} main>
+      <Tile name="Selected" note={source(selected) ?? "none yet"}>
         <Score value={selected?.val_score} />
       </Tile>
       {selected?.holdout && (
@@ -55,7 +50,7 @@ function Tiles({ search }: { search: SearchDetail }): JSX.Element {
       <Tile name="Top score" note={source(best)}>
         <Score value={best?.val_score} />
       </Tile>
-      <Tile name="Candidates" note={`${counts.passing} passing, ${counts.failing + counts.buggy} not`}>
+      <Tile name="Candidates" note={`${counts.passing} passing, ${counts.total - counts.passing} not`}>
         {counts.total}
       </Tile>
       <Tile name="Evaluations" note={limit(budget.max_evaluations, String(budget.max_evaluations))}>
@@ -79,7 +74,7 @@ function Tiles({ search }: { search: SearchDetail }): JSX.Element {
 }
 
 export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPageProps): JSX.Element {
-  const { ref, state, last_error, selected, resumes_at } = search;
+  const { ref, state, last_error, selected, resumes_at, gain } = search;
   const here = searchUrl(ref);
   const series = [
     { ...progress.trials, label: "each trial", dots: true, colour: 7 },
@@ -88,7 +83,7 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
   // Any search but a finished one can be resumed from a terminal, and any can be pruned from one.
   const refresh = polling(address(here, { offset: offset || null }), state === "done" ? "10s" : "1s");
   return (
-    <div id="search" {...refresh}>
+    <div id="search" data-gain={gain.outcome} {...refresh}>
       <header class="page-head">
         <div>
           <h1>
@@ -114,6 +109,9 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
       </header>
       <div id="notices">
         {last_error && <p class={`notice sentence ${state === "failed" ? "bad" : "warn"}`}>{last_error}</p>}
+        {search.notices.map((notice) => (
+          <p class="notice sentence warn">{notice}</p>
+        ))}
         {resumes_at && (
           <p class="notice">
             It goes on by itself in{" "}
@@ -125,6 +123,10 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
         <Problems problems={search.problems} />
       </div>
       <div class="stack" id="body">
+        <section class="card" id="gain" aria-label="Gain over the baseline">
+          <p class="headline sentence">{gain.text}</p>
+          <p class="muted">{gain.detail}.</p>
+        </section>
         <Tiles search={search} />
         <ScoreChart title={goalOf(search)} series={series} references={search.chart_baselines} />
         <Tree search={search} offset={offset} />

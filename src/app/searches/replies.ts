@@ -12,12 +12,14 @@ import type {
   TrialView,
 } from "../../search/reading/read";
 import type { Confirmation, Replicate, UnitTestResult } from "../../search/records/candidate";
+import type { Gain } from "../../search/records/gain";
 import type { SearchState } from "../../search/records/state";
 import type { Shape } from "../reply";
 import {
   anyObject,
   boolean,
   damage,
+  interval,
   number,
   numberOrNull,
   oneOf,
@@ -57,6 +59,17 @@ const searchShape = (): Shape<SearchView> => ({
   sandbox: boolean,
   started_at: string,
   updated_at: stringOrNull,
+  gain: shaped<Gain>(() => ({
+    outcome: oneOf("better, none (not shown to be better) or untested."),
+    baseline: numberOrNull,
+    selected: numberOrNull,
+    difference: numberOrNull.describe("selected less baseline."),
+    ci95: interval,
+    n: number,
+    text: string,
+    detail: string,
+  })).describe("The selected candidate against the untouched baseline, on seeds that chose nothing."),
+  notices: strings,
   best: scoreView.describe("The top score."),
   selected: scoreView.describe("The confirmed candidate in best/."),
   counts: z.object({ total: number, passing: number, failing: number, buggy: number, pruned: number }),

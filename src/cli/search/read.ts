@@ -27,7 +27,9 @@ export function printSummary(caller: Caller, view: SearchView): void {
   stdout.line(`${printable(view.ref)}  ${stateCell(view.state)}`);
   stdout.write(
     facts([
+      ["gain", `${view.gain.text}: ${view.gain.detail}`],
       ["reason", view.last_error],
+      ...view.notices.map((notice): [string, string] => ["note", notice]),
       ["resumes", view.resumes_at && `by itself, at ${new Date(view.resumes_at).toLocaleString("sv")}`],
       ["problem", `${view.problem_key}: ${view.higher_is_better ? "maximise" : "minimise"} ${view.metric}`],
       ["agent", `${view.agent} ${view.model}`.trim() + (view.sandbox ? "" : ", with no sandbox")],
@@ -57,13 +59,14 @@ export function defineList(command: Command): void {
     const rows = list.searches.map((view) => [
       printable(view.ref),
       stateCell(view.state),
+      printable(view.gain.text),
       view.started_at && printable(formatAge(view.started_at)),
       printable(view.agent),
       String(view.counts.total),
       scoreText(view.selected),
     ]);
     if (rows.length === 0) stderr.line('No searches yet. Start one with "trialbook search start PROBLEM".');
-    else stdout.write(table([["SEARCH", "STATE", "STARTED", "AGENT", "CANDIDATES", "SELECTED"], ...rows]));
+    else stdout.write(table([["SEARCH", "STATE", "GAIN", "STARTED", "AGENT", "CANDIDATES", "SELECTED"], ...rows]));
     printDamage(list.problems);
   });
 }

@@ -5,13 +5,15 @@ import { findCandidate, type Journal, snapshot } from "../records/journal";
 import { timestamp } from "../records/records";
 import type { Ledger } from "./ledger";
 
-/** The ids of a candidate and all that descends from it. The baseline is refused. */
+/** The ids of a candidate and all that descends from it or combines it. The baseline is refused. */
 export function subtreeOf(journal: Journal, id: string): string[] {
   if (findCandidate(journal, id).operator === "baseline") {
     throw new TrialbookError("usage", `${id} is the baseline, which cannot be pruned`, "Prune one of its children.");
   }
   const ids = new Set<string | null>([id]);
-  for (const { candidate_id, parent_id } of journal.all) if (ids.has(parent_id)) ids.add(candidate_id);
+  for (const { candidate_id, parent_id, policy_meta } of journal.all) {
+    if ([parent_id, ...(policy_meta.inspiration_ids ?? [])].some((source) => ids.has(source))) ids.add(candidate_id);
+  }
   return [...ids] as string[];
 }
 

@@ -1,4 +1,5 @@
 // Scores a would-be best trial again, and makes it the leader if its lead holds.
+
 import { join } from "node:path";
 import { nextSeed } from "../../stats/seeds";
 import { keepOutputs } from "../problems/evaluate";
@@ -7,6 +8,7 @@ import { holdoutDir, replicateDir } from "../records/layout";
 import { timestamp } from "../records/records";
 import { confirmationsOf, directionOf, formatScore, scoresOf, succession } from "../records/scores";
 import { type Contestant, contest, type Verdict } from "./contest";
+import type { Ledger } from "./ledger";
 import { evaluate } from "./scoring";
 import type { Work } from "./work";
 
@@ -14,6 +16,12 @@ function describe({ accepted, scores, gain, noise, incumbent_scores }: Verdict):
   if (incumbent_scores.length === 0 && accepted) return "is the new best";
   const figures = `gain ${formatScore(gain)}, noise ${formatScore(noise)}, ${scores.length} fresh seeds`;
   return `${accepted ? "is the new best" : "did not hold its lead"} (${figures})`;
+}
+
+/** The first of the seeds that the search has not used. */
+export function freshSeed({ journal, settings }: Ledger): number {
+  const used = [...journal.all.flatMap(confirmationsOf), ...journal.gains].flatMap(({ seeds }) => seeds);
+  return nextSeed(used, settings.n_replicates);
 }
 
 async function scoreHoldout(work: Work, trial: Trial, seed: number): Promise<Partial<Trial>> {
@@ -58,10 +66,7 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
   };
   const verdict = await contest(challenger, incumbent, {
     direction: directionOf(ledger.search),
-    firstSeed: nextSeed(
-      earlier.flatMap(({ seeds }) => seeds),
-      settings.n_replicates,
-    ),
+    firstSeed: freshSeed(ledger),
     minImprovement: settings.min_improvement,
     maxRepeats: settings.max_repeats,
   });

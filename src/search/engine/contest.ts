@@ -1,9 +1,11 @@
+// Two solutions on the same fresh seeds: to decide which one leads, and at the end to measure the gain.
+import { differenceOf } from "../../stats/anytime";
 import { FEWEST_PAIRS } from "../../stats/contrast";
-import type { LookRules } from "../../stats/sequential";
-import { lookAtGains } from "../../stats/sequential";
+import { isMeasured, type LookRules, lookAtChallenger } from "../../stats/gain";
 import { meanOf } from "../../stats/summary";
 import type { Confirmation } from "../records/candidate";
-import type { Direction } from "../records/scores";
+import type { GainRecord } from "../records/gain";
+import { type Direction, isSteady } from "../records/scores";
 
 export interface Contestant {
   /** Its scores so far. They only show whether it is noisy, and are never counted toward the gain. */
@@ -12,47 +14,82 @@ export interface Contestant {
   measure(seed: number): Promise<number | null>;
 }
 
-export interface ContestRules extends LookRules {
+interface PairRules {
   direction: Direction;
   firstSeed: number;
 }
 
+export interface ContestRules extends LookRules, PairRules {}
+
 export type Verdict = Pick<Confirmation, "accepted" | "seeds" | "scores" | "incumbent_scores" | "gain" | "noise">;
 
-const isSteady = (scores: number[]): boolean => scores.every((score) => score === scores[0]);
+const gainsOf = (scores: number[], others: number[], direction: Direction): number[] =>
+  scores.map((score, at) => differenceOf(score, others[at] as number) * direction);
+
+/** They take turns at going first, so that a drift in a timing favours neither. The other runs last only if asked. */
+async function pair(
+  own: Contestant,
+  other: Contestant | undefined,
+  seed: number,
+  round: number,
+): Promise<{ score: number | null; other(): Promise<number | null | undefined> }> {
+  const before = round % 2 === 1 ? await other?.measure(seed) : undefined;
+  const score = await own.measure(seed);
+  return { score, other: async () => (before === undefined ? other?.measure(seed) : before) };
+}
 
 /** A challenger that fails on a fresh seed is refused. So is a lead that stays within the noise. */
 export async function contest(
   challenger: Contestant,
   incumbent: Contestant | undefined,
-  { direction, firstSeed, minImprovement, maxRepeats }: ContestRules,
+  rules: ContestRules,
 ): Promise<Verdict> {
+  const { direction, firstSeed, minImprovement } = rules;
   const verdict: Verdict = { accepted: false, seeds: [], scores: [], incumbent_scores: [], gain: null, noise: 0 };
   const { seeds, scores, incumbent_scores } = verdict;
-  const failed = (): Verdict => ({ ...verdict, gain: null });
-  const defend = async (seed: number): Promise<void> => {
-    // Where the incumbent fails, it is given its usual score: its bad luck is no gain of the challenger's.
-    if (incumbent) incumbent_scores.push((await incumbent.measure(seed)) ?? meanOf(incumbent.known));
-  };
 
   for (let round = 0; ; round++) {
-    const seed = firstSeed + round;
-    seeds.push(seed);
-    // They take turns at going first, so that a drift in a timing favours neither.
-    if (round % 2 === 1) await defend(seed);
-    const score = await challenger.measure(seed);
-    if (score === null) return failed();
+    seeds.push(firstSeed + round);
+    const { score, other } = await pair(challenger, incumbent, firstSeed + round, round);
+    if (score === null) return verdict;
     scores.push(score);
     if (round === 0 && isSteady([...challenger.known, score]) && isSteady(incumbent?.known ?? [])) {
       const gain = incumbent ? (score - (incumbent.known[0] as number)) * direction : null;
       return { ...verdict, gain, noise: minImprovement, accepted: gain === null || gain > minImprovement };
     }
-    if (round % 2 === 0) await defend(seed);
-    if (scores.length < FEWEST_PAIRS) continue;
-    if (!incumbent) return { ...verdict, accepted: true };
-
-    const gains = scores.map((own, index) => (own - (incumbent_scores[index] as number)) * direction);
-    const look = lookAtGains(gains, { minImprovement, maxRepeats });
+    if (!incumbent) {
+      if (scores.length >= FEWEST_PAIRS) return { ...verdict, accepted: true };
+      continue;
+    }
+    // Where the incumbent fails, it is given its usual score: its bad luck is no gain of the challenger's.
+    incumbent_scores.push((await other()) ?? meanOf(incumbent.known));
+    const look = lookAtChallenger(gainsOf(scores, incumbent_scores, direction), rules);
     if (look) return { ...verdict, ...look };
   }
+}
+
+export interface MeasuringRules extends PairRules, Pick<LookRules, "maxRepeats"> {
+  hasTime(): boolean;
+}
+
+/** It ends where the selected one fails. A seed on which the baseline fails is passed over. */
+export async function measureGain(
+  selected: Contestant,
+  baseline: Contestant,
+  { direction, firstSeed, maxRepeats, hasTime }: MeasuringRules,
+): Promise<Pick<GainRecord, "seeds" | "scores" | "baseline_scores" | "steady">> {
+  const [seeds, scores, baseline_scores]: [number[], number[], number[]] = [[], [], []];
+  for (let round = 0; round < 2 * maxRepeats; round++) {
+    const { score, other } = await pair(selected, baseline, firstSeed + round, round);
+    if (score === null) break;
+    const against = await other();
+    if (against == null) continue;
+    seeds.push(firstSeed + round);
+    scores.push(score);
+    baseline_scores.push(against);
+    const steady = isSteady([...selected.known, ...scores]) && isSteady([...baseline.known, ...baseline_scores]);
+    if (steady && scores.length >= FEWEST_PAIRS) return { seeds, scores, baseline_scores, steady };
+    if (isMeasured(gainsOf(scores, baseline_scores, direction), maxRepeats, hasTime())) break;
+  }
+  return { seeds, scores, baseline_scores, steady: false };
 }

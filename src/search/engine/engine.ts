@@ -1,4 +1,5 @@
 // The engine's loop: take commands, start what the policy asks for, beat, and end in one state.
+
 import { messageOf } from "../../system/errors";
 import { ownerOf } from "../../system/ownership/liveness";
 import type { Env } from "../../system/places";
@@ -13,9 +14,12 @@ import { abandon, abandonPending, addGiven, idsAfter } from "./candidates";
 import { applyCommands } from "./commands";
 import { confirmTrial } from "./confirm";
 import type { Ledger } from "./ledger";
+import { limitReached, reaches, secondsOpen } from "./limits";
+import { measureSelected } from "./measure";
 import { type Action, nextAttempt, nextFollowUp, type Situation } from "./policy";
 import { type Purse, purseOf } from "./purse";
-import { scoreCandidate, tuneCandidate } from "./scoring";
+import { scoreCandidate } from "./scoring";
+import { tuneCandidate, varyBaseline } from "./tuning";
 import { retryTime } from "./waiting";
 import type { JobPhase, Work } from "./work";
 import { parksSearch, writeCandidate } from "./writing";
@@ -126,10 +130,8 @@ export class Engine {
     return this.settings.budget_s - this.secondsSpent;
   }
 
-  /** Until the margin, in which no new work starts. */
   private get secondsOpen(): number {
-    const { stop_margin_s, budget_s } = this.settings;
-    return this.secondsLeft - Math.min(stop_margin_s, budget_s / 10);
+    return secondsOpen(this.settings, this.secondsSpent);
   }
 
   private get purse(): Purse {
@@ -177,8 +179,9 @@ export class Engine {
     const { ledger } = this;
     const current = [...this.jobs].map(({ kind, candidate_id, phase, started_at }) => ({
       candidate_id,
-      operator:
-        kind === "tune" || kind === "confirm" ? kind : (ledger.journal.candidates.get(candidate_id)?.operator ?? ""),
+      operator: ["tune", "confirm", "measure"].includes(kind)
+        ? kind
+        : (ledger.journal.candidates.get(candidate_id)?.operator ?? ""),
       phase,
       candidate_dir: ledger.dirOf(candidate_id),
       started_at,
@@ -190,17 +193,14 @@ export class Engine {
 
   /** Ends the search if a budget is used up. False if no new attempt may start now. */
   private withinBudgets(): boolean {
-    const { max_evaluations, max_tokens } = this.settings;
-    const { evaluations, tokens } = spendingOf(this.ledger.journal.all);
-    const purse = this.purse;
-    const reached = (spent: number, limit: number): boolean => limit > 0 && spent >= limit;
-    if (this.secondsOpen <= 0 || reached(evaluations, max_evaluations) || reached(tokens, max_tokens)) {
-      this.end({ state: "done", reason: null });
-    } else if (purse.share === 0 && purse.callsInFlight === 0) {
-      this.end({ state: "parked", reason: purse.reason });
-    }
+    const { all } = this.ledger.journal;
+    const { share, reason } = this.purse;
+    const limit = limitReached(all, this.settings, this.secondsSpent);
+    if (limit) this.end({ state: limit.state, reason: limit.state === "parked" ? reason : null });
     const reserved = [...this.jobs].filter(({ kind }) => kind !== "confirm").length;
-    return !this.ending && purse.share !== 0 && !reached(evaluations + reserved, max_evaluations);
+    return (
+      !this.ending && share !== 0 && !reaches(spendingOf(all).evaluations + reserved, this.settings.max_evaluations)
+    );
   }
 
   private startJobs(shared: Shared): void {
@@ -218,7 +218,12 @@ export class Engine {
       if (!action) break;
       this.start(action, shared);
     }
-    if (this.jobs.size > 0 || this.ending) return;
+    if (this.jobs.size > 0) return;
+    if (this.ending) {
+      const candidate_id = this.abort.signal.aborted || this.ending.waiting ? undefined : ledger.unmeasured;
+      if (candidate_id) this.start({ kind: "measure", candidate_id }, shared);
+      return;
+    }
     const cause = ledger.journal.all.findLast(({ policy_meta }) => policy_meta.failure);
     const detail = cause ? `; ${cause.candidate_id}: ${cause.policy_meta.failure}` : "";
     this.end({ state: "failed", reason: `the ${settings.agent} agent has no passing solution to build on${detail}` });
@@ -227,7 +232,7 @@ export class Engine {
   private start(action: Action, shared: Shared): void {
     const { ledger, settings } = this;
     const { agent, templates, knowledge, env, say } = this.options;
-    const candidate_id = action.kind === "write" ? this.nextId() : action.candidate_id;
+    const candidate_id = "candidate_id" in action ? action.candidate_id : this.nextId();
     const job: Job = {
       kind: action.kind,
       candidate_id,
@@ -273,6 +278,8 @@ export class Engine {
   private async perform(action: Action, work: Work): Promise<void> {
     if (action.kind === "score") return scoreCandidate(work);
     if (action.kind === "tune") return tuneCandidate(work);
+    if (action.kind === "vary") return varyBaseline(work, action.parent_id);
+    if (action.kind === "measure") return measureSelected(work);
     if (action.kind === "confirm") return confirmTrial(work, action.trial_index);
     this.afterCall(work.candidateId, await writeCandidate(work, action));
   }

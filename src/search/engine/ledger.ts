@@ -1,4 +1,5 @@
 // A search under its lock: the only way in which its journal, status and best/ are changed.
+
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../../system/files";
@@ -7,6 +8,7 @@ import { tryLock } from "../../system/ownership/lock";
 import { cacheDir, type Env } from "../../system/places";
 import { writeKnowledge } from "../prompts/knowledge";
 import type { Candidate } from "../records/candidate";
+import { awaitsMeasuring } from "../records/gain";
 import { findCandidate, Journal, snapshot } from "../records/journal";
 import { candidateDir, searchDir } from "../records/layout";
 import { readStatusRecord, refOf, type SearchRecord, type StatusRecord } from "../records/records";
@@ -55,6 +57,14 @@ export class Ledger implements Disposable {
 
   get standing(): Leaders {
     return leadersOf(this.search, this.journal.all, this.settings.selection);
+  }
+
+  /** The selected candidate's id, if its gain is still to be measured. */
+  get unmeasured(): string | undefined {
+    const { selected } = this.standing;
+    return awaitsMeasuring(this.journal.all, this.journal.gains, selected)
+      ? selected?.candidate.candidate_id
+      : undefined;
   }
 
   dirOf(candidateId: string): string {

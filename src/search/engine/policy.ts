@@ -26,6 +26,9 @@ export type Action =
   | WriteAction
   | { kind: "score"; candidate_id: string }
   | { kind: "tune"; candidate_id: string }
+  /** Other params for the baseline, as a child of it. */
+  | { kind: "vary"; parent_id: string }
+  | { kind: "measure"; candidate_id: string }
   | { kind: "confirm"; candidate_id: string; trial_index: number };
 
 export interface Situation {
@@ -139,11 +142,13 @@ function draft({ candidates, settings }: Situation, leader: Scored | undefined):
 
 function tune({ candidates, inFlight, settings, secondsLeft }: Situation, { candidate }: Scored): Action | undefined {
   const { candidate_id, tunable, trials } = candidate;
-  if (!tunable || inFlight.some(({ kind }) => kind === "tune")) return undefined;
-  const later = candidates.length - 1 - candidates.indexOf(candidate);
+  if (!tunable || inFlight.some(({ kind }) => kind === "tune" || kind === "vary")) return undefined;
+  const variants = candidates.filter(({ operator, parent_id }) => operator === "tune" && parent_id === candidate_id);
+  const later = candidates.length - 1 - candidates.indexOf(candidate) - variants.length;
   const slowest = Math.max(...trials.flatMap(({ replicates }) => replicates.map((one) => one.duration_s ?? 0)));
   const allowed = Math.min(settings.tune_budget, settings.tune_burst * (1 + later));
-  return trials.length - 1 < allowed && secondsLeft > 1.5 * slowest ? { kind: "tune", candidate_id } : undefined;
+  if (trials.length - 1 + variants.length >= allowed || secondsLeft <= 1.5 * slowest) return undefined;
+  return candidate.operator === "baseline" ? { kind: "vary", parent_id: candidate_id } : { kind: "tune", candidate_id };
 }
 
 /** New work; undefined to wait for what is in flight. Only the leader, which held on fresh seeds, is built on. */

@@ -1,6 +1,5 @@
-// Runs a candidate's trials: the first, and those that tune its params.
+// Runs a candidate's trials.
 import { join } from "node:path";
-import { sampleParams } from "../../stats/space";
 import type { JsonObject } from "../../system/formats/json";
 import type { Split } from "../problems/contract";
 import { type Evaluation, keepOutputs, runReplicate, runUnitTests } from "../problems/evaluate";
@@ -13,7 +12,7 @@ import { timestamp } from "../records/records";
 import { formatScore, trialScore } from "../records/scores";
 import { spendingOf } from "../records/spending";
 import { abandon } from "./candidates";
-import { seedFor, type Work } from "./work";
+import type { Work } from "./work";
 
 /** However little of the budget is left, an evaluation gets this long. */
 const SHORTEST_TIMEOUT_S = 60;
@@ -50,7 +49,7 @@ interface TrialResult {
 }
 
 /** One replicate, then the unit tests, then the other replicates. */
-async function runTrial(work: Work, index: number, params: JsonObject): Promise<TrialResult> {
+export async function runTrial(work: Work, index: number, params: JsonObject): Promise<TrialResult> {
   const { ledger, settings, prepared, candidateId } = work;
   const dir = ledger.dirOf(candidateId);
   const timeoutS = Math.min(settings.exec_timeout_s, Math.max(SHORTEST_TIMEOUT_S, work.secondsLeft()));
@@ -88,7 +87,7 @@ function summaryIn(work: Work, dir: string): string | undefined {
   }
 }
 
-const outcome = ({ trial, failure }: TrialResult): string =>
+export const outcomeText = ({ trial, failure }: TrialResult): string =>
   failure ? `${trial.verdict}: ${failure}` : formatScore(trialScore(trial));
 
 /** What the candidate's call used, and the search so far. */
@@ -120,23 +119,6 @@ export async function scoreCandidate(work: Work): Promise<void> {
     }),
   );
   work.say(
-    `${candidateId} ${operator}${parent_id ? ` of ${parent_id}` : ""}: ${outcome(result)}${costNote(work, backend)}`,
+    `${candidateId} ${operator}${parent_id ? ` of ${parent_id}` : ""}: ${outcomeText(result)}${costNote(work, backend)}`,
   );
-}
-
-/** Adds a trial with random params. It stands for the candidate only once it has been confirmed. */
-export async function tuneCandidate(work: Work): Promise<void> {
-  const { ledger, candidateId: candidate_id } = work;
-  const { space, error } = readParams(ledger.dirOf(candidate_id));
-  if (!space) return void ledger.update(candidate_id, () => ({ tunable: false, params_error: error }));
-  const { trials } = ledger.candidate(candidate_id);
-  const trial_index = trials.length;
-  const samples = Array.from({ length: 10 }, (_, turn) => sampleParams(space, seedFor(work, `${trial_index}/${turn}`)));
-  const params = samples.find((sample) => !trials.some((trial) => Bun.deepEquals(trial.params, sample)));
-  if (!params) return void ledger.update(candidate_id, () => ({ tunable: false }));
-  const event = { event: "tune_started", candidate_id, trial_index, params, tuner: "random" };
-  ledger.journal.append({ ...event, recorded_at: timestamp() });
-  const result = await runTrial(work, trial_index, params);
-  ledger.update(candidate_id, (now) => ({ trials: [...now.trials, result.trial] }));
-  work.say(`${candidate_id} tune ${trial_index}: ${outcome(result)}`);
 }

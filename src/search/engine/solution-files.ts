@@ -9,7 +9,7 @@ import type { Trial } from "../records/candidate";
 /** Copies all that a solution needs to run, with a trial's params as each one's `value` or `default`. */
 export function copySolution(
   { from, to, solution }: Record<"from" | "to" | "solution", string>,
-  trial: Trial | undefined,
+  trial: Pick<Trial, "params"> | undefined,
   as: "value" | "default",
 ): void {
   const inputs = listFolder(from).filter((name) => ENSEMBLE_INPUT.test(name));

@@ -151,6 +151,7 @@ export async function writeCandidate(work: Work, action: WriteAction): Promise<A
       ...policy_meta,
       unscored: usable || undefined,
       failure: parked?.message,
+      refused_usd: failure?.kind === "over_budget" && !backend.cost_usd ? work.costLimit : undefined,
       reserved_usd: spentUnseen(backend, failure) ? policy_meta.reserved_usd : undefined,
     },
     ...(parked && { status: "parked", finished_at: timestamp() }),

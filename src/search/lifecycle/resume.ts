@@ -5,14 +5,17 @@ import type { Env } from "../../system/places";
 import { waitUntil } from "../../system/wait";
 import type { Ending } from "../engine/engine";
 import { Ledger, statusOf } from "../engine/ledger";
+import { limitReached } from "../engine/limits";
 import { waitOut } from "../engine/wait-out";
 import { reloadProblem } from "../problems/load";
 import { prepareProblem } from "../problems/prepare";
 import type { Problem } from "../problems/problem";
 import { readKnowledge } from "../prompts/knowledge";
+import { awaitsMeasuring } from "../records/gain";
 import { Journal } from "../records/journal";
 import { bundlesDir, logsDir } from "../records/layout";
-import { refOf, type SearchRecord, type StatusRecord, solutionName, timestamp } from "../records/records";
+import { refOf, type SearchRecord, solutionName, timestamp } from "../records/records";
+import { leadersOf } from "../records/selection";
 import { hasEngine } from "../records/state";
 import { layered, type Settings } from "../settings/settings";
 import type { Searches } from "../store/open";
@@ -32,19 +35,25 @@ export interface RunOptions {
 
 /** Long enough for a prune, or an engine that has just ended, to let go of the lock. */
 const CLAIM_MS = 3000;
-const LIMITS = ["budget_s", "max_evaluations", "max_tokens"] as const;
 
 function alreadyRunning(search: SearchRecord): TrialbookError {
   const hint = `See "trialbook search status ${refOf(search)}", or stop it first.`;
   return new TrialbookError("conflict", `${refOf(search)} is already running`, hint);
 }
 
-function checkResumable(search: SearchRecord, status: StatusRecord | undefined, changes: Partial<Settings>): void {
+/** Throws unless a resume with these changes would have something to do. */
+function checkResumable(searches: Searches, search: SearchRecord, journal: Journal, changes: Partial<Settings>): void {
+  const status = statusOf(searches, search);
   if (hasEngine(status)) throw alreadyRunning(search);
-  if (status?.state === "done" && LIMITS.every((limit) => changes[limit] === undefined)) {
-    const hint = "To go on, resume it with a higher --budget or --max-evaluations.";
-    throw new TrialbookError("conflict", `${refOf(search)} is done`, hint);
-  }
+  if (status?.state !== "done" && status?.state !== "parked") return;
+  const { all, gains } = journal;
+  const settings = layered(journal.settings(searches.config.settings), changes);
+  const hasLeftovers = all.some(({ policy_meta, pruned }) => policy_meta.unscored && !pruned);
+  if (hasLeftovers || awaitsMeasuring(all, gains, leadersOf(search, all, settings.selection).selected)) return;
+  const limit = limitReached(all, settings, status.budget.spent_s);
+  if (!limit || (status.state === "parked" && limit.state === "done")) return;
+  const message = `${refOf(search)} is ${status.state}: ${limit.cause}`;
+  throw new TrialbookError("conflict", message, `To go on, resume it with a higher ${limit.flag}.`);
 }
 
 /** Throws unless the search could run now. Changes nothing. */
@@ -74,7 +83,7 @@ async function runEngine(searches: Searches, search: SearchRecord, options: RunO
   }, CLAIM_MS);
   using ledger = claimed as Ledger | undefined;
   if (!ledger) throw alreadyRunning(search);
-  checkResumable(search, ledger.status, changes);
+  checkResumable(searches, search, ledger.journal, changes);
   const { problem, agent, templates, confine } = await equip(searches, search, ledger.journal, options);
   for (const { path, message } of ledger.journal.problems) say(`problem: ${path}: ${message}`);
   if (Object.values(changes).some((value) => value !== undefined)) {
@@ -134,7 +143,8 @@ export async function resumeDetached(
   search: SearchRecord,
   options: RunOptions,
 ): Promise<DetachedEngine> {
-  checkResumable(search, statusOf(searches, search), options.changes ?? {});
-  await equip(searches, search, new Journal(searches.store, search), options);
+  const journal = new Journal(searches.store, search);
+  checkResumable(searches, search, journal, options.changes ?? {});
+  await equip(searches, search, journal, options);
   return detachSearch(searches, search, `resume-${search.search_id}.log`, options);
 }

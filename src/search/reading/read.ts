@@ -6,6 +6,7 @@ import { plainDamage } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 import { resumesAt } from "../engine/waiting";
 import type { AgentRecord, Candidate, CandidateStatus, Confirmation, Trial } from "../records/candidate";
+import { type Gain, gainOf } from "../records/gain";
 import { Journal } from "../records/journal";
 import { refOf, type SearchRecord, type StatusRecord, solutionName } from "../records/records";
 import { confirmationsOf, type Scored, scored, scoresOf, trialScore } from "../records/scores";
@@ -15,6 +16,7 @@ import { type SearchState, stateOf } from "../records/state";
 import type { Searches } from "../store/open";
 import { collect, type SearchFilter } from "../store/store";
 import { findSearch } from "./find";
+import { noticesOf } from "./notices";
 import { replayed } from "./replayed";
 
 export interface ReadOptions {
@@ -93,6 +95,9 @@ export interface SearchView {
   sandbox: boolean;
   started_at: string;
   updated_at: string | null;
+  gain: Gain;
+  /** What went wrong in a search that has ended, where its state does not say. */
+  notices: string[];
   best: ScoreView | null;
   selected: ScoreView | null;
   counts: ReturnType<typeof countsOf>;
@@ -168,12 +173,22 @@ export function candidateDetail(candidate: Candidate, options: ReadOptions = {})
   };
 }
 
+/** Nothing is pending once the engine is gone, though the journal says so until a resume. */
+export function withoutEngine(candidate: Candidate, state: SearchState): Candidate {
+  if (state !== "crashed" || candidate.status !== "pending") return candidate;
+  const policy_meta = { ...candidate.policy_meta, failure: "the engine ended before it was scored" };
+  return { ...candidate, status: "abandoned", policy_meta };
+}
+
 /** What a search's view takes from its journal. */
 function digest(search: SearchRecord, journal: Journal) {
   const { all, problems } = journal;
   const settings = journal.settings();
   const standing = leadersOf(search, all, settings.selection);
-  return { settings, problems, ...standing, counts: countsOf(all), spent: spendingOf(all) };
+  const input = { candidates: all, records: journal.gains, selected: standing.selected };
+  const gains = { live: gainOf(search, input, true), ended: gainOf(search, input, false) };
+  const notices = noticesOf(all, standing.selected);
+  return { settings, problems, ...standing, gains, notices, counts: countsOf(all), spent: spendingOf(all) };
 }
 
 type Digest = ReturnType<typeof digest>;
@@ -203,6 +218,8 @@ function searchView({ store }: Searches, search: SearchRecord, read: Digest, opt
     sandbox: read.settings.sandbox,
     started_at: search.started_at,
     updated_at: status?.updated_at ?? null,
+    gain: state === "running" ? read.gains.live : read.gains.ended,
+    notices: state === "running" ? [] : read.notices,
     best: scoreView(read.best, options),
     selected: scoreView(read.selected, options),
     counts: read.counts,
@@ -238,6 +255,7 @@ export function listSearches(searches: Searches, options: SearchFilter & ReadOpt
 export function showSearch(searches: Searches, ref: string, options: ReadOptions = {}): SearchDetail {
   const search = findSearch(searches.store, ref);
   const journal = new Journal(searches.store, search);
-  const candidates = journal.all.map((candidate) => candidateView(candidate, options));
-  return { ...searchView(searches, search, digest(search, journal), options), candidates };
+  const view = searchView(searches, search, digest(search, journal), options);
+  const candidates = journal.all.map((candidate) => candidateView(withoutEngine(candidate, view.state), options));
+  return { ...view, candidates };
 }

@@ -87,6 +87,8 @@ export interface PolicyMeta {
   unscored?: boolean;
   /** The call's share of the cost limit. It stays if the call ended without saying what it had spent. */
   reserved_usd?: number;
+  /** A share that was too small for the call to begin. */
+  refused_usd?: number;
 }
 
 export interface Candidate {

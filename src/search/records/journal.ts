@@ -1,9 +1,11 @@
 // A search's journal, replayed: the last snapshot of each candidate, and the other events that still matter.
+
 import { type Damage, suggest, TrialbookError } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 import { layered, type Settings, someSettings } from "../settings/settings";
 import type { DataStore } from "../store/store";
 import { blinded, type Candidate, readCandidate } from "./candidate";
+import { type GainRecord, gainEvent } from "./gain";
 import { refOf, type SearchRecord } from "./records";
 
 export class Journal {
@@ -13,6 +15,8 @@ export class Journal {
   private readonly blindById = new Map<string, Candidate>();
   /** The stops and prunes that were applied. */
   readonly controls: JsonObject[] = [];
+  /** Each selected candidate that was measured against the baseline. */
+  readonly gains: GainRecord[] = [];
   /** What could not be read. The rest is replayed without it. */
   readonly problems: Damage[];
   /** What resumes have changed. */
@@ -42,6 +46,11 @@ export class Journal {
     if (event.event === "settings_changed") {
       const { data } = someSettings.safeParse(event.settings);
       if (data) this.changes.push(data);
+      return data !== undefined;
+    }
+    if (event.event === "gain_measured") {
+      const { data } = gainEvent.safeParse(event, { jitless: true });
+      if (data) this.gains.push(data);
       return data !== undefined;
     }
     if (event.event === "control") this.controls.push(event);

@@ -12,6 +12,8 @@ export function scoresOf(trial: Trial): number[] {
   return trial.replicates.map(({ val_score }) => val_score).filter((score): score is number => Number.isFinite(score));
 }
 
+export const isSteady = (scores: number[]): boolean => scores.every((score) => score === scores[0]);
+
 /** The median of its replicates; null if it has none, or did not pass. */
 export function trialScore(trial: Trial): number | null {
   if (trial.verdict === "failing" || trial.verdict === "buggy") return null;

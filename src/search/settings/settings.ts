@@ -80,7 +80,7 @@ export const DEFAULT_SETTINGS: Settings = {
   parallel: 1,
   n_replicates: 1,
   min_improvement: 0,
-  max_repeats: 8,
+  max_repeats: 12,
   holdout: true,
   selection: "rank-blend",
   num_drafts: 3,
