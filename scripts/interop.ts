@@ -2,6 +2,7 @@
 // A folder's install.ts, if it has one, puts its programs in the user's cache and names them to the tests in variables.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { runTests } from "./run-tests";
 
 const folder = join(import.meta.dir, "..", "interop");
 const all = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? [entry.name] : []));
@@ -14,9 +15,4 @@ for (const path of chosen.map((name) => join(folder, name, "install.ts")).filter
   const installer: { install(): Promise<Record<string, string>> } = await import(path);
   Object.assign(env, await installer.install());
 }
-const tests = Bun.spawn([process.execPath, "test", "--timeout=300000", ...chosen.map((name) => join(folder, name))], {
-  cwd: join(folder, ".."),
-  env,
-  stdio: ["inherit", "inherit", "inherit"],
-});
-process.exit(await tests.exited);
+await runTests(["--timeout=300000", ...chosen.map((name) => join(folder, name))], env);

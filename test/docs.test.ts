@@ -3,22 +3,17 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { split } from "shlex";
 import { createProgram } from "../src/cli/program";
+import { blocksOf, followPage, readPage, root } from "./support/guides";
 import { testWith } from "./support/needs";
-import { executable, Sandbox } from "./support/sandbox";
+import { Sandbox } from "./support/sandbox";
 
-const root = join(import.meta.dir, "..");
-const pages = ["README.md", ...new Bun.Glob("docs/*.md").scanSync(root)];
-const read = (page: string) => readFileSync(join(root, page), "utf8");
-const shellOf = (page: string) =>
-  [...read(page).matchAll(/^```(?:sh|console)\n(.*?)^```/gms)].map((block) => block[1]).join("");
+const pages = ["README.md", ...new Bun.Glob("docs/**/*.md").scanSync(root)];
 
 testWith("python3")("the tutorial runs as it is written", async () => {
   const box = new Sandbox();
   const cwd = join(box.root, "first");
   mkdirSync(cwd);
-  const env = { PATH: `${dirname(executable)}:${box.env.PATH}` };
-  const { code, stdout, stderr } = await box.spawn(["sh", "-ec", shellOf("docs/tutorial.md")], { cwd, env }).done;
-  expect(code, stderr).toBe(0);
+  const { stdout } = await followPage(box, "docs/tutorial.md", { cwd });
   expect(stdout).toContain("Winner: lr=0.3");
   expect(readFileSync(join(cwd, "dist/index.html"), "utf8")).toContain("Winner: ");
   expect(box.stored().at(-1)?.record()).toMatchObject({
@@ -45,7 +40,8 @@ async function refusal(words: string[]) {
 test("every command in the manual is one that the program takes", async () => {
   const lines = pages.flatMap(
     (page) =>
-      shellOf(page)
+      blocksOf(page, "sh|console")
+        .join("")
         .replaceAll("\\\n", " ")
         .match(/(?<=^(\$ )?)trialbook .*/gm) ?? [],
   );
@@ -60,7 +56,7 @@ test("every command in the manual is one that the program takes", async () => {
 
 test("links between pages lead somewhere, and the README lists every page", () => {
   const linksOf = (page: string) =>
-    [...read(page).matchAll(/\]\(([\w./-]+)(?:#[^)]*)?\)/g)].map((link) => join(dirname(page), link[1]));
+    [...readPage(page).matchAll(/\]\(([\w./-]+)(?:#[^)]*)?\)/g)].map((link) => join(dirname(page), link[1]));
   expect(pages.flatMap(linksOf).filter((path) => !existsSync(join(root, path)))).toEqual([]);
   expect(pages.slice(1).filter((page) => !linksOf("README.md").includes(page))).toEqual([]);
 });
