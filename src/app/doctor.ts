@@ -1,9 +1,12 @@
 // Looks at what Trialbook needs of this machine, and says how to mend what is missing.
+
 import { existsSync, mkdtempSync, rmdirSync, statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import prettyBytes from "pretty-bytes";
 import { z } from "zod";
 import type { Project } from "../catalog/project/project";
+import { closedFolders, unreadableRuns } from "../runs/access";
+import type { Home } from "../runs/home";
 import { AGENT_NAMES, createAgent } from "../search/agents/agents";
 import { findPython } from "../search/problems/python";
 import { openSandbox } from "../search/sandbox/sandbox";
@@ -12,6 +15,7 @@ import { DEFAULT_SETTINGS, layered } from "../search/settings/settings";
 import { git } from "../source/git";
 import { messageOf, TrialbookError, toTrialbookError } from "../system/errors";
 import { cacheDir, type Env } from "../system/places";
+import { plural } from "../text/format";
 import type { Caller } from "./operation";
 import { operation } from "./operation";
 import { boolean, shaped, string, stringOrNull } from "./reply";
@@ -63,6 +67,25 @@ function writable(folder: string, hint: string): string {
   return `${folder} (${nearest === folder ? "" : "made on first use, "}${free})`;
 }
 
+function refuseAny({ root }: Home, paths: string[], verb: string, noun: string): void {
+  if (paths.length === 0) return;
+  const message = `you cannot ${verb} ${plural(paths.length, noun)}, such as ${paths[0]}`;
+  throw new TrialbookError("io", message, `To share them with the group, their owner runs: chmod -R g+rwX ${root}`);
+}
+
+async function checkHome(caller: Caller): Promise<Check> {
+  const writing = await check("home", "recording runs", "error", () => {
+    const found = writable(caller.home.root, "Mend that folder, or choose another with --home or $ADB_HOME.");
+    refuseAny(caller.home, closedFolders(caller.home), "write to", "folder");
+    return found;
+  });
+  if (writing.status !== "ok") return writing;
+  return check("home", "seeing every run", "warning", () => {
+    refuseAny(caller.home, unreadableRuns(caller.home), "read", "run");
+    return writing.message;
+  }).then((reading) => (reading.status === "ok" ? writing : reading));
+}
+
 async function lookAtGit(project: Project | undefined, env: Env): Promise<string> {
   const version = (await git(["--version"], "/", env))?.trim();
   if (!version) throw new TrialbookError("not_found", "there is no git that works", "Install the git package.");
@@ -103,9 +126,7 @@ async function diagnose(caller: Caller): Promise<Diagnosis> {
     return project?.root ?? 'none here; "trialbook init" makes one';
   });
   const rest = await Promise.all([
-    check("home", "recording runs", "error", () =>
-      writable(caller.home.root, "Mend that folder, or choose another with --home or $ADB_HOME."),
-    ),
+    checkHome(caller),
     check("cache", "the run index and bundled problems", "error", () =>
       writable(cacheDir(env), "Mend that folder, or choose another with $XDG_CACHE_HOME."),
     ),

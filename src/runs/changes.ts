@@ -1,14 +1,14 @@
 // The change log: a hint to readers of which runs to look at. It may be deleted at any time.
-import { appendFileSync, closeSync, mkdirSync, openSync, readSync, statSync } from "node:fs";
-import { ifPresent, listFolder } from "../system/files";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { appendShared, listFolder, makeFolder } from "../system/files";
 import { hostKey } from "../system/places";
 import { CONDITION_ID, type Home, type RunRef, ULID } from "./home";
 
 /** Appends a line of `<run id> <condition id>` for each. A failure is ignored, since readers sweep the home too. */
 export function noteChanges(home: Home, runs: readonly RunRef[]): void {
   try {
-    mkdirSync(home.changes, { recursive: true });
-    appendFileSync(`${home.changes}/${hostKey()}.log`, runs.map((run) => `${run.id} ${run.condition}\n`).join(""));
+    makeFolder(home.changes);
+    appendShared(`${home.changes}/${hostKey()}.log`, runs.map((run) => `${run.id} ${run.condition}\n`).join(""));
   } catch {
     // See above.
   }
@@ -40,15 +40,21 @@ export class ChangeReader {
   }
 
   private eachLog(visit: (path: string, inode: number, size: number) => void): void {
-    try {
-      for (const name of listFolder(this.home.changes)) {
-        const path = `${this.home.changes}/${name}`;
-        const stats = ifPresent(() => statSync(path));
-        if (stats?.isFile()) visit(path, stats.ino, stats.size);
+    const attempt = (read: () => void): void => {
+      try {
+        read();
+      } catch {
+        // A log that cannot be read only delays its news until the next sweep.
       }
-    } catch {
-      // A log that cannot be read only delays its news until the next sweep.
-    }
+    };
+    attempt(() => {
+      for (const path of listFolder(this.home.changes).map((name) => `${this.home.changes}/${name}`)) {
+        attempt(() => {
+          const stats = statSync(path);
+          if (stats.isFile()) visit(path, stats.ino, stats.size);
+        });
+      }
+    });
   }
 }
 

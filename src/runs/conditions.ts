@@ -1,7 +1,7 @@
 // A condition is an experiment's code plus a full set of params. Its file is written once.
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readRecord, writeRecord } from "../system/files";
+import { makeFolder, readRecord, writeRecord } from "../system/files";
 import { isObject, type JsonObject } from "../system/formats/json";
 import { hashJson } from "../system/hash";
 import { CONDITION_ID, type Home } from "./home";
@@ -19,7 +19,7 @@ export function conditionId({ experiment, source, params }: Condition): string {
 export function storeCondition(home: Home, condition: Condition): void {
   const path = join(home.conditions, `${conditionId(condition)}.json`);
   if (existsSync(path)) return;
-  mkdirSync(home.conditions, { recursive: true });
+  makeFolder(home.conditions);
   writeRecord(path, condition);
 }
 

@@ -1,24 +1,37 @@
 // Finds runs and batches by id, by the start of one, or as `latest`.
 import { existsSync } from "node:fs";
-import { TrialbookError } from "../system/errors";
-import { listFolder, readRecord } from "../system/files";
+import { type Damage, errno, messageOf, TrialbookError } from "../system/errors";
+import { isFolder, listFolder, readRecord } from "../system/files";
 import { type BatchRecord, batchIds, liveBatches, type PlannedRun, readBatch } from "./batch/record";
 import { unstartedState } from "./batch/status";
-import { type Home, type RunRef, ULID } from "./home";
+import { CONDITION_ID, type Home, type RunRef, ULID } from "./home";
 import type { RunState } from "./run/state";
 import { readRun } from "./run/state";
 
 /** A run that has a folder, or else one that a batch has planned. */
 export type FoundRun = RunRef & { planned?: { batch: BatchRecord; run: PlannedRun } };
 
-export function runsOfCondition(home: Home, condition: string): RunRef[] {
-  return listFolder(`${home.runs}/${condition}`)
-    .filter((id) => ULID.test(id))
-    .map((id) => ({ id, condition }));
+/** `onProblem` hears of a folder that cannot be listed, or that holds something other than runs. */
+export function runsOfCondition(home: Home, condition: string, onProblem?: (problem: Damage) => void): RunRef[] {
+  const path = `${home.runs}/${condition}`;
+  let names: string[] = [];
+  try {
+    names = listFolder(path);
+  } catch (error) {
+    if (!onProblem && errno(error) !== "EACCES") throw error;
+    onProblem?.({ path, message: messageOf(error) });
+  }
+  const ids = names.filter((name) => ULID.test(name));
+  const isForeign = (name: string): boolean =>
+    !ULID.test(name) && (isFolder(`${path}/${name}`) || (ids.length === 0 && !CONDITION_ID.test(condition)));
+  const foreign = onProblem && ids.length < names.length ? names.find(isForeign) : undefined;
+  if (foreign)
+    onProblem?.({ path, message: `${foreign} is left out: it is not in the layout runs/CONDITION/ULID/run.json` });
+  return ids.map((id) => ({ id, condition }));
 }
 
-export function allRuns(home: Home): RunRef[] {
-  return listFolder(home.runs).flatMap((condition) => runsOfCondition(home, condition));
+export function allRuns(home: Home, onProblem?: (problem: Damage) => void): RunRef[] {
+  return listFolder(home.runs).flatMap((condition) => runsOfCondition(home, condition, onProblem));
 }
 
 /** The glob `runs/<any>/<id>`, or for a shortened id every run that starts with it. */

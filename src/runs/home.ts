@@ -1,9 +1,11 @@
 // The run store's layout.
+
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { TrialbookError } from "../system/errors";
 import { ifPresent } from "../system/files";
 import { dataDir, type Env } from "../system/places";
+import { shareUnder } from "../system/sharing";
 
 /** Where one run's folder is. */
 export interface RunRef {
@@ -13,6 +15,9 @@ export interface RunRef {
 
 export const ULID = /^[0-9A-HJKMNP-TV-Z]{26}$/;
 export const CONDITION_ID = /^[0-9a-f]{64}$/;
+
+/** A run and a batch are their maker's. The rest of a home is named by its content, and any member may come to need it. */
+const PERSONAL = /^(runs\/[^/]+|batches)\//;
 
 export class Home {
   readonly conditions: string;
@@ -29,6 +34,7 @@ export class Home {
     this.sources = join(root, "sources");
     this.checkpoints = join(root, "checkpoints");
     this.changes = join(root, "changes");
+    shareUnder(root, PERSONAL);
   }
 
   runDir({ condition, id }: RunRef): string {

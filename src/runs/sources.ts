@@ -1,8 +1,8 @@
 // Frozen sources: each version of an experiment's code, kept once in the home under its content hash.
-import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, constants, copyFileSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TrialbookError } from "../system/errors";
-import { publishFolder, readRecord, writeRecord } from "../system/files";
+import { makeFolder, publishFolder, readRecord, writeRecord } from "../system/files";
 import type { JsonObject } from "../system/formats/json";
 import { hashFile, hashJson } from "../system/hash";
 import type { Home } from "./home";
@@ -32,7 +32,7 @@ export function sourceDir(home: Home, source: string): string {
 
 function copyInto(folder: string, path: string, origin: string | Buffer): string {
   const copy = join(folder, path);
-  if (path.includes("/")) mkdirSync(dirname(copy), { recursive: true });
+  if (path.includes("/")) makeFolder(dirname(copy));
   if (typeof origin === "string") copyFileSync(origin, copy, constants.COPYFILE_FICLONE);
   else writeFileSync(copy, origin);
   return copy;
@@ -43,7 +43,7 @@ export function storeSource(home: Home, manifest: SourceManifest, origins: Reado
   const dir = sourceDir(home, sourceId(manifest));
   if (existsSync(dir)) return;
   publishFolder(dir, (folder) => {
-    mkdirSync(join(folder, "files"));
+    makeFolder(join(folder, "files"));
     for (const [path, { sha256, executable }] of Object.entries(manifest.files)) {
       const origin = origins.get(path) as string | Buffer;
       const copy = copyInto(join(folder, "files"), path, origin);
@@ -73,7 +73,7 @@ export function fillWorkspace(home: Home, { source, manifest, links }: Checkout,
   const files = join(sourceDir(home, source), "files");
   for (const path of Object.keys(manifest.files)) copyInto(workspace, path, join(files, path));
   for (const [path, target] of links) {
-    mkdirSync(dirname(join(workspace, path)), { recursive: true });
+    makeFolder(dirname(join(workspace, path)));
     symlinkSync(target, join(workspace, path));
   }
 }

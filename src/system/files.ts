@@ -1,5 +1,7 @@
 // Whole-file writes that a reader never sees half of, and reads for which absence is an answer.
+
 import {
+  appendFileSync,
   closeSync,
   existsSync,
   fsyncSync,
@@ -15,6 +17,7 @@ import {
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { errno, messageOf, TrialbookError } from "./errors";
 import { isObject, type JsonObject, parseJson, stringifySorted } from "./formats/json";
+import { share } from "./sharing";
 
 /** A hidden name beside `path` that no other process or host will pick. */
 export function temporarySibling(path: string): string {
@@ -28,11 +31,7 @@ export interface WriteOptions {
 }
 
 /** Writes a temporary sibling, syncs it and renames it. On failure the old file is untouched. */
-export function writeAtomic(
-  path: string,
-  data: string | Uint8Array,
-  { mode = 0o666, sync = true }: WriteOptions = {},
-): void {
+export function writeAtomic(path: string, data: string | Uint8Array, { mode, sync = true }: WriteOptions = {}): void {
   const temporary = temporarySibling(path);
   try {
     const fd = openSync(temporary, "wx", mode);
@@ -42,6 +41,7 @@ export function writeAtomic(
     } finally {
       closeSync(fd);
     }
+    if (mode === undefined) share(temporary);
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
@@ -53,10 +53,22 @@ export function writeRecord(path: string, record: unknown, options?: WriteOption
   writeAtomic(path, `${stringifySorted(record)}\n`, options);
 }
 
+/** Makes it and its parents. In a folder that a group shares, they are the group's too. */
+export function makeFolder(path: string): void {
+  const first = mkdirSync(path, { recursive: true });
+  if (first) for (let made = path; made.length >= first.length && share(made); ) made = dirname(made);
+}
+
+/** Adds to a file that others may add to as well. */
+export function appendShared(path: string, text: string): void {
+  appendFileSync(path, text);
+  share(path);
+}
+
 /** Fills a hidden folder and renames it to `path`. False, with nothing changed, if `path` was taken meanwhile. */
 export function publishFolder(path: string, fill: (folder: string) => void): boolean {
   const temporary = temporarySibling(path);
-  mkdirSync(temporary, { recursive: true });
+  makeFolder(temporary);
   try {
     fill(temporary);
     renameSync(temporary, path);
@@ -89,14 +101,28 @@ export function readAtMost(fd: number, maxBytes: number): string | undefined {
   return undefined;
 }
 
+/** Links are followed. */
+export function isFolder(path: string): boolean {
+  return existsSync(`${path}/.`);
+}
+
 /** The names in a folder, without hidden ones; none if the folder is absent. */
 export function listFolder(path: string): string[] {
   return (ifPresent(() => readdirSync(path)) ?? []).filter((name) => !name.startsWith("."));
 }
 
-/** The JSON object in a file; undefined if the file is absent, and a `damaged` error if it holds anything else. */
+function readText(path: string): string | undefined {
+  try {
+    return ifPresent(() => readFileSync(path, "utf8"));
+  } catch (error) {
+    if (errno(error) !== "EACCES") throw error;
+    throw new TrialbookError("io", `cannot read ${path}: permission denied`, "Ask its owner to let you read it.");
+  }
+}
+
+/** The JSON object in a file; undefined if the file is absent, and an error of ours if it holds anything else or is private. */
 export function readRecord(path: string): JsonObject | undefined {
-  const text = ifPresent(() => readFileSync(path, "utf8"));
+  const text = readText(path);
   if (text === undefined) return undefined;
   let cause = text === "" ? "the file is empty" : "it is not a JSON object";
   try {

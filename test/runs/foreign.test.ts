@@ -72,3 +72,16 @@ test("damaged runs are reported by path and hide no other", async () => {
     });
   }
 });
+
+test("a folder of runs in another layout is named among the problems", async () => {
+  const box = new Sandbox();
+  const folder = `runs/${"a".repeat(40)}-game`;
+  box.write({ [`${folder}/20261201-ab12/events.jsonl`]: "{}\n", "runs/README": "" }, box.home);
+  const { runs, problems } = await box.json(["runs"]);
+  expect([runs, problems]).toEqual([
+    [],
+    [{ path: `${box.home}/${folder}`, message: expect.stringContaining("20261201-ab12") }],
+  ]);
+  expect((await box.ok(["runs"])).stderr).toContain(folder);
+  expect(await (await (await box.serve()).get("/runs")).text()).toContain(folder);
+});

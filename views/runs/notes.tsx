@@ -31,6 +31,8 @@ export function Tags({ tags }: { tags: string[] }): JSX.Element {
 export function NotesForm({ id, tags, note, saved }: RunNotes & { id: string; saved?: boolean }): JSX.Element {
   return (
     <form class="notes" hx-post={`runs/${id}/notes`} hx-swap="outerHTML">
+      <input type="hidden" name="was_tags" value={tags.join(",")} />
+      <input type="hidden" name="was_note" value={note} />
       <label>
         Tags, separated by commas
         <input name="tags" value={tags.join(", ")} placeholder="baseline, paper" autocomplete="off" />

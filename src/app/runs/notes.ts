@@ -31,6 +31,10 @@ export const changeNotes = operation({
     add: texts("tags to add"),
     remove: texts("a tag to remove"),
     note: text("the note that replaces the present one"),
+    was: z
+      .object({ tags: z.array(z.string()).optional(), note: z.string().optional() })
+      .optional()
+      .describe("the tags and note that this edit started from; what others have changed since is then kept"),
   }),
   reply,
   run: (caller: Finder, { id, ...edit }) => editNotes(caller.home, find(caller, id), edit),

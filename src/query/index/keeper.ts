@@ -7,7 +7,7 @@ import { unstartedState } from "../../runs/batch/status";
 import { ChangeReader } from "../../runs/changes";
 import { type FoundRun, runsOfCondition } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
-import { type Damage, toTrialbookError } from "../../system/errors";
+import type { Damage } from "../../system/errors";
 import { ifPresent, listFolder } from "../../system/files";
 import type { RunReader } from "../run/reader";
 import { column } from "./database";
@@ -34,7 +34,7 @@ interface Stored {
 export class Keeper {
   /** Set while a sweep reads the runs that it found new or changed. */
   progress: IndexProgress | undefined;
-  /** Folders of conditions that the last sweep could not list. */
+  /** Folders of conditions that the last sweep could not list, or found in another layout. */
   unreadable: Damage[] = [];
   private readonly home: Home;
   private readonly writer: Writer;
@@ -123,12 +123,8 @@ export class Keeper {
   }
 
   private changedIn(condition: string, deep: boolean, unreadable: Damage[]): string[] {
-    const unseen = new Set<string>();
-    try {
-      for (const { id } of runsOfCondition(this.home, condition)) unseen.add(id);
-    } catch (error) {
-      unreadable.push({ path: `${this.home.runs}/${condition}`, message: toTrialbookError(error).message });
-    }
+    const found = runsOfCondition(this.home, condition, (problem) => unreadable.push(problem));
+    const unseen = new Set(found.map(({ id }) => id));
     const sql = "SELECT id, stamp, tail, settled FROM folders WHERE condition = ?";
     const stored = this.db.query<Stored, [string]>(sql).all(condition);
     const stats = deep || stored.some(({ settled }) => !settled) ? conditionStats(this.home, condition) : undefined;

@@ -2,9 +2,9 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import type { ArtifactEvent } from "../../runs/events/vocabulary";
-import { artifactFile, filesOfFolder, fileWithin, isFolder, placeArtifact } from "../../runs/run/artifacts";
+import { artifactFile, filesOfFolder, fileWithin, placeArtifact } from "../../runs/run/artifacts";
 import { errno, messageOf } from "../../system/errors";
-import { isInside } from "../../system/files";
+import { isFolder, isInside } from "../../system/files";
 import { type Placement, placementOf, type RunFolders, realPath } from "./run-folders";
 
 interface Stored {

@@ -1,6 +1,6 @@
 // Drives one run's process: starts it, feeds its output and captures to the run's writer, and says how it ended.
 
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { floatMarks } from "../../catalog/workload/number-types";
 import type { PlannedRun } from "../../runs/batch/record";
@@ -12,6 +12,7 @@ import type { RunEnding, RunFacts } from "../../runs/run/writer";
 import { RunWriter } from "../../runs/run/writer";
 import { fillWorkspace } from "../../runs/sources";
 import { toTrialbookError } from "../../system/errors";
+import { makeFolder } from "../../system/files";
 import { floatPaths, withFloats } from "../../system/formats/floats";
 import type { JsonObject } from "../../system/formats/json";
 import { stringifyJson } from "../../system/formats/json";
@@ -164,7 +165,7 @@ export class Execution {
     const { gpu } = this.options;
     const params = withFloats(this.options.params, floatMarks(batch.workload.params));
     if (checkout) fillWorkspace(home, checkout, folders.cwd);
-    mkdirSync(folders.checkpointDir, { recursive: true });
+    makeFolder(folders.checkpointDir);
     writeFileSync(this.paramsFile, `${stringifyJson(params)}\n`);
     const { timeout_s, grace_s } = batch.workload;
     return supervisor.start({

@@ -1,9 +1,8 @@
 // The folders that a workload writes to, and which of them a path lies in, however it is spelled.
 import { cpSync, readdirSync, realpathSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { isFolder } from "../../runs/run/artifacts";
 import { errno } from "../../system/errors";
-import { isInside } from "../../system/files";
+import { isFolder, isInside } from "../../system/files";
 
 export interface RunFolders {
   runDir: string;

@@ -1,5 +1,6 @@
 // Sends a batch to Slurm as job arrays. Each task runs this program against the home; nothing stays behind here.
-import { mkdirSync, rmSync } from "node:fs";
+
+import { rmSync } from "node:fs";
 import { join as shellJoin } from "shlex";
 import type { SlurmSettings } from "../../catalog/project/slurm-settings";
 import type { BatchRecord } from "../../runs/batch/record";
@@ -7,6 +8,7 @@ import { type JobArray, recordSubmission, slurmDir } from "../../runs/batch/slur
 import { noteChanges } from "../../runs/changes";
 import type { Home } from "../../runs/home";
 import { TrialbookError } from "../../system/errors";
+import { makeFolder } from "../../system/files";
 import type { Env } from "../../system/places";
 import { selfCommand } from "../../system/self";
 import { JOB_NAME_PREFIX, slurm } from "../../system/slurm/commands";
@@ -73,7 +75,7 @@ export async function sendToSlurm(home: Home, batch: BatchRecord, callerEnv: Env
   const batchDir = home.batchDir(batch.id);
   const arrays: JobArray[] = [];
   try {
-    mkdirSync(slurmDir(batchDir));
+    makeFolder(slurmDir(batchDir));
     const limit = await arrayLimit(env);
     for (let first = 0; first < batch.runs.length; first += limit) {
       const range = { first, size: Math.min(limit, batch.runs.length - first) };

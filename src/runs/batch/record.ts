@@ -1,11 +1,19 @@
 // A batch: the runs that one command asked for. Its record is written once, before any of them starts;
 // runs that are chosen later are appended beside it.
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { decodeTime, ulid } from "ulid";
 import type { SlurmSettings } from "../../catalog/project/slurm-settings";
 import type { Workload } from "../../catalog/workload/workload";
 import { TrialbookError } from "../../system/errors";
-import { ifPresent, listFolder, publishFolder, readRecord, writeRecord } from "../../system/files";
+import {
+  appendShared,
+  ifPresent,
+  listFolder,
+  makeFolder,
+  publishFolder,
+  readRecord,
+  writeRecord,
+} from "../../system/files";
 import { isObject, type JsonObject } from "../../system/formats/json";
 import { appendRecords, readRecords } from "../../system/formats/jsonl";
 import { isAlive, type Owner } from "../../system/ownership/liveness";
@@ -123,7 +131,7 @@ export function checkpointDir(
 
 export function publishBatch(home: Home, batch: BatchRecord): void {
   publishFolder(home.batchDir(batch.id), (folder) => {
-    mkdirSync(`${folder}/control`);
+    makeFolder(`${folder}/control`);
     const { on_finish, ...settings } = batch.settings;
     if (on_finish) storeFinishCommand(folder, on_finish);
     writeRecord(`${folder}/batch.json`, { ...batch, settings });
@@ -177,7 +185,7 @@ export function touchBatch(home: Home, id: string): void {
 
 /** Says that no more of its runs will start. */
 export function markBatchEnded(home: Home, id: string): void {
-  mkdirSync(`${home.batchDir(id)}/control`, { recursive: true });
+  makeFolder(`${home.batchDir(id)}/control`);
   writeFileSync(endedMarker(home, id), "");
 }
 
@@ -185,7 +193,7 @@ const notesFile = (home: Home, id: string): string => `${home.batchDir(id)}/cont
 
 /** Keeps a line about the batch as a whole, such as why it stopped. */
 export function addBatchNote(home: Home, id: string, note: string): void {
-  appendFileSync(notesFile(home, id), `${note.replace(/\s+/g, " ")}\n`);
+  appendShared(notesFile(home, id), `${note.replace(/\s+/g, " ")}\n`);
 }
 
 export function batchNotes(home: Home, id: string): string[] {

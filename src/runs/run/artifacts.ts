@@ -1,18 +1,8 @@
 // A run's artifacts/ folder: putting files in, and finding them again without ever leaving it.
-import {
-  constants,
-  copyFileSync,
-  existsSync,
-  linkSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { constants, copyFileSync, linkSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TrialbookError } from "../../system/errors";
-import { isInside, temporarySibling } from "../../system/files";
+import { isFolder, isInside, makeFolder, temporarySibling } from "../../system/files";
 
 /** The real path of `path` if it is a regular file that, links followed, lies inside the real folder `folder`. */
 export function fileWithin(folder: string, path: string): string | undefined {
@@ -29,8 +19,6 @@ export function fileWithin(folder: string, path: string): string | undefined {
 export function artifactFile(runDir: string, path: string): string | undefined {
   return fileWithin(join(realpathSync(runDir), "artifacts"), join(runDir, path));
 }
-
-export const isFolder = (path: string): boolean => existsSync(`${path}/.`);
 
 const MAX_FOLDER_FILES = 10_000;
 
@@ -49,7 +37,7 @@ export function filesOfFolder(folder: string): string[] {
 
 /** Replaces `target` by a hard link to `file` if `link` is set and the file system allows, or else by a copy. */
 export function placeArtifact(file: string, target: string, link: boolean): void {
-  mkdirSync(dirname(target), { recursive: true });
+  makeFolder(dirname(target));
   const temporary = temporarySibling(target);
   try {
     if (!link || !tryLink(file, temporary)) copyFileSync(file, temporary, constants.COPYFILE_FICLONE);

@@ -1,7 +1,9 @@
-// notes.json: a run's tags and note. Anyone may replace it, and the last write wins.
+// notes.json: a run's tags and note. Anyone may edit it, one at a time.
+
 import { existsSync } from "node:fs";
 import { TrialbookError } from "../../system/errors";
 import { readRecord, writeRecord } from "../../system/files";
+import { waitForLock } from "../../system/ownership/lock";
 import { noteChanges } from "../changes";
 import type { Home, RunRef } from "../home";
 
@@ -14,9 +16,12 @@ export interface Notes {
 export interface NotesEdit extends Partial<Notes> {
   add?: string[];
   remove?: string[];
+  /** What the editor was looking at. Then only what differs from that is changed, and others' edits since are kept. */
+  was?: Partial<Notes>;
 }
 
 export const NOTES_FILE = "notes.json";
+const LOCK_WAIT_MS = 30_000;
 const MAX_TAGS = 50;
 const MAX_TAG_LENGTH = 100;
 const MAX_NOTE_LENGTH = 20_000;
@@ -63,16 +68,36 @@ export async function readNoteText(input: ReadableStream<Uint8Array<ArrayBuffer>
   return text;
 }
 
-export function editNotes(home: Home, run: RunRef, edit: NotesEdit): Notes {
+const tidied = (note: string): string => note.replaceAll("\r\n", "\n").trimEnd();
+
+function editedTags(stored: string[], { tags, add = [], remove = [], was }: NotesEdit): string[] {
+  const [given, seen] = [new Set(splitTags(tags ?? stored)), new Set(splitTags(was?.tags ?? stored))];
+  const present = new Set(splitTags(stored));
+  const kept = tags ? [...given.difference(seen.difference(present)), ...present.difference(seen)] : present;
+  return [...new Set([...kept, ...splitTags(add)]).difference(new Set(splitTags(remove)))];
+}
+
+/** If both the editor and someone else have changed it, it has both texts. */
+function editedNote(stored: string, { note, was }: NotesEdit): string {
+  const [present, given, seen] = [stored, note ?? stored, was?.note ?? stored].map(tidied) as [string, string, string];
+  if (note === undefined || given === seen) return present;
+  return present === seen || given.includes(present) ? given : tidied(`${present}\n\n${given}`);
+}
+
+export async function editNotes(home: Home, run: RunRef, edit: NotesEdit): Promise<Notes> {
   const runDir = home.runDir(run);
   if (!existsSync(runDir)) {
     throw new TrialbookError("conflict", `run ${run.id} has not started`, "Tag it, or write its note, once it has.");
   }
-  const before = readNotes(runDir);
-  const removed = new Set(splitTags(edit.remove ?? []));
-  const tags = new Set(splitTags([...(edit.tags ?? before.tags), ...(edit.add ?? [])]));
-  const note = (edit.note ?? before.note).replaceAll("\r\n", "\n").trimEnd();
-  const notes = checked({ tags: [...tags.difference(removed)], note });
+  const edited = (): Notes => {
+    const stored = readNotes(runDir);
+    return checked({ tags: editedTags(stored.tags, edit), note: editedNote(stored.note, edit) });
+  };
+  // A refusal writes nothing, not even the lock.
+  edited();
+  using lock = await waitForLock(`${runDir}/control/notes.lock`, LOCK_WAIT_MS);
+  if (!lock) throw new TrialbookError("conflict", `another command is editing the notes of ${run.id}`, "Try again.");
+  const notes = edited();
   writeRecord(`${runDir}/${NOTES_FILE}`, notes);
   noteChanges(home, [run]);
   return notes;

@@ -1,9 +1,8 @@
 // Writes one run, from making its folder to its last record. Where its events come from is the caller's business.
 
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { toTrialbookError } from "../../system/errors";
-import { publishFolder } from "../../system/files";
+import { makeFolder, publishFolder } from "../../system/files";
 import { ownerOf } from "../../system/ownership/liveness";
 import { acknowledge, pendingCommands } from "../../system/ownership/queue";
 import { noteChanges } from "../changes";
@@ -52,7 +51,7 @@ export class RunWriter {
     const started_at = facts.started_at ?? new Date().toISOString();
     this.record = { ...facts, phase: "provisioning", started_at, owner: ownerOf() };
     publishFolder(this.runDir, (folder) => {
-      for (const name of ["artifacts", "workspace", "control"]) mkdirSync(join(folder, name));
+      for (const name of ["artifacts", "workspace", "control"]) makeFolder(join(folder, name));
       writeRunRecord(folder, this.record);
     });
     this.log = new EventLog(this.runDir, facts.run, options);

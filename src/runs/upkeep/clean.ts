@@ -1,7 +1,10 @@
 // Frees the space that is no part of any record: workspaces, checkpoints and sources that no run uses.
-import { lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
+
+import { constants, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { type Damage, TrialbookError, toTrialbookError } from "../../system/errors";
 import { ifPresent, listFolder, temporarySibling } from "../../system/files";
+import { CHANGE, closedFolders, isDenied } from "../access";
 import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch } from "../batch/record";
 import { readCondition } from "../conditions";
 import { allRuns } from "../find";
@@ -51,10 +54,15 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
     for (const run of batch.runs) needed.add(checkpointDir(home, batch, run));
   }
   const workspaces: string[] = [];
-  let everySourceKnown = true;
+  /** The conditions that have a run which is private to another user, and so may be live. */
+  const unread = new Set<string>();
+  // Work that is private to another user may need any source.
+  let everySourceKnown =
+    closedFolders(home).length === 0 && !batchIds(home).some((id) => isDenied(home.batchDir(id), constants.X_OK));
   for (const run of allRuns(home)) {
     const runDir = home.runDir(run);
     const record = recordIfSound(runDir);
+    if (!record && isDenied(`${runDir}/run.json`, constants.R_OK)) unread.add(run.condition);
     const source = record?.source ?? unlessDamaged(() => readCondition(home, run.condition))?.source;
     if (source) needed.add(sourceDir(home, source));
     else everySourceKnown = false;
@@ -64,10 +72,12 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
   }
   const hashed = (parent: string): string[] =>
     listFolder(parent).flatMap((name) => (CONDITION_ID.test(name) ? `${parent}/${name}` : []));
-  const checkpoints = hashed(home.checkpoints).flatMap((dir) => listFolder(dir).map((seed) => `${dir}/${seed}`));
+  const checkpoints = hashed(home.checkpoints)
+    .filter((dir) => !isDenied(dir, CHANGE))
+    .flatMap((dir) => listFolder(dir).map((seed) => `${dir}/${seed}`));
   return {
     sources: everySourceKnown ? hashed(home.sources).filter((dir) => !needed.has(dir)) : [],
-    checkpoints: checkpoints.filter((dir) => !needed.has(dir)),
+    checkpoints: checkpoints.filter((dir) => !needed.has(dir) && !unread.has(basename(dirname(dir)))),
     workspaces,
   };
 }

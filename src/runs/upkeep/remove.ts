@@ -1,7 +1,9 @@
 // Deletes runs for good.
+
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { TrialbookError } from "../../system/errors";
 import { temporarySibling } from "../../system/files";
+import { CHANGE, isDenied } from "../access";
 import { enqueueStop, liveBatches } from "../batch/record";
 import { noteChanges } from "../changes";
 import type { FoundRun } from "../find";
@@ -34,6 +36,7 @@ export function checkRemovable(home: Home, runs: readonly FoundRun[]): void {
     const stop = `Use "trialbook stop ${run.id}" first.`;
     if (!existsSync(runDir))
       refuse("it has not started, so nothing of it is stored", `"trialbook stop" cancels a queued run.`);
+    if (isDenied(runDir, CHANGE)) refuse("you may not change its folder", "Ask its owner to remove it.");
     const record = recordIfSound(runDir);
     if (!record || !mayBeRunning(runDir, record)) continue;
     if (currentState(home, run) !== "interrupted?") refuse("it is still running", stop);

@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { ifPresent } from "../files";
+import { share } from "../sharing";
 import { type JsonObject, stringifyJson, tryParseObject } from "./json";
 
 const NEWLINE = 10;
@@ -22,6 +23,7 @@ export class LineAppender {
   constructor(path: string) {
     this.fd = openSync(path, "a+");
     this.size = fstatSync(this.fd).size;
+    if (this.size === 0) share(path);
     const last = Buffer.alloc(1, NEWLINE);
     if (this.size > 0) readSync(this.fd, last, 0, 1, this.size - 1);
     if (last[0] !== NEWLINE) this.append(Buffer.from("\n"));

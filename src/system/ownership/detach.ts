@@ -1,11 +1,11 @@
 // Hands work to a copy of this program that outlives this one. The copy gets its order on stdin, prints to a log, and
 // answers on descriptor 3 once it holds the work, or with the error that kept it from that.
 
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeSync } from "node:fs";
+import { closeSync, openSync, renameSync, rmSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Failure } from "../errors";
 import { failureOf, TrialbookError } from "../errors";
-import { temporarySibling } from "../files";
+import { makeFolder, temporarySibling } from "../files";
 import type { Json } from "../formats/json";
 import { parseJson, stringifyJson, tryParseObject } from "../formats/json";
 import type { Env } from "../places";
@@ -30,7 +30,7 @@ export class DetachedCopy implements AsyncDisposable {
     private readonly options: DetachOptions,
   ) {
     this.log = "log" in options ? options.log : temporarySibling(join(options.logDir, "log"));
-    mkdirSync(dirname(this.log), { recursive: true });
+    makeFolder(dirname(this.log));
     using files = new DisposableStack();
     const fd = files.adopt(openSync(this.log, "a"), closeSync);
     this.process = Bun.spawn([...selfCommand(), ...args], {

@@ -1,7 +1,11 @@
 // A lock between processes that the system frees the moment its holder dies, even if the holder's children live on.
+
 import { Database, SQLiteError } from "bun:sqlite";
-import { mkdirSync, truncateSync } from "node:fs";
+import { truncateSync } from "node:fs";
 import { dirname } from "node:path";
+import { makeFolder } from "../files";
+import { share } from "../sharing";
+import { waitUntil } from "../wait";
 
 /** A lock is silently lost if its database is garbage-collected. */
 const held = new Set<Database>();
@@ -11,8 +15,9 @@ const held = new Set<Database>();
  * so the holder must not open that file in any other way: closing it would release the lock.
  */
 export function tryLock(path: string): Disposable | undefined {
-  mkdirSync(dirname(path), { recursive: true });
+  makeFolder(dirname(path));
   const database = new Database(path, { create: true });
+  share(path);
   try {
     // The short wait lets one of two that ask at the same moment win; without it both could be refused.
     database.run("PRAGMA busy_timeout = 20; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
@@ -32,4 +37,15 @@ export function tryLock(path: string): Disposable | undefined {
       database.close();
     },
   };
+}
+
+/** For a lock that is held only for moments. Undefined if it stayed taken. */
+export async function waitForLock(path: string, timeoutMs: number): Promise<Disposable | undefined> {
+  let lock: Disposable | undefined;
+  const take = (): boolean => {
+    lock = tryLock(path);
+    return lock !== undefined;
+  };
+  await waitUntil(take, timeoutMs);
+  return lock;
 }

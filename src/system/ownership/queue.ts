@@ -1,8 +1,8 @@
 // A command queue: a folder of small JSON files that anyone may add to, and the record's one writer reads.
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { TrialbookError } from "../errors";
-import { listFolder, readRecord, writeRecord } from "../files";
+import { listFolder, makeFolder, readRecord, writeRecord } from "../files";
 import type { JsonObject } from "../formats/json";
 
 export interface QueuedCommand {
@@ -12,7 +12,7 @@ export interface QueuedCommand {
 
 /** Commands are read in the order of their names, which end in `.json`. */
 export function enqueue(folder: string, name: string, command: JsonObject): void {
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   writeRecord(join(folder, name), command);
 }
 

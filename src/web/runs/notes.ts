@@ -10,7 +10,12 @@ import type { WebContext } from "../context";
 import { formOf } from "../request";
 import { fragment } from "../respond";
 
-const notesForm = z.object({ tags: z.string(), note: z.string() });
+const notesForm = z.object({
+  tags: z.string(),
+  note: z.string(),
+  was_tags: z.string().optional(),
+  was_note: z.string().optional(),
+});
 
 export function notesPages(context: WebContext): AnyElysia {
   const { reader } = context.index;
@@ -23,8 +28,9 @@ export function notesPages(context: WebContext): AnyElysia {
       "/runs/:id/notes",
       async ({ params, request }) => {
         const { id } = reader.find(params.id);
-        const { tags, note } = await formOf(notesForm, request);
-        const notes = await perform(changeNotes, context, { id, tags: [tags], note });
+        const { tags, note, was_tags, was_note } = await formOf(notesForm, request);
+        const was = { tags: was_tags === undefined ? undefined : [was_tags], note: was_note };
+        const notes = await perform(changeNotes, context, { id, tags: [tags], note, was });
         return fragment(h(NotesForm, { id, ...notes, saved: true }));
       },
       { parse: "none" },

@@ -1,9 +1,9 @@
 // MLflow's artifact calls, on the run's artifacts/ folder. An address is an MLflow run's id, then a path.
-import { createWriteStream, lstatSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, lstatSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { artifactFile } from "../../../runs/run/artifacts";
-import { listFolder, temporarySibling } from "../../../system/files";
+import { listFolder, makeFolder, temporarySibling } from "../../../system/files";
 import { MlflowError } from "./protocol";
 import type { Tracker } from "./tracker";
 
@@ -21,7 +21,7 @@ export class Artifacts {
     const path = this.locate(address);
     if (path === "artifacts") throw new MlflowError("INVALID_PARAMETER_VALUE", "an artifact needs a name");
     const target = join(this.runDir, path);
-    mkdirSync(dirname(target), { recursive: true });
+    makeFolder(dirname(target));
     const temporary = temporarySibling(join(dirname(target), "upload"));
     try {
       await pipeline(body ?? [], createWriteStream(temporary));
