@@ -47,6 +47,12 @@ interface Case {
 const REFUSED: Record<string, Case> = {
   "trialbook.yaml": { huge: "trialbook.yaml", args: ["list"], says: /limit of 256 KiB/ },
   "workload.yaml": { huge: `${E}/workload.yaml`, args: RUN, says: /limit of 256 KiB/ },
+  env_file: {
+    huge: "big.env",
+    files: { [`${E}/workload.yaml`]: "env_file: big.env" },
+    args: RUN,
+    says: /limit of 100 kB/,
+  },
   "report.yaml": { huge: `${E}/report.yaml`, args: VALIDATE, says: /limit of 256 KiB/ },
   "a sweep file": { huge: "s.yaml", args: [...RUN, "--sweep", "s.yaml"], says: /limit of 256 KiB/ },
   "problem.yaml": { huge: `${P}/problem.yaml`, args: VERIFY, says: /limit of 256 KiB/ },

@@ -1,6 +1,6 @@
 import type { Catalog, LiveCatalog } from "../catalog/experiments/catalog";
 import type { Experiment } from "../catalog/experiments/experiment";
-import { noSuchExperiment } from "../catalog/experiments/experiment";
+import { idOfSlug, noSuchExperiment } from "../catalog/experiments/experiment";
 import type { Project } from "../catalog/project/project";
 import type { Failure } from "../system/errors";
 import { failureOf } from "../system/errors";
@@ -73,7 +73,8 @@ export class Notebook {
     const catalog = await this.holding(id);
     const experiment = this.find(catalog, id);
     const experiments = catalog.experiments.filter(
-      (other) => other === experiment || other.based_on.includes(id) || experiment.based_on.includes(other.id),
+      (other) =>
+        other === experiment || other.based_on.includes(experiment.id) || experiment.based_on.includes(other.id),
     );
     const { runs, reports } = this;
     const read = detailsReader({ experiments, outcomes: await runs.outcomes(experiments), runs, reports });
@@ -92,9 +93,10 @@ export class Notebook {
   }
 
   private find({ experiments, errors }: Catalog, id: string): Experiment {
-    const found = experiments.find((experiment) => experiment.id === id);
-    if (found) return found;
     const known = experiments.map((experiment) => experiment.id);
+    const whole = known.includes(id) ? id : idOfSlug(this.project, id, known);
+    const found = experiments.find((experiment) => experiment.id === whole);
+    if (found) return found;
     throw errors[0] ?? noSuchExperiment(this.project, id, known);
   }
 }

@@ -1,8 +1,8 @@
 // Frozen sources: each version of an experiment's code, kept once in the home under its content hash.
-import { chmodSync, constants, copyFileSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, constants, copyFileSync, existsSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { TrialbookError } from "../system/errors";
-import { makeFolder, publishFolder, readRecord, writeRecord } from "../system/files";
+import { ifPresent, makeFolder, publishFolder, readRecord, writeRecord } from "../system/files";
 import type { JsonObject } from "../system/formats/json";
 import { hashFile, hashJson } from "../system/hash";
 import type { Home } from "./home";
@@ -30,30 +30,91 @@ export function sourceDir(home: Home, source: string): string {
   return join(home.sources, source.slice(PREFIX.length));
 }
 
-function copyInto(folder: string, path: string, origin: string | Buffer): string {
+export interface Origin {
+  /** Where the file is now, or its content. */
+  from: string | Buffer;
+  mode: number;
+  /** Set if it may hold a key. */
+  isPrivate: boolean;
+}
+
+function placeIn(folder: string, path: string): string {
   const copy = join(folder, path);
   if (path.includes("/")) makeFolder(dirname(copy));
-  if (typeof origin === "string") copyFileSync(origin, copy, constants.COPYFILE_FICLONE);
-  else writeFileSync(copy, origin);
   return copy;
 }
 
-/** `origins` says where each of the manifest's files is now, or is its content. Does nothing if the source is already there. */
-export function storeSource(home: Home, manifest: SourceManifest, origins: ReadonlyMap<string, string | Buffer>): void {
+/** Never more readable than the original. */
+function storedMode({ mode, isPrivate }: Origin): number {
+  return (mode & 0o100 ? 0o700 | (mode & 0o055) : 0o600 | (mode & 0o044)) & (isPrivate ? 0o700 : 0o777);
+}
+
+/** The files of a source that were found to be private at a launch. */
+export function privatePaths(dir: string): string[] {
+  const paths = readRecord(join(dir, "private.json"))?.paths;
+  return Array.isArray(paths) ? paths.map(String) : [];
+}
+
+/** Also for a source that was stored while its files were more open. Another user's stays as it is. */
+function markPrivate(dir: string, origins: ReadonlyMap<string, Origin>): void {
+  const found = [...origins].filter(([, { isPrivate }]) => isPrivate);
+  const known = found.length > 0 ? privatePaths(dir) : [];
+  const added = found.filter(([path]) => !known.includes(path));
+  if (added.length === 0 || statSync(dir).uid !== process.getuid?.()) return;
+  for (const [path, origin] of added) chmodSync(join(dir, "files", path), storedMode(origin));
+  writeRecord(join(dir, "private.json"), { paths: [...known, ...added.map(([path]) => path)] });
+}
+
+/** `origins` has each of the manifest's files. Stores nothing if the source is already there. */
+export function storeSource(home: Home, manifest: SourceManifest, origins: ReadonlyMap<string, Origin>): void {
   const dir = sourceDir(home, sourceId(manifest));
-  if (existsSync(dir)) return;
+  if (existsSync(dir)) {
+    ifPresent(() => markPrivate(dir, origins));
+    return;
+  }
   publishFolder(dir, (folder) => {
     makeFolder(join(folder, "files"));
-    for (const [path, { sha256, executable }] of Object.entries(manifest.files)) {
-      const origin = origins.get(path) as string | Buffer;
-      const copy = copyInto(join(folder, "files"), path, origin);
-      chmodSync(copy, executable ? 0o755 : 0o644);
-      if (hashFile(copy) !== sha256) {
-        throw new TrialbookError("conflict", `${origin} changed while it was being frozen`, "Run the command again.");
+    for (const [path, origin] of origins) {
+      const copy = placeIn(join(folder, "files"), path);
+      if (typeof origin.from === "string") copyFileSync(origin.from, copy, constants.COPYFILE_FICLONE);
+      else writeFileSync(copy, origin.from, { mode: storedMode(origin) });
+      chmodSync(copy, storedMode(origin));
+      if (hashFile(copy) !== manifest.files[path]?.sha256) {
+        throw new TrialbookError("conflict", `${path} changed while it was being frozen`, "Run the command again.");
       }
     }
+    markPrivate(folder, origins);
     writeRecord(join(folder, "manifest.json"), manifest);
   });
+}
+
+const removalMark = (dir: string): string => join(dirname(dir), `.${basename(dir)}.removing`);
+/** An older mark was left by a command that died. */
+const REMOVAL_MS = 10_000;
+
+function isBeingRemoved(dir: string): boolean {
+  return Date.now() - (statSync(removalMark(dir), { throwIfNoEntry: false })?.mtimeMs ?? 0) < REMOVAL_MS;
+}
+
+/**
+ * Calls `remove` unless `isNeeded`, and tells whether it did. A launch publishes its batch and then looks for the mark;
+ * this sets the mark and then looks for batches. So at least one of the two sees the other.
+ */
+export function removeSourceUnless(dir: string, isNeeded: () => boolean, remove: () => void): boolean {
+  if (isBeingRemoved(dir)) return false;
+  writeFileSync(removalMark(dir), "");
+  try {
+    if (isNeeded()) return false;
+    remove();
+    return true;
+  } finally {
+    rmSync(removalMark(dir), { force: true });
+  }
+}
+
+/** For a launch whose batch is published: afterwards the source is either gone, or there to stay. */
+export async function awaitRemoval(home: Home, source: string): Promise<void> {
+  while (isBeingRemoved(sourceDir(home, source))) await Bun.sleep(10);
 }
 
 export function readManifest(home: Home, source: string): SourceManifest | undefined {
@@ -71,9 +132,7 @@ export interface Checkout {
 /** Copies, never hard links: a workload may write to its files. */
 export function fillWorkspace(home: Home, { source, manifest, links }: Checkout, workspace: string): void {
   const files = join(sourceDir(home, source), "files");
-  for (const path of Object.keys(manifest.files)) copyInto(workspace, path, join(files, path));
-  for (const [path, target] of links) {
-    makeFolder(dirname(join(workspace, path)));
-    symlinkSync(target, join(workspace, path));
-  }
+  for (const path of Object.keys(manifest.files))
+    copyFileSync(join(files, path), placeIn(workspace, path), constants.COPYFILE_FICLONE);
+  for (const [path, target] of links) symlinkSync(target, placeIn(workspace, path));
 }

@@ -1,5 +1,5 @@
 // Chooses the files that make up an experiment's source.
-import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
 import prettyBytes from "pretty-bytes";
@@ -13,7 +13,7 @@ export const MAX_SOURCE_FILES = 10_000;
 const NOT_CODE = ["experiment.yaml", "workload.yaml", "report.yaml", "README.md", "results", "artifacts"];
 
 /** At any depth. A virtual environment under another name is known by its pyvenv.cfg or conda-meta. */
-const NEVER_FROZEN = [
+export const NEVER_FROZEN = [
   ".env*",
   ".git",
   ".venv",
@@ -26,6 +26,10 @@ const NEVER_FROZEN = [
   ".tox",
   ".DS_Store",
 ];
+
+export function isEnvironment(folder: string): boolean {
+  return ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)));
+}
 
 export interface FoundFile {
   /** In the workspace. */
@@ -77,12 +81,11 @@ export function sourceFiles(roots: SourceRoots): FoundFile[] {
   // Two matchers, so that a user's `!pattern` cannot bring back what is never frozen.
   const matchers = [NEVER_FROZEN, roots.ignore].map((patterns) => ignore({ ignorecase: false }).add(patterns));
   const excluded = new Set([...roots.excluded, ...NOT_CODE.map((name) => join(roots.experimentDir, name))]);
-  const has = (folder: string, name: string): boolean => ifPresent(() => statSync(join(folder, name))) !== undefined;
   const skip = (path: string, origin: string): boolean =>
     path !== "run.sh" &&
     (excluded.has(origin) ||
       matchers.some((matcher) => matcher.ignores(path)) ||
-      (path.endsWith("/") && (has(origin, "pyvenv.cfg") || has(origin, "conda-meta"))));
+      (path.endsWith("/") && isEnvironment(origin)));
 
   const files = new Map<string, FoundFile>();
   for (const [path, origin] of [["", roots.experimentDir] as const, ...roots.sources]) {

@@ -4,20 +4,14 @@ import { join } from "node:path";
 import { quote } from "shlex";
 import type { Workload } from "../catalog/workload/workload";
 import type { Home } from "../runs/home";
-import { type SourceManifest, sourceId } from "../runs/sources";
 import { TrialbookError } from "../system/errors";
 import { isInside } from "../system/files";
-import { hashFile } from "../system/hash";
 import type { Env } from "../system/places";
+import { Secrets } from "../system/secrets";
 import { type FoundFile, sourceFiles } from "./files";
+import { type FrozenSource, Gathering, isExecutable } from "./gather";
 import { hashInput } from "./inputs";
-
-export interface FrozenSource {
-  source: string;
-  manifest: SourceManifest;
-  /** Where each of the manifest's files is now, or its content. */
-  origins: Map<string, string | Buffer>;
-}
+import { privateWarning } from "./private";
 
 export interface FreezeRequest {
   home: Home;
@@ -26,9 +20,11 @@ export interface FreezeRequest {
   /** Undefined for a plain experiment, whose source is run.sh alone. */
   workload: Workload | undefined;
   env: Env;
+  /** By default, those of `env`. */
+  secrets?: Secrets;
+  /** Hears the text of each file that is not large. */
+  onText?(path: string, text: string): void;
 }
-
-export const isExecutable = (mode: number): boolean => (mode & 0o100) !== 0;
 
 function checkedRunScript(experimentDir: string): FoundFile {
   const [, stats] = ["experiment.yaml", "run.sh"].map((name) => {
@@ -48,6 +44,11 @@ function checkedRunScript(experimentDir: string): FoundFile {
   if (!flaw) return { path: "run.sh", origin, stats };
   const hint = "Save it as UTF-8 with LF line ends and no byte order mark, as dos2unix does.";
   throw new TrialbookError("invalid", `${origin} has ${flaw}, so its #! line cannot work`, hint);
+}
+
+/** Where the workload's `env_file` is: beside run.sh, or else in the project. */
+export function envFileOf(projectDir: string, experimentDir: string, { env_file }: Workload): string | undefined {
+  return env_file && join(existsSync(join(experimentDir, env_file)) ? experimentDir : projectDir, env_file);
 }
 
 /** The links that a workspace gets: the target of each, by its path there. */
@@ -70,7 +71,7 @@ function frozenFiles({ home, projectDir, experimentDir }: FreezeRequest, workloa
     experimentDir,
     sources: new Map(workload.sources.map((path) => [path, join(projectDir, path)])),
     ignore: workload.ignore,
-    excluded: [home.root, ...links.values()],
+    excluded: [home.root, ...links.values(), envFileOf(projectDir, experimentDir, workload) ?? []].flat(),
   });
   for (const link of links.keys()) {
     const clash = files.find(({ path }) => isInside(link, path) || isInside(path, link));
@@ -84,18 +85,18 @@ export function freeze(request: FreezeRequest): FrozenSource {
   const runScript = checkedRunScript(request.experimentDir);
   const files = workload ? frozenFiles(request, workload) : [runScript];
   const inputs = (workload?.inputs ?? []).flatMap((path) => hashInput(projectDir, path, env));
-  const manifest: SourceManifest = {
-    files: Object.fromEntries(
-      files.map(({ path, origin, stats }) => [
-        path,
-        { sha256: hashFile(origin), executable: isExecutable(stats.mode) },
-      ]),
-    ),
+  const gathering = new Gathering(request.secrets ?? new Secrets(env));
+  for (const { path, origin, stats } of files) {
+    const text = gathering.add(path, origin, stats.mode);
+    request.onText?.(path, text);
+  }
+  const settings = {
     ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs) }),
     ...(workload && Object.keys(workload.links).length > 0 && { links: workload.links }),
     ...(workload?.args && { args: workload.args }),
     ...(workload?.seed_flag && { seed_flag: workload.seed_flag }),
     ...(workload?.capture && { capture: workload.capture }),
   };
-  return { source: sourceId(manifest), manifest, origins: new Map(files.map(({ path, origin }) => [path, origin])) };
+  const advice = "To keep it out of the home, list it under ignore or as env_file in workload.yaml";
+  return gathering.finish(settings, privateWarning(gathering.privatePaths, advice));
 }

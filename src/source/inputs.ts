@@ -40,3 +40,16 @@ export function hashInput(projectDir: string, path: string, env: Env): [string, 
   if (!Bun.deepEquals(before, now)) writeCache(cachePath, now);
   return hashes;
 }
+
+/** The first file under `paths` that is not as `hashes` has it, other than those to `skip`. */
+export function changedInput(
+  projectDir: string,
+  paths: readonly string[],
+  hashes: Record<string, string>,
+  env: Env,
+  skip: (path: string) => boolean = () => false,
+): string | undefined {
+  const then = new Map(Object.entries(hashes));
+  const now = new Map(paths.flatMap((path) => hashInput(projectDir, path, env)));
+  return [...then.keys(), ...now.keys()].find((path) => then.get(path) !== now.get(path) && !skip(path));
+}

@@ -57,3 +57,8 @@ export function headline<T>(metrics: Record<string, T>, results: Record<string, 
   const declared = all.filter(([name]) => Object.hasOwn(results, name));
   return Object.fromEntries(declared.length > 0 ? declared : all.slice(0, 3));
 }
+
+/** The first few, and how many more there are. */
+export function listed(names: readonly string[], most = 5): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}

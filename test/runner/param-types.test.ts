@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import { testWith } from "../support/needs";
 import { Sandbox } from "../support/sandbox";
 
@@ -32,7 +31,7 @@ params:
     "is 1.0 3000000",
     '--share=1.0 --same=1.0 --lr=1.0 --decay=0.0 --epochs=20 --steps=3000000 --betas 0.0 1.0 1.0 --layer 64 1.0 --model={"depth":3,"drop":0.0} --kind=1.0',
   ]);
-  expect(readFileSync(join(run.dir, "run.json"), "utf8")).toContain('"share": 1.0,');
+  expect(run.record().float_params).toContain("model.drop");
   await box.ok(["rerun", run.id]);
   expect(box.stored()[1].lines()).toEqual(run.lines());
 });

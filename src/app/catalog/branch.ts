@@ -26,7 +26,7 @@ export function branchExperiment(project: Project, home: Home, request: Branch):
   const files: Record<string, GivenFile> = Object.fromEntries(
     sourceFiles(roots).map(({ path, origin, stats }) => [
       path,
-      { content: readFileSync(origin), executable: (stats.mode & 0o100) !== 0 },
+      { content: readFileSync(origin), mode: (stats.mode & 0o777) | 0o200 },
     ]),
   );
   const plain = request.plain || !workload;

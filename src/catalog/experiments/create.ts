@@ -14,6 +14,8 @@ import { FROZEN_RUN_SH, notesTemplate, PLAIN_RUN_SH, WORKLOAD_YAML } from "./stu
 export interface GivenFile {
   content: string | Uint8Array;
   executable?: boolean;
+  /** That of the file which this is a copy of. */
+  mode?: number;
 }
 
 export interface NewExperiment {
@@ -62,11 +64,11 @@ function checkedFiles({ plain, files }: NewExperiment, title: string): [string, 
 
 /** Never overwrites. Only the parents that are named get read. */
 export function createExperiment(project: Project, request: NewExperiment, now = new Date()): Experiment {
-  const { slug, basedOn = [] } = request;
+  const { slug } = request;
   const id = checkedId(project, slug, now);
   const title = request.title ?? slug.charAt(0).toUpperCase() + slug.slice(1).replaceAll("-", " ");
   if (title.trim() === "") throw new TrialbookError("usage", "the title is blank", "Give one, or leave it out.");
-  for (const parent of basedOn) readExperiment(project, parent);
+  const basedOn = (request.basedOn ?? []).map((parent) => readExperiment(project, parent).id);
   const files = checkedFiles(request, title);
   const dir = join(project.experimentsDir, id);
   const text = metadataText({ id, title, created_at: now.toISOString(), based_on: basedOn }, request.custom);
@@ -80,9 +82,9 @@ export function createExperiment(project: Project, request: NewExperiment, now =
     throw error;
   }
   try {
-    for (const [path, { content, executable }] of files) {
+    for (const [path, { content, executable, mode }] of files) {
       mkdirSync(dirname(join(dir, path)), { recursive: true });
-      writeFileSync(join(dir, path), content, { mode: executable ? 0o777 : 0o666 });
+      writeFileSync(join(dir, path), content, { mode: mode ?? (executable ? 0o777 : 0o666) });
     }
     writeAtomic(join(dir, METADATA_FILE), text);
   } catch (error) {

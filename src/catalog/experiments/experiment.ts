@@ -2,9 +2,11 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { suggest, TrialbookError } from "../../system/errors";
+import { listed } from "../../text/format";
 import { confinedFile, hasRealFolder } from "../project/confined";
 import { readText } from "../project/plain-yaml";
 import type { Project } from "../project/project";
+import { DEFAULT_ID_FORMAT, idsOfSlug } from "./id-format";
 import { pathFlaw } from "./ids";
 import { METADATA_FILE, type Metadata, parseMetadata } from "./metadata";
 
@@ -76,6 +78,19 @@ export function noSuchExperiment(project: Project, id: string, known: string[]):
   return new TrialbookError("not_found", `no experiment "${id}" in ${project.experimentsDir}`, suggest(id, known));
 }
 
+/** Of the `known` ids, the one that has that slug. Throws if several have. */
+export function idOfSlug(project: Project | undefined, slug: string, known: readonly string[]): string | undefined {
+  const patterns = [project?.idFormat ?? [], DEFAULT_ID_FORMAT].flat().map((format) => idsOfSlug(format, slug));
+  const matches = known.filter((id) => patterns.some((pattern) => pattern.test(id)));
+  if (matches.length < 2) return matches[0];
+  throw new TrialbookError(
+    "usage",
+    `"${slug}" is the slug of ${matches.length} experiments`,
+    `Give one's id: ${listed(matches)}.`,
+  );
+}
+
+/** By its id, or by a slug that no other has. */
 export function readExperiment(project: Project, id: string): Experiment {
   const flaw = pathFlaw(id);
   if (flaw) {
@@ -86,5 +101,7 @@ export function readExperiment(project: Project, id: string): Experiment {
   const stats = isThere && metadataStats(join(project.experimentsDir, id));
   if (stats) return readFound(project, { id, stats });
   const known = Array.from(findExperiments(project), (found) => found.id);
+  const whole = idOfSlug(project, id, known);
+  if (whole) return readExperiment(project, whole);
   throw noSuchExperiment(project, id, known);
 }

@@ -18,3 +18,16 @@ export function idFormatFlaw(format: string): string | undefined {
   if (stray) return stray.length === 1 ? `it has a stray ${stray}` : `${stray} is not a placeholder`;
   return pathFlaw(formatId(format, "slug", new Date()));
 }
+
+/** Matches the ids that `format` gives `slug`, on any day. */
+export function idsOfSlug(format: string, slug: string): RegExp {
+  const anyTime = (text: string): string =>
+    text.replace(/(\d+)|([A-Za-z]+)|./g, (other, digits, letters) =>
+      digits ? "\\d+" : letters ? "[A-Za-z]+" : RegExp.escape(other),
+    );
+  const pieces = format.split(/(\{[^{}]*\})/).map((piece) => {
+    const text = formatId(piece, slug, new Date());
+    return /^\{(date|time)/.test(piece) ? anyTime(text) : RegExp.escape(text);
+  });
+  return new RegExp(`^${pieces.join("")}$`);
+}

@@ -25,6 +25,7 @@ export interface Workload {
   /** Globs, from the working folder. */
   artifacts?: string[];
   env: string[];
+  env_file?: string;
   secrets: string[];
   timeout_s?: number;
   grace_s: number;
@@ -87,6 +88,7 @@ const workloadSchema = z.strictObject({
   ignore: z.array(z.string()).nullish(),
   artifacts: z.array(projectPath).nullish(),
   env: z.array(variablePattern).nullish(),
+  env_file: projectPath.nullish(),
   secrets: z.array(variableName).nullish(),
   timeout: duration.refine((seconds) => seconds > 0, "must be above zero").nullish(),
   grace: duration.nullish(),
@@ -127,6 +129,7 @@ export function readWorkload(experimentDir: string): Workload | undefined {
     ignore: given.ignore ?? [],
     artifacts: given.artifacts ?? undefined,
     env: given.env ?? [],
+    env_file: given.env_file ?? undefined,
     secrets: given.secrets ?? [],
     timeout_s: given.timeout ?? undefined,
     grace_s: given.grace ?? DEFAULT_GRACE_S,

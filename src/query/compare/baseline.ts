@@ -3,7 +3,7 @@ import { TrialbookError } from "../../system/errors";
 import type { IndexedRun } from "../run/run";
 import type { CompareContext } from "./comparison";
 import { distinctionsOf, type Group, groupRuns } from "./groups";
-import { catalogEntry, experimentsWithRuns, findRuns, ofNewestSource } from "./select";
+import { catalogEntry, experimentNamed, findRuns, ofNewestSource } from "./select";
 
 function parentOf(context: CompareContext, experiments: string[]): string {
   const parents = [...new Set(experiments.flatMap((id) => catalogEntry(context, id)?.based_on ?? []))];
@@ -25,7 +25,7 @@ function ambiguous(text: string, count: string, advice: string): TrialbookError 
 /** One of `groups`, or else the conditions outside them that `text` names, of which the caller takes the best. */
 export async function baselineCandidates(context: CompareContext, text: string, groups: Group[]): Promise<Group[]> {
   const compared = [...new Set(groups.map(({ newest }) => newest.experiment))];
-  const named = (await experimentsWithRuns(context)).includes(text) || catalogEntry(context, text) ? text : undefined;
+  const named = await experimentNamed(context, text);
   const experiment = named ?? (text === "parent" ? parentOf(context, compared) : undefined);
   const matches = await findRuns(context, experiment === undefined ? { where: text } : { experiment });
 

@@ -1,6 +1,6 @@
 // Which runs a comparison is of.
 
-import { type Experiment, readExperiment } from "../../catalog/experiments/experiment";
+import { type Experiment, findExperiments, idOfSlug, readExperiment } from "../../catalog/experiments/experiment";
 import { lineupOf } from "../../runs/batch/steering";
 import { findBatch } from "../../runs/find";
 import { suggest, TrialbookError } from "../../system/errors";
@@ -19,7 +19,8 @@ export interface Selected {
 /** Undefined if the project lacks it or cannot read it: its runs can be compared all the same. */
 export function catalogEntry({ project }: CompareContext, id: string): Experiment | undefined {
   try {
-    return project && readExperiment(project, id);
+    const found = project && readExperiment(project, id);
+    return found?.id === id ? found : undefined;
   } catch (error) {
     if (error instanceof TrialbookError) return undefined;
     throw error;
@@ -28,6 +29,15 @@ export function catalogEntry({ project }: CompareContext, id: string): Experimen
 
 export function experimentsWithRuns({ index }: CompareContext): Promise<string[]> {
   return index.ask("experimentNames", {});
+}
+
+/** The id that `name` is, or is the slug of. Undefined if it is neither. */
+export async function experimentNamed(context: CompareContext, name: string): Promise<string | undefined> {
+  const { project } = context;
+  const known = await experimentsWithRuns(context);
+  if (known.includes(name) || catalogEntry(context, name)) return name;
+  const own = project ? Array.from(findExperiments(project), ({ id }) => id) : [];
+  return idOfSlug(project, name, own) ?? idOfSlug(project, name, known);
 }
 
 /** Newest first. Projects that share a home may use the same ids, so another's runs count only if ours has none. */
@@ -141,7 +151,8 @@ async function ofBatch({ index }: CompareContext, asked: CompareRequest, id: str
 export async function selectRuns(context: CompareContext, request: CompareRequest): Promise<Subject> {
   const { where, source, batch } = request;
   if (batch) return ofBatch(context, request, batch);
-  const experiment = request.experiment || (where?.trim() ? undefined : await lastExperiment(context));
+  const named = request.experiment && ((await experimentNamed(context, request.experiment)) ?? request.experiment);
+  const experiment = named || (where?.trim() ? undefined : await lastExperiment(context));
   const runs = await findRuns(context, { experiment, where });
   if (runs.length === 0) throw await nothingFound(context, experiment);
   return { ...ofSource(runs, source || "newest"), request };

@@ -3,7 +3,8 @@ import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { confinedFile } from "../../catalog/project/confined";
 import { numeric } from "../../runs/events/tally";
-import { readManifest, type SourceManifest, sourceDir } from "../../runs/sources";
+import { privatePaths, readManifest, type SourceManifest, sourceDir } from "../../runs/sources";
+import { looksPrivate } from "../../source/private";
 import { toTrialbookError } from "../../system/errors";
 import { type Json, type JsonObject, stringifySorted } from "../../system/formats/json";
 import { type Hunk, hunksOf } from "../../text/hunks";
@@ -85,6 +86,7 @@ async function textOf({ dir, manifest }: Source, path: string): Promise<string |
 async function fileChanges(a: Source, b: Source): Promise<FileChange[]> {
   const [ofA, ofB] = [new Map(Object.entries(a.manifest.files)), new Map(Object.entries(b.manifest.files))];
   const files: FileChange[] = [];
+  const hidden = new Set([a, b].flatMap(({ dir }) => privatePaths(dir)));
   for (const path of [...new Set([...ofA.keys(), ...ofB.keys()])].sort()) {
     const [old, now] = [ofA.get(path), ofB.get(path)];
     const bit =
@@ -92,10 +94,13 @@ async function fileChanges(a: Source, b: Source): Promise<FileChange[]> {
     if (old?.sha256 === now?.sha256 && !bit) continue;
     const isRead = files.length < MOST_FILES_READ;
     const [before, after] = isRead ? [await textOf(a, path), await textOf(b, path)] : [];
-    const hunks = before === undefined || after === undefined ? undefined : hunksOf(before, after);
-    const why = isRead
-      ? "Not shown: it is not text, is over 1 MB, or is gone."
-      : `Past the first ${MOST_FILES_READ} files.`;
+    const isPrivate = hidden.has(path) || looksPrivate(path, `${before}\n${after}`);
+    const hunks = before === undefined || after === undefined || isPrivate ? undefined : hunksOf(before, after);
+    const why = isPrivate
+      ? "Not shown: it looks private."
+      : isRead
+        ? "Not shown: it is not text, is over 1 MB, or is gone."
+        : `Past the first ${MOST_FILES_READ} files.`;
     const note = [bit, !hunks && why].filter(Boolean).join(" ") || null;
     files.push({ path, status: old ? (now ? "changed" : "removed") : "added", note, hunks: hunks ?? [] });
   }

@@ -4,17 +4,20 @@ import { join } from "node:path";
 import type { BatchRecord } from "../../runs/batch/record";
 import type { Home } from "../../runs/home";
 import { type Checkout, readManifest, sourceDir } from "../../runs/sources";
-import { workspaceLinks } from "../../source/freeze";
+import { envFileOf, workspaceLinks } from "../../source/freeze";
 import { TrialbookError } from "../../system/errors";
+import { isInside } from "../../system/files";
 import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import type { Supervisor } from "../../system/processes/supervisor";
-import { Secrets } from "../../system/secrets";
+import type { Secrets } from "../../system/secrets";
 import { selfExecutable } from "../../system/self";
 import { editableWarning } from "../process/editable";
-import { baseEnvironment, withheldPathHint } from "../process/environment";
+import { fileVariables, secretsOf } from "../process/env-file";
+import { baseEnvironment, withheldHint } from "../process/environment";
 import { fingerprint } from "../process/fingerprint";
 import type { Chooser } from "./chooser";
+import { InputWatch } from "./inputs";
 import type { RunObserver } from "./observer";
 
 export interface BatchOptions {
@@ -45,16 +48,21 @@ export interface BatchContext extends BatchOptions {
   /** Recorded at the start of each run. */
   warning: string | undefined;
   /** Recorded at the end of a run whose workload failed by itself. */
-  failureHint: string | undefined;
+  failureHint(lastWords: string | undefined): string | undefined;
+  inputs: InputWatch;
 }
 
 export function noLongerIn(home: Home, what: string): never {
   throw new TrialbookError("damaged", `${what} is no longer in ${home.root}`, "Run the experiment again.");
 }
 
-function checkoutOf(home: Home, { source, project_dir, workload }: BatchRecord): Checkout {
+function checkoutOf(home: Home, { source, project_dir, experiment_dir, workload }: BatchRecord): Checkout {
   const manifest = readManifest(home, source) ?? noLongerIn(home, `source ${source}`);
-  return { source, manifest, links: workspaceLinks(project_dir, workload) };
+  const links = workspaceLinks(project_dir, workload);
+  // For a script that reads the file itself.
+  const [name, target] = [workload.env_file, envFileOf(project_dir, experiment_dir, workload)];
+  if (name && target && ![...links.keys()].some((link) => isInside(link, name))) links.set(name, target);
+  return { source, manifest, links };
 }
 
 export function batchContext(
@@ -64,8 +72,8 @@ export function batchContext(
   options: BatchOptions,
 ): BatchContext {
   const { env, observer = {}, forwardStdin, slurmJob, endedFromOutside } = options;
-  const secrets = new Secrets(env, batch.workload.secrets);
-  const base = baseEnvironment(batch.workload, batch.frozen, env);
+  const secrets = secretsOf(batch, env);
+  const base = baseEnvironment(batch, batch.frozen, env);
   const checkout = batch.frozen ? checkoutOf(home, batch) : undefined;
   const runScript = checkout && readFileSync(join(sourceDir(home, batch.source), "files", "run.sh"), "utf8");
   return {
@@ -79,8 +87,9 @@ export function batchContext(
     endedFromOutside,
     checkout,
     warning: runScript && editableWarning(batch, runScript, base),
-    failureHint: withheldPathHint(env, base),
-    fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base)),
+    failureHint: (lastWords) => checkout && withheldHint(batch, env, base, lastWords),
+    inputs: new InputWatch(batch, checkout?.manifest ?? readManifest(home, batch.source), env),
+    fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base, fileVariables(batch, env))),
     env: {
       ...base,
       TRIALBOOK: selfExecutable(env),

@@ -95,9 +95,14 @@ export class BatchRunner {
   /** Executes the next run. False if there was none to start. It is chosen last, when the most is known. */
   private async takeTurn(context: BatchContext): Promise<boolean> {
     using lease = this.gpus && (await this.gpus.take(() => this.mayStartAnother()));
-    const run = this.gpus && !lease ? undefined : this.chooser.next();
+    const obstacle = context.inputs.obstacle();
+    if (obstacle && !this.stopped) {
+      this.notice(`${obstacle} since the launch, so no further run starts. Put it back and resume, or launch anew`);
+      this.stopped = true;
+    }
+    const run = obstacle || (this.gpus && !lease) ? undefined : this.chooser.next();
     if (run) await this.execute(context, run, lease?.name);
-    return run !== undefined;
+    return run !== undefined || this.stopped;
   }
 
   private wakeLanes(): void {

@@ -9,11 +9,11 @@ import { captureOf, PLAIN_WORKLOAD } from "../../catalog/workload/workload";
 import type { BatchTemplate } from "../../runs/batch/record";
 import { conditionId } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
-import { commandSource, namedFiles, scriptOf } from "../../source/command";
-import { readRevision } from "../../source/git";
+import { namedFiles, scriptOf } from "../../source/command/named";
+import { commandSource } from "../../source/command/source";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
-import { Secrets } from "../../system/secrets";
+import { secretsOf } from "../process/env-file";
 import { Plan, refuseSecretsIn, slotsFor } from "./plan";
 
 export interface ExecRequest {
@@ -49,14 +49,11 @@ export async function planCommand(home: Home, request: ExecRequest, env: Env): P
   const specs = [...new Set(["argv", ...names])].map((name): ParamSpec => ({ name, type: "any" }));
   const written: Written[] = [];
   const params = resolveParams(specs, { argv, ...readAssignments(specs, assignments, written) });
-  const secrets = new Secrets(env);
+  const secrets = secretsOf({ project_dir: cwd, experiment_dir: cwd, workload: PLAIN_WORKLOAD }, env);
   refuseSecretsIn(params, secrets);
 
   const capture = captureOf(patterns, request.mlflow);
-  const [source, revision] = await Promise.all([
-    commandSource({ argv, cwd, capture, secrets, env }),
-    readRevision(cwd, env, ":/"),
-  ]);
+  const { revision, ...source } = await commandSource({ home, argv, cwd, capture, secrets, env });
   const template: BatchTemplate = {
     project: request.project,
     project_dir: cwd,
@@ -68,6 +65,7 @@ export async function planCommand(home: Home, request: ExecRequest, env: Env): P
     dirty: revision.dirty,
     workload: { ...PLAIN_WORKLOAD, params: withWrittenFloats(specs, written).specs, capture },
     settings: {},
+    warnings: source.warnings,
     command: argv,
   };
   const condition = { experiment, source: source.source, params };

@@ -7,14 +7,16 @@ import { PLAIN_WORKLOAD, type Workload } from "../../catalog/workload/workload";
 import type { BatchSettings, BatchTemplate, Slot } from "../../runs/batch/record";
 import { type Condition, conditionId } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
-import { type FrozenSource, freeze } from "../../source/freeze";
+import { freeze } from "../../source/freeze";
+import type { FrozenSource } from "../../source/gather";
 import { readRevision } from "../../source/git";
 import { nextSeed } from "../../stats/seeds";
 import { TrialbookError } from "../../system/errors";
 import { type JsonObject, mapStrings } from "../../system/formats/json";
 import type { Env } from "../../system/places";
-import { Secrets } from "../../system/secrets";
-import { checkSecretsAreSet } from "../process/environment";
+import type { Secrets } from "../../system/secrets";
+import { secretsOf } from "../process/env-file";
+import { checkSecretsAreSet, variablesRead, withheldWarnings } from "../process/environment";
 import { type Attempt, AttemptReader, missingSlots, withPreviousAttempts } from "./attempts";
 import { argumentWarnings, retypedWarnings } from "./delivery";
 
@@ -98,7 +100,7 @@ export function checkBatchSize(runs: number): void {
 export function refuseSecretsIn(params: JsonObject, secrets: Secrets): void {
   for (const [name, value] of Object.entries(params)) {
     mapStrings(value, (text) => {
-      const variable = secrets.foundIn(text);
+      const variable = secrets.surelyIn(text);
       if (!variable) return text;
       const hint = `Params are recorded. Read ${variable} from the environment; a workload.yaml passes it on under secrets.`;
       throw new TrialbookError("usage", `param "${name}" holds the value of the secret ${variable}`, hint);
@@ -126,18 +128,30 @@ export function slotsFor(conditions: readonly string[], seeds: readonly number[]
 export async function planBatch(home: Home, request: RunRequest, env: Env): Promise<Plan> {
   checkRequest(request);
   const { project, experiment, workload, ensure } = request;
-  const { params: specs, secrets: declared } = workload ?? PLAIN_WORKLOAD;
-  const secrets = new Secrets(env, declared);
+  const placed = { project_dir: project.root, experiment_dir: experiment.dir, workload: workload ?? PLAIN_WORKLOAD };
+  const specs = placed.workload.params;
+  const secrets = secretsOf(placed, env);
   const resolved = request.paramSets.map((given) => resolveParams(specs, given));
   for (const params of resolved) refuseSecretsIn(params, secrets);
   const typed = withWrittenFloats(specs, request.written ?? []);
-  const asRun = { ...(workload ?? PLAIN_WORKLOAD), params: typed.specs };
+  const asRun = { ...placed.workload, params: typed.specs };
   const warnings = [...typed.warnings, ...argumentWarnings(asRun, resolved)];
-  checkSecretsAreSet(workload ?? PLAIN_WORKLOAD, env);
+  checkSecretsAreSet(placed, env);
 
   const reading = readRevision(project.root, env);
-  const frozen = freeze({ home, projectDir: project.root, experimentDir: experiment.dir, workload, env });
-  const { fetch_ref, dirty } = await reading;
+  const read: string[] = [];
+  const onText = (path: string, text: string): unknown => workload && read.push(...variablesRead(path, text));
+  const frozen = freeze({
+    home,
+    projectDir: project.root,
+    experimentDir: experiment.dir,
+    workload,
+    env,
+    secrets,
+    onText,
+  });
+  const { fetch_ref, dirty, warning } = await reading;
+  warnings.push(...frozen.warnings, ...withheldWarnings(placed, read, env), ...(warning ? [warning] : []));
   const template: BatchTemplate = {
     project: project.name,
     project_dir: project.root,

@@ -15,7 +15,7 @@ import { readCondition } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
 import type { RunRecord } from "../../runs/run/record";
 import { readManifest } from "../../runs/sources";
-import { hashInput } from "../../source/inputs";
+import { changedInput } from "../../source/inputs";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { shortId } from "../../text/format";
@@ -50,9 +50,7 @@ function checkInputs(home: Home, { source, workload, project_dir }: BatchTemplat
     (path) => !existsSync(join(project_dir, path)),
   );
   if (missing) throw refuse(missing, "has gone");
-  const then = new Map(Object.entries(manifest.inputs ?? {}));
-  const now = new Map(workload.inputs.flatMap((path) => hashInput(project_dir, path, env)));
-  const changed = [...then.keys(), ...now.keys()].find((path) => then.get(path) !== now.get(path));
+  const changed = changedInput(project_dir, workload.inputs, manifest.inputs ?? {}, env);
   if (changed) throw refuse(changed, "has changed");
 }
 
@@ -77,7 +75,7 @@ export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: 
     on_finish: readFinishCommand(home.batchDir(batch.id)),
     ...options.settings,
   };
-  checkSecretsAreSet(template.workload, options.env);
+  checkSecretsAreSet(template, options.env);
   checkInputs(home, template, options.env);
   const conditions = [...new Set(slots.map(({ condition }) => condition))].map((id) => {
     const condition = readCondition(home, id);

@@ -5,7 +5,7 @@ import { type BatchRecord, publishBatch, withRunIds } from "../../runs/batch/rec
 import { noteChanges } from "../../runs/changes";
 import { storeCondition } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
-import { storeSource } from "../../runs/sources";
+import { awaitRemoval, storeSource } from "../../runs/sources";
 import { TrialbookError } from "../../system/errors";
 import { DetachedCopy } from "../../system/ownership/detach";
 import { type Owner, ownerOf } from "../../system/ownership/liveness";
@@ -45,6 +45,9 @@ export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf
     publishBatch(home, batch);
     // Two commands at once may choose the same runs. Each looks after publishing, so at least one sees the other.
     if (!plan.isOvertaken(batch)) {
+      // Until the batch was there, nothing told `clean` that its source is needed.
+      await awaitRemoval(home, batch.source);
+      if (plan.source) storeSource(home, plan.source.manifest, plan.source.origins);
       noteChanges(home, batch.runs);
       return batch;
     }

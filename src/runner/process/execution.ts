@@ -71,7 +71,7 @@ export class Execution {
     readonly run: PlannedRun,
     readonly options: ExecutionOptions,
   ) {
-    const { home, batch, secrets, observer, supervisor } = context;
+    const { home, batch, secrets, observer } = context;
     this.writer = new RunWriter(home, factsOf(context, run, options), {
       secrets,
       onEvent: (event) => {
@@ -85,7 +85,7 @@ export class Execution {
     const { runDir, log } = this.writer;
     const cwd = batch.frozen ? join(runDir, "workspace") : batch.experiment_dir;
     this.folders = { runDir, cwd, checkpointDir: checkpointDir(home, batch, run), frozen: batch.frozen };
-    this.paramsFile = join(supervisor.scratch, `${run.id}.json`);
+    this.paramsFile = join(runDir, "params.json");
     this.output = new OutputRecorder(log, {
       folders: this.folders,
       artifacts: batch.workload.artifacts,
@@ -98,7 +98,8 @@ export class Execution {
 
   /** Never rejects: whatever goes wrong is the run's reason for failing. */
   async execute(): Promise<RunRecord> {
-    const { batch, observer } = this.context;
+    const { batch, observer, inputs } = this.context;
+    const changesBefore = inputs.changes.length;
     observer.started?.({ run: this.run, params: this.options.params, writer: this.writer, output: this.output });
     let ending: RunEnding = { phase: "failed", reason: null };
     try {
@@ -111,8 +112,14 @@ export class Execution {
     if (outcome) this.writer.guarded(() => this.output.drain());
     for (const capture of this.captures.filter(({ close }) => close)) await capture.close?.();
     if (outcome) {
-      if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint);
+      if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint(this.lastError.find()));
       ending = this.endingOf(outcome);
+    }
+    inputs.look();
+    const change = inputs.changes[changesBefore];
+    if (change) {
+      this.writer.warn(`${change} while this run went on, so its results count toward nothing`);
+      if (ending.phase === "completed") ending = { ...ending, phase: "failed", reason: `${change} during the run` };
     }
     const record = this.writer.finish({ ...ending, unstored_artifacts: this.output.artifacts.incomplete });
     this.tidy(record);
@@ -138,6 +145,7 @@ export class Execution {
   /** Call a few times a second. */
   tick(): void {
     this.writer.takeCommands(() => this.stop(ON_REQUEST));
+    this.context.inputs.glance();
     this.writer.guarded(() => {
       this.output.recordDrawings();
       for (const capture of this.captures) capture.poll?.();

@@ -1,4 +1,4 @@
-// What a run's result may depend on besides its code: the machine and the installed packages. No variable's value.
+// What a run's result may depend on besides its code: the machine, the installed packages and numeric settings.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { availableParallelism, cpus, hostname, release, totalmem } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -6,7 +6,9 @@ import { ifPresent, listFolder } from "../../system/files";
 import type { JsonObject } from "../../system/formats/json";
 import { hashFile, hashJson } from "../../system/hash";
 import type { Env } from "../../system/places";
+import { isCredential } from "../../system/secrets";
 import { VERSION } from "../../system/self";
+import { numericSettings } from "./environment";
 
 const LOCK_FILES = ["uv.lock", "poetry.lock", "pixi.lock", "requirements.txt", "environment.yml"];
 const NVIDIA = "/proc/driver/nvidia/gpus";
@@ -37,10 +39,11 @@ function python(env: Env): JsonObject {
   };
 }
 
-/** `env` is what the workload gets. */
-export function fingerprint(projectDir: string, env: Env): JsonObject {
+/** `env` is what the workload gets, and `fromFile` the part of it that its `env_file` sets. */
+export function fingerprint(projectDir: string, env: Env, fromFile: Env = {}): JsonObject {
   const locks = LOCK_FILES.filter((name) => existsSync(join(projectDir, name)));
   const found = gpus();
+  const settings = Object.entries(fromFile).filter(([name, value]) => !isCredential(name, value));
   return {
     trialbook: VERSION,
     platform: `${process.platform}-${process.arch}`,
@@ -51,6 +54,8 @@ export function fingerprint(projectDir: string, env: Env): JsonObject {
     memory_bytes: totalmem(),
     ...(found.length > 0 && { gpus: found }),
     ...python(env),
+    ...(numericSettings(env) as JsonObject),
+    ...(settings.length > 0 && { env_file: hashJson(Object.fromEntries(settings)).slice(0, 16) }),
     ...Object.fromEntries(locks.map((name) => [name, hashFile(join(projectDir, name)).slice(0, 16)])),
   };
 }

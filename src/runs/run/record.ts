@@ -4,7 +4,6 @@ import { statSync, utimesSync } from "node:fs";
 import type { Goal } from "../../stats/summary";
 import { TrialbookError } from "../../system/errors";
 import { readRecord, writeRecord } from "../../system/files";
-import { withFloats } from "../../system/formats/floats";
 import { isObject, type Json, type JsonObject } from "../../system/formats/json";
 import type { Owner } from "../../system/ownership/liveness";
 import type { LoggedValues, MetricStats, UsageTotals } from "../events/tally";
@@ -71,14 +70,8 @@ export function isFinished(phase: string): boolean {
 }
 
 export function writeRunRecord(runDir: string, record: RunRecord): void {
-  const params = record.params && withFloats(record.params, record.float_params);
-  const spelled = { params, realized_params: record.realized_params && params };
   // The first version is replaced within moments, before there is anything to lose.
-  writeRecord(
-    `${runDir}/run.json`,
-    { ...record, ...(record.float_params && spelled), status: record.phase },
-    { sync: record.phase !== "provisioning" },
-  );
+  writeRecord(`${runDir}/run.json`, { ...record, status: record.phase }, { sync: record.phase !== "provisioning" });
 }
 
 export function touchHeartbeat(runDir: string): void {

@@ -10,7 +10,7 @@ import { readCondition } from "../conditions";
 import { allRuns } from "../find";
 import { CONDITION_ID, type Home } from "../home";
 import { GONE_AFTER_MS } from "../run/state";
-import { sourceDir } from "../sources";
+import { removeSourceUnless, sourceDir } from "../sources";
 import { addOnlyCopies, type OnlyCopies, onlyCopiesAmong, type SizedFile } from "./only-copies";
 import { mayBeRunning, recordIfSound } from "./remove";
 
@@ -108,7 +108,13 @@ function free(kind: Clutter, folder: string, names: string[]): void {
 
 /** A folder that cannot be measured or removed is reported, and stops no other. */
 export function clean(home: Home, options: CleanOptions): CleanReport {
+  const ended = new Set(batchIds(home).filter((id) => hasBatchEnded(home, id)));
   const unused = unusedFolders(home);
+  const isLaunched = (folder: string): boolean =>
+    batchIds(home).some((id) => {
+      const batch = ended.has(id) ? undefined : unlessDamaged(() => readBatch(home, id));
+      return batch && sourceDir(home, batch.source) === folder;
+    });
   const problems: Damage[] = [];
   let onlyCopies: OnlyCopies = { count: 0, largest: [] };
   const kinds = options.kinds.map((kind) => {
@@ -121,7 +127,9 @@ export function clean(home: Home, options: CleanOptions): CleanReport {
         const { bytes, modified } = usage(folder, files);
         if (options.olderThanMs && Date.now() - modified < options.olderThanMs) continue;
         if (kind !== "sources") onlyCopies = addOnlyCopies(onlyCopies, onlyCopiesAmong(home, folder, files));
-        if (options.free) free(kind, folder, names);
+        const remove = (): void => free(kind, folder, names);
+        if (options.free && kind !== "sources") remove();
+        else if (options.free && !removeSourceUnless(folder, () => isLaunched(folder), remove)) continue;
         total.folders++;
         total.bytes += bytes;
       } catch (error) {

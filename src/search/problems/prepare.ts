@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, publishFolder, readRecord, writeRecord } from "../../system/files";
 import type { Env } from "../../system/places";
-import { looksSecret, Secrets } from "../../system/secrets";
+import { isCredential, Secrets } from "../../system/secrets";
 import { selfExecutable } from "../../system/self";
 import { asciiJson } from "../records/records";
 import type { Confinement } from "../sandbox/reach";
@@ -43,10 +43,8 @@ export interface PrepareOptions extends PythonOptions {
 }
 
 const THREAD_COUNTS = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMEXPR_NUM"];
-/** Credentials whose names do not look like it, and what would leak in from an evaluation or run around this one. */
-const WITHHELD =
-  /^(AWS_ACCESS_KEY_ID|GOOGLE_APPLICATION_CREDENTIALS|SSH_AUTH_SOCK|PGPASSWORD|MYSQL_PWD|.*_APIKEY|BUN_BE_BUN|HILLCLIMB_.*)$/;
-const URL_WITH_LOGIN = /:\/\/[^/\s]+@/;
+/** What would leak in from an evaluation or run around this one. */
+const WITHHELD = /^(BUN_BE_BUN|HILLCLIMB_.*)$/;
 
 /** The recipe is part of the bundle's format, so that hillclimb and we can each go on with the other's. */
 function digestOf(command: string[], tree: Tree): string {
@@ -83,10 +81,9 @@ export async function prepareProblem(problem: Problem, options: PrepareOptions):
   const { executable: python, libraries } = await pythonFor(problem, options);
   const trialbook = selfExecutable(outer);
   const shim = unpacked(outer, "shim");
-  const logins = Object.keys(outer).filter((name) => URL_WITH_LOGIN.test(outer[name] ?? ""));
   const isNeeded = (name: string): boolean => problem.allowInternet && /_proxy$/i.test(name);
   const isWithheld = (name: string): boolean =>
-    looksSecret(name) || WITHHELD.test(name) || (logins.includes(name) && !isNeeded(name));
+    WITHHELD.test(name) || (isCredential(name, outer[name]) && !isNeeded(name));
   const env = {
     ...Object.fromEntries(THREAD_COUNTS.map((name) => [`${name}_THREADS`, String(cpus)])),
     ...Object.fromEntries(Object.entries(outer).filter(([name]) => !isWithheld(name))),
@@ -99,6 +96,6 @@ export async function prepareProblem(problem: Problem, options: PrepareOptions):
     TRIALBOOK: trialbook,
   };
   const tests = freezeTests(problem, options.bundlesDir);
-  const secrets = new Secrets(outer, logins);
+  const secrets = new Secrets(outer);
   return { problem, python, libraries, trialbook, shim, env, secrets, tests, confine: options.confine };
 }

@@ -134,8 +134,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
 
 /** Indented by two spaces, with the keys of every object in order: the form of a record on disk. */
 export function stringifySorted(value: unknown, margin = ""): string {
-  if (typeof value !== "object" || value === null || ("toJSON" in value && typeof value.toJSON === "function"))
-    return stringifyJson(value ?? null);
+  if (typeof value !== "object" || value === null) return stringifyJson(value ?? null);
   const inner = `${margin}  `;
   // Written out here because an object always lists keys such as "10" first, whatever order it is given.
   const items = Array.isArray(value)

@@ -1,7 +1,7 @@
 // Named pipes for children's output. Bun's own "pipe" is a socket, on which `echo x > /dev/stdout` fails.
-import { closeSync, constants, openSync } from "node:fs";
+import { closeSync, constants, existsSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { TrialbookError } from "../errors";
+import { errno, TrialbookError } from "../errors";
 
 /** Called with each block that a child writes. The child is held back while a returned promise is pending. */
 export type OutputSink = (bytes: Uint8Array) => void | Promise<void>;
@@ -15,6 +15,7 @@ export class FifoPool {
 
   take(): string {
     if (this.free.length === 0) {
+      if (!existsSync(this.folder)) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       const paths = [1, 2, 3].map(() => join(this.folder, `pipe-${this.made++}`));
       const result = Bun.spawnSync(["/usr/bin/mkfifo", "-m", "600", ...paths], { env: {} });
       if (!result.success) {
@@ -24,6 +25,18 @@ export class FifoPool {
       this.free.push(...paths);
     }
     return this.free.pop() as string;
+  }
+
+  /** A cleaner of the temporary folder may remove a pipe at any moment, which does no harm once it is open. */
+  open(tries = 5): { path: string; read: number; write: number } {
+    try {
+      const path = this.take();
+      return { path, ...openFifo(path) };
+    } catch (error) {
+      if (tries === 1 || !(errno(error) === "ENOENT" || error instanceof TrialbookError)) throw error;
+      this.free.length = 0;
+      return this.open(tries - 1);
+    }
   }
 
   /** Only for a pipe that no process holds open any more. */
@@ -49,8 +62,7 @@ export class OutputPipe {
   private abandoned = false;
 
   constructor(private readonly pool: FifoPool) {
-    this.path = pool.take();
-    ({ read: this.readFd, write: this.writeFd } = openFifo(this.path));
+    ({ path: this.path, read: this.readFd, write: this.writeFd } = pool.open());
   }
 
   /** Resolves when every writer has closed the pipe, or after `abandon`. */

@@ -1,0 +1,85 @@
+// Holds a batch's runs to the files that it was launched on, where those are read in place and so can be edited meanwhile.
+import type { Stats } from "node:fs";
+import { join } from "node:path";
+import type { BatchRecord } from "../../runs/batch/record";
+import type { SourceManifest } from "../../runs/sources";
+import { walk } from "../../source/files";
+import { changedInput } from "../../source/inputs";
+import { messageOf } from "../../system/errors";
+import { ifPresent } from "../../system/files";
+import { hashFile } from "../../system/hash";
+import type { Env } from "../../system/places";
+
+/** What a run leaves there merely by importing from it. */
+const isLitter = (path: string): boolean => /(^|\/)(__pycache__\/|\.DS_Store$)/.test(path);
+
+/** `touch` sets the times of reading and of writing to one instant, which a write does not. */
+const isOnlyTouched = (then: Stats, now: Stats): boolean => then.ino === now.ino && now.atimeMs === now.mtimeMs;
+
+/** The share of its time that a runner may spend looking, as one in this many. */
+const PATIENCE = 50;
+
+export class InputWatch {
+  /** Such as "the input data.csv has changed". A run that sees this list grow has overlapped a change. */
+  readonly changes: string[] = [];
+  private flaw: string | undefined;
+  private seen: Map<string, Stats> | undefined;
+  private nextLookAt = 0;
+
+  constructor(
+    private readonly batch: BatchRecord,
+    private readonly manifest: SourceManifest | undefined,
+    private readonly env: Env,
+  ) {}
+
+  /** Why no run may start now, if none may. */
+  obstacle(): string | undefined {
+    const { frozen, command, experiment_dir } = this.batch;
+    if (frozen) this.look();
+    if (frozen || command || !this.manifest) return this.flaw;
+    const isSame = ifPresent(() => hashFile(join(experiment_dir, "run.sh"))) === this.manifest.files["run.sh"]?.sha256;
+    return isSame ? undefined : "run.sh has changed";
+  }
+
+  /** For a timer: large inputs are looked at less often. */
+  glance(): void {
+    if (performance.now() >= this.nextLookAt) this.look();
+  }
+
+  look(): void {
+    const { project_dir, workload } = this.batch;
+    if (workload.inputs.length === 0) return;
+    const started = performance.now();
+    try {
+      const files = workload.inputs.flatMap((path) => [...walk(join(project_dir, path), path, isLitter)]);
+      this.compare(new Map(files.map(({ path, stats }) => [path, stats])));
+    } catch (error) {
+      this.seen = undefined;
+      this.flaw = `an input cannot be read (${messageOf(error).replace("is a link to nothing", "has gone")})`;
+      this.changes.push(this.flaw);
+    }
+    this.nextLookAt = performance.now() + PATIENCE * (performance.now() - started);
+  }
+
+  private compare(now: Map<string, Stats>): void {
+    const { seen, batch } = this;
+    this.seen = now;
+    const moved = [...now].filter(([path, { ctimeMs }]) => seen?.get(path)?.ctimeMs !== ctimeMs);
+    if (seen?.size === now.size && moved.length === 0) return;
+    const changed = changedInput(
+      batch.project_dir,
+      batch.workload.inputs,
+      this.manifest?.inputs ?? {},
+      this.env,
+      isLitter,
+    );
+    this.flaw = changed && `the input ${changed} has changed`;
+    // It holds what it did, but may have held something else in between.
+    const rewritten = moved.find(([path, stats]) => {
+      const then = seen?.get(path);
+      return then && then.mtimeMs !== stats.mtimeMs && !isOnlyTouched(then, stats);
+    });
+    const change = this.flaw ?? (rewritten && `the input ${rewritten[0]} was rewritten`);
+    if (change) this.changes.push(change);
+  }
+}
