@@ -1,16 +1,20 @@
 // An OpenAI-compatible endpoint: its list of models, and one streamed chat completion.
-import { createParser } from "eventsource-parser";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, TrialbookError } from "../../system/errors";
 import { type JsonObject, stringifyJson, tryParseObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import type { Settings } from "../settings/settings";
 import type { AgentFailure } from "./agent";
-import { agentFailure, refusal } from "./failures";
+import { type Dialect, dialectAfter, errorText, optionsIn, readReply } from "./completions";
+import { agentFailure, refusal, resetTimeIn } from "./failures";
 import { fieldsOf, textOf } from "./usage";
 
 const OPENAI = "https://api.openai.com/v1";
 const CHECK_MS = 15_000;
-const MAX_STREAM_BYTES = 64_000_000;
+/** Before each further try at a server that is in trouble, unless it names a time itself. */
+const PAUSES_MS = [1000, 4000, 15_000];
+const LONGEST_PAUSE_MS = 60_000;
+const BUSY = [503, 529];
 
 /** Retry-After holds seconds or a date. */
 function retryTime(header: string | null): Date | undefined {
@@ -18,16 +22,14 @@ function retryTime(header: string | null): Date | undefined {
   return time ? new Date(time) : undefined;
 }
 
-/** The message and code of an error in OpenAI's shape, or in Ollama's, which is bare text. */
-function errorText({ error, message }: JsonObject): string {
-  const { message: inner, code } = fieldsOf(error);
-  return `${textOf(inner) || textOf(error) || textOf(message)}${textOf(code) && ` (${code})`}`;
-}
+const limitHint = (limit: number): string =>
+  `(The request allowed ${limit} tokens of output. If the model takes fewer, set max_output_tokens in the config.)`;
 
 export class Endpoint {
   readonly url: string;
   private readonly keyName: string;
   private readonly headers: Record<string, string>;
+  private dialect: Dialect;
 
   constructor({ base_url, agent_secrets }: Settings, env: Env) {
     this.keyName = agent_secrets[0] ?? "OPENAI_API_KEY";
@@ -43,59 +45,63 @@ export class Endpoint {
       throw new TrialbookError("conflict", "the openai agent has no key and no endpoint", hint);
     }
     this.headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+    this.dialect = { newLimitName: this.url === OPENAI, streams: true, countsInStream: true };
   }
 
-  /** OpenAI's newer models refuse the older name, which is the one that all other servers know. */
-  get limitName(): string {
-    return this.url === OPENAI ? "max_completion_tokens" : "max_tokens";
-  }
-
-  /** Costs nothing. Throws if the server is not there or refuses the key; empty if it lists no models. */
-  async models(): Promise<string[]> {
+  /**
+   * Costs nothing. Throws if the server is not there. Empty if it lists no models; a key may be good for
+   * completions alone, so a refusal here throws only if the list is `needed`.
+   */
+  async models(needed: boolean): Promise<string[]> {
     const { url, headers } = this;
     const response = await fetch(`${url}/models`, { headers, signal: AbortSignal.timeout(CHECK_MS) }).catch((error) => {
       const hint = "Start the server, or check --base-url and OPENAI_BASE_URL.";
       throw new TrialbookError("conflict", `cannot reach ${url}: ${messageOf(error)}`, hint);
     });
-    if (response.status === 401) {
-      throw new TrialbookError("conflict", `${url} refused the key`, `Set ${this.keyName} to a key that it takes.`);
+    if (needed && response.status === 401) {
+      const hint = `Set ${this.keyName} to a key that it takes, or give --model NAME if this key may not list them.`;
+      throw new TrialbookError("conflict", `${url} refused to list its models for this key`, hint);
     }
     const { data } = tryParseObject(await response.text()) ?? {};
     return Array.isArray(data) ? data.map((model) => textOf(fieldsOf(model).id)) : [];
   }
 
-  /** Hands over each chunk as it comes. Throws if the connection fails or the signal is given. */
+  /**
+   * Hands over each chunk as it comes, of a reply of at most `limit` tokens, which may be infinite.
+   * Throws if the connection fails or the signal is given.
+   */
   async complete(
     request: JsonObject,
+    limit: number,
     signal: AbortSignal,
     onChunk: (chunk: JsonObject) => void,
   ): Promise<AgentFailure | undefined> {
-    const body = stringifyJson({ ...request, stream: true, stream_options: { include_usage: true } });
-    // A local model may be silent for longer than the five minutes that fetch allows by default.
-    const init = { method: "POST", headers: this.headers, body, signal, timeout: false };
-    const response = await fetch(`${this.url}/chat/completions`, init);
-    if (!response.ok) {
+    const pauses = [...PAUSES_MS];
+    for (;;) {
+      const { dialect } = this;
+      const body = stringifyJson({ ...request, ...optionsIn(dialect, limit) });
+      // A local model may be silent for longer than the five minutes that fetch allows by default.
+      const init = { method: "POST", headers: this.headers, body, signal, timeout: false };
+      const response = await fetch(`${this.url}/chat/completions`, init);
+      if (response.ok) return readReply(response, onChunk);
+
+      const { status } = response;
       const text = await response.text();
-      const said = `${response.status} ${errorText(tryParseObject(text) ?? {}) || text.trim()}`;
-      return refusal(said, response.status, retryTime(response.headers.get("retry-after")));
+      const said = `${status} ${errorText(tryParseObject(text) ?? {}) || text.trim()}`;
+      const retryAt = retryTime(response.headers.get("retry-after")) ?? resetTimeIn(text);
+      if (status === 400 || status === 422) {
+        const other = dialectAfter(text, dialect);
+        if (!other) return refusal(Number.isFinite(limit) ? `${said} ${limitHint(limit)}` : said, status, retryAt);
+        this.dialect = other;
+        continue;
+      }
+      if (status < 500) return refusal(said, status, retryAt);
+      const usual = pauses.shift();
+      const pause = usual && retryAt ? retryAt.getTime() - Date.now() : usual;
+      if (pause === undefined || pause > LONGEST_PAUSE_MS) {
+        return retryAt && BUSY.includes(status) ? agentFailure("rate_limited", said, retryAt) : refusal(said, status);
+      }
+      await sleep(Math.max(0, pause), undefined, { signal });
     }
-    let failure: AgentFailure | undefined;
-    const events = createParser({
-      onEvent({ data }) {
-        const chunk = tryParseObject(data);
-        if (chunk?.error) failure = refusal(errorText(chunk), fieldsOf(chunk.error).code);
-        else if (chunk) onChunk(chunk);
-      },
-    });
-    const decoder = new TextDecoder();
-    let size = 0;
-    for await (const bytes of response.body ?? []) {
-      size += bytes.length;
-      if (size > MAX_STREAM_BYTES) return agentFailure("error", "the reply is over the limit of 64 MB");
-      events.feed(decoder.decode(bytes, { stream: true }));
-    }
-    // The last event counts even if no blank line ends it.
-    events.feed("\n\n");
-    return failure;
   }
 }

@@ -23,9 +23,9 @@ const HEADINGS: Partial<Record<AgentErrorKind, string>> = {
   login_expired: "the agent's login was refused",
 };
 
-/** From "try again in 1m30s", "try again at 9:56 PM" or "try again at Dec 29th, 2026 9:18 AM", in local time. */
+/** From "try again in 1m30s", "retry in 55.5s", Google's `retryDelay`, "try again at 9:56 PM" or "try again at Dec 29th, 2026 9:18 AM", in local time. */
 export function resetTimeIn(text: string, now = new Date()): Date | undefined {
-  const span = /try again in ((?:\d[\d.]* ?[a-z]+ ?)+)/i.exec(text)?.[1];
+  const span = /(?:(?:try again|retry) (?:in|after) |"retryDelay": ?")((?:\d[\d.]* ?[a-z]+ ?)+)/i.exec(text)?.[1];
   const seconds = span && parseDuration(span.trim());
   if (seconds) return new Date(now.getTime() + seconds * 1000);
   const [, day, clock] = /try again at (?:(\w+ \d+\w*, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(text) ?? [];
@@ -40,7 +40,9 @@ export function agentFailure(kind: AgentErrorKind, text: string, retryAt = reset
 }
 
 /** `text` is the error that a failed call ended with, never what the model or its tools said. */
-export function refusal(text: string, status?: unknown, retryAt?: Date): AgentFailure {
+export function refusal(text: string, status?: unknown, retryAt = resetTimeIn(text)): AgentFailure {
+  // Waiting brings no credit, so a refusal that names a time is a rate limit, whatever it says of billing.
+  if (status === 429 && retryAt) return agentFailure("rate_limited", text, retryAt);
   const kind = SIGNS.find(([, code, words]) => status === code || words.test(text))?.[0];
   return agentFailure(kind ?? "error", text, retryAt);
 }

@@ -10,7 +10,7 @@ import type { Agent, AgentCall, AgentFailure } from "./agent";
 import { Endpoint } from "./endpoint";
 import { agentFailure, cutShort, overBudget } from "./failures";
 import { filesIn } from "./reply";
-import { amountOf, costOf, fieldsOf, openAiTokens, priceOf, requirePrices, textOf } from "./usage";
+import { completionCost, completionTokens, costOf, fieldsOf, priceOf, requirePrices, textOf } from "./usage";
 
 /** A server refuses a limit above its model's, so a large share of the cost limit is not passed on whole. */
 const USUAL_OUTPUT_TOKENS = 16_384;
@@ -32,7 +32,7 @@ class Reply {
 
   readonly onChunk = (chunk: JsonObject): void => {
     const choice = fieldsOf([chunk.choices].flat()[0]);
-    const { content, reasoning_content, reasoning } = fieldsOf(choice.delta);
+    const { content, reasoning_content, reasoning } = fieldsOf(choice.delta ?? choice.message);
     const [thought, said] = [Buffer.from(textOf(reasoning_content ?? reasoning)), Buffer.from(textOf(content))];
     this.lines.thinking.push(thought);
     if (said.length > 0) this.lines.thinking.end();
@@ -68,23 +68,21 @@ async function ask(
   if (paidFor < FEWEST_OUTPUT_TOKENS) return overBudget(call);
   const limit = Math.min(paidFor, settings.max_output_tokens || (call.costLimit ? USUAL_OUTPUT_TOKENS : paidFor));
   const messages = [{ role: "user", content: prompt.toString() }];
-  const request = { model, messages, ...(Number.isFinite(limit) && { [endpoint.limitName]: limit }) };
 
   const reply = new Reply(call);
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(Math.ceil(call.timeoutMs))]);
   call.report({ model });
-  const failure = await endpoint.complete(request, signal, reply.onChunk).catch((error) => {
+  const failure = await endpoint.complete({ model, messages }, limit, signal, reply.onChunk).catch((error) => {
     if (signal.aborted) return cutShort(call, call.signal.aborted ? "aborted" : "timeout");
     return agentFailure("error", `the connection to ${endpoint.url} failed: ${messageOf(error)}`);
   });
   reply.end();
 
-  const { prompt_tokens, prompt_tokens_details, completion_tokens, cost } = reply.usage;
-  const token_usage = openAiTokens(prompt_tokens, fieldsOf(prompt_tokens_details).cached_tokens, completion_tokens);
+  const token_usage = completionTokens(reply.usage);
   // The counts come last, so a reply that lacks them is charged a token for each byte.
   const bound = { input_tokens: prompt.length, output_tokens: Math.min(reply.bytes, limit) };
   const charged = token_usage ?? (reply.bytes > 0 || signal.aborted ? bound : {});
-  const cost_usd = amountOf(cost) ?? costOf(charged, price);
+  const cost_usd = completionCost(reply.usage, costOf(charged, price));
   call.report({ model: reply.model, num_turns: 1, token_usage, cost_usd });
 
   if (failure) return failure;
@@ -99,7 +97,7 @@ async function ask(
 
 export async function openAiAgent(settings: Settings, env: Env): Promise<Agent> {
   const endpoint = new Endpoint(settings, env);
-  const listed = await endpoint.models();
+  const listed = await endpoint.models(modelsOf(settings).includes(""));
   const modelFor = (named: string): string => named || (listed.length === 1 ? (listed[0] as string) : "");
   const models = modelsOf(settings).map(modelFor);
   if (models.includes("")) {

@@ -33,6 +33,24 @@ export function openAiTokens(input: unknown, cached: unknown, output: unknown): 
   return sumTokens([{ input_tokens: all - read, cache_read_input_tokens: read, output_tokens: output }]);
 }
 
+/** Some providers leave reasoning out of `completion_tokens`, though they count it in the total and charge for it. */
+export function completionTokens(usage: JsonObject): Tokens | undefined {
+  const { prompt_tokens, prompt_tokens_details, completion_tokens, total_tokens } = usage;
+  const rest = (amountOf(total_tokens) ?? 0) - (amountOf(prompt_tokens) ?? 0);
+  const output = rest > (amountOf(completion_tokens) ?? 0) ? rest : completion_tokens;
+  return openAiTokens(prompt_tokens, fieldsOf(prompt_tokens_details).cached_tokens, output);
+}
+
+/**
+ * What the reply says that it cost, or else the cost at our prices. With the user's own key, OpenRouter's `cost`
+ * is only its fee. It gives the upstream cost for other calls too, where adding it would count it twice.
+ */
+export function completionCost({ cost, is_byok, cost_details }: JsonObject, priced?: number): number | undefined {
+  if (is_byok !== true) return amountOf(cost) ?? priced;
+  const upstream = amountOf(fieldsOf(cost_details).upstream_inference_cost) ?? priced;
+  return upstream === undefined ? undefined : upstream + (amountOf(cost) ?? 0);
+}
+
 /** What a `result` event says, in the shape that Claude Code prints. */
 export function resultUsage(event: JsonObject): Usage {
   return { cost_usd: amountOf(event.total_cost_usd ?? event.cost_usd), token_usage: sumTokens([event.usage]) };

@@ -2,7 +2,7 @@
 
 /** Words, a shell command for the agent to run, or a refusal. */
 export type Reply =
-  | { text: string; finish?: string; usage?: object | null }
+  | { text: string; finish?: string; usage?: object | null; whole?: boolean }
   | { shell: string }
   | { status: number; headers?: Record<string, string>; error: object };
 
@@ -18,6 +18,9 @@ type Answer = Exclude<Reply, { status: number }>;
 
 /** What each answer says that it used. */
 export const TOKENS = { input: 1000, cached: 400, output: 200 };
+
+/** A key that is good for completions, and not for the list of models. */
+export const NARROW_KEY = "made-up-narrow-key";
 
 const named = (events: { type: string; [field: string]: unknown }[]) =>
   events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
@@ -87,6 +90,9 @@ export function serveModel(script: (asked: Asked) => Reply | Promise<Reply>, por
     port,
     async fetch(request) {
       const path = new URL(request.url).pathname;
+      if (path === "/v1/models" && request.headers.get("authorization") === `Bearer ${NARROW_KEY}`) {
+        return Response.json({ error: { message: "This key may not read models." } }, { status: 401 });
+      }
       if (path === "/v1/models") return Response.json({ object: "list", data: [{ id: "small" }, { id: "large" }] });
       // At this answer Codex falls back to HTTP at once.
       if (request.headers.has("upgrade")) return new Response("no sockets here", { status: 426 });
@@ -96,6 +102,10 @@ export function serveModel(script: (asked: Asked) => Reply | Promise<Reply>, por
       const asked = { path, headers: request.headers.toJSON(), body: JSON.parse(text), followsTool };
       const reply = await script(asked);
       if ("status" in reply) return Response.json({ type: "error", error: reply.error }, reply);
+      if ("text" in reply && reply.whole) {
+        const choices = [{ message: { role: "assistant", content: reply.text }, finish_reason: "stop" }];
+        return Response.json({ choices, usage: { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output } });
+      }
       const events = apis[path as keyof typeof apis](reply, asked);
       return new Response(events.join(""), { headers: { "content-type": "text/event-stream" } });
     },

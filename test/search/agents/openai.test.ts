@@ -38,7 +38,7 @@ test("each way in which a request ends is told apart", async () => {
     [{ status: 429, error: { message: "Slow down." } }, "rate_limited", "429 Slow down."],
     [{ status: 429, error: { message: "None left.", code: "insufficient_quota" } }, "out_of_credits", "None left."],
     [{ status: 401, error: { message: "Unknown key." } }, "login_expired", "Unknown key."],
-    [{ status: 500, error: { message: "It broke." } }, "error", "500 It broke."],
+    [{ status: 500, headers: { "retry-after": "0" }, error: { message: "It broke." } }, "error", "500 It broke."],
     [{ text: "I have hit a rate limit." }, "error", "no block of code"],
     [{ ...printing(5), finish: "length" }, "error", "cut off"],
     [new Promise(() => {}), "timeout", "timed out"],
