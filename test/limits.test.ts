@@ -84,6 +84,7 @@ const REFUSED: Record<string, Case> = {
     says: /limit of 100,?000/,
   },
   "a batch": { args: [...RUN, "--grid", `a=${count(1000, String)}`, "--replicates", "90000"], says: /100,?000/ },
+  "runs on a GPU": { args: [...RUN, "--runs-per-gpu", "65"], says: /to 64/ },
   jobs: { args: [...RUN, "--jobs", "1001"], says: /1,?000/ },
   "a filter's length": { args: ["runs", "--where", `${"seed = 1 or ".repeat(9000)}seed = 1`], says: /4,?000/ },
   "a filter's nesting": { args: ["runs", "--where", `${"(".repeat(1900)}seed = 1${")".repeat(1900)}`], says: /32/ },

@@ -108,6 +108,7 @@ export function BatchPage(props: BatchView): JSX.Element {
         )}
       </header>
       <div id="notes">
+        {status.waits_for && <p class="notice">Its next run waits for {status.waits_for}.</p>}
         {status.notes.map((note) => (
           <p class="notice warn sentence">{note}</p>
         ))}

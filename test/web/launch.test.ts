@@ -161,7 +161,7 @@ test("a posted batch takes GPUs and a cost cap", async () => {
   const { batch } = await (await server.post("/api/v1/runs", { experiment: "e", gpus: [3], max_cost_usd: 2 })).json();
   await box.printed("gpu 3");
   const stored = await Bun.file(join(box.home, "batches", batch, "batch.json")).json();
-  expect(stored.settings).toEqual({ gpus: ["3"], max_cost_usd: 2 });
+  expect(stored.settings).toEqual({ gpus: ["3"], gpus_asked: ["3"], max_cost_usd: 2 });
   expect(existsSync(join(box.home, "batches", batch, "runner.log"))).toBe(true);
 });
 

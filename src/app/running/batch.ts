@@ -31,6 +31,7 @@ const batchShape = (): Shape<Omit<BatchStatus, "runs">> => ({
   seconds_left: numberOrNull,
   cost_usd: number,
   notes: strings,
+  waits_for: stringOrNull,
 });
 
 export const batchSummaryShape = (): Shape<BatchSummary> => ({

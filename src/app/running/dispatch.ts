@@ -6,6 +6,7 @@ import { submitBatch, submitDetached } from "../../runner/planning/submit";
 import { FINISHED_BATCH } from "../../runs/batch/finish-command";
 import type { PlannedRun, Slot } from "../../runs/batch/record";
 import { liveBatches } from "../../runs/batch/record";
+import { withGpus } from "../../system/gpus/choice";
 import { readWithSlurm } from "../../system/slurm/queue";
 import { plural } from "../../text/format";
 import type { Caller } from "../operation";
@@ -40,8 +41,14 @@ export async function catchUpWithSlurm({ home }: Caller): Promise<void> {
   if (Bun.which("squeue")) await readWithSlurm(() => liveBatches(home));
 }
 
+/** Works out which GPUs the plan's settings mean for this caller. */
+export async function findGpus(caller: Caller, { template }: Plan): Promise<void> {
+  template.settings = await withGpus(template.settings, caller.env, (line) => caller.warn?.(line));
+}
+
 export async function dispatch(caller: Caller, plan: Plan, warnings: string[] = []): Promise<StartedBatch> {
   const { home, env, runBatch } = caller;
+  await findGpus(caller, plan);
   if (!env[FINISHED_BATCH]) plan.template.settings.on_finish ??= caller.project?.onFinish;
   const on = plan.template.settings.slurm ? "slurm" : "local";
   const isHere = runBatch && on === "local";

@@ -10,7 +10,7 @@ import type { JsonObject } from "../../system/formats/json";
 import type { Caller } from "../operation";
 import { operation } from "../operation";
 import { anyObject, boolean, number, numberOrNull, shaped, string, strings } from "../reply";
-import { slotShape } from "./dispatch";
+import { findGpus, slotShape } from "./dispatch";
 import { concernsAbout } from "./guards";
 import { planRemainder, planRuns, resumeRequest, runRequest } from "./request";
 
@@ -33,8 +33,9 @@ const reply = shaped<DryRun>(() => ({
   runs: z.array(z.object({ ...slotShape(), params: anyObject })),
 }));
 
-function foresee(caller: Caller, plan: Plan): DryRun {
+async function foresee(caller: Caller, plan: Plan): Promise<DryRun> {
   const { home } = caller;
+  await findGpus(caller, plan);
   for (const warning of plan.warnings) caller.warn?.(warning);
   const { slots, template } = plan;
   const { experiment, source, fetch_ref, dirty, settings } = template;

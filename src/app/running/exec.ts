@@ -5,6 +5,7 @@ import { planCommand } from "../../runner/planning/plan-command";
 import { flag, text, texts } from "../input";
 import { operation } from "../operation";
 import { dispatch, startedBatch } from "./dispatch";
+import { gpuPlacing, gpuSettings } from "./placing";
 
 export const execCommand = operation({
   summary: "Record any command, where it stands",
@@ -14,11 +15,15 @@ export const execCommand = operation({
     typed_params: texts("a param to record with it, as NAME=VALUE"),
     patterns: texts("named groups become metrics, and `step` their step"),
     mlflow: flag("record what the command logs with MLflow"),
+    ...gpuPlacing.shape,
   }),
   reply: startedBatch,
-  async run(caller, { argv, name, typed_params: assignments = [], patterns = [], mlflow = false }) {
+  async run(caller, { argv, name, typed_params: assignments = [], patterns = [], mlflow = false, ...placed }) {
     const { cwd, project, home, env } = caller;
     const request = { argv, cwd, project: project?.name ?? null, name, assignments, patterns, mlflow };
-    return dispatch(caller, await planCommand(home, request, env));
+    const settings = gpuSettings(placed);
+    const plan = await planCommand(home, request, env);
+    Object.assign(plan.template.settings, settings);
+    return dispatch(caller, plan);
   },
 });

@@ -13,6 +13,7 @@ import type { Caller, IndexedCaller } from "../operation";
 import { operation } from "../operation";
 import { boolean, number, scalar, shaped, string, stringOrNull } from "../reply";
 import { runState } from "./batch";
+import { findGpus } from "./dispatch";
 import { batchSettings, localPlacing } from "./placing";
 
 export interface MetricChange {
@@ -66,10 +67,8 @@ export const rerun = operation({
     ),
     metric_count: number,
   })),
-  async run(
-    { home, project, env, index, runBatch }: IndexedCaller & Required<Pick<Caller, "runBatch">>,
-    input,
-  ): Promise<Rerun> {
+  async run(caller: IndexedCaller & Required<Pick<Caller, "runBatch">>, input): Promise<Rerun> {
+    const { home, project, env, index, runBatch } = caller;
     const found = index.reader.find(input.id);
     const { state, metric_stats } = await index.reader.detail(found);
     if (isLive(state) || state === "cancelled") {
@@ -81,11 +80,13 @@ export const rerun = operation({
     }
     const record = readRunRecord(home.runDir(found));
     const slot = { condition: record.condition, seed: Number(record.seed), replicate: record.replicate };
-    const plan = planLike(home, batchOf(home, record), [slot], "as given", {
+    const batch = batchOf(home, record);
+    const plan = planLike(home, batch, [slot], "as given", {
       env,
       project,
-      settings: batchSettings(input, project),
+      settings: batchSettings({ ...input, on: "local" }, project, batch.settings),
     });
+    await findGpus(caller, plan);
     const [repeat] = await runBatch(await submitBatch(home, plan));
     const differences = changedMetrics(metric_stats, repeat?.metrics ?? {});
     return {

@@ -5,6 +5,7 @@ import { CommandCaller } from "../caller";
 import { withExamples, withPlaces } from "../command";
 import { addFlags } from "../flags";
 import { runInForeground } from "./foreground";
+import { addGpuFlags } from "./placing";
 
 export function define(command: Command): void {
   const input = addFlags(command, execCommand.input, {
@@ -13,6 +14,7 @@ export function define(command: Command): void {
     patterns: "--pattern <regex>",
     mlflow: "--mlflow",
   });
+  const gpus = addGpuFlags(command);
   withExamples(
     withPlaces(command),
     String.raw`trialbook exec --pattern 'loss=(?<loss>\S+)' -- python train.py --lr 0.1`,
@@ -22,6 +24,6 @@ export function define(command: Command): void {
     .action(async (argv: string[]) => {
       const caller = new CommandCaller(command);
       caller.runBatch = (batch) => runInForeground(caller.home, batch, {});
-      await perform(execCommand, caller, { argv, ...input() });
+      await perform(execCommand, caller, { argv, ...input(), ...gpus() });
     });
 }

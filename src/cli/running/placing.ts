@@ -1,12 +1,18 @@
 // The flags that say how and where a batch is executed.
 import type { Command } from "commander";
-import { localPlacing, placing } from "../../app/running/placing";
+import { gpuPlacing, localPlacing, placing } from "../../app/running/placing";
 import { addFlags } from "../flags";
+
+const GPU_FLAGS = { gpus: "--gpus <list>", gpus_per_run: "--gpus-per-run <n>", runs_per_gpu: "--runs-per-gpu <n>" };
+
+export function addGpuFlags(command: Command): () => Record<string, unknown> {
+  return addFlags(command, gpuPlacing, GPU_FLAGS);
+}
 
 export function addLocalFlags(command: Command): () => Record<string, unknown> {
   return addFlags(command, localPlacing, {
     jobs: "--jobs <n>",
-    gpus: "--gpus <list>",
+    ...GPU_FLAGS,
     max_cost_usd: "--max-cost <usd>",
     on_finish: "--on-finish <command>",
   });
@@ -18,7 +24,6 @@ export function addPlacingFlags(command: Command): () => Record<string, unknown>
   const slurm = addFlags(command.optionsGroup("With --on slurm (defaults: `slurm` in trialbook.yaml):"), placing, {
     partition: "--partition <name>",
     time: "--time <limit>",
-    gpus_per_run: "--gpus-per-run <n>",
     cpus_per_run: "--cpus-per-run <n>",
     mem: "--mem <size>",
     sbatch_args: "--sbatch-arg <arg>",

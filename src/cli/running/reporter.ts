@@ -110,6 +110,11 @@ export class Reporter implements RunObserver, Disposable {
     if (record.last_error && !this.passThrough) this.print(stderr, `  ${printable(record.last_error)}`);
   }
 
+  /** While its own runs go on, that the rest wait is no news. */
+  waiting(reason: string | undefined): void {
+    if (reason && this.active.size === 0) this.print(stderr, `Waiting for ${printable(reason)}`);
+  }
+
   notice(message: string): void {
     this.print(stderr, `${stderr.paint("yellow", "note:")} ${printable(message)}`);
   }

@@ -21,7 +21,7 @@ export function define(command: Command): void {
         printable(batch.experiment),
         paintState(stdout, batch.state),
         formatAge(batch.created_at),
-        countsText(batch),
+        printable(`${countsText(batch)}${batch.waits_for ? `; waits for ${batch.waits_for}` : ""}`),
       ]);
       if (list.total === 0) stderr.line('No batches yet. Start one with "trialbook run ID".');
       else stdout.write(table([["BATCH", "EXPERIMENT", "STATE", "STARTED", "RUNS"], ...rows]));

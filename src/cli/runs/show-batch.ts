@@ -15,6 +15,7 @@ export function printBatch(home: Home, batch: BatchRecord): void {
   const title = `${stdout.paint("bold", status.id)} ${printable(status.experiment)} ${paintState(stdout, status.state)}`;
   stdout.line(`Batch ${title}: ${countsText(summaryOf(status))}${left}`);
   for (const note of status.notes) stdout.line(printable(note));
+  if (status.waits_for) stdout.line(`Its next run waits for ${printable(status.waits_for)}`);
   const rows = status.runs
     .slice(0, size)
     .map((run) => [

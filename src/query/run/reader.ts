@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { readBatch } from "../../runs/batch/record";
-import { slurmReason, UNEXPLAINED_STATES } from "../../runs/batch/status";
+import { batchReason, UNEXPLAINED_STATES } from "../../runs/batch/status";
 import { readCondition } from "../../runs/conditions";
 import { EventReader } from "../../runs/events/reader";
 import { lastValues, type MetricStats, numeric } from "../../runs/events/tally";
@@ -145,8 +145,8 @@ export class RunReader {
   private derivedReason({ id, state, batch: batchId }: Run): string | null {
     const batch = batchId && UNEXPLAINED_STATES.includes(state) ? readBatch(this.home, batchId) : undefined;
     const index = batch?.runs.findIndex((run) => run.id === id) ?? -1;
-    const fromSlurm = batch && index >= 0 ? slurmReason(this.home, batch)(index, state) : undefined;
-    return fromSlurm ?? (state === "interrupted?" ? "its runner is gone, and left no ending" : null);
+    const fromBatch = batch && index >= 0 ? batchReason(this.home, batch)(index, state) : undefined;
+    return fromBatch ?? (state === "interrupted?" ? "its runner is gone, and left no ending" : null);
   }
 
   private paramsOf(condition: string): ConditionParams {

@@ -24,6 +24,8 @@ export interface RunObserver {
   /** Called after each block of output. The workload is held back while a returned promise is pending. */
   flush?(): void | Promise<void>;
   finished?(record: RunRecord): void;
+  /** What the next run waits for, whenever that changes. */
+  waiting?(reason: string | undefined): void;
   /** Something about the batch as a whole. */
   notice?(message: string): void;
 }

@@ -9,20 +9,23 @@ import {
   type PlannedRun,
   touchBatch,
 } from "../../runs/batch/record";
+import { noteWait } from "../../runs/batch/waiting";
 import { noteChanges } from "../../runs/changes";
 import { readCondition } from "../../runs/conditions";
 import type { MetricEvent } from "../../runs/events/vocabulary";
 import type { Home } from "../../runs/home";
 import { HEARTBEAT_MS, type RunRecord } from "../../runs/run/record";
+import { type GpuLease, GpuPool } from "../../system/gpus/pool";
 import { Supervisor } from "../../system/processes/supervisor";
-import { formatValue } from "../../text/format";
+import { formatValue, shortId } from "../../text/format";
 import { Execution, ON_REQUEST } from "../process/execution";
 import type { Chooser } from "./chooser";
 import { PlannedOrder } from "./chooser";
 import { type BatchContext, type BatchOptions, batchContext, noLongerIn } from "./context";
-import { GpuPool } from "./gpus";
 
 const TICK_MS = 200;
+/** A run that fails sooner may have a broken GPU. */
+const FAST_FAILURE_S = 30;
 
 export class BatchRunner {
   private readonly active = new Set<Execution>();
@@ -42,7 +45,18 @@ export class BatchRunner {
     private readonly options: BatchOptions,
   ) {
     const { gpus, spent_usd = 0 } = batch.settings;
-    this.gpus = gpus && new GpuPool(gpus, options.env, (message) => this.notice(message));
+    this.gpus =
+      gpus &&
+      new GpuPool(batch.settings, {
+        order: batch.id,
+        who: `batch ${shortId(batch.id)}`,
+        env: options.env,
+        notify: (message) => this.notice(message),
+        onWait: (reason) => {
+          ignoringFailure(() => noteWait(home, batch.id, reason));
+          options.observer?.waiting?.(reason);
+        },
+      });
     this.spentUsd = spent_usd;
     this.chooser = options.chooser ?? new PlannedOrder(batch.runs);
   }
@@ -101,7 +115,7 @@ export class BatchRunner {
       this.stopped = true;
     }
     const run = obstacle || (this.gpus && !lease) ? undefined : this.chooser.next();
-    if (run) await this.execute(context, run, lease?.name);
+    if (run) await this.execute(context, run, lease);
     return run !== undefined || this.stopped;
   }
 
@@ -117,7 +131,7 @@ export class BatchRunner {
     return !this.stopped;
   }
 
-  private async execute(context: BatchContext, run: PlannedRun, gpu: string | undefined): Promise<void> {
+  private async execute(context: BatchContext, run: PlannedRun, gpu: GpuLease | undefined): Promise<void> {
     const condition = readCondition(this.home, run.condition) ?? noLongerIn(this.home, `condition ${run.condition}`);
     const onMetric =
       this.chooser.hearMetric &&
@@ -131,7 +145,7 @@ export class BatchRunner {
     this.active.delete(execution);
     this.records.push(record);
     this.spentUsd += record.cost_usd ?? 0;
-    if (gpu) this.gpus?.report(gpu, record);
+    if (gpu) this.gpus?.report(gpu.gpus, fastFailure(record));
     if (execution.writer.failure) this.stop(() => "another run could not be recorded");
     this.chooser.hearResult?.(record);
     this.wakeLanes();
@@ -185,6 +199,11 @@ export class BatchRunner {
     const unstarted = this.batch.runs.filter(({ id }) => !started.has(id));
     if (unstarted.length > 0) noteChanges(this.home, unstarted);
   }
+}
+
+function fastFailure({ phase, duration_s = 0, reason, last_error }: RunRecord): string | undefined {
+  if (phase !== "failed" || duration_s >= FAST_FAILURE_S) return undefined;
+  return [reason, last_error].filter(Boolean).join(": ");
 }
 
 /** For upkeep of the batch's folder: a run in progress is worth more, and reports a failing home by itself. */

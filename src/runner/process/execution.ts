@@ -16,6 +16,7 @@ import { makeFolder } from "../../system/files";
 import { floatPaths, withFloats } from "../../system/formats/floats";
 import type { JsonObject } from "../../system/formats/json";
 import { stringifyJson } from "../../system/formats/json";
+import type { GpuLease } from "../../system/gpus/pool";
 import type { Env } from "../../system/places";
 import type { OutputSink } from "../../system/processes/fifo";
 import type { Job, JobOutcome } from "../../system/processes/supervisor";
@@ -34,7 +35,7 @@ export const ON_REQUEST = (): string => "stopped on request";
 
 export interface ExecutionOptions extends Pick<LogOptions, "onMetric"> {
   params: JsonObject;
-  gpu?: string;
+  gpu?: Pick<GpuLease, "gpus" | "variables">;
 }
 
 function factsOf(
@@ -47,7 +48,7 @@ function factsOf(
   const floats = floatPaths(withFloats(params, floatMarks(batch.workload.params)));
   return {
     ...(floats.length > 0 && { float_params: floats }),
-    ...{ run: run.id, condition, seed, replicate, previous_attempt, params, gpu },
+    ...{ run: run.id, condition, seed, replicate, previous_attempt, params, gpu: gpu?.gpus.join(",") },
     ...{ batch: batch.id, experiment, source, fetch_ref, dirty, project, frozen, results: batch.workload.results },
     env: fingerprint,
     slurm_job: slurmJob,
@@ -182,7 +183,7 @@ export class Execution {
       env: {
         ...this.captures.reduce<Env>((given, capture) => Object.assign(given, capture.variables?.(given)), { ...env }),
         ...paramVariables(params),
-        ...(gpu && { CUDA_VISIBLE_DEVICES: gpu }),
+        ...gpu?.variables,
         ADB_RUN_ID: run.id,
         ADB_RUN_DIR: folders.runDir,
         ADB_SEED: String(run.seed),

@@ -16,6 +16,7 @@ import {
 } from "../../system/files";
 import { isObject, type JsonObject } from "../../system/formats/json";
 import { appendRecords, readRecords } from "../../system/formats/jsonl";
+import { type GpuSettings, gpuPlaces } from "../../system/gpus/choice";
 import { isAlive, type Owner } from "../../system/ownership/liveness";
 import { enqueue, pendingCommands } from "../../system/ownership/queue";
 import { noteChanges } from "../changes";
@@ -41,9 +42,8 @@ export interface PlannedRun extends RunRef, Slot {}
 export const MAX_JOBS = 1000;
 
 /** How a batch is executed. None of this is part of a condition. */
-export interface BatchSettings {
+export interface BatchSettings extends GpuSettings {
   jobs?: number;
-  gpus?: string[];
   max_cost_usd?: number;
   /** What was spent on the batch that this one resumes. It counts toward the cap. */
   spent_usd?: number;
@@ -112,10 +112,11 @@ export function concurrency({
   runs,
   grows,
 }: Pick<BatchTemplate, "settings" | "grows"> & { runs: readonly Slot[] }): number {
-  const { jobs, gpus, slurm } = settings;
+  const { jobs, slurm } = settings;
+  const places = gpuPlaces(settings);
   return Math.min(
-    jobs ?? gpus?.length ?? (slurm ? MAX_JOBS : 1),
-    gpus?.length ?? MAX_JOBS,
+    jobs ?? places ?? (slurm ? MAX_JOBS : 1),
+    Math.min(places ?? MAX_JOBS, MAX_JOBS),
     grows ? MAX_JOBS : runs.length,
   );
 }

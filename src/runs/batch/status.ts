@@ -14,6 +14,7 @@ import {
   type PlannedRun,
   slurmTasks,
 } from "./record";
+import { queueReason, waitOf } from "./waiting";
 
 export type BatchState = "running" | "completed" | "failed" | "interrupted" | "interrupted?";
 
@@ -35,6 +36,8 @@ export interface BatchStatus {
   /** Of the runs that have ended. */
   cost_usd: number;
   notes: string[];
+  /** What its next run waits for, other than the batch's own runs. */
+  waits_for: string | null;
   runs: BatchRun[];
 }
 
@@ -55,11 +58,16 @@ export function unstartedState(
 /** The states for which no record gives a reason. */
 export const UNEXPLAINED_STATES: readonly RunState[] = ["queued", "cancelled", "interrupted?"];
 
-/** Slurm's word on a run of the batch that is waiting, was never started, or was killed with no ending of its own. */
-export function slurmReason(home: Home, batch: BatchRecord): (index: number, state: RunState) => string | undefined {
+/** What a queued run waits for, and Slurm's word on one that was never started, or was killed with no ending of its own. */
+export function batchReason(home: Home, batch: BatchRecord): (index: number, state: RunState) => string | undefined {
   const tasks = slurmTasks(home, batch);
-  return (index, state) =>
-    tasks && UNEXPLAINED_STATES.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined;
+  let queued: string | undefined;
+  return (index, state) => {
+    if (tasks) return UNEXPLAINED_STATES.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined;
+    if (state !== "queued" || batch.settings.slurm) return undefined;
+    queued ??= queueReason(home, batch);
+    return queued;
+  };
 }
 
 /** How long `lanes` workers take over jobs of these lengths, started in order. */
@@ -95,7 +103,7 @@ function readStarted(runDir: string): { record: Partial<RunRecord>; state: RunSt
 export function batchStatus(home: Home, batch: BatchRecord, isOver = false): BatchStatus {
   const live = !isOver && isBatchLive(home, batch);
   const unstarted = unstartedState(home, batch);
-  const explain = slurmReason(home, batch);
+  const explain = batchReason(home, batch);
   let cost = 0;
   const runs = batch.runs.map((run, index): BatchRun => {
     const runDir = home.runDir(run);
@@ -135,6 +143,7 @@ export function batchStatus(home: Home, batch: BatchRecord, isOver = false): Bat
     seconds_left: state === "running" ? left : null,
     cost_usd: cost,
     notes,
+    waits_for: (state === "running" && waitOf(home, id)) || null,
     runs,
   };
 }

@@ -40,7 +40,7 @@ export interface RunRecord extends LoggedValues {
   previous_attempt?: string;
   /** Set if earlier results decided that it was wanted, such as by `race`. */
   chosen_by?: string;
-  /** The one that `--gpus` gave it. */
+  /** Those that `--gpus` gave it, between commas. */
   gpu?: string;
   /** The array task that ran it, such as `1234_7`. */
   slurm_job?: string;

@@ -95,7 +95,7 @@ async function callAgent(work: Work, { operator }: WriteAction): Promise<AgentFa
   work.setPhase("waiting-slot");
   const names = Array.from({ length: slots }, (_, slot) => String(slot));
   const wanted = (): boolean => work.isOpen() && !signal.aborted;
-  using slot = slots > 0 ? await new LeasePool(work.env, "agent-slots").take(() => names, wanted) : null;
+  using slot = slots > 0 ? await new LeasePool(work.env, "agent-slots", { names: () => names }).take(wanted) : null;
   if (slot === undefined) {
     ledger.update(candidateId, ({ policy_meta }) => ({ policy_meta: { ...policy_meta, reserved_usd: undefined } }));
     return { kind: "aborted", message: "the search ended while it waited for an agent slot" };

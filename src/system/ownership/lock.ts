@@ -14,13 +14,13 @@ const held = new Set<Database>();
  * Takes the lock, or returns undefined if another holds it. It is an exclusive transaction on an empty SQLite file,
  * so the holder must not open that file in any other way: closing it would release the lock.
  */
-export function tryLock(path: string): Disposable | undefined {
+export function tryLock(path: string, waitMs = 20): Disposable | undefined {
   makeFolder(dirname(path));
   const database = new Database(path, { create: true });
   share(path);
   try {
     // The short wait lets one of two that ask at the same moment win; without it both could be refused.
-    database.run("PRAGMA busy_timeout = 20; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    database.run(`PRAGMA busy_timeout = ${waitMs}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
   } catch (error) {
     database.close();
     if (!(error instanceof SQLiteError)) throw error;
@@ -28,7 +28,7 @@ export function tryLock(path: string): Disposable | undefined {
     if (error.code !== "SQLITE_NOTADB") throw error;
     // Nobody can be holding a file that is full of junk.
     truncateSync(path);
-    return tryLock(path);
+    return tryLock(path, waitMs);
   }
   held.add(database);
   return {
