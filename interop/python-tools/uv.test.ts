@@ -1,8 +1,10 @@
-// The manual's recipe for a uv project with a src layout.
+// The manual's recipe for a uv project with a src layout, and signals under `uv run`.
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Sandbox } from "../../test/support/sandbox";
+import { SAVES_ON_INTERRUPT, SAVES_ON_USR1 } from "../../test/support/savers";
+import { standInForSlurm } from "../../test/support/slurm";
 
 const python = process.env.INTEROP_TOOLS_PYTHON as string;
 const manual = await Bun.file(join(import.meta.dir, "../../docs/existing-scripts.md")).text();
@@ -46,3 +48,31 @@ test.each(Object.entries(backends))("built by %s, frozen code runs in the one en
     expect(box.stored().at(-1).lines()).toEqual([`${word} ${box.project}/.venv`]);
   }
 });
+
+/** Slurm's warning is sent as Slurm sends it: to the task alone. */
+test.each([
+  ["SIGINT", SAVES_ON_INTERRUPT, ["saved"]],
+  ["SIGUSR1", SAVES_ON_USR1, ["saving", "saved"]],
+] as const)("under uv run, %s reaches the script once", async (signal, script, lines) => {
+  const { run, done } = await underUv(script);
+  process.kill(run.record().owner.pid, signal);
+  await done;
+  expect([run.record().phase, run.lines().slice(1)]).toEqual(["interrupted", lines]);
+});
+
+test("under uv run, a script with no handler outlives Slurm's warning", async () => {
+  const { run, done } = await underUv("import time; print('ready'); time.sleep(2)");
+  process.kill(run.record().owner.pid, "SIGUSR1");
+  expect((await done).code).toBe(0);
+});
+
+async function underUv(script: string) {
+  const box = new Sandbox();
+  const slurm = standInForSlurm(box);
+  Object.assign(box.env, { PATH: `${box.env.PATH}:${dirname(python)}`, UV_PYTHON: python, UV_OFFLINE: "1" });
+  box.experiment("e", "exec uv run --no-project t.py", "", { "t.py": script });
+  const onSlurm = script !== SAVES_ON_INTERRUPT;
+  if (onSlurm) await box.ok(["run", "e", "--on", "slurm"]);
+  const done = onSlurm ? slurm.runTask(1, 0) : box.cli(["run", "e"]);
+  return { done, run: await box.printed("ready") };
+}

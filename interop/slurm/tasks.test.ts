@@ -3,6 +3,7 @@ import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { testIf } from "../../test/support/needs";
 import { Sandbox, waitingFor } from "../../test/support/sandbox";
+import { SAVES_ON_USR1 } from "../../test/support/savers";
 import { until } from "../../test/support/until";
 import { startSlurm } from "./cluster";
 
@@ -120,9 +121,10 @@ test(
   async () => {
     const box = new Sandbox();
     const slurm = await startSlurm(box);
-    const train = `cd "$TRIALBOOK_CHECKPOINT_DIR"; [ -e saved ] && exec echo resumed
-    trap 'sleep 1; touch saved; exit 0' USR1; echo ready; while :; do sleep 0.1; done`;
-    box.experiment("e", "sh train.sh; exit", "", { "train.sh": train });
+    const script = `#!/bin/bash
+    trap : EXIT; saved="$TRIALBOOK_CHECKPOINT_DIR/saved"; [ -e "$saved" ] && exec echo resumed
+    python3 train.py && touch "$saved"`;
+    box.experiment("e", "", "", { "run.sh": script, "train.py": SAVES_ON_USR1 });
     const command = ["run", "e", "--on", "slurm", "--ensure"];
     await slurm.json(...command);
     await until(() => box.stored()[0].lines().includes("ready"), 60_000);
@@ -145,7 +147,7 @@ test(
     box.write({ go: "" });
     await slurm.drained();
     const [first, second] = box.stored();
-    expect(first.record().phase).toBe("interrupted");
+    expect([first.record().phase, first.lines()]).toEqual(["interrupted", ["ready", "saving", "saved"]]);
     expect(second.record()).toMatchObject({
       phase: "completed",
       previous_attempt: first.id,

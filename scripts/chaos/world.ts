@@ -1,7 +1,7 @@
 // One scratch user, to whom faults are done, and the count of what was done and found.
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { procFile } from "../../src/system/processes/job-processes";
+import { procFile } from "../../src/system/processes/proc";
 import { waitUntil } from "../../src/system/wait";
 import { Bench } from "../bench/bench";
 

@@ -7,7 +7,8 @@ import { stringifyJson } from "../system/formats/json";
 type Piece = { fd: number; bytes: Uint8Array };
 
 const queue: Piece[] = [];
-const closed = new Set<number>();
+/** With the code of the error. */
+const closed = new Map<number, string | undefined>();
 let draining: Promise<void> | undefined;
 
 /** Off the main thread, so that a pager that has stopped reading cannot stall timeouts and heartbeats. */
@@ -18,7 +19,7 @@ async function writeAll({ fd, bytes }: Piece): Promise<void> {
     const result = await promise;
     if (typeof result === "number") done += result;
     else if (errno(result) === "EAGAIN") await Bun.sleep(2);
-    else closed.add(fd);
+    else closed.set(fd, errno(result));
   }
 }
 
@@ -46,6 +47,11 @@ export class Output {
   /** Whether the reader has gone, as after `| head`. Later writes are dropped. */
   get isClosed(): boolean {
     return closed.has(this.fd);
+  }
+
+  /** Closed, and not because a terminal hung up or a disk filled. */
+  get isBroken(): boolean {
+    return closed.get(this.fd) === "EPIPE";
   }
 
   write(data: string | Uint8Array): void {

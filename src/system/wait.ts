@@ -32,3 +32,38 @@ export function after(delayMs: number, action: () => void): () => void {
   arm(delayMs);
   return () => clearTimeout(timer);
 }
+
+/** `after`, with a clock that can be held. */
+export class Countdown {
+  private disarm: (() => void) | undefined;
+  private dueAt = 0;
+  private over = false;
+
+  constructor(
+    private leftMs: number,
+    private readonly action: () => void,
+  ) {
+    this.resume();
+  }
+
+  pause(): void {
+    if (!this.disarm) return;
+    this.disarm();
+    this.disarm = undefined;
+    this.leftMs = Math.max(0, this.dueAt - performance.now());
+  }
+
+  resume(): void {
+    if (this.disarm || this.over) return;
+    this.dueAt = performance.now() + this.leftMs;
+    this.disarm = after(this.leftMs, () => {
+      this.cancel();
+      this.action();
+    });
+  }
+
+  cancel(): void {
+    this.pause();
+    this.over = true;
+  }
+}

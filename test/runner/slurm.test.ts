@@ -35,3 +35,17 @@ test("the server answers while squeue hangs", async () => {
   // Only a squeue that was not given up on can have told the reason.
   expect(JSON.stringify(await waiting)).toContain("Resources");
 });
+
+test("a batch on another cluster is sent once by --ensure, and stop cancels it there", async () => {
+  const box = new Sandbox();
+  const slurm = standInForSlurm(box);
+  box.experiment("e", "true");
+  const command = ["run", "e", "--replicates", "2", "--ensure", "--on", "slurm", "--sbatch-arg=--clusters=x,y"];
+  const { batch, runs } = await box.json(command);
+  expect((await box.ok(command)).stdout).toContain("Nothing to do");
+  const states = async () => (await Bun.file(join(slurm.dir, "queuex")).text()).match(/PENDING|CANCELLED/g);
+  await box.ok(["stop", runs[1].id]);
+  expect(await states()).toEqual(["PENDING", "CANCELLED"]);
+  await box.ok(["stop", batch]);
+  expect(await states()).toEqual(["CANCELLED", "CANCELLED"]);
+});

@@ -8,5 +8,6 @@ export const runningCommands: CommandEntry[] = [
   { name: "stop", summary: "Stop a run or a batch", load: () => import("./stop") },
   { name: "emit", summary: "Print an event, from inside a shell workload", load: () => import("./emit") },
   { name: "task", summary: "Execute one task of a Slurm array", hidden: true, load: () => import("./task") },
+  { name: "become", summary: "Become a job on our terminal", hidden: true, load: () => import("./become") },
   { name: "worker", summary: "Execute the batch named on stdin", hidden: true, load: () => import("./worker") },
 ];

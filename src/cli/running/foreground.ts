@@ -7,6 +7,7 @@ import type { BatchRecord } from "../../runs/batch/record";
 import type { Home } from "../../runs/home";
 import type { RunRecord } from "../../runs/run/record";
 import { endingSignals } from "../../system/processes/signals";
+import { Terminal } from "../../system/processes/terminal";
 import { stderr } from "../output";
 import { Reporter, type ReporterFlags } from "./reporter";
 
@@ -19,7 +20,7 @@ export function stopOnSignals(runner: BatchRunner): () => NodeJS.Signals | undef
       // A wrapper such as npx forwards the Ctrl-C that we also get ourselves: that is not a second one.
       if (first && signal === "SIGINT" && performance.now() - firstAt > 200) runner.kill();
       if (!first) [first, firstAt] = [signal, performance.now()];
-      runner.stop(() => `the runner got ${signal}`);
+      runner[signal === "SIGINT" ? "interrupt" : "stop"](() => `the runner got ${signal}`);
     });
   }
   return () => first;
@@ -34,7 +35,10 @@ export function finishBatch(home: Home, id: string): Promise<void> {
 export async function runInForeground(home: Home, batch: BatchRecord, flags: ReporterFlags): Promise<RunRecord[]> {
   const single = batch.runs.length === 1;
   using reporter = new Reporter(home, batch, flags);
-  const runner = new BatchRunner(home, batch, { env: process.env, observer: reporter, forwardStdin: single });
+  const { interactive } = flags;
+  using terminal = single && (interactive || !batch.frozen) ? Terminal.open() : undefined;
+  const options = { env: process.env, observer: reporter, forwardStdin: single, interactive, terminal };
+  const runner = new BatchRunner(home, batch, options);
   const caught = stopOnSignals(runner);
   const records = await runner.run();
   reporter.summarize(records);

@@ -17,6 +17,7 @@ import { flushOutput, type Output, paintState, printable, stderr, stdout } from 
 export interface ReporterFlags {
   quiet?: boolean;
   json?: boolean;
+  interactive?: boolean;
   resultsToStderr?: boolean;
 }
 
@@ -45,8 +46,8 @@ export class Reporter implements RunObserver, Disposable {
   ) {
     const showsOutput = !flags.quiet && !flags.json;
 
-    this.passThrough = showsOutput && !batch.frozen;
-    this.showsEvents = showsOutput && batch.frozen;
+    this.passThrough = showsOutput && (!batch.frozen || flags.interactive === true);
+    this.showsEvents = showsOutput && !this.passThrough;
     this.results = flags.json || flags.resultsToStderr || !batch.frozen ? stderr : stdout;
     if (stderr.isTerminal && !this.passThrough) this.timer = setInterval(() => this.drawLiveLine(), REDRAW_MS);
     if (this.total > 1) this.printLink(`batches/${batch.id}`);
@@ -70,6 +71,10 @@ export class Reporter implements RunObserver, Disposable {
 
   output(stream: Stream, bytes: Uint8Array): void {
     if (this.passThrough) outputs[stream].write(bytes);
+  }
+
+  isUnread(stream: Stream): boolean {
+    return this.batch.command !== undefined && outputs[stream].isBroken;
   }
 
   event(run: PlannedRun, event: KnownEvent): void {

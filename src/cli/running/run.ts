@@ -73,6 +73,11 @@ export function define(command: Command): void {
     .option("--detach", "run in the background, and print the batch's id")
     .option("--quiet", "leave out the workload's output")
     .option("--json", "stream the events' envelopes")
+    .addOption(
+      new Option("--interactive", "give the one run the terminal and no timeout, as for a debugger").conflicts(
+        "grid sweep replicates resume on detach quiet json".split(" "),
+      ),
+    )
     .addOption(new Option("--out <dir>", "the same as --home").conflicts("home"))
     .action(async (experiment: string | undefined, flags: Flags) => {
       if (Boolean(flags.resume) === (experiment !== undefined)) {

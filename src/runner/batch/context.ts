@@ -10,6 +10,7 @@ import { isInside } from "../../system/files";
 import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import type { Supervisor } from "../../system/processes/supervisor";
+import type { Terminal } from "../../system/processes/terminal";
 import type { Secrets } from "../../system/secrets";
 import { selfExecutable } from "../../system/self";
 import { editableWarning } from "../process/editable";
@@ -28,6 +29,10 @@ export interface BatchOptions {
   chooser?: Chooser;
   /** Whether a plain run reads our stdin. */
   forwardStdin?: boolean;
+  /** Whether a frozen run reads it too, in place of its params, and has no timeout: someone is at the keyboard. */
+  interactive?: boolean;
+  /** For a batch of one run. */
+  terminal?: Terminal;
   /** The array task that this process is. */
   slurmJob?: string;
   /** Asked once a workload has exited. A scheduler may have ended it before our own signal has come. */
@@ -71,7 +76,7 @@ export function batchContext(
   supervisor: Supervisor,
   options: BatchOptions,
 ): BatchContext {
-  const { env, observer = {}, forwardStdin, slurmJob, endedFromOutside } = options;
+  const { env, observer = {}, forwardStdin, interactive, terminal, slurmJob, endedFromOutside } = options;
   const secrets = secretsOf(batch, env);
   const base = baseEnvironment(batch, batch.frozen, env);
   const checkout = batch.frozen ? checkoutOf(home, batch) : undefined;
@@ -83,6 +88,8 @@ export function batchContext(
     secrets,
     observer,
     forwardStdin,
+    interactive,
+    terminal,
     slurmJob,
     endedFromOutside,
     checkout,

@@ -18,6 +18,8 @@ export interface RunObserver {
   started?(active: ActiveRun): void;
   /** The workload's bytes as they came, not masked. */
   output?(stream: Stream, bytes: Uint8Array): void;
+  /** Whether that stream's reader has gone, as after `| head`, and the workload should find that out. */
+  isUnread?(stream: Stream): boolean;
   event?(run: PlannedRun, event: KnownEvent): void;
   unknownEvent?(run: PlannedRun, text: string): void;
   envelopes?(lines: Buffer): void;

@@ -84,6 +84,12 @@ export class BatchRunner {
     for (const execution of this.active) execution.stop(reason);
   }
 
+  /** The same, as by Ctrl-C. */
+  interrupt(reason: () => string): void {
+    for (const execution of this.active) execution.interrupt(reason);
+    this.stop(reason);
+  }
+
   /** Tells the runs in progress that their time is nearly up. */
   warn(reason: () => string): void {
     for (const execution of this.active) execution.warn(reason);

@@ -114,6 +114,8 @@ export class Execution {
     for (const capture of this.captures.filter(({ close }) => close)) await capture.close?.();
     if (outcome) {
       if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint(this.lastError.find()));
+      if (outcome.exitCode && batch.frozen && !this.context.interactive && this.lastError.wantedInput())
+        this.writer.warn(`it seems to have asked for input. To give it the terminal, add --interactive`);
       ending = this.endingOf(outcome);
     }
     inputs.look();
@@ -132,6 +134,11 @@ export class Execution {
   stop(reason: () => string): void {
     this.stopReason ??= reason;
     this.job?.stop();
+  }
+
+  interrupt(reason: () => string): void {
+    this.stopReason ??= reason;
+    this.job?.interrupt();
   }
 
   /** Sends USR1 to those of its processes that handle it. If any does, its exit is a pause and not a result. */
@@ -169,7 +176,7 @@ export class Execution {
   }
 
   private start(): Job {
-    const { home, batch, supervisor, checkout, env, forwardStdin } = this.context;
+    const { home, batch, supervisor, checkout, env, forwardStdin, interactive, terminal } = this.context;
     const { run, folders } = this;
     const { gpu } = this.options;
     const params = withFloats(this.options.params, floatMarks(batch.workload.params));
@@ -190,10 +197,11 @@ export class Execution {
         TRIALBOOK_PARAMS: this.paramsFile,
         TRIALBOOK_CHECKPOINT_DIR: folders.checkpointDir,
       },
-      stdin: batch.frozen ? { file: this.paramsFile } : forwardStdin ? "inherit" : undefined,
+      stdin: batch.frozen && !interactive ? { file: this.paramsFile } : forwardStdin ? "inherit" : undefined,
+      terminal,
       onStdout: this.sink("stdout"),
       onStderr: this.sink("stderr"),
-      timeoutMs: timeout_s === undefined ? undefined : timeout_s * 1000,
+      timeoutMs: timeout_s === undefined || interactive ? undefined : timeout_s * 1000,
       graceMs: grace_s * 1000,
     });
   }
@@ -207,6 +215,7 @@ export class Execution {
     const outcome = await job.outcome;
     const cause = this.context.endedFromOutside?.();
     if (cause) this.stopReason ??= () => cause;
+    if (outcome.interrupted) this.stopReason ??= () => "Ctrl-C was typed";
     return outcome;
   }
 
@@ -216,6 +225,7 @@ export class Execution {
       observer.output?.(stream, bytes);
       // After a failed write the output is still read, so that the job is not left blocked on a full pipe.
       if (!this.writer.failure) this.writer.guarded(() => this.output.output(stream, bytes));
+      if (observer.isUnread?.(stream)) this.job?.closeOutput(stream);
       return observer.flush?.();
     };
   }

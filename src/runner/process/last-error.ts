@@ -12,12 +12,19 @@ const COMPLAINT = /\b(?:error|fatal|panicked)\b/i;
 /** Further back, such a word is more often about something that the program got over. */
 const COMPLAINT_WITHIN = 5;
 
+/** Python's debuggers and `input`, with nothing more to read. */
+const PROMPTED = /\bBdbQuit\b|\(Pdb\+*\) |\bipdb> |EOFError: EOF when reading a line/;
+
 export class LastError {
   private readonly lines = { stdout: [] as string[], stderr: [] as string[] };
 
   add({ type, line }: OutputEvent): void {
     const lines = this.lines[type];
     if (line !== "" && lines.push(line.slice(0, 4 * LONGEST)) > 2 * LINES_KEPT) lines.splice(0, LINES_KEPT);
+  }
+
+  wantedInput(): boolean {
+    return Object.values(this.lines).some((lines) => lines.some((line) => PROMPTED.test(line)));
   }
 
   /** An exception, a complaint, or else the last that was printed on stderr. */

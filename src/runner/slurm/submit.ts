@@ -12,7 +12,7 @@ import { makeFolder } from "../../system/files";
 import type { Env } from "../../system/places";
 import { selfCommand } from "../../system/self";
 import { JOB_NAME_PREFIX, slurm } from "../../system/slurm/commands";
-import { cancelJobs } from "../../system/slurm/queue";
+import { cancelJobs, clusterFlags } from "../../system/slurm/queue";
 
 /** Slurm's own default, for a cluster that does not show its settings. */
 const DEFAULT_ARRAY_LIMIT = 1001;
@@ -37,13 +37,19 @@ function resourceFlags({ partition, time, gpus, cpus, memory, args = [] }: Slurm
   return [...Object.entries(named).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])), ...args];
 }
 
+interface Submitted {
+  job: string;
+  /** Named only if it was asked for, by a flag or a variable. */
+  cluster: string | undefined;
+}
+
 async function submitArray(
   home: Home,
   batch: BatchRecord,
   { first, size }: Omit<JobArray, "job">,
-  after: string | undefined,
+  after: Submitted | undefined,
   env: Env,
-): Promise<string> {
+): Promise<Submitted> {
   const { jobs, slurm: settings = {} } = batch.settings;
   const logs = slurmDir(home.batchDir(batch.id));
   const flags = [
@@ -51,9 +57,10 @@ async function submitArray(
     `--signal=B:USR1@${Math.min(LONGEST_WARNING_S, Math.ceil(batch.workload.grace_s))}`,
     "--export=ALL",
     // Arrays in turn, so that --jobs holds over all of them.
-    ...(jobs && after ? [`--dependency=afterany:${after}`] : []),
+    ...(jobs && after ? [`--dependency=afterany:${after.job}`] : []),
     ...resourceFlags(settings),
     // Last, so that they win: by these the tasks are found again.
+    ...clusterFlags(after?.cluster),
     "--parsable",
     `--job-name=${JOB_NAME_PREFIX}${batch.id}`,
     `--array=0-${size - 1}${jobs ? `%${jobs}` : ""}`,
@@ -63,10 +70,10 @@ async function submitArray(
   ];
   const task = [...selfCommand(), "task", "--home", home.root, batch.id, String(first)];
   const printed = await slurm(["sbatch", ...flags], env, `#!/bin/sh\nexec ${shellJoin(task)}\n`);
-  const job = /^(\d+)(;.*)?$/m.exec(printed)?.[1];
+  const [, job, cluster] = /^(\d+)(?:;(.+))?$/m.exec(printed) ?? [];
   if (!job)
     throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
-  return job;
+  return { job, cluster };
 }
 
 /** If Slurm refuses any part, the rest is cancelled and the batch taken back, so that nothing looks queued. */
@@ -74,19 +81,22 @@ export async function sendToSlurm(home: Home, batch: BatchRecord, callerEnv: Env
   const { TRIALBOOK_TOKEN: _token, ...env } = callerEnv;
   const batchDir = home.batchDir(batch.id);
   const arrays: JobArray[] = [];
+  let last: Submitted | undefined;
   try {
     makeFolder(slurmDir(batchDir));
     const limit = await arrayLimit(env);
     for (let first = 0; first < batch.runs.length; first += limit) {
       const range = { first, size: Math.min(limit, batch.runs.length - first) };
-      arrays.push({ job: await submitArray(home, batch, range, arrays.at(-1)?.job, env), ...range });
+      last = await submitArray(home, batch, range, last, env);
+      arrays.push({ job: last.job, ...range });
     }
-    recordSubmission(batchDir, arrays);
+    recordSubmission(batchDir, arrays, last?.cluster);
   } catch (error) {
     rmSync(batchDir, { recursive: true, force: true });
     noteChanges(home, batch.runs);
     await cancelJobs(
       arrays.map(({ job }) => job),
+      last?.cluster,
       env,
       false,
     );

@@ -1,7 +1,7 @@
 // A batch that went to Slurm: which array task has which run, and what has become of each.
 import { readFileSync, statSync } from "node:fs";
 import { ifPresent, listFolder, readRecord, writeAtomic, writeRecord } from "../../system/files";
-import type { QueueListing } from "../../system/slurm/queue";
+import type { Queue, QueueListing } from "../../system/slurm/queue";
 import { isActive, queueListing } from "../../system/slurm/queue";
 import { type RunRef, ULID } from "../home";
 
@@ -12,16 +12,19 @@ export interface JobArray {
   size: number;
 }
 
-interface Submission {
-  uid: number;
+interface Submission extends Queue {
   arrays: JobArray[];
 }
 
 /** Holds the submission, each task's own output, and the ids of requeued attempts. */
 export const slurmDir = (batchDir: string): string => `${batchDir}/slurm`;
 
-export function recordSubmission(batchDir: string, arrays: JobArray[]): void {
-  writeRecord(`${slurmDir(batchDir)}/jobs.json`, { uid: process.getuid?.() ?? 0, arrays } satisfies Submission);
+export function recordSubmission(batchDir: string, arrays: JobArray[], cluster: string | undefined): void {
+  writeRecord(`${slurmDir(batchDir)}/jobs.json`, {
+    uid: process.getuid?.() ?? 0,
+    cluster,
+    arrays,
+  } satisfies Submission);
 }
 
 /** A requeued task is a new attempt, under a new id. */
@@ -78,6 +81,10 @@ export class SlurmTasks {
     return this.submission.arrays.map(({ job }) => job);
   }
 
+  get cluster(): string | undefined {
+    return this.submission.cluster;
+  }
+
   /** Whether this machine has a Slurm to ask. */
   get canAsk(): boolean {
     return this.listing !== "absent";
@@ -118,7 +125,7 @@ export class SlurmTasks {
   }
 
   private get listing(): QueueListing {
-    this.listed ??= queueListing(this.submission.uid, this.submittedAt);
+    this.listed ??= queueListing(this.submission, this.submittedAt);
     return this.listed;
   }
 }

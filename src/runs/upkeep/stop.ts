@@ -1,5 +1,6 @@
 import { cancelJobs, readWithSlurm } from "../../system/slurm/queue";
 import { type BatchRecord, enqueueStop, slurmTasks } from "../batch/record";
+import type { SlurmTasks } from "../batch/slurm-tasks";
 import { type BatchState, batchStatus } from "../batch/status";
 import { noteChanges } from "../changes";
 import type { FoundRun } from "../find";
@@ -15,8 +16,10 @@ export interface StopReply {
 }
 
 /** Where there is no Slurm to tell, a task that starts later finds the command and exits at once. */
-async function cancelInSlurm(ids: string[], onlyPending: boolean): Promise<void> {
-  if (Bun.which("scancel")) await cancelJobs(ids, process.env, onlyPending);
+async function cancelInSlurm(tasks: SlurmTasks | undefined, index?: number): Promise<void> {
+  if (!tasks || !Bun.which("scancel")) return;
+  const isWhole = index === undefined;
+  await cancelJobs(isWhole ? tasks.jobs : [tasks.taskOf(index)], tasks.cluster, process.env, isWhole);
 }
 
 export async function stopRun(home: Home, run: FoundRun): Promise<StopReply> {
@@ -24,8 +27,8 @@ export async function stopRun(home: Home, run: FoundRun): Promise<StopReply> {
   if (state === "queued" && run.planned) {
     enqueueStop(home.batchDir(run.planned.batch.id), run.id);
     const { batch } = run.planned;
-    const task = slurmTasks(home, batch)?.taskOf(batch.runs.findIndex(({ id }) => id === run.id));
-    await cancelInSlurm(task ? [task] : [], false);
+    const index = batch.runs.findIndex(({ id }) => id === run.id);
+    await cancelInSlurm(slurmTasks(home, batch), index);
     noteChanges(home, [run]);
   } else if (isLive(state)) {
     enqueueStop(home.runDir(run));
@@ -37,7 +40,7 @@ export async function stopBatch(home: Home, batch: BatchRecord): Promise<StopRep
   const { state } = await readWithSlurm(() => batchStatus(home, batch));
   if (isLive(state)) {
     enqueueStop(home.batchDir(batch.id));
-    await cancelInSlurm(slurmTasks(home, batch)?.jobs ?? [], true);
+    await cancelInSlurm(slurmTasks(home, batch));
   }
   return { id: batch.id, requested: isLive(state), state };
 }

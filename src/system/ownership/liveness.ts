@@ -25,6 +25,7 @@ function orNull(read: () => string): string | null {
 
 export interface ProcessStatus {
   zombie: boolean;
+  parent: number;
   group: number;
   start: string;
   /** Whether it has variables that we may read, or is inside exec and about to have them. */
@@ -41,6 +42,7 @@ export function processStatus(pid: number): ProcessStatus | null {
   const [memory, codeStart, envStart, envEnd] = [fields[20], fields[23], fields[47], fields[48]];
   return {
     zombie: fields[0] === "Z" || fields[0] === "X",
+    parent: Number(fields[1]),
     group: Number(fields[2]),
     start: fields[19] as string,
     hasEnvironment: memory !== "0" && (codeStart === "0" || envStart !== envEnd),

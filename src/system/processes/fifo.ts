@@ -3,6 +3,9 @@ import { closeSync, constants, existsSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { errno, TrialbookError } from "../errors";
 
+/** Where our own helpers are looked for. NixOS and Guix have none in the usual places, and a user's PATH may lack those. */
+export const TOOLS_PATH = ["/usr/bin", "/bin", process.env.PATH].filter(Boolean).join(":");
+
 /** Called with each block that a child writes. The child is held back while a returned promise is pending. */
 export type OutputSink = (bytes: Uint8Array) => void | Promise<void>;
 
@@ -17,7 +20,7 @@ export class FifoPool {
     if (this.free.length === 0) {
       if (!existsSync(this.folder)) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       const paths = [1, 2, 3].map(() => join(this.folder, `pipe-${this.made++}`));
-      const result = Bun.spawnSync(["/usr/bin/mkfifo", "-m", "600", ...paths], { env: {} });
+      const result = Bun.spawnSync(["mkfifo", "-m", "600", ...paths], { env: { PATH: TOOLS_PATH } });
       if (!result.success) {
         const cause = result.stderr.toString().trim();
         throw new TrialbookError("io", cause, "Set TMPDIR to a local folder that you can write to.");
@@ -83,7 +86,7 @@ export class OutputPipe {
     }
   }
 
-  /** Stops reading from a writer that cannot be ended. */
+  /** Stops reading from a writer that cannot be ended, or that should get SIGPIPE. */
   abandon(): void {
     this.abandoned = true;
     this.reader?.cancel().catch(() => {});

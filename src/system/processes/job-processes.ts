@@ -1,8 +1,8 @@
 // The processes of one job: its process group, and those that left the group but still carry the job's mark.
-import { readFileSync } from "node:fs";
-import { constants } from "node:os";
 import { listFolder } from "../files";
 import { processExists, processStatus } from "../ownership/liveness";
+import { handles, isLauncher, type Member, mainHandlers, topmost } from "./handlers";
+import { procFile } from "./proc";
 
 /** The variable that marks a job's processes. `timeout`, `torchrun` and `setsid` all leave the group, but keep it. */
 export const JOB_MARK = "TRIALBOOK_JOB";
@@ -13,34 +13,6 @@ function send(id: number, signal: NodeJS.Signals): void {
   } catch {
     // It ended by itself, or changed to a user that we may not signal.
   }
-}
-
-/** Empty for a process that has ended, or is another user's. */
-export function procFile(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, "latin1");
-  } catch {
-    return "";
-  }
-}
-
-/** True from its exit on, whether or not we have heard of that yet. */
-export function hasEnded(pid: number): boolean {
-  return processStatus(pid)?.zombie ?? !processExists(pid);
-}
-
-/** The kernel's count of resident pages lags by up to about this much. */
-const RSS_SLACK_BYTES = 4 << 20;
-
-/** The most memory that a child started now could owe to us. 0 where there is no /proc. */
-export function ownPeakBytes(): number {
-  const kibibytes = /^VmHWM:\s*(\d+)/m.exec(procFile("self/status"))?.[1];
-  return kibibytes ? Number(kibibytes) * 1024 + RSS_SLACK_BYTES : 0;
-}
-
-function handles(pid: number, signal: NodeJS.Signals): boolean {
-  const caught = BigInt(`0x${/^SigCgt:\s*(\w+)/m.exec(procFile(`${pid}/status`))?.[1] ?? 0}`);
-  return (caught >> BigInt(constants.signals[signal] - 1)) % 2n === 1n;
 }
 
 const EXEC_WAIT_MS = 50;
@@ -69,11 +41,6 @@ function pidsBetween(first: number, last: number): number[] {
   return count <= FEW_PIDS ? Array.from({ length: count }, (_, index) => first + index) : [];
 }
 
-interface Member {
-  pid: number;
-  inGroup: boolean;
-}
-
 export class JobProcesses {
   private readonly startedAt = performance.now();
 
@@ -93,9 +60,22 @@ export class JobProcesses {
   }
 
   signalHandlers(signal: NodeJS.Signals): boolean {
-    const handlers = (this.scan() ?? []).filter(({ pid }) => handles(pid, signal));
+    const handlers = mainHandlers(this.scan() ?? [], signal);
     for (const { pid } of handlers) send(pid, signal);
     return handlers.length > 0;
+  }
+
+  /** The processes that will act on INT, if the job is led by such and by none that handles TERM. Otherwise none. */
+  interruptible(): number[] {
+    const all = this.scan() ?? [];
+    const handlers = all.filter((member) => handles(member, "SIGINT") || handles(member, "SIGTERM"));
+    if (topmost(handlers, all).some((member) => handles(member, "SIGTERM"))) return [];
+    return mainHandlers(all, "SIGINT").map(({ pid }) => pid);
+  }
+
+  /** To all, as a terminal sends it. A launcher would pass it on, and a second one would break into the saving. */
+  interrupt(): void {
+    for (const member of this.scan() ?? []) if (!isLauncher(member)) send(member.pid, "SIGINT");
   }
 
   /** The live members, zombies aside. Undefined where there is no /proc. */
@@ -116,7 +96,7 @@ export class JobProcesses {
       if (!status || status.zombie) return [];
       const inGroup = status.group === this.group;
       const isMember = inGroup || (status.hasEnvironment && environmentOf(pid).includes(`${JOB_MARK}=${this.mark}\0`));
-      return isMember ? [{ pid, inGroup }] : [];
+      return isMember ? [{ pid, parent: status.parent, inGroup }] : [];
     });
   }
 }

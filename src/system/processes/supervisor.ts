@@ -3,9 +3,12 @@ import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Env } from "../places";
-import { after, settlesWithin, waitUntil } from "../wait";
+import { Countdown, settlesWithin, waitUntil } from "../wait";
 import { FifoPool, OutputPipe, type OutputSink } from "./fifo";
-import { hasEnded, JOB_MARK, JobProcesses, ownPeakBytes } from "./job-processes";
+import { JOB_MARK, JobProcesses } from "./job-processes";
+import { pauseWithUs } from "./pausing";
+import { hasEnded, ownPeakBytes } from "./proc";
+import type { Terminal } from "./terminal";
 import { REGISTER_AND_EXEC, Watchdog } from "./watchdog";
 
 export interface JobSpec {
@@ -15,6 +18,8 @@ export interface JobSpec {
   env: Env;
   /** A file to read, or our own stdin. Empty by default. */
   stdin?: { file: string } | "inherit";
+  /** Without it, the job has a session of its own, and no terminal. */
+  terminal?: Terminal;
   onStdout: OutputSink;
   onStderr: OutputSink;
   timeoutMs?: number;
@@ -28,6 +33,8 @@ export interface JobOutcome {
   signal: string | null;
   /** Set if we ended it. */
   endedBy: "stop" | "timeout" | null;
+  /** Ctrl-C was typed while it had the terminal. */
+  interrupted: boolean;
   cpuSeconds: number;
   /** Null if it was no more than ours: a child's peak starts from that of its parent. */
   maxRssBytes: number | null;
@@ -39,6 +46,7 @@ const DRAIN_MS = 200;
 const LEFTOVER_GRACE_MS = 1000;
 /** How long to wait for KILL to work. A process stuck in the kernel must not hold up the rest. */
 const KILL_WAIT_MS = 5000;
+const POLL_MS = 20;
 
 export class Job {
   readonly pid: number;
@@ -46,8 +54,12 @@ export class Job {
   readonly outcome: Promise<JobOutcome>;
   private readonly processes: JobProcesses;
   private endedBy: JobOutcome["endedBy"] = null;
+  private readonly pipes: Record<"stdout" | "stderr", OutputPipe>;
+  private timeout: Countdown | undefined;
+  private grace: Countdown | undefined;
+  private awaitingInterrupted: Timer | undefined;
   private killAt = 0;
-  private cancelKill: (() => void) | undefined;
+  private interrupted = false;
   private exited = false;
 
   constructor(
@@ -57,14 +69,16 @@ export class Job {
     watchdog: Watchdog,
   ) {
     const pipes = [new OutputPipe(pool), new OutputPipe(pool)] as const;
+    this.pipes = { stdout: pipes[0], stderr: pipes[1] };
+    const { terminal, command } = spec;
     const stdin = typeof spec.stdin === "object" ? openSync(spec.stdin.file, "r") : (spec.stdin ?? "ignore");
     let child: Bun.Subprocess;
     let output: Promise<unknown>;
     try {
-      child = Bun.spawn([...REGISTER_AND_EXEC, ...spec.command], {
+      child = Bun.spawn(terminal?.wrap(REGISTER_AND_EXEC, command) ?? [...REGISTER_AND_EXEC, ...command], {
         cwd: spec.cwd,
         env: { ...spec.env, [JOB_MARK]: mark },
-        detached: true,
+        detached: !terminal,
         stdio: [stdin, pipes[0].writeFd, pipes[1].writeFd, watchdog.fd],
       });
     } finally {
@@ -73,6 +87,7 @@ export class Job {
     }
     this.pid = child.pid;
     this.processes = new JobProcesses(child.pid, mark);
+    terminal?.share(this);
     this.outcome = this.supervise(child, pipes, output).finally(() => watchdog.forget(child.pid));
   }
 
@@ -81,13 +96,39 @@ export class Job {
     this.end("stop");
   }
 
+  /** As Ctrl-C. Like `stop`, but a job that handles INT and not TERM gets INT first, and TERM once that is dealt with. */
+  interrupt(): void {
+    this.end("stop", this.processes.interruptible());
+  }
+
+  /** It goes on as it sees fit, but whatever it then exits with is not a result. */
+  hearInterrupt(): void {
+    this.interrupted = true;
+  }
+
+  /** Its time stands still too. */
+  pause(): void {
+    this.processes.signal("SIGSTOP");
+    for (const countdown of [this.timeout, this.grace]) countdown?.pause();
+  }
+
+  resume(): void {
+    this.processes.signal("SIGCONT");
+    for (const countdown of [this.timeout, this.grace]) countdown?.resume();
+  }
+
+  /** Its next write there meets a broken pipe. */
+  closeOutput(stream: "stdout" | "stderr"): void {
+    this.pipes[stream].abandon();
+  }
+
   kill(): void {
     this.end("stop");
     this.killAt = 0;
     this.signal("SIGKILL");
   }
 
-  /** Signals only the processes that have a handler for it, as the others would die. True if there were any. */
+  /** Signals only the topmost processes that really handle it, as others would die or act twice. True if there were any. */
   signalHandlers(signal: NodeJS.Signals): boolean {
     return !this.exited && this.processes.signalHandlers(signal);
   }
@@ -96,12 +137,23 @@ export class Job {
     if (!this.exited) this.processes.signal(signal);
   }
 
-  private end(cause: "stop" | "timeout"): void {
+  private end(cause: "stop" | "timeout", interruptible: number[] = []): void {
     if (this.endedBy || this.exited) return;
     this.endedBy = cause;
     this.killAt = performance.now() + this.spec.graceMs;
-    this.signal("SIGTERM");
-    this.cancelKill = after(this.spec.graceMs, () => this.signal("SIGKILL"));
+    this.grace = new Countdown(this.spec.graceMs, () => this.signal("SIGKILL"));
+    if (interruptible.length === 0) {
+      this.signal("SIGTERM");
+    } else {
+      this.processes.interrupt();
+      this.awaitingInterrupted = setInterval(() => {
+        if (!interruptible.every(hasEnded)) return;
+        clearInterval(this.awaitingInterrupted);
+        this.processes.signal("SIGTERM");
+      }, POLL_MS);
+    }
+    // A process that is paused acts on no other signal.
+    this.signal("SIGCONT");
   }
 
   private async supervise(
@@ -113,15 +165,16 @@ export class Job {
     const inheritedBytes = ownPeakBytes();
     // If we were paused, the timer comes before the news that the job has ended.
     const timeOut = (): void => void (hasEnded(child.pid) || this.end("timeout"));
-    const cancelTimeout = timeoutMs === undefined ? undefined : after(timeoutMs, timeOut);
+    if (timeoutMs !== undefined) this.timeout = new Countdown(timeoutMs, timeOut);
     const delivered = output.catch(() => this.kill());
     const exitCode = await child.exited;
     this.exited = true;
-    cancelTimeout?.();
-    this.cancelKill?.();
+    for (const countdown of [this.timeout, this.grace]) countdown?.cancel();
+    this.spec.terminal?.takeBack();
 
     await settlesWithin(delivered, DRAIN_MS);
     await this.endLeftovers();
+    clearInterval(this.awaitingInterrupted);
     // Only a writer that we could not find still holds a pipe now. Time spent waiting on a slow sink does not count.
     for (let patience = 5; !(await settlesWithin(delivered, DRAIN_MS)); ) {
       if (pipes.some((pipe) => pipe.heldBack) || --patience > 0) continue;
@@ -134,6 +187,7 @@ export class Job {
       exitCode,
       signal: child.signalCode === null ? null : String(child.signalCode),
       endedBy: this.endedBy,
+      interrupted: this.interrupted,
       cpuSeconds: Number(usage?.cpuTime.total ?? 0) / 1e6,
       maxRssBytes: usage && usage.maxRSS > inheritedBytes ? usage.maxRSS : null,
     };
@@ -147,7 +201,7 @@ export class Job {
       this.killAt = performance.now() + Math.min(this.spec.graceMs, LEFTOVER_GRACE_MS);
       this.processes.signal("SIGTERM");
     }
-    await waitUntil(() => gone() || performance.now() >= this.killAt, Number.POSITIVE_INFINITY, 20);
+    await waitUntil(() => gone() || performance.now() >= this.killAt, Number.POSITIVE_INFINITY, POLL_MS);
     await waitUntil(() => {
       if (gone()) return true;
       this.processes.signal("SIGKILL");
@@ -166,7 +220,9 @@ export class Supervisor implements Disposable {
   private started = 0;
 
   start(spec: JobSpec): Job {
-    return new Job(spec, `${this.markPrefix}${this.started++}`, this.pool, this.watchdog);
+    const job = new Job(spec, `${this.markPrefix}${this.started++}`, this.pool, this.watchdog);
+    pauseWithUs(job, spec.terminal);
+    return job;
   }
 
   /** Kills any job that is still running. */

@@ -1,6 +1,6 @@
 // A shell process that outlives us by a moment, to kill our jobs if we die without doing so ourselves.
 import { closeSync, constants, openSync, writeSync } from "node:fs";
-import { openFifo } from "./fifo";
+import { openFifo, TOOLS_PATH } from "./fifo";
 import { JOB_MARK } from "./job-processes";
 
 // Reads "+ GROUP" and "- GROUP" lines. Its input ends when we exit, however that happens.
@@ -44,7 +44,7 @@ export class Watchdog {
     const input = openSync(fifo, constants.O_RDONLY);
     Bun.spawn(["/bin/sh", "-c", SCRIPT, "trialbook-watchdog", markPrefix, scratch], {
       cwd: "/",
-      env: { PATH: "/usr/bin:/bin" },
+      env: { PATH: TOOLS_PATH },
       detached: true,
       stdio: [input, "ignore", "ignore"],
     }).unref();

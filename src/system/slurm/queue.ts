@@ -31,8 +31,19 @@ function withoutSqueueDefaults(env: Env): Env {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !/^(SQUEUE|SCANCEL)_/.test(name)));
 }
 
-const squeue = (uid: number): [string, ...string[]] => [
+/** Whose jobs, and where. `cluster` is set if sbatch sent them to another than its own. */
+export interface Queue {
+  uid: number;
+  cluster?: string;
+}
+
+const keyOf = ({ uid, cluster = "" }: Queue): string => `${uid} ${cluster}`;
+
+export const clusterFlags = (cluster: string | undefined): string[] => (cluster ? [`--clusters=${cluster}`] : []);
+
+const squeue = ({ uid, cluster }: Queue): [string, ...string[]] => [
   "squeue",
+  ...clusterFlags(cluster),
   "--noheader",
   "--all",
   "--array",
@@ -41,11 +52,11 @@ const squeue = (uid: number): [string, ...string[]] => [
   "--format=%j|%F_%K|%T|%r",
 ];
 
-const listings = new Map<number, { askedAt: number; answeredAt: number; listing: QueueListing }>();
-const asking = new Map<number, Promise<unknown>>();
+const listings = new Map<string, { askedAt: number; answeredAt: number; listing: QueueListing }>();
+const asking = new Map<string, Promise<unknown>>();
 
 /** `printed` is undefined if squeue failed. */
-function remember(uid: number, askedAt: number, printed: string | undefined): QueueListing {
+function remember(queue: Queue, askedAt: number, printed: string | undefined): QueueListing {
   const rows = printed
     ?.split("\n")
     .filter((line) => line.startsWith(JOB_NAME_PREFIX))
@@ -55,29 +66,29 @@ function remember(uid: number, askedAt: number, printed: string | undefined): Qu
         rows.map(([, id = "", state = "", reason]) => [id, { state, reason: reason === "None" ? undefined : reason }]),
       )
     : "silent";
-  listings.set(uid, { askedAt, answeredAt: Date.now(), listing });
+  listings.set(keyOf(queue), { askedAt, answeredAt: Date.now(), listing });
   return listing;
 }
 
-function askNow(uid: number): QueueListing {
+function askNow(queue: Queue): QueueListing {
   const askedAt = Date.now();
-  const result = Bun.spawnSync(squeue(uid), { env: withoutSqueueDefaults(process.env), timeout: LISTING_TIMEOUT_MS });
-  return remember(uid, askedAt, result.success ? result.stdout.toString() : undefined);
+  const result = Bun.spawnSync(squeue(queue), { env: withoutSqueueDefaults(process.env), timeout: LISTING_TIMEOUT_MS });
+  return remember(queue, askedAt, result.success ? result.stdout.toString() : undefined);
 }
 
-async function askBeside(uid: number): Promise<void> {
+async function askBeside(queue: Queue): Promise<void> {
   const askedAt = Date.now();
-  const answer = slurm(squeue(uid), withoutSqueueDefaults(process.env), "", LISTING_TIMEOUT_MS);
-  remember(uid, askedAt, await answer.catch(() => undefined));
-  asking.delete(uid);
+  const answer = slurm(squeue(queue), withoutSqueueDefaults(process.env), "", LISTING_TIMEOUT_MS);
+  remember(queue, askedAt, await answer.catch(() => undefined));
+  asking.delete(keyOf(queue));
 }
 
 /** Set where squeue must not block: the answers that work went on without, and whether a recent one stood in for each. */
 const missed = new AsyncLocalStorage<Map<Promise<unknown>, boolean>>();
 
 /** That user's tasks, as of a few seconds ago at most, and never from before `notBefore`. */
-export function queueListing(uid: number, notBefore: number): QueueListing {
-  const known = listings.get(uid);
+export function queueListing(queue: Queue, notBefore: number): QueueListing {
+  const known = listings.get(keyOf(queue));
   const age =
     known && known.askedAt >= Math.min(notBefore, Date.now())
       ? Date.now() - known.answeredAt
@@ -85,8 +96,11 @@ export function queueListing(uid: number, notBefore: number): QueueListing {
   if (known && age < LISTING_TTL_MS) return known.listing;
   if (!Bun.which("squeue")) return "absent";
   const answers = missed.getStore();
-  if (!answers) return askNow(uid);
-  answers.set(asking.getOrInsertComputed(uid, askBeside), age < RECENT_MS);
+  if (!answers) return askNow(queue);
+  answers.set(
+    asking.getOrInsertComputed(keyOf(queue), () => askBeside(queue)),
+    age < RECENT_MS,
+  );
   return known && age < RECENT_MS ? known.listing : "silent";
 }
 
@@ -110,8 +124,14 @@ export async function readWithSlurm<T>(read: () => T | Promise<T>, acceptRecent 
  * Takes jobs or tasks out of the queue. With `onlyPending`, those that run are left to stop by themselves.
  * That is for whole arrays only: given one task with that filter, scancel cancels all of its array that is pending.
  */
-export async function cancelJobs(ids: readonly string[], env: Env, onlyPending: boolean): Promise<void> {
+export async function cancelJobs(
+  ids: readonly string[],
+  cluster: string | undefined,
+  env: Env,
+  onlyPending: boolean,
+): Promise<void> {
   if (ids.length === 0) return;
-  await slurm(["scancel", "--quiet", ...(onlyPending ? ["--state=PENDING"] : []), ...ids], withoutSqueueDefaults(env));
+  const filters = [...clusterFlags(cluster), ...(onlyPending ? ["--state=PENDING"] : [])];
+  await slurm(["scancel", "--quiet", ...filters, ...ids], withoutSqueueDefaults(env));
   listings.clear();
 }
