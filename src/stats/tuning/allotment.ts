@@ -1,0 +1,21 @@
+// How a tuning's runs are shared between exploring and confirming.
+import { FIRST_SEEDS } from "../race";
+
+/** Two runs to choose between, and a race of two that can show something. */
+export const FEWEST_TUNING_RUNS = 2 + 2 * FIRST_SEEDS;
+
+export interface Allotment {
+  /** How many conditions are raced, the defaults among them. */
+  entrants: number;
+  /** The runs that are kept for that race. */
+  confirming: number;
+}
+
+const MOST_CONFIRMING = 120;
+
+/** For a tuning of `total` runs. The winner of more entrants is more flattered, so they get more seeds each. */
+export function allot(total: number): Allotment {
+  const entrants = total >= 200 ? 4 : total >= 28 ? 3 : 2;
+  const least = entrants * (total >= 45 ? FIRST_SEEDS + 1 : FIRST_SEEDS);
+  return { entrants, confirming: Math.max(least, Math.min(MOST_CONFIRMING, Math.floor(total / 5))) };
+}
