@@ -7,7 +7,17 @@ import { formatDuration, formatValue, plural, shortId } from "../src/text/format
 import { address } from "./addresses";
 import { Age, Pager, polling, State, Value } from "./parts";
 
-const ORDER = ["completed", "failed", "interrupted", "interrupted?", "running", "provisioning", "queued", "cancelled"];
+const ORDER = [
+  "completed",
+  "pruned",
+  "failed",
+  "interrupted",
+  "interrupted?",
+  "running",
+  "provisioning",
+  "queued",
+  "cancelled",
+];
 
 function Progress({ status, settings }: BatchView): JSX.Element {
   const groups = [...Map.groupBy(status.runs, ({ state }) => state)].sort(

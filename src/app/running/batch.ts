@@ -20,7 +20,7 @@ import { offset } from "../runs/selection";
 import { catchUpWithSlurm, slotShape } from "./dispatch";
 
 const batchId = z.string().describe("a batch's id, the start of it, or latest");
-const RUN_STATES = "Such as queued, running, completed, failed, interrupted, interrupted? or cancelled.";
+const RUN_STATES = "Such as queued, running, completed, failed, interrupted, interrupted?, pruned or cancelled.";
 export const runState = oneOf<RunState>(RUN_STATES);
 
 const batchShape = (): Shape<Omit<BatchStatus, "runs">> => ({

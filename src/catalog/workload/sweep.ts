@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { draw } from "../../stats/random";
-import { choiceAt, evenlySpaced, everyStep, stepCount, valueAt } from "../../stats/range";
+import { choiceAt, evenlySpaced, everyStep, type NumberRange, stepCount, valueAt } from "../../stats/range";
 import { TrialbookError } from "../../system/errors";
 import { type Spelled, type SpelledObject, WholeFloat } from "../../system/formats/floats";
 import { isObject, type Json, type JsonObject } from "../../system/formats/json";
@@ -35,14 +35,20 @@ const sweepSchema = z.strictObject({
   replicates: howMany.optional(),
 });
 
-type Refuse = (flaw: string, hint: string) => Error;
+export type Refuse = (flaw: string, hint: string) => Error;
 
-/** Either a list of values, or a function from [0, 1] onto a range. */
-type Axis = Json[] | ((position: number) => number);
+/** What a param may be: one of a list, or any value of a range. */
+export type SweptAxis = Json[] | NumberRange;
 
 const SAMPLED_DIGITS = 6;
 
-function readAxis(given: z.infer<typeof axisSchema>, written: SpelledObject, spec: ParamSpec, refuse: Refuse): Axis {
+/** `written` is `given` as it was spelled. */
+export function readAxis(
+  given: z.infer<typeof axisSchema>,
+  written: SpelledObject,
+  spec: ParamSpec,
+  refuse: Refuse,
+): SweptAxis {
   const { values, min, max, log, count, step, type } = given;
   if (values && Object.keys(given).length === 1) return values;
   if (values || min === undefined || max === undefined) {
@@ -58,7 +64,7 @@ function readAxis(given: z.infer<typeof axisSchema>, written: SpelledObject, spe
   if (whole && Math.ceil(min) > max) throw refuse("has no whole number in its range", "Widen the range.");
   const range = { low: min, high: max, log, whole };
   if (count) return evenlySpaced(range, count);
-  if (!step) return (fraction) => valueAt(range, fraction, SAMPLED_DIGITS);
+  if (!step) return range;
   const length = stepCount(range, step);
   if (length <= MAX_CONDITIONS) return everyStep(range, step);
   throw refuse(`has ${length} values, over the limit of ${MAX_CONDITIONS}`, "Take larger steps.");
@@ -78,14 +84,18 @@ function valueOrFile(spec: ParamSpec, value: Json, sweepPath: string): Json {
   return readValue(spec, readValueFile(spec.name, path ?? value.slice(1)));
 }
 
+export interface SweepFile extends Omit<z.infer<typeof sweepSchema>, "params"> {
+  axes: [name: string, axis: SweptAxis, refuse: Refuse][];
+}
+
 /** `written` gains how the values were spelled. */
-export function readSweep(path: string, specs: readonly ParamSpec[], written: Written[] = []): Sweep {
+export function readSweepFile(path: string, specs: readonly ParamSpec[], written: Written[]): SweepFile {
   if (!existsSync(path))
     throw new TrialbookError("usage", `there is no sweep file ${path}`, "Give its path from this folder.");
   const file = new YamlFile(path);
-  const { params, samples, seed = 0, replicates } = file.read(sweepSchema);
+  const { params, ...counts } = file.read(sweepSchema);
   const spelled = (file.spelled() as { params: SpelledObject }).params;
-  const axes = Object.entries(params).map(([name, given]): [string, Axis] => {
+  const axes = Object.entries(params).map(([name, given]): SweepFile["axes"][number] => {
     const refuse: Refuse = (flaw, hint) => file.error(["params", name], `param "${name}" ${flaw}`, hint);
     let spec: ParamSpec;
     try {
@@ -98,15 +108,25 @@ export function readSweep(path: string, specs: readonly ParamSpec[], written: Wr
     written.push({ spec, values: (long.values ?? []) as Spelled[], allFloat: given.type === "float" });
     const values = given.values?.map((value) => valueOrFile(spec, value, path));
     const axis = readAxis({ ...given, ...(values && { values }) }, long, spec, refuse);
-    if (!Array.isArray(axis) && !samples) throw refuse("is a range with no count or step", "Add one, or set samples.");
     const flaw = Array.isArray(axis) && axis.map((value) => valueFlaw(spec, value)).find(Boolean);
     const fix = spec.type === "str" ? "Put the value in quotes" : "Correct the value";
     if (flaw) throw refuse(flaw, `${fix}, or change the param's type in workload.yaml.`);
-    return [name, axis];
+    return [name, axis, refuse];
   });
-  if (!samples) return { paramSets: expandGrid([{}], Object.fromEntries(axes) as Record<string, Json[]>), replicates };
-  const pick = (axis: Axis, position: number): Json =>
-    Array.isArray(axis) ? choiceAt(axis, position) : axis(position);
+  return { axes, ...counts };
+}
+
+export function readSweep(path: string, specs: readonly ParamSpec[], written: Written[] = []): Sweep {
+  const { axes, samples, seed = 0, replicates } = readSweepFile(path, specs, written);
+  if (!samples) {
+    const lists = axes.map(([name, axis, refuse]) => {
+      if (Array.isArray(axis)) return [name, axis];
+      throw refuse("is a range with no count or step", "Add one, or set samples.");
+    });
+    return { paramSets: expandGrid([{}], Object.fromEntries(lists)), replicates };
+  }
+  const pick = (axis: SweptAxis, position: number): Json =>
+    Array.isArray(axis) ? choiceAt(axis, position) : valueAt(axis, position, SAMPLED_DIGITS);
   const paramSets = Array.from({ length: samples }, (_, sample) =>
     Object.fromEntries(axes.map(([name, axis]) => [name, pick(axis, draw(seed, name, sample))])),
   );

@@ -36,7 +36,7 @@ export class Vocabulary {
   }
 
   isState(state: string): boolean {
-    return [...STATES, "cancelled"].includes(state) || this.states().includes(state);
+    return [...STATES, "cancelled", "pruned"].includes(state) || this.states().includes(state);
   }
 
   /** Some of the texts that a field holds, for completion. */

@@ -4,8 +4,19 @@ import { isAlive, presence } from "../../system/ownership/liveness";
 import { SlurmTasks } from "../batch/slurm-tasks";
 import { HEARTBEAT_MS, heartbeatOf, isFinished, type Phase, type RunRecord, readRunRecord } from "./record";
 
-/** `cancelled`: planned in a batch that ended, or was told to skip it, before it started. */
-export type RunState = Phase | "queued" | "cancelled" | "interrupted?";
+/**
+ * `cancelled`: planned in a batch that ended, or was told to skip it, before it started.
+ * `pruned`: stopped early by its tuning, which has learned from it all that it needs.
+ */
+export type RunState = Phase | "queued" | "cancelled" | "pruned" | "interrupted?";
+
+/** How the reason of a pruned run begins. Its stored phase is `interrupted`, which every reader knows. */
+export const PRUNED = "stopped early: ";
+
+/** Of a run that has ended, or whose runner lives. */
+export function stateOf({ phase, reason }: Pick<RunRecord, "phase" | "reason">): RunState {
+  return phase === "interrupted" && reason?.startsWith(PRUNED) ? "pruned" : phase;
+}
 
 export const STALE_AFTER_MS = 45_000;
 /** Before its work is repeated or removed, an owner that cannot be asked must have been silent this long. */
@@ -14,6 +25,11 @@ export const GONE_AFTER_MS = 300_000;
 /** Whether more may yet happen in a run or batch in this state. */
 export function isLive(state: string): boolean {
   return state === "queued" || state === "provisioning" || state === "running";
+}
+
+/** Whether a run in this state gave all that was asked of it. */
+export function isDone(state: string): boolean {
+  return state === "completed" || state === "pruned";
 }
 
 /** A runner on another node is gone as soon as Slurm says that its task has ended or been requeued. */
@@ -30,9 +46,9 @@ export function isRunnerAlive(runDir: string, { owner, slurm_job, batch }: RunRe
 export function readRun(runDir: string, staleAfterMs = STALE_AFTER_MS): { record: RunRecord; state: RunState } {
   const first = readRunRecord(runDir);
   if (isFinished(first.phase) || isRunnerAlive(runDir, first, staleAfterMs)) {
-    return { record: first, state: first.phase };
+    return { record: first, state: stateOf(first) };
   }
   // The owner may have finished the run and exited between the read and the check.
   const record = readRunRecord(runDir);
-  return { record, state: isFinished(record.phase) ? record.phase : "interrupted?" };
+  return { record, state: isFinished(record.phase) ? stateOf(record) : "interrupted?" };
 }
