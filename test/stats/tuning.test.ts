@@ -5,9 +5,9 @@ import { normal, seededRandom } from "../../src/stats/random";
 import { meanOf } from "../../src/stats/summary";
 import { allot, FEWEST_TUNING_RUNS } from "../../src/stats/tuning/allotment";
 import { edgesOf, paramsAt, pointOf } from "../../src/stats/tuning/axes";
+import { evidenceOf } from "../../src/stats/tuning/evidence";
 import { extendCurve, hopelessStanding } from "../../src/stats/tuning/halving";
 import { importanceOf } from "../../src/stats/tuning/importance";
-import { knowledgeOf } from "../../src/stats/tuning/knowledge";
 import { finalistsOf, propose, randomPoint } from "../../src/stats/tuning/propose";
 
 const objective = (start: string) => OBJECTIVES.find(({ name }) => name.startsWith(start));
@@ -55,7 +55,7 @@ test("proposals leave the region in which runs fail", () => {
   const runs = [];
   let shapes = {};
   for (let index = 0; index < 30; index++) {
-    const next = propose(plane, knowledgeOf(runs), { seed: 0, index, total: 30, shapes });
+    const next = propose(plane, evidenceOf(runs), { seed: 0, index, total: 30, shapes });
     const [x, y] = next.point;
     runs.push({
       point: next.point,
@@ -83,7 +83,7 @@ test("a small space is tried whole before any point comes again, and a failed po
   ];
   const runs = [];
   for (let index = 0; index < 12; index++) {
-    const { point } = propose(axes, knowledgeOf(runs), { seed: 0, index, total: 12 });
+    const { point } = propose(axes, evidenceOf(runs), { seed: 0, index, total: 12 });
     runs.push({
       point,
       ...(point.join() === "0,0" ? { fate: "failed" } : { fate: "whole", loss: point[0] + point[1] }),

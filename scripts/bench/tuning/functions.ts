@@ -1,11 +1,11 @@
 // Losses with known least values, and the noise of a run on each.
 import { draw } from "../../../src/stats/random";
-import { type Axis, coordinateOf } from "../../../src/stats/tuning/axes";
+import { coordinateOf, type SpaceAxis } from "../../../src/stats/tuning/axes";
 import { type JsonObject, stringifyJson } from "../../../src/system/formats/json";
 
 export interface Objective {
   name: string;
-  axes: Axis[];
+  axes: SpaceAxis[];
   /** The true loss above the optimum; NaN where a run diverges. */
   regret(params: JsonObject): number;
   /** The standard deviation of a run. */
@@ -17,7 +17,7 @@ export function normalAt(seed: number, name: string, index: number): number {
   return radius * Math.cos(2 * Math.PI * draw(seed, `${name} angle`, index));
 }
 
-const cube = (size: number, low = 0, high = 1): Axis[] =>
+const cube = (size: number, low = 0, high = 1): SpaceAxis[] =>
   Array.from({ length: size }, (_, at) => ({ name: `x${at}`, low, high }));
 const vector = (params: JsonObject): number[] => Object.values(params) as number[];
 const total = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
@@ -131,7 +131,7 @@ export const OBJECTIVES: Objective[] = [
 export function curveOf({ axes, regret, noise }: Objective, params: JsonObject, seed: number, steps: number): number[] {
   // Conditions share no luck on a seed, which is the harder case for a race.
   const luck = stringifyJson(params);
-  const [first] = axes as [Axis];
+  const [first] = axes as [SpaceAxis];
   const slowness = 1.5 - (coordinateOf(first, params[first.name]) as number);
   const end = regret(params) + noise * Math.sqrt(2 / 3) * normalAt(seed, luck, 0);
   return Array.from({ length: steps }, (_, at) => {

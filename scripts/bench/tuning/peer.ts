@@ -2,12 +2,12 @@
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import type { Axis } from "../../../src/stats/tuning/axes";
+import type { SpaceAxis } from "../../../src/stats/tuning/axes";
 import type { JsonObject } from "../../../src/system/formats/json";
 import { pythonWith } from "../../python";
 import { type Outcome, runSeed, type Study } from "./study";
 
-export const NETWORK_AXES: Axis[] = [
+export const NETWORK_AXES: SpaceAxis[] = [
   { name: "learning_rate_init", low: 1e-3, high: 3, log: true },
   { name: "momentum", low: 0, high: 0.99 },
   { name: "alpha", low: 1e-5, high: 1, log: true },

@@ -2,9 +2,9 @@
 import { lookAtRace } from "../../../src/stats/race";
 import { meanOf } from "../../../src/stats/summary";
 import { type Allotment, allot } from "../../../src/stats/tuning/allotment";
-import { type Axis, type Point, paramsAt } from "../../../src/stats/tuning/axes";
-import { type Curve, type EndedCurve, extendCurve, hopelessStanding } from "../../../src/stats/tuning/halving";
-import { type Explored, knowledgeOf } from "../../../src/stats/tuning/knowledge";
+import { type Point, paramsAt, type SpaceAxis } from "../../../src/stats/tuning/axes";
+import { type Explored, evidenceOf } from "../../../src/stats/tuning/evidence";
+import { type EndedCurve, extendCurve, hopelessStanding, type RungCurve } from "../../../src/stats/tuning/halving";
 import { finalistsOf, propose, randomPoint, type Shapes } from "../../../src/stats/tuning/propose";
 import type { JsonObject } from "../../../src/system/formats/json";
 
@@ -12,7 +12,7 @@ import type { JsonObject } from "../../../src/system/formats/json";
 export type Train = (params: JsonObject, seed: number) => number[] | Promise<number[]>;
 
 export interface Study {
-  axes: Axis[];
+  axes: SpaceAxis[];
   train: Train;
   seed: number;
   runs: number;
@@ -40,10 +40,10 @@ export async function explore({ axes, train, seed, stopEarly }: Study, total: nu
   const [runs, curves] = [[] as Explored[], [] as EndedCurve[]];
   let shapes: Shapes = {};
   for (let index = 0; index < total; index++) {
-    const proposal = propose(axes, knowledgeOf(runs), { seed, index, total, shapes });
+    const proposal = propose(axes, evidenceOf(runs), { seed, index, total, shapes });
     const point = proposal.point as Point;
     const losses = await train(paramsAt(axes, point), runSeed(seed, index));
-    const curve: Curve = { rungs: [], steps: 0 };
+    const curve: RungCurve = { rungs: [], steps: 0 };
     const isStopped = (loss: number): unknown =>
       extendCurve(curve, loss) && (Number.isNaN(loss) || (stopEarly && hopelessStanding(curve, curves)));
     const whole = !losses.some(isStopped);
@@ -53,7 +53,7 @@ export async function explore({ axes, train, seed, stopEarly }: Study, total: nu
     curves.push({ ...curve, whole });
     shapes = proposal.shapes;
   }
-  const ranked = finalistsOf(axes, knowledgeOf(runs).results, shapes.loss);
+  const ranked = finalistsOf(axes, evidenceOf(runs).results, shapes.loss);
   return { runs, ranked, steps: curves.reduce((sum, { steps }) => sum + steps, 0) };
 }
 

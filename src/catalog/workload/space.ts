@@ -1,7 +1,8 @@
 // The space of a tuning, as `--space` and a sweep file give it.
-import type { Axis } from "../../stats/tuning/axes";
+import type { SpaceAxis } from "../../stats/tuning/axes";
 import { TrialbookError } from "../../system/errors";
 import { type Json, type JsonObject, stringifyJson } from "../../system/formats/json";
+import { clip, fullValue, listed } from "../../text/format";
 import { readGrid } from "./grid";
 import { type Written, writtenAs } from "./number-types";
 import { type ParamSpec, valueFlaw } from "./param-specs";
@@ -40,7 +41,7 @@ function distinct(values: Json[]): Json[] {
   return once.every((value) => typeof value === "number") ? once.sort((a, b) => a - b) : once;
 }
 
-export function checkedAxis([name, given, refuse]: [string, SweptAxis, Refuse]): Axis {
+export function checkedAxis([name, given, refuse]: [string, SweptAxis, Refuse]): SpaceAxis {
   const fix = `Widen it, or fix the param with --set ${name}=VALUE.`;
   if (Array.isArray(given)) {
     const values = distinct(given);
@@ -58,7 +59,7 @@ export function checkedAxis([name, given, refuse]: [string, SweptAxis, Refuse]):
 }
 
 export interface Space {
-  axes: Axis[];
+  axes: SpaceAxis[];
   /** The values that every run gets. */
   set: JsonObject;
 }
@@ -87,4 +88,11 @@ export function readSpace(
     throw new TrialbookError("usage", message, "Tune those that matter most, and fix the rest.");
   }
   return { axes, set };
+}
+
+/** As it was understood, since `0..1` may be two whole numbers or all between them. */
+export function describeAxis(axis: SpaceAxis): string {
+  if ("values" in axis) return `${axis.name} over ${listed(axis.values.map((value) => clip(fullValue(value), 20)))}`;
+  const kinds = [axis.whole && "whole", axis.log && "log scale"].filter(Boolean).join(", ");
+  return `${axis.name} from ${axis.low} to ${axis.high}${kinds && ` (${kinds})`}`;
 }

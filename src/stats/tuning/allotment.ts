@@ -19,3 +19,18 @@ export function allot(total: number): Allotment {
   const least = entrants * (total >= 45 ? FIRST_SEEDS + 1 : FIRST_SEEDS);
   return { entrants, confirming: Math.max(least, Math.min(MOST_CONFIRMING, Math.floor(total / 5))) };
 }
+
+/** A tenth more time than the race should need is kept for it. */
+const SPARE = 1.1;
+
+/**
+ * How many runs explore, of at most `most`. The time allowed is enough for `afforded` like those so far, and a run of
+ * the race will take `slowness` times as long.
+ */
+export function runsToExplore(most: number, afforded: number, slowness: number): number {
+  const { entrants, confirming } = allot(Math.min(most, afforded));
+  return Math.max(
+    entrants,
+    Math.floor(Math.min(most - confirming, afforded - confirming * Math.max(1, slowness) * SPARE)),
+  );
+}

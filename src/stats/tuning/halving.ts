@@ -3,14 +3,14 @@
 import { medianOf } from "../summary";
 
 /** What halving needs of a run's curve. */
-export interface Curve {
+export interface RungCurve {
   /** The loss at each power of two; null if it was not finite. */
   rungs: (number | null)[];
   /** How many values it has had. */
   steps: number;
 }
 
-export interface EndedCurve extends Curve {
+export interface EndedCurve extends RungCurve {
   /** Whether the run got to its own end. */
   whole: boolean;
 }
@@ -24,7 +24,7 @@ const FEWEST_PEERS = 3;
 export const FEWEST_WHOLE = 2;
 
 /** Whether the curve has reached a new rung. */
-export function extendCurve(curve: Curve, loss: number): boolean {
+export function extendCurve(curve: RungCurve, loss: number): boolean {
   curve.steps++;
   if (curve.steps < 2 ** curve.rungs.length) return false;
   curve.rungs.push(Number.isFinite(loss) ? loss : null);
@@ -38,13 +38,13 @@ export interface RungStanding {
 }
 
 /** For a curve that has just reached a rung: its standing, if it should stop. `others` are oldest first. */
-export function hopelessStanding(curve: Curve, others: readonly EndedCurve[]): RungStanding | undefined {
+export function hopelessStanding(curve: RungCurve, others: readonly EndedCurve[]): RungStanding | undefined {
   const lengths = others.flatMap(({ steps, whole }) => (whole ? steps : []));
   const length = medianOf(lengths) ?? 0;
   if (lengths.length < FEWEST_WHOLE || curve.steps < length * EARLIEST || curve.steps > length * LATEST)
     return undefined;
   const rung = curve.rungs.length - 1;
-  const lossOf = ({ rungs }: Curve): number => rungs[rung] ?? Number.POSITIVE_INFINITY;
+  const lossOf = ({ rungs }: RungCurve): number => rungs[rung] ?? Number.POSITIVE_INFINITY;
   const peers = others.filter(({ rungs }) => rungs[rung] != null).slice(-MOST_PEERS);
   const behind = peers.filter((peer) => lossOf(peer) < lossOf(curve)).length;
   return peers.length >= FEWEST_PEERS && 3 * behind > peers.length ? { behind, of: peers.length } : undefined;

@@ -1,6 +1,6 @@
 // A Gaussian process over noisy losses: what it expects at any point, and how sure it is.
 import { conjugateGradient } from "fmin/index.js";
-import { type Axis, isOrdered, type Point } from "./axes";
+import { isOrdered, type Point, type SpaceAxis } from "./axes";
 import { Covariance, Kernel } from "./kernel";
 
 export interface Observation {
@@ -11,7 +11,7 @@ export interface Observation {
 }
 
 /** What is fitted, all as logs: a length for each axis, the noise's share of variance, and where poor losses flatten. */
-export type Shape = number[];
+export type ModelShape = number[];
 
 const LEAST_NOISE = 1e-7;
 const MOST_UNITS = 1e4;
@@ -57,7 +57,7 @@ export class Model {
     ordered: readonly boolean[],
     observations: readonly Observation[],
     scale: Scale,
-    readonly shape: Shape,
+    readonly shape: ModelShape,
   ) {
     this.kernel = new Kernel(ordered, shape.slice(0, -2));
     this.points = observations.map(({ point }) => point);
@@ -77,18 +77,18 @@ export class Model {
   }
 
   /** With a shape that was fitted before. */
-  static of(axes: readonly Axis[], observations: readonly Observation[], shape: Shape): Model {
+  static of(axes: readonly SpaceAxis[], observations: readonly Observation[], shape: ModelShape): Model {
     return new Model(axes.map(isOrdered), observations, scaleOf(observations), shape);
   }
 
   /** With the likeliest shape. From `start`, which was fitted to nearly the same results, a few steps suffice. */
-  static fit(axes: readonly Axis[], observations: readonly Observation[], start?: Shape): Model {
+  static fit(axes: readonly SpaceAxis[], observations: readonly Observation[], start?: ModelShape): Model {
     const [ordered, prior] = [axes.map(isOrdered), priorOf(axes.length)];
     const scale = scaleOf(observations);
     // So that the optimiser's first step, of length one, is about right.
     const pace = 1 / (4 + observations.length / 8);
     let best: { model: Model; cost: number } | undefined;
-    const costOf = (shape: Shape, gradient: number[]): number => {
+    const costOf = (shape: ModelShape, gradient: number[]): number => {
       gradient.fill(0);
       if (shape.some((part) => !(Math.abs(part) < 20))) return Number.POSITIVE_INFINITY;
       const model = new Model(ordered, observations, scale, [...shape]);

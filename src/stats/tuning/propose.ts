@@ -1,17 +1,17 @@
 // Which point a tuning tries next, and which it believes in at its end.
 import normalCdf from "@stdlib/stats-base-dists-normal-cdf";
 import { draw, pick, type Random, seededRandom, stride } from "../random";
-import { type Axis, isOrdered, nearest, type Point, sizeOf, snap } from "./axes";
-import type { Knowledge } from "./knowledge";
-import { Model, type Observation, type Shape } from "./model";
+import { isOrdered, nearest, type Point, type SpaceAxis, sizeOf, snap } from "./axes";
+import type { SpaceEvidence } from "./evidence";
+import { Model, type ModelShape, type Observation } from "./model";
 
 /** Of the models of the loss and of failing. Each proposal hands them on to the next. */
 export interface Shapes {
-  loss?: Shape;
-  failing?: Shape;
+  loss?: ModelShape;
+  failing?: ModelShape;
 }
 
-export interface Turn {
+export interface ProposalTurn {
   seed: number;
   /** How many proposals came before. */
   index: number;
@@ -50,7 +50,12 @@ function pooled(results: readonly Observation[]): Observation[] {
 }
 
 /** `start` is the shape of nearly the same results. With `keep` it is not fitted again. */
-export function modelOf(axes: readonly Axis[], results: readonly Observation[], start?: Shape, keep = false): Model {
+export function modelOf(
+  axes: readonly SpaceAxis[],
+  results: readonly Observation[],
+  start?: ModelShape,
+  keep = false,
+): Model {
   // Repeats say most about the noise, so they are pooled only to save time.
   const all = results.length > MOST_FITTED ? pooled(results) : results;
   if (start && keep) return Model.of(axes, thinned(all, MOST_MODELLED), start);
@@ -58,12 +63,12 @@ export function modelOf(axes: readonly Axis[], results: readonly Observation[], 
   return all.length > MOST_FITTED ? Model.of(axes, thinned(all, MOST_MODELLED), fitted.shape) : fitted;
 }
 
-export function randomPoint(axes: readonly Axis[], seed: number, index: number): Point {
+export function randomPoint(axes: readonly SpaceAxis[], seed: number, index: number): Point {
   return axes.map((axis) => snap(axis, draw(seed, axis.name, index)));
 }
 
 /** One of `count` points that between them visit every stretch of every axis: a Latin hypercube. */
-function spreadPoint(axes: readonly Axis[], seed: number, index: number, count: number): Point {
+function spreadPoint(axes: readonly SpaceAxis[], seed: number, index: number, count: number): Point {
   return axes.map((axis) => {
     const draws = Array.from({ length: count }, (_, at) => draw(seed, `order ${axis.name}`, at));
     const stretch = draws.filter((other) => other < (draws[index] as number)).length;
@@ -71,7 +76,7 @@ function spreadPoint(axes: readonly Axis[], seed: number, index: number, count: 
   });
 }
 
-function neighbour(axes: readonly Axis[], point: Point, random: Random): Point {
+function neighbour(axes: readonly SpaceAxis[], point: Point, random: Random): Point {
   const step = stride(random, 0.4);
   const sure = Math.floor(random() * axes.length);
   const share = random();
@@ -87,7 +92,7 @@ function neighbour(axes: readonly Axis[], point: Point, random: Random): Point {
 const [SCATTERED, ROUNDS, NEIGHBOURS, CLIMBERS] = [150, 6, 50, 6];
 
 /** Points by their worth, best first: scattered ones, and then rounds of neighbours of the best. Axes may be of any kind. */
-function climb(axes: readonly Axis[], starts: Point[], worth: (point: Point) => number, random: Random): Point[] {
+function climb(axes: readonly SpaceAxis[], starts: Point[], worth: (point: Point) => number, random: Random): Point[] {
   const found = new Map<string, [Point, number]>();
   const consider = (points: Point[]): Point[] => {
     for (const point of points) found.getOrInsertComputed(keyOf(point), () => [point, worth(point)]);
@@ -108,11 +113,11 @@ function expectedGain(gain: number, sd: number): number {
 
 /** The chance that a run at a point gives a result. */
 function survival(
-  axes: readonly Axis[],
-  { results, failed }: Knowledge,
-  start: Shape | undefined,
+  axes: readonly SpaceAxis[],
+  { results, failed }: SpaceEvidence,
+  start: ModelShape | undefined,
   keep: boolean,
-): { at(point: Point): number; shape?: Shape } {
+): { at(point: Point): number; shape?: ModelShape } {
   const [lived, died] = [results[0]?.point, failed[0]];
   if (!lived || !died) return { at: () => 1 };
   const outcomes = [
@@ -134,7 +139,11 @@ function byExpectation(model: Model, results: readonly Observation[]): Point[] {
  * The point with the most expected improvement on the best that the model believes in, which is not the luckiest run.
  * One that was tried comes again only when no other is left, and one that is pending never: then there is no point.
  */
-export function propose(axes: readonly Axis[], known: Knowledge, turn: Turn): { point?: Point; shapes: Shapes } {
+export function propose(
+  axes: readonly SpaceAxis[],
+  known: SpaceEvidence,
+  turn: ProposalTurn,
+): { point?: Point; shapes: Shapes } {
   const { results, failed, pending } = known;
   const { seed, index, total, shapes = {} } = turn;
   const tried = new Set([...results.map(({ point }) => point), ...failed, ...pending].map(keyOf));
@@ -175,7 +184,7 @@ const AS_GOOD = 0.2;
  * The tried points, in the order of their claim to be raced: the one that the model expects most of; the best as it was
  * measured, in case what the model took for noise is real; the least like the first of those as good; and the rest.
  */
-export function finalistsOf(axes: readonly Axis[], results: readonly Observation[], start?: Shape): Point[] {
+export function finalistsOf(axes: readonly SpaceAxis[], results: readonly Observation[], start?: ModelShape): Point[] {
   if (results.length === 0) return [];
   const model = modelOf(axes, results, start);
   const ranked = byExpectation(model, results);

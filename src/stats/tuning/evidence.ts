@@ -1,17 +1,17 @@
 // What a tuning's runs so far tell its model.
 import { medianOf } from "../summary";
 import type { Point } from "./axes";
-import type { Curve } from "./halving";
+import type { RungCurve } from "./halving";
 import type { Observation } from "./model";
 
 /** `failed` is a run that crashed, or gave no finite value. */
 export type Explored = { point: Point } & (
-  | { fate: "whole"; loss: number; curve?: Curve }
-  | { fate: "stopped"; curve: Curve }
+  | { fate: "whole"; loss: number; curve?: RungCurve }
+  | { fate: "stopped"; curve: RungCurve }
   | { fate: "failed" | "pending" }
 );
 
-export interface Knowledge {
+export interface SpaceEvidence {
   results: Observation[];
   failed: Point[];
   pending: Point[];
@@ -30,8 +30,8 @@ function usualGain(runs: readonly Explored[], rung: number): number {
 }
 
 /** A run that was stopped early counts with the end that it would likely have come to. */
-export function knowledgeOf(runs: readonly Explored[]): Knowledge {
-  const known: Knowledge = { results: [], failed: [], pending: [] };
+export function evidenceOf(runs: readonly Explored[]): SpaceEvidence {
+  const known: SpaceEvidence = { results: [], failed: [], pending: [] };
   const gains = new Map<number, number>();
   for (const run of runs) {
     const { point } = run;
