@@ -68,7 +68,7 @@ list.addEventListener("mousedown", (event) => {
 });
 
 // A filter that was refused gets the caret at its mistake.
-const mistake = /at character (\d+)/.exec(document.querySelector("#runs[role=alert]")?.textContent);
+const mistake = /at character (\d+)/.exec(document.querySelector("#runs > [role=alert]")?.textContent);
 if (mistake) {
   const at = Number(mistake[1]) - 1;
   input.focus();

@@ -2,20 +2,18 @@
 
 const escaped = (text: string): string => encodeURIComponent(text.toWellFormed());
 
-/** `path` with a query. What is null or undefined is left out. */
-export function address(path: string, query: Record<string, string | number | boolean | null | undefined>): string {
-  const pairs = Object.entries(query).flatMap(([name, value]) =>
-    value == null ? [] : `${name}=${escaped(String(value))}`,
+type QueryValue = string | number | boolean | null | undefined;
+
+/** `path` with a query. What is null or undefined is left out, and a list repeats its name. */
+export function address(path: string, query: Record<string, QueryValue | QueryValue[]>): string {
+  const pairs = Object.entries(query).flatMap(([name, given]) =>
+    [given].flat().flatMap((value) => (value == null ? [] : `${name}=${escaped(String(value))}`)),
   );
   return pairs.length > 0 ? `${path}?${pairs.join("&")}` : path;
 }
 
 export function eventUrl(run: string, seq: number): string {
   return `runs/${run}/events/${seq}`;
-}
-
-export function seriesUrl(run: string, name: string): string {
-  return address(`api/v1/runs/${run}/series`, { name });
 }
 
 /** `path` is as an artifact event gives it. */

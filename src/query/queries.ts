@@ -14,6 +14,9 @@ import type { IndexedRun, RunList } from "./run/run";
 import { planExport } from "./table/export-plan";
 import type { ColumnChoices } from "./table/table";
 import { columnChoices, runTable } from "./table/table";
+import { facetsOf, groupChoices } from "./workspace/facets";
+import { membersOf } from "./workspace/groups";
+import { workspaceOf } from "./workspace/workspace";
 
 export const queries = {
   /** A page of runs. A damaged run is reported under `problems`, and hides no other. */
@@ -25,6 +28,10 @@ export const queries = {
   all: ({ db, vocabulary }: Snapshot, selection: Selection): IndexedRun[] =>
     loadRuns(db, matching(db, new Query(vocabulary, selection))),
   table: runTable,
+  workspace: workspaceOf,
+  members: membersOf,
+  facets: facetsOf,
+  groupChoices,
   export: planExport,
   columns: (snapshot: Snapshot, _none: object): ColumnChoices => columnChoices(snapshot),
   names: ({ vocabulary }: Snapshot, _none: object): Names => vocabulary.names(),

@@ -12,10 +12,11 @@ import type { WebContext } from "./context";
 import { errorResponse } from "./errors";
 import { json, noContent } from "./respond";
 import { batchPages } from "./runs/batch";
+import { chartPages } from "./runs/charts";
 import { runFormRoutes } from "./runs/form";
 import { notesPages } from "./runs/notes";
 import { runPages } from "./runs/pages";
-import { runTablePages } from "./runs/table";
+import { workspacePages } from "./runs/workspace/page";
 import { searchPages } from "./searches/pages";
 
 export const MAX_BODY_BYTES = 2_000_000;
@@ -34,7 +35,8 @@ export async function createApp(context: WebContext): Promise<AnyElysia> {
     .onRequest(({ request }) => guard(context, request))
     .use(await assetRoutes())
     .use(addressRules())
-    .use(runTablePages(context))
+    .use(workspacePages(context))
+    .use(chartPages(context))
     .use(notesPages(context))
     .use(runPages(context))
     .use(runFormRoutes(context))

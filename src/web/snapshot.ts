@@ -1,6 +1,6 @@
 // The whole catalog as one HTML file that needs no server and no network.
 import { mkdirSync, readFileSync } from "node:fs";
-import { dirname, extname } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { h } from "preact";
 import { render } from "preact-render-to-string";
 import { anchorOf } from "../../views/catalog/links";
@@ -29,6 +29,15 @@ const ASSETS = [
   ...["theme.js", "chart.js", "lineage.js", "snapshot.js"],
 ];
 
+/** The module and those that it imports, as one script. Ours import and export by plain names alone. */
+function joined(path: string, seen = new Set<string>()): string {
+  if (seen.has(path)) return "";
+  seen.add(path);
+  return readFileSync(path, "utf8")
+    .replace(/^export /gm, "")
+    .replace(/^import [^"]*"(.+)";$/gm, (_line, name: string) => joined(join(dirname(path), name), seen));
+}
+
 function throwFirstFailure({ report, notes }: Details): void {
   const failure = [report, ...report.rows.flat(), notes].find((part) => part?.failure)?.failure;
   if (failure) throw new TrialbookError(failure.code, failure.message, failure.hint);
@@ -50,9 +59,8 @@ export async function buildSnapshot({ project, runs, vendor, output }: SnapshotR
     paths.filter((path) => extname(path) === extension).map((path) => readFileSync(path, "utf8"));
   const ours = ASSETS.map((name) => assetPath("public", name));
   // Each of ours gets a block of its own, as it would have a module's scope on a page.
-  const script = [...texts(vendor, ".js"), ...texts(ours, ".js").map((text) => `{\n${text}}`)]
-    .join("\n")
-    .replaceAll("</script", "<\\/script");
+  const blocks = ours.filter((path) => extname(path) === ".js").map((path) => `{\n${joined(path)}}`);
+  const script = [...texts(vendor, ".js"), ...blocks].join("\n").replaceAll("</script", "<\\/script");
   const snapshot = h(Snapshot, {
     project: project.name,
     builtAt: new Date().toISOString(),

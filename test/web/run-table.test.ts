@@ -29,15 +29,16 @@ function sweep() {
 
 const headings = (page: Page) => page.locator("thead th").allInnerTexts();
 const query = (page: Page) => Object.fromEntries(new URL(page.url()).searchParams);
-const rowIds = (page: Page) => page.locator("tbody tr").evaluateAll((rows) => rows.map((row) => row.id.slice(4)));
+const rowIds = (page: Page) =>
+  page.locator("#run-table tbody tr").evaluateAll((rows) => rows.map((row) => row.id.slice(4)));
 
 test("the table is filtered, sorted, paged and ticked, and its address brings the same view back", async () => {
   const { box, ids } = sweep();
   await box.ok(["tag", ids[56] as string, "paper", "baseline"]);
   const page = await open((await box.serve(["--base-path", "/lab"])).link, { expected: /400/ });
   await page.getByText("1–50 of 60").waitFor();
-  expect((await headings(page)).slice(6)).toEqual(["accuracy", "loss", "lr", "optimizer.name", "Tags"]);
-  await page.getByText(MARKUP).waitFor();
+  expect((await headings(page)).slice(1, 7)).toEqual(["accuracy", "loss", "Tags", "lr", "optimizer.name", "State"]);
+  await page.getByRole("cell", { name: MARKUP }).waitFor();
   await page.getByLabel(`Select ${ids[59]}`).check();
   await page.getByLabel(`Select ${ids[57]}`).click({ modifiers: ["Shift"] });
   await inspect(page, "runs-table");
@@ -46,7 +47,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   await page.getByText("51–60 of 60").waitFor();
   const filter = page.getByRole("combobox", { name: "Filter" });
   await filter.pressSequentially("optim");
-  await until(async () => (await page.getByRole("option").count()) === 1);
+  await until(async () => (await page.getByRole("listbox").getByRole("option").count()) === 1);
   await filter.press("Tab");
   await page.getByRole("option", { name: "=", exact: true }).click();
   await page.getByRole("option", { name: "'sgd'" }).waitFor();
@@ -54,7 +55,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   await page.getByRole("option", { name: "'adam'" }).click();
   await filter.press("Enter");
   await page.getByText("30 matching runs").waitFor();
-  await page.getByRole("link", { name: "loss" }).click();
+  await page.getByRole("link", { name: "loss", exact: true }).click();
   await page.locator('th[aria-sort="ascending"]').waitFor();
   const sorted = await rowIds(page);
   expect([sorted[0], sorted.at(-1)]).toEqual([ids[56], ids[58]] as never);
@@ -62,7 +63,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   await page.getByText("Columns").click();
   await page.getByLabel("max(metrics.extra)").check();
   await page.getByLabel("params.lr").uncheck();
-  await until(async () => (await headings(page)).slice(-4).join() === "loss,optimizer.name,Tags,max(extra)");
+  await until(async () => /loss,Tags,optimizer.name,State,.*,max\(extra\)$/.test((await headings(page)).join()));
   await page.emulateMedia({ colorScheme: "dark" });
   await inspect(page, "runs-columns-dark");
   const shown = await headings(page);
@@ -70,7 +71,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   expect([await headings(page), await rowIds(page)]).toEqual([shown, sorted]);
   expect(await page.getByLabel(`Select ${ids[58]}`).isChecked()).toBe(true);
   const download = page.waitForEvent("download");
-  await page.getByRole("link", { name: "CSV" }).click();
+  await page.locator(".table-foot").getByRole("link", { name: "CSV" }).click();
   expect((await Bun.file(await (await download).path()).text()).trim().split("\n")).toHaveLength(31);
 
   await page.setViewportSize({ width: 390, height: 800 });

@@ -248,7 +248,7 @@ browserTest("runs are overlaid, a zoom fetches detail, and the view is in the ad
   const ids = [(await box.run("e", ["--quiet"])).id, (await box.run("e", ["--quiet", "--set", "rate=5"])).id];
   const page = await open(`${(await box.serve()).url}/charts?runs=${ids},GONE`);
   await page.getByText("1 problem").waitFor();
-  expect(await page.locator("td.clipped").allInnerTexts()).toEqual(["rate=2", "rate=5"]);
+  expect(await page.locator("td.params").allInnerTexts()).toEqual(["2", "5"]);
   await page.getByLabel("Smoothing").selectOption("0.99");
   await page.getByLabel("Log scale").check();
   await page.reload();
@@ -266,6 +266,12 @@ browserTest("runs are overlaid, a zoom fetches detail, and the view is in the ad
   expect(Math.abs(points - (20_000 * 100) / area.width)).toBeLessThan(30);
   await page.mouse.move(area.x + 500, area.y + 40, { steps: 3 });
   await inspect(page, "overlay-zoomed");
+  await page.getByRole("link", { name: "Remove" }).first().click();
+  await page.getByText("Charts of 1 run").waitFor();
+  await page.locator('.uplot[data-zoomed][data-scale="log"]').waitFor();
+  expect(await page.getByLabel("Smoothing").inputValue()).toBe("0.99");
+  await page.goBack();
+  await page.locator('.uplot[data-zoomed][data-lines="2"]').waitFor();
   await page.mouse.dblclick(area.x + 300, area.y + 50);
   await page.locator(".uplot:not([data-zoomed])").waitFor();
   await page.getByLabel("X axis").selectOption("time");

@@ -3,6 +3,7 @@
 // A run's tags and note.
 import type { JSX } from "preact";
 import type { Notes as RunNotes } from "../../src/runs/run/notes";
+import { address } from "../addresses";
 import { Card } from "../parts";
 
 /** Loads and saves itself. A page that refreshes around it leaves it, and what is being typed, alone. */
@@ -22,7 +23,7 @@ export function Tags({ tags }: { tags: string[] }): JSX.Element {
   return (
     <span class="tags">
       {tags.map((tag) => (
-        <a href={`runs?${new URLSearchParams({ where: `tags contains '${tag.replace(/['\\]/g, "\\$&")}'` })}`}>{tag}</a>
+        <a href={address("runs", { tag })}>{tag}</a>
       ))}
     </span>
   );

@@ -1,19 +1,72 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
-// Several runs on the same charts.
+// Chosen runs on the same charts, under a key with a column for each param in which they differ.
 import type { JSX } from "preact";
 import type { Overlay } from "../../src/query/series/overlay";
-import { formatPairs, plural, shortId } from "../../src/text/format";
-import { address, seriesUrl } from "../addresses";
-import { Chart, ChartControls } from "../chart";
+import { isLive } from "../../src/runs/run/state";
+import { plural, shortId } from "../../src/text/format";
+import { address } from "../addresses";
+import { Board, type BoardLine, Swatch } from "../chart";
 import { Problems, polling, State } from "../parts";
+import { runLabel } from "./names";
 
-const MOST_CHARTS = 120;
+const idsOf = (runs: Overlay["runs"]): string => runs.map(({ id }) => id).join();
 
-export function OverlayPage({ runs, metrics, live, problems }: Overlay): JSX.Element {
-  const link = (kept: Overlay["runs"]): string => address("charts", { runs: kept.map(({ id }) => id).join(",") });
+function Key({ runs, lines }: { runs: Overlay["runs"]; lines: BoardLine[] }): JSX.Element {
+  const params = [...new Set(runs.flatMap(({ name }) => name.flatMap((setting) => setting.name || [])))];
   return (
-    <div id="overlay" {...(live && polling(link(runs), "2s"))}>
+    <div class="table-wrap key">
+      <table>
+        <thead>
+          <tr>
+            {["Run", ...params, "Seed", "Experiment", "State", "Chart"].map((name) => (
+              <th scope="col">{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {runs.map((run, at) => {
+            const others = idsOf(runs.filter((other) => other !== run));
+            return (
+              <tr id={`key-${run.id}`} data-series={run.id}>
+                <th scope="row">
+                  <Swatch line={lines[at] as BoardLine} />
+                  <a class="mono" href={`runs/${run.id}`}>
+                    {shortId(run.id)}
+                  </a>
+                </th>
+                {params.map((param) => {
+                  const setting = run.name.find(({ name }) => name === param);
+                  return (
+                    <td class="mono params" title={setting?.whole}>
+                      {setting?.shown ?? "–"}
+                    </td>
+                  );
+                })}
+                <td>{String(run.seed ?? "")}</td>
+                <td>{run.experiment}</td>
+                <td>
+                  <State state={run.state} />
+                </td>
+                <td>
+                  <a href={address("charts", { runs: others })} data-change={JSON.stringify({ runs: others })}>
+                    Remove
+                  </a>
+                </td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function OverlayPage({ runs, charted, problems, known }: Overlay & { known: string | null }): JSX.Element {
+  const live = runs.some(({ state }) => isLive(state));
+  const lines = runs.map(({ id, name, seed, colour }) => ({ key: id, label: runLabel(name, id, seed), colour }));
+  return (
+    <div id="overlay" {...(live && polling(address("charts", { runs: idsOf(runs) }), "2s"))}>
       <header class="page-head">
         <h1>Charts of {plural(runs.length, "run")}</h1>
       </header>
@@ -27,53 +80,11 @@ export function OverlayPage({ runs, metrics, live, problems }: Overlay): JSX.Ele
         </div>
       ) : (
         <div class="stack">
-          <div class="table-wrap key">
-            <table>
-              <thead>
-                <tr>
-                  {["Run", "Experiment", "State", "Seed", "Params that differ", "Chart"].map((name) => (
-                    <th scope="col">{name}</th>
-                  ))}
-                </tr>
-              </thead>
-              <tbody>
-                {runs.map((run, index) => (
-                  <tr id={`key-${run.id}`} data-series={shortId(run.id)}>
-                    <th scope="row">
-                      <span class="swatch" style={`background: var(--series-${index % 8})`} />
-                      <a class="mono" href={`runs/${run.id}`}>
-                        {shortId(run.id)}
-                      </a>
-                    </th>
-                    <td>{run.experiment}</td>
-                    <td>
-                      <State state={run.state} />
-                    </td>
-                    <td>{String(run.seed ?? "")}</td>
-                    <td class="clipped">{formatPairs(run.params)}</td>
-                    <td>
-                      <a href={link(runs.filter((other) => other !== run))}>Remove</a>
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </div>
-          {metrics.length > 0 ? (
-            <ChartControls />
+          <Key runs={runs} lines={lines} />
+          {charted.names.length > 0 ? (
+            <Board src={address("charts/lines", { keys: idsOf(runs) })} lines={lines} charted={charted} known={known} />
           ) : (
             <p class="muted">None of them has logged a metric more than once.</p>
-          )}
-          <div class="charts wide" id="charts">
-            {metrics.slice(0, MOST_CHARTS).map(({ name, runs: having, count }) => {
-              const series = runs.flatMap(({ id }, colour) =>
-                having.includes(id) ? { label: shortId(id), src: seriesUrl(id, name), colour } : [],
-              );
-              return <Chart title={name} spec={{ series, version: count, height: 280, legend: false }} />;
-            })}
-          </div>
-          {metrics.length > MOST_CHARTS && (
-            <p class="muted">{plural(metrics.length - MOST_CHARTS, "more metric")} not shown.</p>
           )}
         </div>
       )}

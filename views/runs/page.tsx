@@ -4,13 +4,13 @@ import type { JSX } from "preact";
 import type { FeedWindow } from "../../src/query/events/feed";
 import type { RepeatCommands } from "../../src/query/run/command";
 import type { RunContents, RunDetail } from "../../src/query/run/run";
-import { formatValue, fullValue, plural } from "../../src/text/format";
-import { address, seriesUrl } from "../addresses";
-import { Chart, ChartControls } from "../chart";
-import { Card, Command, Facts, Value } from "../parts";
+import { fullValue } from "../../src/text/format";
+import { address } from "../addresses";
+import { Card, Command, Facts } from "../parts";
 import { Artifacts } from "./artifacts";
 import { loggedFacts, runFacts } from "./facts";
 import { Feed } from "./feed";
+import { Metrics } from "./metrics";
 import { Notes } from "./notes";
 
 export interface OverviewProps {
@@ -21,45 +21,11 @@ export interface OverviewProps {
   contents: RunContents | undefined;
   /** Left out of a refresh, which does not touch the feed. */
   feed: FeedWindow | undefined;
+  knownCharts: string | null;
 }
 
 /** The facts that are ids, and where their pages are. */
 const LINKED: Record<string, string> = { Batch: "batches/", "Retry of": "runs/" };
-const MOST_METRICS = 120;
-
-function Metrics({ run }: { run: RunDetail }): JSX.Element {
-  const isResult = (name: string): number => Number(Object.hasOwn(run.results, name));
-  const all = Object.entries(run.metric_stats).sort(([a], [b]) => isResult(b) - isResult(a) || (a < b ? -1 : 1));
-  const shown = all.slice(0, MOST_METRICS);
-  const series = shown.filter(([name, { count, min }]) => count > 1 && min !== null && !name.startsWith("instance/"));
-  return (
-    <>
-      <dl class="tiles">
-        {shown.map(([name, { last, min, max }]) => (
-          <div class={isResult(name) ? "tile result" : "tile"}>
-            <dt title={name}>
-              {name}
-              {isResult(name) ? (run.results[name] === "max" ? " ↑" : " ↓") : ""}
-            </dt>
-            <dd class="big">
-              <Value value={last} />
-            </dd>
-            {min !== max && <dd class="muted">{`${formatValue(min)} to ${formatValue(max)}`}</dd>}
-          </div>
-        ))}
-      </dl>
-      {all.length > shown.length && (
-        <p class="muted">{plural(all.length - shown.length, "more metric")} in the JSON.</p>
-      )}
-      {series.length > 0 && <ChartControls />}
-      <div class="charts" id="charts">
-        {series.map(([name, { count }]) => (
-          <Chart title={name} spec={{ series: [{ label: name, src: seriesUrl(run.id, name) }], version: count }} />
-        ))}
-      </div>
-    </>
-  );
-}
 
 function Repeat({ run, commands, startable }: OverviewProps): JSX.Element {
   const form = address("launch", { experiment: run.experiment, from: run.id });
@@ -84,7 +50,7 @@ export function Overview(props: OverviewProps): JSX.Element {
   return (
     <div class="columns" id="body">
       <div class="stack">
-        <Metrics run={run} />
+        <Metrics run={run} knownCharts={props.knownCharts} />
         <Card title="Events" id="events" aside={<span class="muted">{run.event_count.toLocaleString("en-US")}</span>}>
           <Feed label="Events" feed={feed} />
         </Card>

@@ -58,7 +58,11 @@ export const readRunSeries = operation({
     points: wholeNumber("the most points to return", 5, 1_000_000),
     from: z.number().optional().describe("the lowest x"),
     to: z.number().optional().describe("the highest x"),
-    x: z.enum(["step", "time"]).optional().describe("the x axis; time is in seconds since the start"),
+    x: z
+      .string()
+      .regex(/^(step|time|metrics\..+|)$/s)
+      .optional()
+      .describe("the x axis: step; time, in seconds since the start; or metrics.NAME"),
     smooth: z.number().min(0).max(0.9999).optional().describe("the smoothing weight"),
   }),
   reply: shaped<Series>(() => ({ name: string, count: number, x: z.array(number), y: z.array(float) })),

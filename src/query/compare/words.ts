@@ -32,7 +32,7 @@ export function formatP(p: number | null): string {
 export class Rounding {
   private readonly decimals: number;
 
-  constructor({ conditions }: Comparison, metric: string) {
+  constructor({ conditions }: { conditions: { metrics: Record<string, Pick<Estimate, "sd">> }[] }, metric: string) {
     const spreads = conditions.flatMap((row) => row.metrics[metric]?.sd || []).sort((a, b) => a - b);
     this.decimals = Math.max(0, 1 - Math.floor(Math.log10(spreads[(spreads.length - 1) >> 1] ?? 0)));
   }

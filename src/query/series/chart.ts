@@ -1,12 +1,14 @@
-// A line of a chart, as plain data.
+// The lines of a chart and the charts of a page, as plain data.
+import type { IndexedRun } from "../run/run";
+
+/** An x axis that is a metric has this before its name. */
+export const METRIC_AXIS = "metrics.";
 
 /** `y` may hold null for a gap, and "NaN", "Infinity" or "-Infinity", which are marked. */
 export interface ChartSeries {
   label: string;
   x?: number[];
   y?: (number | string | null)[];
-  /** Instead of `x` and `y`: a route that answers as /series does. */
-  src?: string;
   /** The edges of a shaded band, one for each of `x`. */
   lo?: (number | null)[];
   hi?: (number | null)[];
@@ -16,4 +18,32 @@ export interface ChartSeries {
   dots?: boolean;
   /** Its place in the palette; by default, its place in the chart. */
   colour?: number;
+}
+
+/** Whether a metric's name suggests that it counts progress, and so makes a better axis than a chart. */
+export function isCounter(name: string): boolean {
+  return /(^|\/)((global|num|total|input)_)*(epoch|step|iter|iteration|token|sample|flop)s?(_seen)?$/i.test(name);
+}
+
+/** What some runs can be charted by. */
+export interface Charted {
+  /** The metrics that one of them logged as a number more than once. Declared results are first, counters last. */
+  names: string[];
+  /** Changes when any of them gains a value. */
+  version: number;
+}
+
+export function chartedOf(runs: readonly Pick<IndexedRun, "metric_stats" | "results">[]): Charted {
+  const names = new Set<string>();
+  let version = 0;
+  for (const { metric_stats } of runs) {
+    for (const [name, { count, min, last }] of Object.entries(metric_stats)) {
+      version += count;
+      if (count > 1 && (min !== null || String(last) === "NaN") && !name.startsWith("instance/")) names.add(name);
+    }
+  }
+  const results = new Set(runs.flatMap((run) => Object.keys(run.results)));
+  const place = (name: string): number => (results.has(name) ? 0 : isCounter(name) ? 2 : 1);
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return { names: [...names].sort((a, b) => place(a) - place(b) || compare(a, b)), version };
 }

@@ -1,7 +1,8 @@
 // One metric over its steps or over time, thinned for a chart without losing a spike.
 import { suggest, TrialbookError } from "../../system/errors";
 import { packedMetrics } from "./cache";
-import type { PackedColumn } from "./packed";
+import { METRIC_AXIS } from "./chart";
+import type { PackedColumn, PackedMetrics } from "./packed";
 
 export interface SeriesQuery {
   name: string;
@@ -9,8 +10,8 @@ export interface SeriesQuery {
   points?: number;
   from?: number;
   to?: number;
-  /** `time` is in seconds since the run's first event. */
-  x?: "step" | "time";
+  /** `step`; `time`, in seconds since the run's first event; or `metrics.NAME`. */
+  x?: string;
   /** The weight of the past in a moving average, from 0 (none) to below 1. */
   smooth?: number;
 }
@@ -24,13 +25,13 @@ export interface Series {
 }
 
 /** `x` never goes down. */
-interface Line {
+export interface Line {
   x: Float64Array;
   y: Float64Array;
 }
 
 /** How many of `sorted` are below `limit`, or with `orEqual` not above it. */
-function countBelow(sorted: Float64Array, limit: number, orEqual = false): number {
+export function countBelow(sorted: Float64Array, limit: number, orEqual = false): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -41,7 +42,7 @@ function countBelow(sorted: Float64Array, limit: number, orEqual = false): numbe
   return low;
 }
 
-function orderByStep({ length, ...column }: PackedColumn): Line {
+function orderByStep({ length, ...column }: Omit<PackedColumn, "seconds">): Line {
   const [steps, values] = [column.steps.subarray(0, length), column.values.subarray(0, length)];
   let rising = 1;
   while (rising < length && (steps[rising] as number) > (steps[rising - 1] as number)) rising++;
@@ -61,7 +62,7 @@ function orderByStep({ length, ...column }: PackedColumn): Line {
 
 const ordered = new WeakMap<PackedColumn, { length: number; line: Line }>();
 
-function lineOf(column: PackedColumn, axis: SeriesQuery["x"]): Line {
+function lineOf(column: PackedColumn, axis?: "time"): Line {
   const { length } = column;
   if (axis === "time") return { x: column.seconds.subarray(0, length), y: column.values.subarray(0, length) };
   const known = ordered.get(column);
@@ -70,8 +71,36 @@ function lineOf(column: PackedColumn, axis: SeriesQuery["x"]): Line {
   return line;
 }
 
+/** Each value against the other metric's at its step, or at its time if either has no steps, interpolated. */
+function against(column: PackedColumn, other: PackedColumn): Line {
+  const stepped = [column, other].filter(({ steps, length }) => steps.subarray(0, length).some(Number.isFinite)).length;
+  const axis = stepped === 2 || (stepped === 0 && column.length === other.length) ? undefined : "time";
+  const [own, scale] = [lineOf(column, axis), lineOf(other, axis)];
+  const steps = own.x.map((place) => {
+    const at = countBelow(scale.x, place, true) - 1;
+    const [x0, x1, y0, y1] = [scale.x[at], scale.x[at + 1], scale.y[at], scale.y[at + 1]] as [
+      number,
+      number,
+      number,
+      number,
+    ];
+    const value = x0 === place ? y0 : y0 + ((y1 - y0) * (place - x0)) / (x1 - x0);
+    return Number.isFinite(value) ? value : Number.NaN;
+  });
+  if (!steps.some(Number.isFinite)) return { x: new Float64Array(0), y: new Float64Array(0) };
+  return orderByStep({ length: steps.length, steps, values: own.y });
+}
+
+/** Undefined if the run lacks the metric, or the one that `x` names. */
+export function wholeLine({ columns }: PackedMetrics, { name, x = "step" }: SeriesQuery): Line | undefined {
+  const column = columns.get(name);
+  if (!x.startsWith(METRIC_AXIS)) return column && lineOf(column, x === "time" ? x : undefined);
+  const other = columns.get(x.slice(METRIC_AXIS.length));
+  return column && other && against(column, other);
+}
+
 /** An exponential moving average, corrected for its start. A value that is not finite stays, and is not averaged. */
-function smoothed(y: Float64Array, weight: number): Float64Array {
+export function smoothed(y: Float64Array, weight: number): Float64Array {
   const result = new Float64Array(y.length);
   let [sum, total] = [0, 0];
   for (let at = 0; at < y.length; at++) {
@@ -89,7 +118,7 @@ function smoothed(y: Float64Array, weight: number): Float64Array {
  * The indices to draw: both ends, and of each bucket its lowest, its highest and its first value that is not finite.
  * Buckets are of equal width in x, so a sparse stretch beside a dense one keeps its points.
  */
-function thin({ x, y }: Line, points: number): number[] {
+export function thin({ x, y }: Line, points: number): number[] {
   if (y.length <= points) return Array.from(y, (_, index) => index);
   const buckets = Math.max(1, Math.floor((points - 2) / 3));
   const [first, last] = [x[0] as number, x.at(-1) as number];
@@ -117,13 +146,13 @@ function thin({ x, y }: Line, points: number): number[] {
  */
 export async function readSeries(runDir: string, query: SeriesQuery, cacheDir?: string): Promise<Series> {
   const { name, points = 1000, from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY, smooth } = query;
-  const { columns } = await packedMetrics(runDir, cacheDir);
-  const column = columns.get(name);
-  if (!column) {
-    const hint = suggest(name, [...columns.keys()]);
-    throw new TrialbookError("not_found", `the run has no numeric metric "${name}"`, hint);
+  const pack = await packedMetrics(runDir, cacheDir);
+  const whole = wholeLine(pack, query);
+  if (!whole) {
+    const missing = pack.columns.has(name) ? String(query.x).slice(METRIC_AXIS.length) : name;
+    const hint = suggest(missing, [...pack.columns.keys()]);
+    throw new TrialbookError("not_found", `the run has no numeric metric "${missing}"`, hint);
   }
-  const whole = lineOf(column, query.x);
   const [start, end] = [countBelow(whole.x, from), countBelow(whole.x, to, true)];
   const values = smooth ? smoothed(whole.y.subarray(0, end), smooth) : whole.y;
   const [x, y] = [whole.x.subarray(start, end), values.subarray(start, end)];

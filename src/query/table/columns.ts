@@ -49,7 +49,7 @@ export function chosenFields({ vocabulary }: Snapshot, list: string): Field[] {
   return distinct(fields);
 }
 
-function differingParams(runs: IndexedRun[]): string[] {
+export function differingParams(runs: IndexedRun[]): string[] {
   const sets = [...new Set(runs.map(paramsOf))];
   const all = new Set(sets.flatMap((set) => [...set.keys()]));
   return [...all].filter((name) => new Set(sets.map((set) => stringifyJson(set.get(name)))).size > 1);

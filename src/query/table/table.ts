@@ -3,10 +3,10 @@ import type { Goal } from "../../stats/summary";
 import type { Damage } from "../../system/errors";
 import type { Json } from "../../system/formats/json";
 import { BUILT_IN, type Field, fieldKey, parseField } from "../filter/fields";
-import { Query, sortKeys } from "../filter/sql";
-import { loadRuns, matching } from "../index/rows";
+import { sortKeys } from "../filter/sql";
 import type { ListOptions, Snapshot } from "../index/snapshot";
 import { listed } from "../index/snapshot";
+import type { IndexedRun } from "../run/run";
 import { chosenFields, defaultFields, fieldValue } from "./columns";
 
 export interface Column {
@@ -21,50 +21,39 @@ export interface Column {
 
 export interface RunTable {
   total: number;
-  id: Column;
   columns: Column[];
   rows: { id: string; cells: (Json | undefined)[] }[];
-  /** Whether `hold` keeps other rows, or another order, from being shown. */
-  stale: boolean;
   problems: Damage[];
 }
 
 export interface TableOptions extends ListOptions {
   /** Names separated by commas. By default, see `defaultFields`. */
   columns?: string;
-  /** Show these runs in this order, with their present values, whatever the page would hold by now. */
-  hold?: string[];
+}
+
+/** How a field's column looks over these runs. */
+export function columnOf(field: Field, runs: IndexedRun[], sort = ""): Column {
+  const [first = { text: "started_at", descending: true }] = sortKeys(sort);
+  const isText = (value: Json | undefined): boolean => value != null && !/^-?\d|^NaN$|Infinity$/.test(String(value));
+  const result = field.kind === "metrics" && runs.find(({ results }) => Object.hasOwn(results, field.name));
+  const key = fieldKey(field);
+  const isFirst = key === fieldKey(parseField(first.text) as Field);
+  return {
+    key,
+    field,
+    numeric:
+      field.kind === "run" ? BUILT_IN[field.name] === "number" : !runs.some((run) => isText(fieldValue(run, field))),
+    goal: result ? result.results[field.name] : undefined,
+    sorted: isFirst ? (first.descending ? "descending" : "ascending") : undefined,
+  };
 }
 
 export function runTable(snapshot: Snapshot, options: TableOptions): RunTable {
-  const { db, vocabulary } = snapshot;
-  const { total, runs: current, problems } = listed(snapshot, options);
-  const { hold } = options;
-  const stale = hold !== undefined && hold.join() !== current.map(({ id }) => id).join();
-  const runs = stale
-    ? loadRuns(db, matching(db, new Query(vocabulary, { ids: hold }))).sort(
-        (a, b) => hold.indexOf(a.id) - hold.indexOf(b.id),
-      )
-    : current;
+  const { total, runs, problems } = listed(snapshot, options);
   const fields = options.columns ? chosenFields(snapshot, options.columns) : defaultFields(runs, options);
-  const [first = { text: "started_at", descending: true }] = sortKeys(options.sort ?? "");
-  const describe = (field: Field): Column => {
-    const isText = (value: Json | undefined): boolean => value != null && !/^-?\d|^NaN$|Infinity$/.test(String(value));
-    const result = field.kind === "metrics" && runs.find(({ results }) => Object.hasOwn(results, field.name));
-    const key = fieldKey(field);
-    const isFirst = key === fieldKey(parseField(first.text) as Field);
-    return {
-      key,
-      field,
-      numeric:
-        field.kind === "run" ? BUILT_IN[field.name] === "number" : !runs.some((run) => isText(fieldValue(run, field))),
-      goal: result ? result.results[field.name] : undefined,
-      sorted: isFirst ? (first.descending ? "descending" : "ascending") : undefined,
-    };
-  };
   const shown = fields.filter((field) => fieldKey(field) !== "id");
   const rows = runs.map((run) => ({ id: run.id, cells: shown.map((field) => fieldValue(run, field)) }));
-  return { total, id: describe({ kind: "run", name: "id" }), columns: shown.map(describe), rows, stale, problems };
+  return { total, columns: shown.map((field) => columnOf(field, runs, options.sort)), rows, problems };
 }
 
 /** The keys of every column that can be chosen, by group. A metric has one for each of last, min and max. */

@@ -23,6 +23,7 @@ const batch = () => import("../../app/running/batch");
 const list = () => import("../../app/runs/list");
 const run = () => import("../../app/runs/read");
 const notes = () => import("../../app/runs/notes");
+const views = () => import("../../app/runs/views");
 const viewer = () => import("../../app/runs/viewer");
 const comparing = () => import("../../app/compare/compare");
 const search = () => import("../../app/searches/read");
@@ -55,6 +56,14 @@ const runs: ApiRoute[] = [
     or: { keys: ["format"], operation: from(list, "exportRunList") },
   },
   { method: "get", path: `${V1}/completions`, operation: from(list, "completeRunFilter") },
+  {
+    method: "get",
+    path: `${V1}/views`,
+    operation: from(views, "listViews"),
+    withoutProject: { views: [], problems: [] },
+  },
+  { method: "post", path: `${V1}/views`, operation: from(views, "saveView"), body: "exact", status: 201 },
+  { method: "delete", path: `${V1}/views/:name`, operation: from(views, "deleteView") },
   { method: "get", path: RUN, operation: from(run, "showRun") },
   {
     method: "delete",

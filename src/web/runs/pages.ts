@@ -9,7 +9,7 @@ import { RunFrame, type Tab } from "../../../views/runs/frame";
 import { Gallery } from "../../../views/runs/gallery";
 import { INSTANCES_PER_PAGE, Instances } from "../../../views/runs/instances";
 import { EventView, LONGEST_SEARCH, Log } from "../../../views/runs/log";
-import { OverlayPage } from "../../../views/runs/overlay";
+import { AllMetrics } from "../../../views/runs/metrics";
 import { Overview } from "../../../views/runs/page";
 import { wholeNumber } from "../../app/input";
 import { perform } from "../../app/operation";
@@ -22,7 +22,6 @@ import { repeatCommands } from "../../query/run/command";
 import { ARTIFACTS_PER_PAGE, galleryItems } from "../../query/run/gallery";
 import type { RunContents, RunDetail } from "../../query/run/run";
 import { packedMetrics } from "../../query/series/cache";
-import { readOverlay } from "../../query/series/overlay";
 import type { FoundRun } from "../../runs/find";
 import { isLive } from "../../runs/run/state";
 import { stringifyJson } from "../../system/formats/json";
@@ -31,6 +30,7 @@ import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
 import { queryOf } from "../request";
 import { fragment, noContent, page } from "../respond";
+import { knownCharts } from "./charts";
 
 /** A browser stalls on more text than this in one element; the JSON route has the rest. */
 const MOST_SHOWN = 200_000;
@@ -43,6 +43,7 @@ const search = z
 const feedQuery = z.object({ after: afterSeq, before: wholeNumber("the seq to go back from", 0), q: search });
 const word = z.string().optional();
 const conversationQuery = z.object({ channel: word, speaker: word, instance: word, repeat: word, offset });
+const metricsQuery = z.object({ q: search, offset });
 const galleryQuery = z.object({ offset });
 const seqOf = ({ request, params }: TabRequest): number => queryOf(readEvent.input, request, params).seq;
 
@@ -93,8 +94,18 @@ export function runPages(context: WebContext): AnyElysia {
       show(asked, "", async ({ found, run, contents, first }) => {
         const feed = first ? await readFeed(home, found) : undefined;
         const startable = project !== undefined && run.project === project.name;
-        return h(Overview, { run, contents, feed, startable, commands: repeatCommands(run) });
+        return h(Overview, {
+          run,
+          contents,
+          feed,
+          startable,
+          commands: repeatCommands(run),
+          knownCharts: knownCharts(asked.request),
+        });
       }),
+    )
+    .get("/runs/:id/metrics", (asked) =>
+      show(asked, undefined, async ({ run }) => h(AllMetrics, { run, ...queryOf(metricsQuery, asked.request) })),
     )
     .get("/runs/:id/log", (asked) =>
       show(asked, "log", async ({ found, first }) => {
@@ -154,11 +165,5 @@ export function runPages(context: WebContext): AnyElysia {
     .get("/runs/:id/prompt/:seq", async (asked) => {
       const call = await perform(readEvent, context, { id: asked.params.id, seq: seqOf(asked) });
       return fragment(h(Prompt, { messages: promptOf(call) }));
-    })
-    .get("/charts", async ({ request }) => {
-      const ids = new URL(request.url).searchParams.getAll("runs").flatMap((list) => list.split(/[\s,]+/));
-      const content = h(OverlayPage, await readOverlay(reader, ids.filter(Boolean)));
-      if (request.headers.has("hx-request")) return fragment(content);
-      return page(context, { title: "Charts", section: "runs", assets: ["run.css"] }, content);
     });
 }

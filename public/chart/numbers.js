@@ -1,0 +1,39 @@
+// Numbers on a chart: how they read, and which of them its y axis spans.
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+
+/** NaN and the infinities come as text, and stay so. */
+export function format(value) {
+  if (typeof value !== "number") return value ?? "–";
+  const size = Math.abs(value);
+  return size !== 0 && (size < 1e-3 || size >= 1e15)
+    ? Number(value.toPrecision(3)).toExponential()
+    : compact.format(value);
+}
+
+/** Deep in a zoom, neighbouring ticks differ only in their later digits. */
+export function formatTicks(ticks) {
+  const short = ticks.map((tick) => (tick == null ? "" : format(tick)));
+  const clash = short.some((text, at) => text !== "" && text === short[at + 1]);
+  return clash ? ticks.map((tick) => String(tick ?? "")) : short;
+}
+
+/** The values within three interquartile ranges of the middle half. On a log scale, of their logarithms. */
+export function withoutOutliers(values, log) {
+  const scaled = log ? Math.log : (value) => value;
+  const sorted = Float64Array.from(values, scaled).sort();
+  const [low, high] = [0.25, 0.75].map((share) => sorted[Math.round((sorted.length - 1) * share)]);
+  const reach = 3 * (high - low);
+  return reach > 0 ? values.filter((value) => scaled(value) >= low - reach && scaled(value) <= high + reach) : values;
+}
+
+/** The index of the last of `sorted` that is not above `limit`, or -1. */
+export function lastUpTo(sorted, limit) {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}

@@ -1,0 +1,128 @@
+// The workspace with a row for each group of runs.
+
+import { numeric } from "../../runs/events/tally";
+import { summarize } from "../../stats/summary";
+import { type Json, stringifyJson } from "../../system/formats/json";
+import { shortId } from "../../text/format";
+import { countedValue } from "../counted";
+import { type Field, fieldKey, parseField } from "../filter/fields";
+import { sortKeys } from "../filter/sql";
+import type { Snapshot } from "../index/snapshot";
+import type { IndexedRun } from "../run/run";
+import { chartedOf } from "../series/chart";
+import { fieldValue } from "../table/columns";
+import { columnOf } from "../table/table";
+import { countedIn, drawnIn, filterFor, groupsOf, type RunGroup } from "./groups";
+import { coloursOf, type Named, namesOf, type Setting, settingsOf } from "./names";
+import { type Cell, fieldsOf, type Row, type Sheet, type SheetOptions } from "./sheet";
+import { filterOf } from "./view";
+
+const isMeasure = (field: Field): boolean =>
+  field.kind === "metrics" || ["duration_s", "cost_usd"].includes(fieldKey(field));
+
+function cellOf({ runs }: RunGroup, counted: IndexedRun[], field: Field): Cell {
+  if (fieldKey(field) === "tags") return { value: [...new Set(runs.flatMap(({ tags }) => tags))] };
+  if (isMeasure(field)) {
+    const numbers = counted.flatMap((run) => numeric(fieldValue(run, field)) ?? []);
+    const { mean, sd, n } = summarize(numbers.flatMap((value) => countedValue(value) ?? []));
+    if (numbers.length > 0 || counted.length === 0) return { mean, sd, n, odd: numbers.length - n };
+  }
+  const different = new Set(runs.map((run) => stringifyJson(fieldValue(run, field)))).size;
+  return different > 1 ? { different } : { value: fieldValue(runs[0] as IndexedRun, field) };
+}
+
+/** One of its runs, with only the logged params that they all share. */
+function headOf({ runs }: RunGroup): Named {
+  const head = runs[0] as IndexedRun;
+  const shared = Object.entries(head.logged_params ?? {}).filter(([name, value]) =>
+    runs.every(({ logged_params }) => logged_params?.[name] === value),
+  );
+  return { ...head, logged_params: Object.fromEntries(shared) };
+}
+
+function groupNames(fields: Field[], groups: RunGroup[]): Setting[][] {
+  const conditions = fields.some((field) => fieldKey(field) === "condition") ? namesOf(groups.map(headOf)) : [];
+  const own = groups.map(({ values }) => {
+    const settings = fields.flatMap((field, at): [string, Json][] => {
+      const [key, value = "none"] = [fieldKey(field), values[at]];
+      if (key === "condition") return [];
+      return [[key === "experiment" ? "" : field.name, key === "batch" ? shortId(String(value)) : value]];
+    });
+    return new Map(settings);
+  });
+  return settingsOf(own).map((settings, at) => {
+    const before = conditions[at] ?? [];
+    return [...before, ...settings.filter(({ name }) => !before.some((other) => other.name === name))];
+  });
+}
+
+/** The best first, by the result that the newest run declares first. */
+function usualSort(runs: IndexedRun[]): string {
+  const [[name, goal] = []] = Object.entries(
+    runs.find(({ results }) => Object.keys(results).length > 0)?.results ?? {},
+  );
+  return name === undefined ? "" : (goal === "max" ? "-" : "") + fieldKey({ kind: "metrics", name, stat: "last" });
+}
+
+/** By their means if the first key is a measure. Otherwise they are in order already. */
+function ordered(groups: RunGroup[], sort: string): RunGroup[] {
+  const [first] = sortKeys(sort);
+  const field = first && parseField(first.text);
+  if (!field || !isMeasure(field)) return groups;
+  const ranks = new Map(
+    groups.map((group) => {
+      const cell = cellOf(group, countedIn(group), field);
+      return [group, "mean" in cell && cell.mean !== null ? cell.mean * (first.descending ? -1 : 1) : Number.MAX_VALUE];
+    }),
+  );
+  return groups.toSorted((a, b) => (ranks.get(a) as number) - (ranks.get(b) as number));
+}
+
+function mostSources(runs: IndexedRun[]): number {
+  const experiments = [...Map.groupBy(runs, ({ experiment }) => experiment).values()];
+  return Math.max(0, ...experiments.map((own) => new Set(own.map(({ source }) => source)).size));
+}
+
+export function groupedSheet(snapshot: Snapshot, options: SheetOptions & { group: string }): Sheet {
+  const { limit, offset = 0, hold } = options;
+  const { fields: by, groups: all, runs } = groupsOf(snapshot, options);
+  const sort = options.sort || usualSort(runs);
+  const current = ordered(all, sort).slice(offset, offset + limit);
+  const stale = hold !== undefined && hold.join() !== current.map(({ key }) => key).join();
+  const groups = stale ? hold.flatMap((key) => all.find((group) => group.key === key) ?? []) : current;
+
+  const shown = groups.flatMap((group) => group.runs);
+  const counted = groups.map(countedIn);
+  const cellsOf = (field: Field): Cell[] =>
+    groups.map((group, at) => cellOf(group, counted[at] as IndexedRun[], field));
+  const columns = fieldsOf(snapshot, shown, options)
+    .map((field) => ({ column: columnOf(field, shown, sort), cells: cellsOf(field) }))
+    .filter(({ cells }) => options.columns || !cells.some((cell) => "different" in cell));
+  const [names, colours] = [groupNames(by, groups), coloursOf(groups.map(({ key }) => key))];
+  const rows = groups.map((group, at): Row => {
+    const own = counted[at] as IndexedRun[];
+    return {
+      key: group.key,
+      name: names[at] as Setting[],
+      colour: colours.get(group.key) as number,
+      cells: columns.map(({ cells }) => cells[at] as Cell),
+      group: {
+        states: [...Map.groupBy(group.runs, ({ state }) => state)].map(([state, { length }]) => [state, length]),
+        counted: own.length,
+        sources: mostSources(own),
+        filter: filterFor(by, group),
+        condition: by.some((field) => fieldKey(field) === "condition") ? group.runs[0]?.condition : undefined,
+      },
+    };
+  });
+  return {
+    filter: filterOf(options),
+    runs: runs.length,
+    total: all.length,
+    columns: columns.map(({ column }) => column),
+    rows,
+    charted: chartedOf(groups.flatMap(drawnIn)),
+    stale,
+    problems: snapshot.problems(),
+  };
+}
