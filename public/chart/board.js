@@ -42,6 +42,7 @@ export function requestOf(board, metric, width) {
   return {
     ...{ url: `${whole}&${new URLSearchParams(detail)}`, csv: `${whole}&format=csv`, version, zoom },
     ...{ lines: lines.toSorted((a, b) => (a.key < b.key ? -1 : 1)), legend: all[0].label === undefined },
+    height: width > 560 ? 300 : 220,
     xLabel: x === "time" ? "seconds" : x.replace(/^metrics\./, ""),
     note: query.get("smooth") ? ` (smoothed ${query.get("smooth")})` : "",
     log: Boolean(query.get("log")),
@@ -65,7 +66,7 @@ export async function fetchSpec({ url, lines, note, ...look }, metric) {
     const { raw, ...line } = found.get(key);
     return [...(raw ? [{ ...spaced(raw), key, label, hue, faint: true }] : []), { ...spaced(line), label, hue, note }];
   });
-  return { ...look, series, height: look.legend ? undefined : 220 };
+  return { ...look, series };
 }
 
 /** Shows the charts whose names have every word, and opens their sections. */

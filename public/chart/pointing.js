@@ -78,7 +78,11 @@ export function followCursor(plot, { lines, log, xLabel }) {
   point(nearest?.gap <= REACH ? nearest.line.key : undefined);
   tip.hidden = !nearest;
   if (!nearest) return;
-  const heading = element("p", `${xLabel} ${nearest.line.x[nearest.at].toLocaleString("en-US")}`, "muted");
+  const heading = element(
+    "p",
+    `${xLabel} ${nearest.line.x[nearest.at].toLocaleString("en-US")}${nearest.line.note ?? ""}`,
+    "muted",
+  );
   tip.replaceChildren(heading, ...near.sort((a, b) => b.line.y[b.at] - a.line.y[a.at]).map(tipRow));
   // Under the chart, or else over it, so that it hides no line.
   const area = plot.over.getBoundingClientRect();

@@ -37,6 +37,10 @@ export function shortId(id: string): string {
   return id.slice(0, 12);
 }
 
+export function shortSource(source: string | null): string {
+  return source?.slice(source.lastIndexOf(":") + 1).slice(0, 8) || "none";
+}
+
 /** Such as `3m ago`; a date once it is over a week old. */
 export function formatAge(timestamp: string, now = Date.now()): string {
   const age = now - Date.parse(timestamp);

@@ -2,7 +2,7 @@
 
 import { isLive } from "../../runs/run/state";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
-import { formatPairs, fullValue } from "../../text/format";
+import { formatPairs, fullValue, shortSource } from "../../text/format";
 import { countedBySeed, seedKey } from "../counted";
 import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
@@ -33,10 +33,6 @@ export function groupRuns(runs: IndexedRun[], pooled: boolean): Group[] {
   return [...Map.groupBy(runs.toReversed(), keyOf).values()].map((members) => {
     return { newest: members.at(-1) as IndexedRun, runs: members, sampled: countedBySeed(members) };
   });
-}
-
-export function shortSource(source: string | null): string {
-  return source?.slice(source.lastIndexOf(":") + 1).slice(0, 8) || "none";
 }
 
 export type Identity = Pick<ComparedCondition, "settings" | "label">;

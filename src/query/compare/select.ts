@@ -4,12 +4,11 @@ import { type Experiment, findExperiments, idOfSlug, readExperiment } from "../.
 import { lineupOf } from "../../runs/batch/steering";
 import { findBatch } from "../../runs/find";
 import { suggest, TrialbookError } from "../../system/errors";
-import { plural, shortId } from "../../text/format";
+import { plural, shortId, shortSource } from "../../text/format";
 import { countedSource } from "../counted";
 import type { Selection } from "../filter/sql";
 import type { IndexedRun } from "../run/run";
 import type { CompareContext, CompareRequest } from "./comparison";
-import { shortSource } from "./groups";
 
 export interface Selected {
   runs: IndexedRun[];

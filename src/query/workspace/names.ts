@@ -1,8 +1,7 @@
 // What rows are called, and their colours.
 import { type Json, stringifyJson } from "../../system/formats/json";
 import { cutApart } from "../../text/apart";
-import { clip, fullValue } from "../../text/format";
-import { shortSource } from "../compare/groups";
+import { clip, fullValue, shortSource } from "../../text/format";
 import { flatParams, loggedValue } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 
