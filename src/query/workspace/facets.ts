@@ -20,14 +20,14 @@ const SOURCES: Record<Facet, [value: string, join: string]> = {
   ],
 };
 
-export interface Choice {
+export interface MenuValue {
   value: string;
   /** How many runs it would show. */
   runs?: number;
 }
 
 /** Each value among the runs that the rest of the view matches, and those already chosen. The latest used is first. */
-export function facetsOf(snapshot: Snapshot, { facet, ...narrowing }: Narrowing & { facet: Facet }): Choice[] {
+export function facetsOf(snapshot: Snapshot, { facet, ...narrowing }: Narrowing & { facet: Facet }): MenuValue[] {
   const query = new Query(snapshot.vocabulary, {
     where: checkedFilter(snapshot, { ...narrowing, [facet]: undefined }),
   });
@@ -42,7 +42,7 @@ export function facetsOf(snapshot: Snapshot, { facet, ...narrowing }: Narrowing 
 }
 
 /** Every field: the condition, then the params that differ among the matching runs, then the rest. */
-export function groupChoices(snapshot: Snapshot, narrowing: Narrowing): Choice[] {
+export function groupChoices(snapshot: Snapshot, narrowing: Narrowing): MenuValue[] {
   const { db, vocabulary } = snapshot;
   const runs = loadRuns(db, matching(db, new Query(vocabulary, { where: checkedFilter(snapshot, narrowing) }), SAMPLE));
   const differing = differingParams(runs).map((name) => fieldKey({ kind: "params", name }));

@@ -14,13 +14,13 @@ import { fieldValue } from "../table/columns";
 import { columnOf } from "../table/table";
 import { countedIn, drawnIn, filterFor, groupsOf, type RunGroup } from "./groups";
 import { coloursOf, type Named, namesOf, type Setting, settingsOf } from "./names";
-import { type Cell, fieldsOf, type Row, type Sheet, type SheetOptions } from "./sheet";
+import { fieldsOf, type Row, type Sheet, type SheetCell, type SheetOptions } from "./sheet";
 import { filterOf } from "./view";
 
 const isMeasure = (field: Field): boolean =>
   field.kind === "metrics" || ["duration_s", "cost_usd"].includes(fieldKey(field));
 
-function cellOf({ runs }: RunGroup, counted: IndexedRun[], field: Field): Cell {
+function cellOf({ runs }: RunGroup, counted: IndexedRun[], field: Field): SheetCell {
   if (fieldKey(field) === "tags") return { value: [...new Set(runs.flatMap(({ tags }) => tags))] };
   if (isMeasure(field)) {
     const numbers = counted.flatMap((run) => numeric(fieldValue(run, field)) ?? []);
@@ -93,7 +93,7 @@ export function groupedSheet(snapshot: Snapshot, options: SheetOptions & { group
 
   const shown = groups.flatMap((group) => group.runs);
   const counted = groups.map(countedIn);
-  const cellsOf = (field: Field): Cell[] =>
+  const cellsOf = (field: Field): SheetCell[] =>
     groups.map((group, at) => cellOf(group, counted[at] as IndexedRun[], field));
   const columns = fieldsOf(snapshot, shown, options)
     .map((field) => ({ column: columnOf(field, shown, sort), cells: cellsOf(field) }))
@@ -105,7 +105,7 @@ export function groupedSheet(snapshot: Snapshot, options: SheetOptions & { group
       key: group.key,
       name: names[at] as Setting[],
       colour: colours.get(group.key) as number,
-      cells: columns.map(({ cells }) => cells[at] as Cell),
+      cells: columns.map(({ cells }) => cells[at] as SheetCell),
       group: {
         states: [...Map.groupBy(group.runs, ({ state }) => state)].map(([state, { length }]) => [state, length]),
         counted: own.length,

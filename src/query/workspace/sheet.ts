@@ -21,7 +21,7 @@ export interface SheetOptions extends Narrowing {
   hold?: string[];
 }
 
-export type Cell =
+export type SheetCell =
   | { value: Json | undefined }
   /** `odd` counts the values that are left out for not being finite. */
   | { mean: number | null; sd: number | null; n: number; odd: number }
@@ -33,7 +33,7 @@ export interface Row {
   key: string;
   name: Setting[];
   colour: number;
-  cells: Cell[];
+  cells: SheetCell[];
   run?: Pick<IndexedRun, "state" | "seed">;
   /** `sources` is the most versions of one experiment's code among the runs that count. */
   group?: {

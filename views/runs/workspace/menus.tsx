@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import type { SavedViews } from "../../../src/catalog/project/saved-views";
 import type { ColumnChoices } from "../../../src/query/table/table";
-import type { Choice as Value } from "../../../src/query/workspace/facets";
+import type { MenuValue } from "../../../src/query/workspace/facets";
 import { address } from "../../addresses";
 import { Problems } from "../../parts";
 
@@ -50,7 +50,7 @@ export function ColumnList({ run, params, metrics }: ColumnChoices): JSX.Element
   );
 }
 
-export function ValueList({ values }: { values: Value[] }): JSX.Element {
+export function ValueList({ values }: { values: MenuValue[] }): JSX.Element {
   return (
     <>
       {values.length === 0 && <p class="muted">None among these runs.</p>}

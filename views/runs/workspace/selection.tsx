@@ -4,9 +4,9 @@
 import type { JSX } from "preact";
 import { plural } from "../../../src/text/format";
 
-export type Action = "tag" | "stop" | "remove";
+export type RowAction = "tag" | "stop" | "remove";
 
-const ACTIONS: Record<Action, string> = { tag: "Tag", stop: "Stop", remove: "Remove" };
+const ACTIONS: Record<RowAction, string> = { tag: "Tag", stop: "Stop", remove: "Remove" };
 
 /** public/workspace/selection.js shows it while rows are ticked, and gives its buttons the view. */
 export function SelectionBar(): JSX.Element {
@@ -35,14 +35,14 @@ export function SelectionBar(): JSX.Element {
 }
 
 export interface QuestionProps {
-  action: Action;
+  action: RowAction;
   /** The runs that it will be done to. They are named in the form, so that none that starts meanwhile is touched. */
   ids: string[];
   /** How many more were ticked, to which it does not apply. */
   passed: number;
 }
 
-const PASSED: Record<Action, string> = {
+const PASSED: Record<RowAction, string> = {
   tag: "not started, and cannot be tagged",
   stop: "already ended",
   remove: "still live or never started, and will stay",

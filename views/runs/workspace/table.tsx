@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import { Rounding } from "../../../src/query/compare/words";
 import type { Column } from "../../../src/query/table/table";
-import type { Cell, Row, Sheet } from "../../../src/query/workspace/sheet";
+import type { Row, Sheet, SheetCell } from "../../../src/query/workspace/sheet";
 import { allOf } from "../../../src/query/workspace/view";
 import { cutApart } from "../../../src/text/apart";
 import { clip, formatDuration, fullValue, plural, shortId } from "../../../src/text/format";
@@ -32,18 +32,18 @@ function Heading({ column, view }: { column: Column; view: View }): JSX.Element 
 
 interface CellProps {
   column: Column;
-  cell: Cell;
+  cell: SheetCell;
   /** How this column's long texts are cut, and its means rounded. */
   look: { cut: (text: string) => string; rounding: Rounding };
 }
 
-function lookOf({ field, key }: Column, cells: Cell[]): CellProps["look"] {
+function lookOf({ field, key }: Column, cells: SheetCell[]): CellProps["look"] {
   const texts = cells.flatMap((cell) => ("value" in cell ? cellText(field, cell.value) : []));
   const conditions = cells.map((cell) => ({ metrics: { [key]: { sd: "sd" in cell ? cell.sd : null } } }));
   return { cut: cutApart(texts, 48), rounding: new Rounding({ conditions }, key) };
 }
 
-function Mean({ column, cell, look }: CellProps & { cell: Extract<Cell, { n: number }> }): JSX.Element {
+function Mean({ column, cell, look }: CellProps & { cell: Extract<SheetCell, { n: number }> }): JSX.Element {
   const { mean, sd, n, odd } = cell;
   const shown = (value: number | null): string =>
     column.key === "duration_s" && value !== null ? formatDuration(value) : look.rounding.number(value);
@@ -118,7 +118,7 @@ export function Table({ sheet: { columns, rows }, view }: { sheet: Sheet; view: 
   const looks = columns.map((column, at) =>
     lookOf(
       column,
-      rows.map((row) => row.cells[at] as Cell),
+      rows.map((row) => row.cells[at] as SheetCell),
     ),
   );
   return (
@@ -156,7 +156,7 @@ export function Table({ sheet: { columns, rows }, view }: { sheet: Sheet; view: 
                 </th>
                 {columns.map((column, at) => (
                   <td class={classes[at]}>
-                    <CellView column={column} cell={row.cells[at] as Cell} look={looks[at] as CellProps["look"]} />
+                    <CellView column={column} cell={row.cells[at] as SheetCell} look={looks[at] as CellProps["look"]} />
                   </td>
                 ))}
               </tr>

@@ -3,7 +3,7 @@ import { type AnyElysia, Elysia } from "elysia";
 import { h } from "preact";
 import { z } from "zod";
 import { address } from "../../../../views/addresses";
-import { type Action, Question, Refusals } from "../../../../views/runs/workspace/selection";
+import { Question, Refusals, type RowAction } from "../../../../views/runs/workspace/selection";
 import { flag, text } from "../../../app/input";
 import { perform } from "../../../app/operation";
 import type { Members } from "../../../query/workspace/groups";
@@ -22,7 +22,7 @@ const actionPath = z.object({ action: z.enum(["tag", "stop", "remove"]) });
 const actionForm = z.object({ ids: z.string(), tags: text("tags, separated by commas"), untag: flag("remove them") });
 
 const hasStarted = (state: RunState): boolean => state !== "queued" && state !== "cancelled";
-const APPLIES: Record<Action, (state: RunState) => boolean> = {
+const APPLIES: Record<RowAction, (state: RunState) => boolean> = {
   tag: hasStarted,
   stop: isLive,
   remove: (state) => hasStarted(state) && !isLive(state),
@@ -48,7 +48,7 @@ async function ticked({ index }: WebContext, request: Request): Promise<Pick<Mem
 }
 
 /** Gives why each run that refused did. Removal is of all or none. */
-async function carryOut(context: WebContext, action: Action, form: z.output<typeof actionForm>): Promise<string[]> {
+async function carryOut(context: WebContext, action: RowAction, form: z.output<typeof actionForm>): Promise<string[]> {
   const ids = form.ids.split(",");
   const tags = [form.tags ?? ""];
   const steps = {
