@@ -11,7 +11,8 @@ const workspace = document.getElementById("workspace");
 const filter = document.getElementById("filter");
 const table = () => document.getElementById("run-table");
 let pointedAt = Number.NEGATIVE_INFINITY;
-let catchingUp = false;
+/** Counts the changes of view. Rows are held only once they are those of the latest, as a request may be dropped. */
+const changes = { asked: 0, shown: 0 };
 
 function isBeingRead() {
   const pointed = table()?.matches(":hover") && performance.now() - pointedAt < POINTER_REST_MS;
@@ -20,7 +21,7 @@ function isBeingRead() {
 
 /** Shows the rows as they are now, from the top. */
 function catchUp() {
-  catchingUp = true;
+  changes.asked++;
   table()?.scrollTo({ top: 0 });
   document.getElementById("runs").dispatchEvent(new Event("refresh"));
 }
@@ -68,7 +69,7 @@ workspace.addEventListener("htmx:config:request", (event) => {
   if (sourceElement.id === "runs") {
     if (document.hidden) return event.preventDefault();
     query.delete("selected");
-    if (isBeingRead() && !catchingUp) {
+    if (isBeingRead() && changes.shown === changes.asked) {
       query.set(
         "hold",
         rowBoxes()
@@ -77,7 +78,10 @@ workspace.addEventListener("htmx:config:request", (event) => {
       );
       query.set("seen", sourceElement.dataset.seen);
     }
-    catchingUp = false;
+    event.detail.ctx.change = changes.asked;
   }
   request.action = `${request.action.replace(/\?.*/s, "")}?${query}`;
+});
+document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
+  changes.shown = ctx.change ?? changes.shown;
 });
