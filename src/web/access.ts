@@ -2,6 +2,7 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
+import { readOnlyToken } from "../app/serving/token";
 import { TrialbookError } from "../system/errors";
 import { sha256 } from "../system/hash";
 
@@ -27,18 +28,30 @@ function same(a: string, b: string): boolean {
   return timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));
 }
 
+/** What lets its holder in: a token, or the cookie that a link with it sets. */
+interface Pass {
+  token: string;
+  cookie: string;
+}
+
 export class Access {
   private readonly exposed: boolean;
   private readonly allowed: Set<string | undefined>;
   private readonly cookieName: string;
-  private readonly cookieValue: string;
+  private readonly full: Pass;
+  private readonly readOnly: Pass;
 
   constructor(private readonly options: AccessOptions) {
     this.exposed = !isLoopback(hostnameOf(options.host));
     this.allowed = new Set(options.allowHosts.map(hostnameOf).filter(Boolean));
     this.cookieName = `trialbook-${sha256(options.serverKey).slice(0, 12)}`;
     // Derived, so that a cookie seen by another server on this host is not the token.
-    this.cookieValue = createHmac("sha256", options.token).update(options.serverKey).digest("hex");
+    const passOf = (token: string): Pass => ({
+      token,
+      cookie: createHmac("sha256", token).update(options.serverKey).digest("hex"),
+    });
+    this.full = passOf(options.token);
+    this.readOnly = passOf(readOnlyToken(options.token));
   }
 
   /** Throws unless the request may go on. A link with the token gets the reply that sets the cookie. */
@@ -50,23 +63,30 @@ export class Access {
       throw new TrialbookError("forbidden", `the host "${host}" is not allowed; see --allow-host`, hint);
     }
     const reads = request.method === "GET" || request.method === "HEAD";
-    if (reads && url.searchParams.has("token")) return this.signIn(url);
+    if (reads && url.searchParams.has("token")) return this.signIn(url, request);
     if (!reads) this.checkOrigin(request, host);
     // Styles and scripts hold nothing of the user's, and the page that asks for the token needs them.
     const guarded = (this.options.private || this.exposed) && !url.pathname.startsWith("/assets/");
-    if (!reads || guarded) this.requireToken(request);
+    if (!reads || (guarded && !this.shows(request, this.readOnly))) this.requireToken(request);
     return undefined;
   }
 
+  /** The one that can write, and see what a search holds out. */
   hasToken(request: Request): boolean {
+    return this.shows(request, this.full);
+  }
+
+  private shows(request: Request, pass: Pass): boolean {
     const bearer = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
     const cookie = new Bun.CookieMap(request.headers.get("cookie") ?? "").get(this.cookieName);
-    return same(bearer ?? "", this.options.token) || same(cookie ?? "", this.cookieValue);
+    return same(bearer ?? "", pass.token) || same(cookie ?? "", pass.cookie);
   }
 
   requireToken(request: Request): void {
     if (this.hasToken(request)) return;
     const hint = 'Open the link that "trialbook serve" printed, or send "Authorization: Bearer $(trialbook token)".';
+    if (this.shows(request, this.readOnly))
+      throw new TrialbookError("forbidden", "your token can only read", "Ask whoever runs this server to do that.");
     throw new TrialbookError("unauthorized", "this needs the server's token", hint);
   }
 
@@ -86,8 +106,9 @@ export class Access {
     throw new TrialbookError("forbidden", `a write from ${origin} is not allowed`, hint);
   }
 
-  private signIn(url: URL): Response {
-    if (!same(url.searchParams.get("token") ?? "", this.options.token)) {
+  private signIn(url: URL, request: Request): Response {
+    const pass = [this.full, this.readOnly].find(({ token }) => same(url.searchParams.get("token") ?? "", token));
+    if (!pass) {
       throw new TrialbookError(
         "unauthorized",
         "the link's token is wrong",
@@ -97,7 +118,8 @@ export class Access {
     url.searchParams.delete("token");
     const { base } = this.options;
     const attributes = { path: base, httpOnly: true, sameSite: "strict", maxAge: 30 * 86_400 } as const;
-    const cookie = new Bun.Cookie(this.cookieName, this.cookieValue, attributes);
+    // An owner who tries the link that they are about to share stays signed in.
+    const cookie = new Bun.Cookie(this.cookieName, (this.hasToken(request) ? this.full : pass).cookie, attributes);
     const location = base + url.pathname.replace(/^\/+/, "") + url.search;
     return new Response(null, { status: 303, headers: { location, "set-cookie": cookie.toString() } });
   }

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Access } from "../../src/web/access";
+import { apiRoutes } from "../../src/web/api/routes";
 import { Sandbox } from "../support/sandbox";
 
 async function served(args: string[] = []) {
@@ -93,4 +94,24 @@ test("a port that is asked for and taken is an error, and the runner links to th
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining("Choose another --port") });
   const run = await box.run("e");
   expect(run.stderr).toContain(`${server.url}/runs/${run.id}\n`);
+});
+
+test("the read-only token opens a private server, and can write nowhere", async () => {
+  const box = new Sandbox();
+  box.experiment("e", ":");
+  const { id } = await box.run("e");
+  const server = await box.serve(["--private"]);
+  const token = (await box.ok(["token", "--read-only"])).stdout.trim();
+  const signIn = async (given: string, cookie = "") =>
+    (await server.get(`/?token=${given}`, { headers: { cookie } })).headers.get("set-cookie").split(";")[0];
+  const writes = apiRoutes.filter(({ method, needsToken }) => method !== "get" || needsToken);
+  for (const headers of [{ authorization: `Bearer ${token}` }, { cookie: await signIn(token) }]) {
+    for (const path of [`/runs/${id}`, "/api/v1/runs"]) expect((await server.get(path, { headers })).status).toBe(200);
+    for (const { method, path } of [...writes, { method: "post", path: "/demo" }])
+      expect([path, (await server.get(path.replace(/:\w+/g, id), { method, headers })).status]).toEqual([path, 403]);
+  }
+  const owners = await signIn(box.env.TRIALBOOK_TOKEN);
+  expect(await signIn(token, owners)).toBe(owners);
+  const renewed = await box.serve(["--private"], { env: { TRIALBOOK_TOKEN: "another" } });
+  expect((await renewed.get(`/?token=${token}`)).status).toBe(401);
 });
