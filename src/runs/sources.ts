@@ -65,24 +65,35 @@ function markPrivate(dir: string, origins: ReadonlyMap<string, Origin>): void {
   writeRecord(join(dir, "private.json"), { paths: [...known, ...added.map(([path]) => path)] });
 }
 
-/** `origins` has each of the manifest's files. Stores nothing if the source is already there. */
+function storeFile(dir: string, path: string, origin: Origin, manifest: SourceManifest): void {
+  const copy = placeIn(join(dir, "files"), path);
+  if (typeof origin.from === "string") copyFileSync(origin.from, copy, constants.COPYFILE_FICLONE);
+  else writeFileSync(copy, origin.from, { mode: storedMode(origin) });
+  chmodSync(copy, storedMode(origin));
+  if (hashFile(copy) === manifest.files[path]?.sha256) return;
+  rmSync(copy);
+  throw new TrialbookError("conflict", `${path} changed while it was being frozen`, "Run the command again.");
+}
+
+/** The private files that a source came without, from an export. */
+export function withheldPaths(dir: string): string[] {
+  return privatePaths(dir).filter((path) => !existsSync(join(dir, "files", path)));
+}
+
+/** `origins` has each of the manifest's files. Stores only what is not there already. */
 export function storeSource(home: Home, manifest: SourceManifest, origins: ReadonlyMap<string, Origin>): void {
   const dir = sourceDir(home, sourceId(manifest));
   if (existsSync(dir)) {
-    ifPresent(() => markPrivate(dir, origins));
+    ifPresent(() => {
+      const lacking = new Set(withheldPaths(dir));
+      for (const [path, origin] of origins) if (lacking.has(path)) storeFile(dir, path, origin, manifest);
+      markPrivate(dir, origins);
+    });
     return;
   }
   publishFolder(dir, (folder) => {
     makeFolder(join(folder, "files"));
-    for (const [path, origin] of origins) {
-      const copy = placeIn(join(folder, "files"), path);
-      if (typeof origin.from === "string") copyFileSync(origin.from, copy, constants.COPYFILE_FICLONE);
-      else writeFileSync(copy, origin.from, { mode: storedMode(origin) });
-      chmodSync(copy, storedMode(origin));
-      if (hashFile(copy) !== manifest.files[path]?.sha256) {
-        throw new TrialbookError("conflict", `${path} changed while it was being frozen`, "Run the command again.");
-      }
-    }
+    for (const [path, origin] of origins) storeFile(folder, path, origin, manifest);
     markPrivate(folder, origins);
     writeRecord(join(folder, "manifest.json"), manifest);
   });

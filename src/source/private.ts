@@ -9,8 +9,10 @@ const NAMES = `
 const PRIVATE_NAME = new RegExp(`^(${NAMES.trim().split(/\s+/).join("|")})$`, "i");
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\\n|\s)+[\w+/-]/;
 
-/** By its name or its text. */
+/** By its name or its text. A diff is as private as the files that it quotes. */
 export function looksPrivate(path: string, text = ""): boolean {
+  const quoted = /\.(diff|patch)$/.test(path) ? [...text.matchAll(/^(?:---|\+\+\+) "?[ab]\/([^"\t\n]+)/gm)] : [];
+  if (quoted.some(([, name = ""]) => looksPrivate(name))) return true;
   return PRIVATE_NAME.test(basename(path)) || PRIVATE_KEY.test(text);
 }
 

@@ -7,6 +7,7 @@ export const runCommands: CommandEntry[] = [
   { name: "logs", summary: "Print the output and events of a run or a batch", load: () => import("./logs") },
   { name: "tag", summary: "Add, remove or print a run's tags", load: () => import("./tag") },
   { name: "note", summary: "Write or print a run's note", load: () => import("./note") },
+  { name: "export", summary: "Write runs out as a home to share", load: () => import("./export") },
   { name: "rm", summary: "Delete runs", load: () => import("./rm") },
   {
     name: "clean",

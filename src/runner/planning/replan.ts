@@ -14,11 +14,11 @@ import {
 import { readCondition } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
 import type { RunRecord } from "../../runs/run/record";
-import { readManifest } from "../../runs/sources";
+import { readManifest, sourceDir, withheldPaths } from "../../runs/sources";
 import { changedInput } from "../../source/inputs";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
-import { shortId } from "../../text/format";
+import { listed, shortId } from "../../text/format";
 import { checkSecretsAreSet } from "../process/environment";
 import { slotKey } from "./attempts";
 import { type Choice, Plan } from "./plan";
@@ -39,6 +39,11 @@ function checkInputs(home: Home, { source, workload, project_dir }: BatchTemplat
       `${home.root} no longer has the source ${source}`,
       "Copy it back into sources/.",
     );
+  }
+  const withheld = withheldPaths(sourceDir(home, source));
+  if (withheld.length > 0) {
+    const message = `this source was exported without ${listed(withheld)}, which it needs`;
+    throw new TrialbookError("conflict", message, "Start its experiment afresh, with your own copy.");
   }
   const refuse = (path: string, fate: string): Error =>
     new TrialbookError(

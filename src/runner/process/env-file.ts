@@ -52,9 +52,12 @@ export function nearbyEnvFiles({ project_dir, experiment_dir }: Placed): Map<str
   );
 }
 
-/** The caller's secrets, and those that the workload may load from a file. */
-export function secretsOf(placed: Placed, env: Env): Secrets {
+/** All that the workload may get from a file, or load itself. */
+export function variablesOfFiles(placed: Placed, env: Env): Env[] {
   const declared = envFileOf(placed.project_dir, placed.experiment_dir, placed.workload);
-  const files = [...nearbyEnvFiles(placed).values(), declared ? readEnvFile(declared) : {}];
-  return new Secrets([...files, fileVariables(placed, env), env], placed.workload.secrets);
+  return [...nearbyEnvFiles(placed).values(), declared ? readEnvFile(declared) : {}, fileVariables(placed, env)];
+}
+
+export function secretsOf(placed: Placed, env: Env): Secrets {
+  return new Secrets([...variablesOfFiles(placed, env), env], placed.workload.secrets);
 }

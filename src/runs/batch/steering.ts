@@ -52,7 +52,7 @@ export interface EndDecision extends BatchDecision {
 
 type Steered = { id: string; steering?: Steering };
 
-const decisionsFile = (home: Home, id: string): string => `${home.batchDir(id)}/decisions.jsonl`;
+export const decisionsFile = (home: Home, id: string): string => `${home.batchDir(id)}/decisions.jsonl`;
 
 /** For whoever steers the batch. */
 export function recordDecision(home: Home, { id }: Steered, decision: BatchDecision): void {

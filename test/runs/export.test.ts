@@ -1,0 +1,98 @@
+import { expect, test } from "bun:test";
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { printing, Sandbox, waitingFor } from "../support/sandbox";
+
+const SCRIPT = `echo model > model.bin
+echo '{"type": "metric", "name": "loss", "value": '$((TRIALBOOK_PARAM_A + ADB_SEED))'}'
+${printing({ type: "artifact", name: "model", path: "model.bin" })}`;
+const WORKLOAD = "params: {a: 1}\nresults: {loss: min}";
+
+const filesIn = (dir: string) => [...new Bun.Glob("**").scanSync({ cwd: dir, dot: true })];
+const holding = (dir: string, text: string) =>
+  filesIn(dir).filter((path) => readFileSync(join(dir, path), "latin1").includes(text));
+
+test("another person serves an export, merges it, gets the same verdict and repeats a run", async () => {
+  const [box, other] = [new Sandbox(), new Sandbox()];
+  box.experiment("e", SCRIPT, WORKLOAD);
+  await box.ok(["run", "e", "--grid", "a=1,5,31337", "--replicates", "2"]);
+  const [{ id }] = box.stored();
+  await box.ok(["note", id, "the one"]);
+  const [dir, where] = [join(box.root, "out"), "params.a < 9"];
+  expect(await box.json(["export", "--where", where, dir])).toMatchObject({ runs: 4, conditions: 2, left_out: [] });
+  expect(holding(dir, '"a": 31337')).toEqual([]);
+
+  const server = await other.serve(["--home", dir]);
+  expect(await server.api("/runs")).toMatchObject({ total: 4, problems: [] });
+  expect(await server.api(`/runs/${id}/notes`)).toMatchObject({ note: "the one" });
+  expect(await (await server.get(`/api/v1/runs/${id}/artifacts/model.bin`)).text()).toBe("model\n");
+  expect((await server.api("/batches/latest")).notes).toEqual(["only 4 of its 6 runs were exported"]);
+
+  await other.spawn(["cp", "-a", `${dir}/.`, other.home]).done;
+  const verdict = async (user: Sandbox) => (await user.json(["compare", "e", "--where", where])).conditions;
+  expect(await verdict(other)).toEqual(await verdict(box));
+  expect(await other.json(["rerun", id])).toMatchObject({ same: true });
+});
+
+test("nothing private is in an export, even what was not known to be secret when it was recorded", async () => {
+  const box = new Sandbox();
+  const script = `echo "late hush-\\"late\\"-0123456789 token-for-these-tests $MY_API_KEY"
+echo hush-scratch | tee scratch "$TRIALBOOK_CHECKPOINT_DIR/c" > id_rsa; echo $MY_API_KEY > config.txt
+mkdir -p "$ADB_RUN_DIR/artifacts"; cp scratch "$ADB_RUN_DIR/artifacts/undeclared"
+${printing({ type: "artifact", name: "a", path: "id_rsa" }, { type: "artifact", name: "b", path: "config.txt" })}; exit 1`;
+  box.write({ ".env": "MY_API_KEY=hush-from-the-env-file\n" });
+  box.experiment("e", 'sh "$TRIALBOOK_PROJECT_DIR/job.sh"', "env_file: .env\nparams: {a: x}", {
+    "prod.env": "A=hush-1",
+  });
+  box.write({ "job.sh": script });
+  await box.cli(["run", "e", "--set", "a=hush-in-a-param"]);
+  const { batch, runs } = await box.json(["run", "e", "--detach", "--on-finish", "echo hush-webhook"]);
+  await box.cli(["wait", batch]);
+  appendFileSync(join(box.home, "batches", batch, "runner.log"), "hush-log");
+  expect(holding(box.home, "hush").length).toBeGreaterThan(10);
+
+  const dir = join(box.root, "out");
+  const env = { LATE_TOKEN: 'hush-"late"-0123456789', PARAM_SECRET: "hush-in-a-param" };
+  const reply = await box.json(["export", dir], { env });
+  expect([holding(dir, "hush"), holding(dir, "token-for")]).toEqual([[], []]);
+  expect(holding(dir, "late [masked LATE_TOKEN] [masked TRIALBOOK_TOKEN] [masked MY_API_KEY]")).toHaveLength(1);
+  expect(reply.left_out.map(({ path, reason }) => `${path.split("/").at(-1)}: ${reason}`).sort()).toEqual([
+    `${box.stored()[0].id}: its params hold the secret PARAM_SECRET`,
+    "config.txt: it holds the secret MY_API_KEY",
+    "id_rsa: it looks private",
+    "prod.env: it looks private",
+  ]);
+
+  expect((await box.cli(["rerun", runs[0].id, "--home", dir])).stderr).toContain("exported without prod.env");
+  box.write({ "job.sh": "cat prod.env" });
+  expect((await box.ok(["run", "e", "--home", dir])).stdout).toContain("A=hush-1");
+});
+
+test("a live run and a damaged one are named, and the rest is exported", async () => {
+  const box = new Sandbox();
+  box.experiment("e", `[ $ADB_SEED != 3 ] || { echo ready; ${waitingFor("never")}; }`);
+  box.start(["run", "e", "--replicates", "3"]);
+  await box.printed("ready");
+  writeFileSync(join(box.stored()[0].dir, "notes.json"), "{");
+  const { stdout, stderr } = await box.ok(["export", "../out"]);
+  expect(stdout).toContain("Exported 1 run.");
+  expect(stderr).toMatch(/since it has not ended: runs\/.*since cannot read .*notes\.json/s);
+});
+
+test("an export that is refused writes nothing", async () => {
+  const box = new Sandbox();
+  box.experiment("e", ":");
+  await box.run("e");
+  const refusals = {
+    "not an empty folder": ["."],
+    "inside the home": [`${box.home}/out`],
+    "the filter is blank": ["--where", "", "new/out"],
+    "nothing to export": ["--where", "seed = 9", "new/out"],
+  };
+  for (const [message, args] of Object.entries(refusals))
+    expect((await box.cli(["export", ...args])).stderr).toContain(message);
+  expect([readdirSync(box.project).sort(), existsSync(`${box.home}/out`)]).toEqual([
+    ["experiments", "trialbook.yaml"],
+    false,
+  ]);
+});
