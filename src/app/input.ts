@@ -1,7 +1,7 @@
 // Pieces of operations' inputs, and how an input is read. A field's description is its help, and the hint that a wrong value gets.
 
 import { z } from "zod";
-import { TrialbookError } from "../system/errors";
+import { suggest, TrialbookError } from "../system/errors";
 import type { JsonObject } from "../system/formats/json";
 import { isObject, tryParseObject } from "../system/formats/json";
 import { parseDuration } from "../text/duration";
@@ -99,4 +99,11 @@ export function readInput<Input extends z.ZodObject>(input: Input, given: unknow
     message,
     `${name}: ${[field.description, expectation(field)].filter(Boolean).join("; ")}.`,
   );
+}
+
+/** For a face that a program writes to, where a misspelled key must not pass for an absent one. */
+export function refuseUnknown(what: string, given: object, known: string[]): void {
+  const unknown = Object.keys(given).find((key) => !known.includes(key));
+  if (unknown !== undefined)
+    throw new TrialbookError("usage", `${what} has an unknown key, "${unknown}"`, suggest(unknown, known));
 }

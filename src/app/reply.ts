@@ -51,6 +51,8 @@ export class Download {
   ) {}
 }
 
+export const EXPORT_TYPES = { csv: "text/csv; charset=utf-8", json: "application/json" };
+
 /** A reply that is a file which a workload or an agent wrote. */
 export class StoredFile {
   constructor(

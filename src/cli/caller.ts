@@ -23,9 +23,11 @@ export class CommandCaller implements Caller {
   attend: Caller["attend"];
   private readonly flags: PlaceFlags;
   private found: { project: Project | undefined } | undefined;
-  private chosenHome: Home | undefined;
 
-  constructor(command: Command) {
+  constructor(
+    command: Command,
+    private chosenHome?: Home,
+  ) {
     this.flags = command.optsWithGlobals();
   }
 

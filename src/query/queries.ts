@@ -11,9 +11,11 @@ import { brief, loadRuns, matching } from "./index/rows";
 import type { ListOptions, Snapshot } from "./index/snapshot";
 import { listed } from "./index/snapshot";
 import type { IndexedRun, RunList } from "./run/run";
+import { chosenFields } from "./table/columns";
 import { planExport } from "./table/export-plan";
 import type { ColumnChoices } from "./table/table";
 import { columnChoices, runTable } from "./table/table";
+import { type TrimmedList, trimmedRun } from "./table/trim";
 import { facetsOf, groupChoices } from "./workspace/facets";
 import { membersOf } from "./workspace/groups";
 import { workspaceOf } from "./workspace/workspace";
@@ -23,6 +25,11 @@ export const queries = {
   list(snapshot: Snapshot, options: ListOptions): RunList {
     const list = listed(snapshot, options);
     return { ...list, runs: list.runs.map(brief) };
+  },
+  /** A page of runs, with only those columns. */
+  trimmed(snapshot: Snapshot, options: ListOptions & { columns: string }): TrimmedList {
+    const [list, fields] = [listed(snapshot, options), chosenFields(snapshot, options.columns)];
+    return { ...list, runs: list.runs.map((run) => trimmedRun(run, fields)) };
   },
   /** Every matching run, with all that is kept of it. */
   all: ({ db, vocabulary }: Snapshot, selection: Selection): IndexedRun[] =>

@@ -14,17 +14,25 @@ import { flag, text, texts } from "../input";
 import type { Caller } from "../operation";
 import { operation } from "../operation";
 import { anyJson, boolean, goal, oneOf, shaped, string, stringOrNull, strings } from "../reply";
+import { offerAgentGuide } from "./agent-guide";
 import { branchExperiment } from "./branch";
 
 export const experimentId = z.string().describe("the experiment");
 
 export const init = operation({
   summary: "Make the current folder a project",
-  input: z.object({ remote_url: text("where the experiments folder is published; each experiment links there") }),
-  reply: shaped<{ root: string; created: boolean }>(() => ({ root: string, created: boolean })),
-  run({ cwd }, { remote_url }) {
+  input: z.object({
+    remote_url: text("where the experiments folder is published; each experiment links there"),
+    agents: flag("add to AGENTS.md how a coding agent should work here"),
+  }),
+  reply: shaped<{ root: string; created: boolean; guide?: { path: string; added: boolean } }>(() => ({
+    root: string,
+    created: boolean,
+    guide: z.object({ path: string, added: boolean }).optional(),
+  })),
+  run({ cwd }, { remote_url, agents }) {
     const { project, created } = initProject(cwd, remote_url);
-    return { root: project.root, created };
+    return { root: project.root, created, ...(agents && { guide: offerAgentGuide(project.root) }) };
   },
 });
 

@@ -2,22 +2,24 @@
 
 import { z } from "zod";
 import type { Completions } from "../../query/filter/complete";
+import type { RunList } from "../../query/run/run";
 import { exportRuns } from "../../query/table/export";
+import type { TrimmedList } from "../../query/table/trim";
 import { text } from "../input";
 import type { IndexedCaller } from "../operation";
 import { operation } from "../operation";
-import { Download, download, number, shaped, strings } from "../reply";
+import { Download, download, EXPORT_TYPES, number, sentAs, shaped, strings } from "../reply";
 import { runList } from "./replies";
 import { runSelection } from "./selection";
 
 export const listRuns = operation({
   summary: "List and filter runs. A damaged run is under problems, and hides no other",
   input: runSelection,
-  reply: runList,
-  run: ({ index }: IndexedCaller, options) => index.list(options),
+  // With `columns`, a run has only those of its fields.
+  reply: sentAs<RunList | TrimmedList>(() => runList),
+  run: ({ index }: IndexedCaller, { columns, ...options }): Promise<RunList | TrimmedList> =>
+    columns ? index.ask("trimmed", { ...options, columns }) : index.list(options),
 });
-
-const MEDIA_TYPES = { csv: "text/csv; charset=utf-8", json: "application/json" };
 
 export const exportRunList = operation({
   summary: "Export runs as a file",
@@ -25,7 +27,7 @@ export const exportRunList = operation({
   reply: download,
   async run({ index }: IndexedCaller, options) {
     const { text, problems } = await exportRuns(index, options);
-    return new Download(MEDIA_TYPES[options.format], text, `runs.${options.format}`, problems);
+    return new Download(EXPORT_TYPES[options.format], text, `runs.${options.format}`, problems);
   },
 });
 

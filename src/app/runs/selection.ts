@@ -10,7 +10,7 @@ export const runSelection = z.object({
     "comparisons (=, !=, <, >, in, contains) joined by and, or, not, such as params.lr < 1e-2 and state = 'completed'",
   ),
   sort: text("names separated by commas; - before one is descending (default: newest first)"),
-  columns: text("for a table or CSV: names separated by commas (default: results, and the params that differ)"),
+  columns: text("the fields to keep, separated by commas (default in a table: results, and the params that differ)"),
   limit: wholeNumber("the most runs to list (default: 50, and all in an export)", 0),
   offset,
 });

@@ -8,8 +8,9 @@ import { runSelection } from "../../app/runs/selection";
 import { clip, plural, shortId } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { addFlags } from "../flags";
-import { flushOutput, paintState, printable, printJson, stderr, stdout, table } from "../output";
+import { paintState, printable, printJson, stderr, stdout, table } from "../output";
 import { printDamage } from "../prompts";
+import { printDownload } from "./download";
 import { IndexedCommandCaller } from "./indexed-caller";
 
 interface Flags extends z.output<typeof runSelection> {
@@ -39,13 +40,9 @@ async function printTable({ index }: IndexedCaller, flags: Flags): Promise<void>
 }
 
 async function printExport(caller: IndexedCaller, flags: Flags): Promise<void> {
-  const { text, problems } = await perform(exportRunList, caller, { ...flags, format: flags.csv ? "csv" : "json" });
-  for await (const piece of text) {
-    stdout.write(piece);
-    await flushOutput();
-    if (stdout.isClosed) break;
-  }
-  if (flags.csv) printDamage(problems);
+  const reply = await perform(exportRunList, caller, { ...flags, format: flags.csv ? "csv" : "json" });
+  await printDownload(reply);
+  if (flags.csv) printDamage(reply.problems);
 }
 
 export function define(command: Command): void {

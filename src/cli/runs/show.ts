@@ -2,10 +2,9 @@ import type { Command } from "commander";
 import { loggedFacts, runFacts } from "../../../views/runs/facts";
 import { workId } from "../../app/input";
 import { perform } from "../../app/operation";
-import { showBatch } from "../../app/running/batch";
-import { showRun } from "../../app/runs/read";
+import { showWork } from "../../app/runs/show";
 import { describeWarning } from "../../runs/events/warnings";
-import { findRunOrBatch } from "../../runs/find";
+import { findBatch } from "../../runs/find";
 import { clip, formatValue, fullValue } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { paintState, printable, printJson, stdout, table } from "../output";
@@ -24,11 +23,9 @@ export function define(command: Command): void {
     .option("--json", "print what GET /api/v1/runs/:id or /api/v1/batches/:id returns")
     .action(async (id: string, flags: { json?: boolean }) => {
       using caller = new IndexedCommandCaller(command);
-      const found = findRunOrBatch(caller.home, id);
-      if ("batch" in found && flags.json) return printJson(await perform(showBatch, caller, found.batch));
-      if ("batch" in found) return (await import("./show-batch")).printBatch(caller.home, found.batch);
-      const run = await perform(showRun, caller, found.run);
+      const run = await perform(showWork, caller, { id });
       if (flags.json) return printJson(run);
+      if ("runs" in run) return (await import("./show-batch")).printBatch(caller.home, findBatch(caller.home, run.id));
       const reason = run.reason ? printable(` (${run.reason})`) : "";
       stdout.line(
         `${stdout.paint("bold", run.id)} ${printable(run.experiment)} ${paintState(stdout, run.state)}${reason}`,

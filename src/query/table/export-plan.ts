@@ -11,13 +11,13 @@ import { chosenFields } from "./columns";
 
 export interface ExportOptions extends ListOptions {
   format: "csv" | "json";
-  /** For CSV: names separated by commas. By default, all that the runs have. */
+  /** Names separated by commas. By default, all that the runs have. */
   columns?: string;
 }
 
 export interface ExportPlan extends Omit<RunList, "runs"> {
   ids: string[];
-  /** For CSV. */
+  /** Undefined for JSON of whole runs. */
   fields: Field[] | undefined;
 }
 
@@ -46,7 +46,7 @@ export function planExport(snapshot: Snapshot, options: ExportOptions): ExportPl
     options.columns ? chosenFields(snapshot, options.columns) : everyField(snapshot, numbers);
   return {
     ids: column<string>(db, "SELECT r.id FROM json_each(?) CROSS JOIN runs r ON r.n = value", numbers),
-    fields: options.format === "csv" ? fields() : undefined,
+    fields: options.format === "csv" || options.columns ? fields() : undefined,
     total: countMatching(db, query),
     problems: snapshot.problems(),
   };

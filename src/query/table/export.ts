@@ -6,6 +6,7 @@ import type { IndexedRun, RunList } from "../run/run";
 import type { RunIndex } from "../run-index";
 import { fieldValue } from "./columns";
 import type { ExportOptions } from "./export-plan";
+import { trimmedRun } from "./trim";
 
 const RUNS_IN_A_PIECE = 500;
 
@@ -28,14 +29,27 @@ async function* csv(fields: Field[], pieces: AsyncIterable<IndexedRun[]>): Async
   for await (const runs of pieces) yield csvLines(runs.map((run) => fields.map((field) => cell(run, field))));
 }
 
-async function* json(rest: Omit<RunList, "runs">, pieces: AsyncIterable<IndexedRun[]>): AsyncGenerator<string> {
+async function* json(
+  rest: Omit<RunList, "runs">,
+  fields: Field[] | undefined,
+  pieces: AsyncIterable<IndexedRun[]>,
+): AsyncGenerator<string> {
   yield `{"total":${rest.total},"runs":[`;
   let comma = "";
   for await (const runs of pieces) {
-    yield comma + stringifyJson(runs.map(brief)).slice(1, -1);
+    yield comma + stringifyJson(runs.map((run) => (fields ? trimmedRun(run, fields) : brief(run)))).slice(1, -1);
     comma = ",";
   }
   yield `],"problems":${stringifyJson(rest.problems)}}\n`;
+}
+
+/** In the order given. A run that was removed meanwhile is left out. */
+export async function* runsInPieces(index: RunIndex, ids: string[]): AsyncGenerator<IndexedRun[]> {
+  for (let start = 0; start < ids.length; start += RUNS_IN_A_PIECE) {
+    const wanted = ids.slice(start, start + RUNS_IN_A_PIECE);
+    const byId = new Map((await index.all({ ids: wanted })).map((run) => [run.id, run]));
+    if (byId.size > 0) yield wanted.flatMap((id) => byId.get(id) ?? []);
+  }
 }
 
 /** With no `limit`, every matching run. A mistake in the options is thrown before any text is given. */
@@ -44,12 +58,7 @@ export async function exportRuns(
   options: ExportOptions,
 ): Promise<Pick<RunList, "problems"> & { text: AsyncGenerator<string> }> {
   const { ids, fields, ...rest } = await index.ask("export", options);
-  async function* pieces(): AsyncGenerator<IndexedRun[]> {
-    for (let start = 0; start < ids.length; start += RUNS_IN_A_PIECE) {
-      const wanted = ids.slice(start, start + RUNS_IN_A_PIECE);
-      const byId = new Map((await index.all({ ids: wanted })).map((run) => [run.id, run]));
-      if (byId.size > 0) yield wanted.flatMap((id) => byId.get(id) ?? []);
-    }
-  }
-  return { problems: rest.problems, text: fields ? csv(fields, pieces()) : json(rest, pieces()) };
+  const pieces = runsInPieces(index, ids);
+  const text = options.format === "csv" && fields ? csv(fields, pieces) : json(rest, fields, pieces);
+  return { problems: rest.problems, text };
 }

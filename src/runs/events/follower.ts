@@ -68,6 +68,10 @@ function addChunk<State>(fold: Fold<State>, folded: Folded<State>, path: string,
   if (lines.torn && !addLine(fold, folded, lines, lines.length)) folded.torn = lineDamage(path, read.lines, true);
 }
 
+function unread<State>(fold: Fold<State>): Folded<State> {
+  return { state: fold.start(), sizes: [], read: { bytes: 0, lines: 0 }, lastSeq: -1, damage: [], torn: undefined };
+}
+
 /** A stream only grows at its end. Any other change, such as a copy that was under way, means starting again. */
 function onlyGrew(before: number[], now: number[]): boolean {
   return before.every((size, at) => (at === before.length - 1 ? (now[at] ?? -1) >= size : now[at] === size));
@@ -78,10 +82,7 @@ export async function catchUp<State>(runDir: string, fold: Fold<State>, known?: 
   const paths = chunkPaths(runDir);
   const sizes = paths.map((path) => statSync(path).size);
   if (known && Bun.deepEquals(sizes, known.sizes)) return known;
-  const folded: Folded<State> =
-    known && onlyGrew(known.sizes, sizes)
-      ? known
-      : { state: fold.start(), sizes: [], read: { bytes: 0, lines: 0 }, lastSeq: -1, damage: [], torn: undefined };
+  const folded = known && onlyGrew(known.sizes, sizes) ? known : unread(fold);
   const first = Math.max(0, folded.sizes.length - 1);
   folded.torn = undefined;
   for (const [at, path] of paths.entries().drop(first)) {
@@ -91,6 +92,16 @@ export async function catchUp<State>(runDir: string, fold: Fold<State>, known?: 
   }
   folded.sizes = sizes;
   return folded;
+}
+
+/** Folds a run's events from the start, and pauses after each chunk, so that the state can be emptied as it goes. */
+export async function* foldChunks<State>(runDir: string, fold: Fold<State>): AsyncGenerator<Folded<State>> {
+  const folded = unread(fold);
+  for (const path of chunkPaths(runDir)) {
+    folded.read = { bytes: 0, lines: 0 };
+    addChunk(fold, folded, path, Buffer.from(await Bun.file(path).arrayBuffer()));
+    yield folded;
+  }
 }
 
 export interface Bounds<State> {

@@ -3,18 +3,13 @@
 import { z } from "zod";
 import { operation } from "../../app/operation";
 import { anyObject, download, storedFile, string, stringOrNull } from "../../app/reply";
+import { schemaOf } from "../../app/schema";
 import { VERSION } from "../../system/self";
 import type { ApiRoute } from "./route";
 import { openFields, pathNames } from "./route";
 import { apiRoutes, OPENAPI_PATH } from "./routes";
 
 const failure = z.object({ error: z.object({ code: string, message: string, hint: stringOrNull }) });
-
-function schemaOf(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
-  // As an input, so that no object is closed: later versions add fields.
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
-  return rest;
-}
 
 const asJson = (schema: z.ZodType): object => ({ "application/json": { schema: schemaOf(schema) } });
 

@@ -1,9 +1,9 @@
 // A JSON route: an operation at an address. Its checks and its description come from the operation's schemas.
 import { unescape as percentDecode } from "node:querystring";
+import { refuseUnknown } from "../../app/input";
 import type { Operation } from "../../app/operation";
 import { perform } from "../../app/operation";
 import { Download, StoredFile } from "../../app/reply";
-import { suggest, TrialbookError } from "../../system/errors";
 import type { WebContext } from "../context";
 import { formFields, jsonBody, typedFields } from "../request";
 import { json, streamed, taggedJson, untrustedFile } from "../respond";
@@ -51,12 +51,6 @@ export function openFields(route: ApiRoute, { input }: Operation): string[] {
   return Object.keys(input.shape).filter((name) => !taken.includes(name));
 }
 
-function refuseUnknown(body: Fields, known: string[]): void {
-  const unknown = Object.keys(body).find((key) => !known.includes(key));
-  if (unknown !== undefined)
-    throw new TrialbookError("usage", `the body has an unknown key, "${unknown}"`, suggest(unknown, known));
-}
-
 function responseOf(route: ApiRoute, request: Request, reply: unknown): Response {
   if (reply instanceof StoredFile) return untrustedFile(reply.path, reply.mediaType);
   if (reply instanceof Download) return streamed(reply);
@@ -72,7 +66,7 @@ export async function answer(route: ApiRoute, asked: Asked): Promise<Response> {
   const body = route.body && !isForm ? await jsonBody(request) : undefined;
   const isOther = route.or?.keys.some((key) => (body ? key in body : query.get(key)));
   const chosen = await (route.or && isOther ? route.or : route).operation();
-  if (body && route.body === "exact") refuseUnknown(body, openFields(route, chosen));
+  if (body && route.body === "exact") refuseUnknown("the body", body, openFields(route, chosen));
   const { "*": rest, ...params } = asked.params;
   // Elysia leaves what a wildcard matched encoded.
   const inPath = new URLSearchParams({ ...params, ...(rest !== undefined && { path: percentDecode(rest) }) });

@@ -22,6 +22,7 @@ const running = () => import("../../app/running/run");
 const batch = () => import("../../app/running/batch");
 const list = () => import("../../app/runs/list");
 const run = () => import("../../app/runs/read");
+const rows = () => import("../../app/runs/rows");
 const notes = () => import("../../app/runs/notes");
 const views = () => import("../../app/runs/views");
 const viewer = () => import("../../app/runs/viewer");
@@ -55,6 +56,8 @@ const runs: ApiRoute[] = [
     operation: from(list, "listRuns"),
     or: { keys: ["format"], operation: from(list, "exportRunList") },
   },
+  { method: "get", path: `${V1}/history`, operation: from(rows, "exportHistory") },
+  { method: "get", path: `${V1}/instances`, operation: from(rows, "exportInstances") },
   { method: "get", path: `${V1}/completions`, operation: from(list, "completeRunFilter") },
   {
     method: "get",
