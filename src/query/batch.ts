@@ -30,7 +30,12 @@ export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchView
   return {
     status,
     settings: batch.settings,
-    resumable: batch.frozen && status.state !== "running" && status.state !== "completed",
+    resumable:
+      batch.frozen &&
+      status.state !== "running" &&
+      status.state !== "completed" &&
+      !status.steering?.ending &&
+      !status.steering?.resumed_as,
     params,
     columns: { params: Object.keys(first ?? {}).filter(differs), results: Object.keys(batch.workload.results) },
     offset,

@@ -39,9 +39,10 @@ const SEEDS_TO_SEEM_UNUSED = 3;
 /** Passes and failures repeat by chance, and so do ties. */
 const SEEDS_TO_TRUST_A_TIE = 8;
 
-function ignoresSeed({ values }: Entrant): boolean {
-  const isPassOrFail = values.every((value) => value === 0 || value === 1);
-  return values.length >= (isPassOrFail ? SEEDS_TO_TRUST_A_TIE : SEEDS_TO_SEEM_UNUSED) && isConstant(values);
+function ignoreSeed(entrants: readonly Entrant[]): boolean {
+  const isPassOrFail = entrants.every(({ values }) => values.every((value) => value === 0 || value === 1));
+  const enough = isPassOrFail ? SEEDS_TO_TRUST_A_TIE : SEEDS_TO_SEEM_UNUSED;
+  return entrants.every(({ values }) => values.length >= enough && isConstant(values));
 }
 
 function endingOf(entrants: readonly Entrant[], running: Standing[], { outcome }: Judgement): RaceEnding | undefined {
@@ -49,7 +50,7 @@ function endingOf(entrants: readonly Entrant[], running: Standing[], { outcome }
   const isWhole = running.every(({ fate }) => fate !== "empty");
   if (outcome !== "undecided" && isWhole) return outcome;
   if (running.length < 2) return "failures";
-  if (own.every(ignoresSeed)) return "unused seed";
+  if (ignoreSeed(own)) return "unused seed";
   const isLevel = running.slice(1).every(({ contrast: gap }) => gap?.difference === 0 && gap.sd === 0);
   return isLevel && own.every(({ scored }) => scored.length >= SEEDS_TO_TRUST_A_TIE) ? "level" : undefined;
 }

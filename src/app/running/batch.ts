@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { batchIds, readBatch } from "../../runs/batch/record";
-import type { BatchRun, BatchStatus } from "../../runs/batch/status";
+import type { BatchRun, BatchStatus, SteeringStatus } from "../../runs/batch/status";
 import { batchStatus } from "../../runs/batch/status";
 import { type BatchSummary, summaryOf } from "../../runs/batch/summary";
 import { currentState, findBatch, findRun, findRunOrBatch } from "../../runs/find";
@@ -32,6 +32,12 @@ const batchShape = (): Shape<Omit<BatchStatus, "runs">> => ({
   cost_usd: number,
   notes: strings,
   waits_for: stringOrNull,
+  steering: shaped<SteeringStatus>(() => ({
+    kind: string,
+    ending: stringOrNull,
+    reason: stringOrNull,
+    resumed_as: stringOrNull,
+  })).optional(),
 });
 
 export const batchSummaryShape = (): Shape<BatchSummary> => ({

@@ -46,6 +46,14 @@ export async function findGpus(caller: Caller, { template }: Plan): Promise<void
   template.settings = await withGpus(template.settings, caller.env, (line) => caller.warn?.(line));
 }
 
+/** The first wave of a growing batch is chosen here, and the later ones on the cluster. */
+async function senderFor(caller: Caller, { template }: Plan): Promise<Parameters<typeof submitDetached>[3]> {
+  if (!template.steering || !template.settings.slurm) return undefined;
+  const { steerOnSlurm } = await import("../steering/waves");
+  return (home, batch, env) =>
+    steerOnSlurm(home, batch, env, (output) => caller.say?.(String(Buffer.from(output)).trimEnd()));
+}
+
 export async function dispatch(caller: Caller, plan: Plan, warnings: string[] = []): Promise<StartedBatch> {
   const { home, env, runBatch } = caller;
   await findGpus(caller, plan);
@@ -53,9 +61,11 @@ export async function dispatch(caller: Caller, plan: Plan, warnings: string[] = 
   const on = plan.template.settings.slurm ? "slurm" : "local";
   const isHere = runBatch && on === "local";
   const [asked, count] = [plan.asked.length, plan.slots.length];
-  if (count > 0 && count < asked)
+  if (count > 0 && count < asked && !plan.template.grows)
     caller.say?.(`${asked - count} of ${plural(asked, "run")} are completed or live; starting ${count}.`);
-  const batch = await (isHere ? submitBatch(home, plan) : submitDetached(home, plan, env));
+  const batch = await (isHere
+    ? submitBatch(home, plan)
+    : submitDetached(home, plan, env, await senderFor(caller, plan)));
   // A caller that stays hears them from the runs.
   if (isHere) await runBatch(batch);
   else for (const warning of batch.warnings ?? []) caller.warn?.(warning);

@@ -2,26 +2,11 @@
 
 import { z } from "zod";
 import { checkBatchSize, slotsFor } from "../../runner/planning/plan";
-import { batchOf, planLike } from "../../runner/planning/replan";
+import { latestBatchOf, planLike } from "../../runner/planning/replan";
 import { NothingToRun } from "../../runner/planning/submit";
-import type { BatchRecord } from "../../runs/batch/record";
-import { readCondition } from "../../runs/conditions";
-import { runsOfCondition } from "../../runs/find";
-import type { Home } from "../../runs/home";
-import { readRunRecord } from "../../runs/run/record";
-import { TrialbookError } from "../../system/errors";
 import { operation } from "../operation";
 import { shaped, string, strings } from "../reply";
 import { catchUpWithSlurm, dispatch } from "./dispatch";
-
-/** The batch of the condition's newest run, whose workload and settings the new runs take. */
-function latestBatch(home: Home, condition: string): BatchRecord {
-  const runs = readCondition(home, condition) ? runsOfCondition(home, condition) : [];
-  const newest = runs.sort((a, b) => (a.id < b.id ? -1 : 1)).at(-1);
-  if (newest) return batchOf(home, readRunRecord(home.runDir(newest)));
-  const hint = "Give the whole 64-character id, as /api/v1/runs shows it.";
-  throw new TrialbookError("not_found", `${home.root} has no run of the condition "${condition}"`, hint);
-}
 
 const HINT = "conditions and seeds go together, and with nothing else";
 
@@ -38,7 +23,7 @@ export const topUp = operation({
     await catchUpWithSlurm(caller);
     const [conditions, seeds] = [[...new Set(request.conditions)], [...new Set(request.seeds)]];
     checkBatchSize(conditions.length * seeds.length);
-    const latest = conditions.map((condition) => ({ condition, batch: latestBatch(home, condition) }));
+    const latest = conditions.map((condition) => ({ condition, batch: latestBatchOf(home, condition) }));
     const plans = [...Map.groupBy(latest, ({ batch }) => `${batch.source} ${batch.experiment}`).values()].map(
       (group) => {
         const newest = group.reduce((best, next) => (next.batch.id > best.batch.id ? next : best));
@@ -46,7 +31,9 @@ export const topUp = operation({
           group.map(({ condition }) => condition),
           seeds,
         );
-        return planLike(home, newest.batch, slots, "missing", { env });
+        const plan = planLike(home, newest.batch, slots, "missing", { env });
+        plan.template.chosen_by = "top-up";
+        return plan;
       },
     );
     const batches: string[] = [];

@@ -23,7 +23,7 @@ export function define(command: Command): void {
     .passThroughOptions()
     .action(async (argv: string[]) => {
       const caller = new CommandCaller(command);
-      caller.runBatch = (batch) => runInForeground(caller.home, batch, {});
+      caller.runBatch = (batch) => runInForeground(caller, batch, {});
       await perform(execCommand, caller, { argv, ...input(), ...gpus() });
     });
 }

@@ -50,23 +50,27 @@ export class Reporter implements RunObserver, Disposable {
     this.showsEvents = showsOutput && !this.passThrough;
     this.results = flags.json || flags.resultsToStderr || !batch.frozen ? stderr : stdout;
     if (stderr.isTerminal && !this.passThrough) this.timer = setInterval(() => this.drawLiveLine(), REDRAW_MS);
-    if (this.total > 1) this.printLink(`batches/${batch.id}`);
+    if (this.isMany) this.printLink(`batches/${batch.id}`);
   }
 
   private get total(): number {
     return this.batch.runs.length;
   }
 
+  private get isMany(): boolean {
+    return this.total > 1 || this.batch.grows === true;
+  }
+
   started(active: ActiveRun): void {
     const { run, params } = active;
     this.active.set(run.id, active);
     this.startedCount++;
-    if (this.flags.quiet && this.total > 1) return;
-    const place = this.total > 1 ? `[${this.startedCount}/${this.total}] ` : "";
+    if (this.flags.quiet && this.isMany) return;
+    const place = this.isMany ? `[${this.startedCount}${this.batch.grows ? "" : `/${this.total}`}] ` : "";
     const retry = run.previous_attempt ? ` (after attempt ${shortId(run.previous_attempt)})` : "";
     const facts = printable(`${this.batch.experiment} seed=${run.seed} ${formatPairs(params, fullValue)}`.trimEnd());
     this.print(stderr, `${place}${stderr.paint("bold", shortId(run.id))} ${facts}${retry}`);
-    if (this.total === 1) this.printLink(`runs/${run.id}`);
+    if (!this.isMany) this.printLink(`runs/${run.id}`);
   }
 
   output(stream: Stream, bytes: Uint8Array): void {
@@ -110,7 +114,7 @@ export class Reporter implements RunObserver, Disposable {
       : paintState(this.results, record.phase);
     const ending = `${state} in ${formatDuration(record.duration_s ?? 0)}`;
     const details = printable(`${record.reason ? ` (${record.reason})` : ""}${metrics && `  ${metrics}`}`);
-    const warned = record.warnings && this.total > 1 ? `  ${plural(record.warnings.length, "warning")}` : "";
+    const warned = record.warnings && this.isMany ? `  ${plural(record.warnings.length, "warning")}` : "";
     this.print(this.results, `${shortId(record.run)} ${ending}${details}${warned}`);
     if (record.last_error && !this.passThrough) this.print(stderr, `  ${printable(record.last_error)}`);
   }
@@ -126,12 +130,15 @@ export class Reporter implements RunObserver, Disposable {
 
   summarize(records: RunRecord[]): void {
     this.printWarnings(records);
-    if (this.total === 1) return;
+    if (!this.isMany) return;
     const id = shortId(this.batch.id);
     const counts = [...Map.groupBy(records, ({ phase }) => phase)].map(([phase, group]) => `${group.length} ${phase}`);
     if (records.length < this.total) counts.push(`${this.total - records.length} not started`);
-    this.print(this.results, `Batch ${id}, ${plural(this.total, "run")}: ${counts.join(", ")}`);
-    if (this.batch.frozen && this.completedSeconds.length < this.total) {
+    this.print(
+      this.results,
+      `Batch ${id}, ${plural(this.total, "run")}${counts.length > 0 ? ": " : ""}${counts.join(", ")}`,
+    );
+    if (this.batch.frozen && !this.batch.grows && this.completedSeconds.length < this.total) {
       this.print(stderr, `To run what is missing: trialbook run --resume ${id}`);
     }
   }
@@ -160,7 +167,7 @@ export class Reporter implements RunObserver, Disposable {
       ([message, group]) => {
         const others = group.length > 1 ? ` and ${plural(group.length - 1, "other run")}` : "";
         const text = describeWarning({ message, count: group.reduce((sum, { count }) => sum + count, 0) });
-        return this.total > 1 ? `${shortId(group[0]?.run ?? "")}${others}: ${text}` : text;
+        return this.isMany ? `${shortId(group[0]?.run ?? "")}${others}: ${text}` : text;
       },
     );
     const more = lines.splice(MOST_WARNINGS).length;
@@ -184,12 +191,13 @@ export class Reporter implements RunObserver, Disposable {
 
   private progress(): string {
     const done = this.startedCount - this.active.size;
+    const idle = this.active.size === 0 && this.batch.settings.gpus ? ", waiting for a GPU" : "";
+    if (this.batch.grows) return `${plural(done, "run")} so far${idle}`;
     const filled = Math.floor((BAR_WIDTH * done) / this.total);
     const waiting = new Array<number>(this.total - this.startedCount).fill(0);
     const elapsed = [...this.active.values()].map(({ writer }) => writer.elapsedSeconds);
     const left = secondsLeft(this.completedSeconds, [...elapsed, ...waiting], concurrency(this.batch));
     const time = left === null ? "" : `, ${formatDuration(Math.ceil(left))} left`;
-    const idle = this.active.size === 0 && this.batch.settings.gpus ? ", waiting for a GPU" : "";
     return `${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${done}/${this.total}${time}${idle}`;
   }
 
@@ -199,7 +207,7 @@ export class Reporter implements RunObserver, Disposable {
     const [recorder, tally] = [first?.output, first?.writer.log.tally];
     const bar = recorder?.drawing("stderr") ?? recorder?.drawing("stdout");
     const parts = [
-      (this.total > 1 || !recorder) && this.progress(),
+      (this.isMany || !recorder) && this.progress(),
       tally?.detail,
       tally && formatPairs(lastValues(tally.metrics())),
       bar && Bun.stripANSI(bar),

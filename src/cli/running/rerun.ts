@@ -34,7 +34,7 @@ export function define(command: Command): void {
     .action(async (id: string, { quiet, json }: { quiet?: boolean; json?: boolean }) => {
       using caller = new IndexedCommandCaller(command);
       const runBatch = (batch: BatchRecord): Promise<RunRecord[]> =>
-        runInForeground(caller.home, batch, { quiet: quiet || json, resultsToStderr: json });
+        runInForeground(caller, batch, { quiet: quiet || json, resultsToStderr: json });
       const outcome = await perform(rerun, Object.assign(caller, { runBatch }), { id, ...placed() });
       if (outcome.run) (json ? printJson : printOutcome)(outcome);
     });

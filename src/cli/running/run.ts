@@ -4,13 +4,13 @@ import { perform } from "../../app/operation";
 import { resumeBatch, startRuns } from "../../app/running/run";
 import { NothingToRun } from "../../runner/planning/submit";
 import { TrialbookError } from "../../system/errors";
-import { plural, shortId } from "../../text/format";
+import { plural } from "../../text/format";
 import { CommandCaller } from "../caller";
 import { ExperimentArgument, withExamples, withPlaces } from "../command";
 import { addFlags } from "../flags";
 import { printJson, stderr, stdout } from "../output";
 import { confirm } from "../prompts";
-import { runInForeground } from "./foreground";
+import { printStarted, runInForeground } from "./foreground";
 import { addPlacingFlags } from "./placing";
 import type { ReporterFlags } from "./reporter";
 
@@ -28,22 +28,15 @@ async function ask(question: string): Promise<void> {
 
 async function start(caller: CommandCaller, input: Record<string, unknown>, flags: Flags): Promise<void> {
   caller.ask = ask;
-  if (!flags.detach) caller.runBatch = (batch) => runInForeground(caller.home, batch, flags);
+  if (!flags.detach) caller.runBatch = (batch) => runInForeground(caller, batch, flags);
   try {
-    const { batch, runs, on } = await (flags.resume
-      ? perform(resumeBatch, caller, input)
-      : perform(startRuns, caller, input));
-    if (!flags.detach && on === "local") return;
-    if (flags.json) printJson({ batch, runs });
-    else stdout.line(batch);
-    stderr.line(
-      `${on === "slurm" ? "Queued" : "Started"} ${plural(runs.length, "run")}. To watch: trialbook logs -f ${shortId(batch)}. To wait: trialbook wait ${shortId(batch)}`,
-    );
+    const started = await (flags.resume ? perform(resumeBatch, caller, input) : perform(startRuns, caller, input));
+    if (flags.detach || started.on !== "local") printStarted(started, flags);
   } catch (error) {
     if (!(error instanceof NothingToRun)) throw error;
     if (flags.json && flags.detach) printJson({ batch: null, runs: [] });
     (flags.json || flags.detach ? stderr : stdout).line(
-      `Nothing to do: ${error.asked} of ${plural(error.asked, "run")} completed or live.`,
+      `Nothing to do: ${error.ended ?? `${error.asked} of ${plural(error.asked, "run")} completed or live.`}`,
     );
   }
 }

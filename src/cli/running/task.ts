@@ -4,7 +4,7 @@ import { runTask } from "../../runner/slurm/task";
 import { findBatch } from "../../runs/find";
 import { CommandCaller } from "../caller";
 import { integer, withPlaces } from "../command";
-import { finishBatch } from "./foreground";
+import { chooserOf, finishBatch } from "./foreground";
 
 export function define(command: Command): void {
   withPlaces(command)
@@ -12,7 +12,10 @@ export function define(command: Command): void {
     .argument("<first>", "the index in the batch of the array's first task", integer(0))
     .action(async (id: string, first: number) => {
       const { home } = new CommandCaller(command);
-      process.exitCode = (await runTask(home, findBatch(home, id), first, process.env)) ? 0 : 1;
+      const batch = findBatch(home, id);
+      process.exitCode = (await runTask(home, batch, first, process.env, (await chooserOf(home, batch))?.hearMetric))
+        ? 0
+        : 1;
       await finishBatch(home, id);
     });
 }

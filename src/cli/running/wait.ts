@@ -14,7 +14,8 @@ const TIMED_OUT = 124;
 function outcomeLine(waited: Waited): string {
   const state = paintState(stdout, waited.state);
   if (waited.kind === "search") return `Search ${printable(waited.id)} ${state}`;
-  if (waited.kind === "batch") return `Batch ${shortId(waited.id)} ${state}: ${countsText(waited)}`;
+  if (waited.kind === "batch")
+    return `Batch ${shortId(waited.id)} ${state}: ${countsText(waited) || "no runs"}${waited.steering?.reason ? `. ${printable(waited.steering.reason)}` : ""}`;
   const details = `${waited.reason ? ` (${waited.reason})` : ""}  ${formatPairs(waited.summary ?? {})}`;
   return `Run ${shortId(waited.id)} ${state}${printable(details).trimEnd()}`;
 }

@@ -7,7 +7,7 @@ import { TrialbookError } from "../../system/errors";
 import { takeOver } from "../../system/ownership/detach";
 import { CommandCaller } from "../caller";
 import { withPlaces } from "../command";
-import { finishBatch, stopOnSignals } from "./foreground";
+import { chooserOf, finishBatch, stopOnSignals } from "./foreground";
 
 export function define(command: Command): void {
   withPlaces(command).action(() =>
@@ -16,7 +16,7 @@ export function define(command: Command): void {
       const batch = findBatch(home, String(id));
       if (batch.owner.pid !== process.pid)
         throw new TrialbookError("conflict", "that batch belongs to another process");
-      const runner = new BatchRunner(home, batch, { env });
+      const runner = new BatchRunner(home, batch, { env, chooser: await chooserOf(home, batch) });
       stopOnSignals(runner);
       holding();
       await runner.run();

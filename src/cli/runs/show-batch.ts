@@ -16,6 +16,9 @@ export function printBatch(home: Home, batch: BatchRecord): void {
   stdout.line(`Batch ${title}: ${countsText(summaryOf(status))}${left}`);
   for (const note of status.notes) stdout.line(printable(note));
   if (status.waits_for) stdout.line(`Its next run waits for ${printable(status.waits_for)}`);
+  if (status.steering?.reason) stdout.line(printable(status.steering.reason));
+  if (status.steering) stderr.line(`For its verdict: trialbook compare --batch ${shortId(status.id)}`);
+  if (status.steering?.resumed_as) stdout.line(`It goes on as batch ${status.steering.resumed_as}.`);
   const rows = status.runs
     .slice(0, size)
     .map((run) => [

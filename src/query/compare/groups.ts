@@ -35,6 +35,8 @@ export function groupRuns(runs: IndexedRun[], pooled: boolean): Group[] {
   });
 }
 
+type Head = Pick<IndexedRun, "condition" | "experiment" | "source" | "params">;
+
 export type Identity = Pick<ComparedCondition, "settings" | "label">;
 
 export interface Distinctions {
@@ -45,7 +47,7 @@ export interface Distinctions {
 }
 
 /** Long values, such as prompts, may read alike once they are clipped. The condition's id then tells them apart. */
-function labelled(heads: IndexedRun[], settings: JsonObject[]): Identity[] {
+function labelled(heads: Head[], settings: JsonObject[]): Identity[] {
   const labels = heads.map(({ experiment }, at) => formatPairs(settings[at] as JsonObject, fullValue) || experiment);
   const alike = Map.groupBy(labels, (label) => label);
   return labels.map((label, at) => ({
@@ -54,7 +56,14 @@ function labelled(heads: IndexedRun[], settings: JsonObject[]): Identity[] {
   }));
 }
 
-export function distinctionsOf(groups: Group[], pooled: boolean): Distinctions {
+export function distinctLabels(heads: Head[]): string[] {
+  return distinctionsOf(
+    heads.map((newest) => ({ newest })),
+    false,
+  ).identities.map(({ label }) => label);
+}
+
+export function distinctionsOf(groups: { newest: Head }[], pooled: boolean): Distinctions {
   const heads = groups.map(({ newest }) => newest);
   const flat = heads.map(({ params }) => flatParams(params));
   const names = [...new Set(flat.flatMap((params) => [...params.keys()]))];

@@ -30,7 +30,12 @@ export interface Readings {
 
 const INSTANCE = "instance/";
 
-function summaryValue(run: IndexedRun, { name, stat }: Measure): number | undefined {
+export const isInstanceScore = ({ name, stat }: Measure): boolean => stat === "last" && name.startsWith(INSTANCE);
+
+export function summaryValue(
+  run: Pick<IndexedRun, "metric_stats" | "cost_usd" | "duration_s">,
+  { name, stat }: Measure,
+): number | undefined {
   if (stat === "run") return numeric(name === "cost_usd" ? run.cost_usd : run.duration_s);
   return Object.hasOwn(run.metric_stats, name) ? numeric(run.metric_stats[name]?.[stat]) : undefined;
 }
@@ -46,17 +51,24 @@ function bySeed({ sampled }: Group, values: (number | null)[]): Reading {
 const summaryValues = ({ sampled }: Group, measure: Measure): (number | null)[] =>
   [...sampled.values()].map((run) => countedValue(summaryValue(run, measure)));
 
+/** One run's score for each instance, over its repeats. `closed` gains every instance, scored or not. */
+export async function instanceMeans(runDir: string, measure: Measure, closed?: Set<string>): Promise<Sample> {
+  const name = measure.name.slice(INSTANCE.length);
+  const means = new Map<string, number>();
+  for (const [id, repeats] of Map.groupBy(await readInstances(runDir), (instance) => instance.id)) {
+    closed?.add(id);
+    const values = repeats.flatMap((instance) => countedValue(numeric(instance.scores[name])) ?? []);
+    if (values.length > 0) means.set(id, meanOf(values));
+  }
+  return means;
+}
+
 /** An instance's repeats are averaged within each run, and then its runs are. */
 async function byInstance({ index }: CompareContext, group: Group, into: Readings): Promise<Reading> {
-  const name = into.measure.name.slice(INSTANCE.length);
   const scores = new Map<string, FlipSide[]>();
   for (const run of group.sampled.values()) {
-    const instances = await readInstances(index.reader.home.runDir(run));
-    for (const [id, repeats] of Map.groupBy(instances, (instance) => instance.id)) {
-      into.instanceIds.add(id);
-      const values = repeats.flatMap((instance) => countedValue(numeric(instance.scores[name])) ?? []);
-      if (values.length > 0) scores.set(id, [...(scores.get(id) ?? []), { score: meanOf(values), run: run.id }]);
-    }
+    for (const [id, score] of await instanceMeans(index.reader.home.runDir(run), into.measure, into.instanceIds))
+      scores.set(id, [...(scores.get(id) ?? []), { score, run: run.id }]);
   }
   // Sorted, so that the same scores in another order of runs have the very same mean.
   for (const sides of scores.values()) sides.sort((a, b) => a.score - b.score);
@@ -85,7 +97,7 @@ export async function readMeasure(
 ): Promise<Readings> {
   const readings: Readings = { measure, unit: "seed", of: new Map(), instanceIds: new Set(), offStep: 0 };
   const isLast = measure.stat === "last";
-  if (isLast && measure.name.startsWith(INSTANCE)) {
+  if (isInstanceScore(measure)) {
     for (const group of groups) readings.of.set(group, await byInstance(context, group, readings));
     // With no such score it is an ordinary metric that happens to be named so.
     if ([...readings.of.values()].some(({ sample }) => sample.size > 0)) return { ...readings, unit: "instance" };

@@ -9,7 +9,7 @@ export interface Chooser {
   /** Whether no run will be given any more. Runs that were given may still be going on. */
   isOver(): boolean;
   /** Asked when a run could start at once. Undefined if it takes more news to choose. */
-  next(): PlannedRun | undefined;
+  next(): PlannedRun | undefined | Promise<PlannedRun | undefined>;
   /** That run was asked to stop. It must not be given out afterwards. */
   hearCancelled(id: string): void;
   /** Gives a reason if the run is to be stopped. */

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claimFinishCommand, FINISHED_BATCH, readFinishCommand } from "../../runs/batch/finish-command";
-import { type BatchRecord, readBatch, slurmTasks } from "../../runs/batch/record";
+import { type BatchRecord, batchStopRequests, hasBatchEnded, readBatch, slurmTasks } from "../../runs/batch/record";
 import { type BatchStatus, batchStatus } from "../../runs/batch/status";
 import { outcomeOf } from "../../runs/batch/summary";
 import type { Home } from "../../runs/home";
@@ -18,11 +18,13 @@ const GRACE_MS = 2000;
 
 /** Undefined while any task but the caller's, which has ended its run, may yet run. */
 function endOnSlurm(home: Home, batch: BatchRecord): BatchStatus | undefined {
+  // More waves are to come, unless a stop has cancelled the job that would choose them.
+  if (batch.grows && !hasBatchEnded(home, batch.id) && !batchStopRequests(home, batch.id).all) return undefined;
   const tasks = slurmTasks(home, batch);
   const status = batchStatus(home, batch, true);
   const isRequeued = (index: number): boolean => tasks?.isPending(tasks.taskOf(index)) === true;
   const goesOn = status.runs.some(({ state }, index) => isLive(state) || (/^interr/.test(state) && isRequeued(index)));
-  return !goesOn && claimFinishCommand(home.batchDir(batch.id)) ? status : undefined;
+  return (!goesOn || hasBatchEnded(home, batch.id)) && claimFinishCommand(home.batchDir(batch.id)) ? status : undefined;
 }
 
 /** Call once this process has no more to do for the batch. The command's output, and any failure, go to `print`. */

@@ -2,7 +2,9 @@
 
 import {
   addBatchNote,
+  asSeenBy,
   type BatchRecord,
+  type BatchSettings,
   batchStopRequests,
   concurrency,
   markBatchEnded,
@@ -27,12 +29,23 @@ const TICK_MS = 200;
 /** A run that fails sooner may have a broken GPU. */
 const FAST_FAILURE_S = 30;
 
+/** To a millionth of a dollar, so that ten times 0.1 is the cap of 1 and not just under it. */
+const overCap = (cap: number, spent: number): number => Math.round((spent - cap) * 1e6);
+
+/** Undefined while there is money left. */
+export function costCapReason({ max_cost_usd: cap }: BatchSettings, spent: number): string | undefined {
+  if (cap === undefined || overCap(cap, spent) < 0) return undefined;
+  return `the batch reached --max-cost: $${formatValue(spent)} spent of $${formatValue(cap)}`;
+}
+
 export class BatchRunner {
   private readonly active = new Set<Execution>();
   private readonly cancelled = new Set<string>();
   private readonly records: RunRecord[] = [];
   private readonly gpus: GpuPool | undefined;
   private readonly chooser: Chooser;
+  /** By condition, for those that have other code than the batch's own. */
+  private readonly sides = new Map<string, BatchContext>();
   /** Resolves when the chooser may have something new to say. */
   private news = Promise.withResolvers<void>();
   private stopped = false;
@@ -67,6 +80,10 @@ export class BatchRunner {
     try {
       using supervisor = new Supervisor();
       const context = batchContext(this.home, this.batch, supervisor, this.options);
+      for (const { conditions } of this.batch.sides ?? []) {
+        const own = batchContext(this.home, asSeenBy(this.batch, conditions[0] as string), supervisor, this.options);
+        for (const condition of conditions) this.sides.set(condition, own);
+      }
       const lanes = Array.from({ length: concurrency(this.batch) }, () => this.lane(context));
       // Every lane ends its run properly before one's failure is thrown.
       await Promise.allSettled(lanes);
@@ -120,8 +137,8 @@ export class BatchRunner {
       this.notice(`${obstacle} since the launch, so no further run starts. Put it back and resume, or launch anew`);
       this.stopped = true;
     }
-    const run = obstacle || (this.gpus && !lease) ? undefined : this.chooser.next();
-    if (run) await this.execute(context, run, lease);
+    const run = obstacle || (this.gpus && !lease) ? undefined : await this.chooser.next();
+    if (run && !this.stopped) await this.execute(context, run, lease);
     return run !== undefined || this.stopped;
   }
 
@@ -145,7 +162,11 @@ export class BatchRunner {
         const reason = this.chooser.hearMetric?.(run, metric);
         if (reason) execution.stop(() => reason);
       });
-    const execution: Execution = new Execution(context, run, { params: condition.params, gpu, onMetric });
+    const execution: Execution = new Execution(this.sides.get(run.condition) ?? context, run, {
+      params: condition.params,
+      gpu,
+      onMetric,
+    });
     this.active.add(execution);
     const record = await execution.execute();
     this.active.delete(execution);
@@ -172,13 +193,12 @@ export class BatchRunner {
     const cap = this.batch.settings.max_cost_usd;
     if (cap === undefined) return;
     const spent = [...this.active].reduce((sum, { writer }) => sum + (writer.log.tally.costUsd ?? 0), this.spentUsd);
-    // To a millionth of a dollar, so that ten times 0.1 is the cap of 1 and not just under it.
-    const over = Math.round((spent - cap) * 1e6);
-    if (over < 0 || (over === 0 && !starting)) return;
-    const reason = `the batch reached --max-cost: $${formatValue(spent)} spent of $${formatValue(cap)}`;
+    const reason = costCapReason(this.batch.settings, spent);
+    const isBeyond = overCap(cap, spent) > 0;
+    if (!reason || !(isBeyond || starting)) return;
     if (!this.stopped) this.notice(reason);
     this.stopped = true;
-    if (over > 0) this.stop(() => reason);
+    if (isBeyond) this.stop(() => reason);
   }
 
   private notice(message: string): void {

@@ -21,6 +21,8 @@ export interface Attempt extends RunRef {
 
 export const slotKey = ({ condition, seed }: Pick<Slot, "condition" | "seed">): string => `${condition} ${seed}`;
 
+const byId = (a: RunRef, b: RunRef): number => (a.id < b.id ? -1 : 1);
+
 /** Reads an ended run once, however often it is asked. */
 export class AttemptReader {
   private readonly known = new Map<string, Attempt | undefined>();
@@ -44,12 +46,17 @@ export class AttemptReader {
       const shared = { batch: batch.id, frozen: batch.frozen, project: batch.project, state: "queued" as const };
       return waiting.map((run): Attempt => ({ ...run, ...shared }));
     });
+    const started = this.started();
+    return [...started, ...queued.filter(({ id }) => !this.known.has(id))].sort(byId);
+  }
+
+  /** Those that have a folder, oldest first. */
+  started(): Attempt[] {
     for (const run of [...this.conditions].flatMap((condition) => runsOfCondition(this.home, condition))) {
       if (!this.known.has(run.id) || isLive(this.known.get(run.id)?.state ?? ""))
         this.known.set(run.id, this.read(run));
     }
-    const stored = [...this.known.values()].filter((attempt) => attempt !== undefined);
-    return [...stored, ...queued.filter(({ id }) => !this.known.has(id))].sort((a, b) => (a.id < b.id ? -1 : 1));
+    return [...this.known.values()].filter((attempt) => attempt !== undefined).sort(byId);
   }
 
   private read(run: RunRef): Attempt | undefined {

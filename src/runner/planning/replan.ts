@@ -5,15 +5,22 @@ import { join, relative } from "node:path";
 import type { Project } from "../../catalog/project/project";
 import { readFinishCommand } from "../../runs/batch/finish-command";
 import {
+  asSeenBy,
+  type BatchCode,
   type BatchRecord,
   type BatchSettings,
   type BatchTemplate,
+  isBatchLive,
   readBatch,
   type Slot,
 } from "../../runs/batch/record";
+import { batchStatus } from "../../runs/batch/status";
+import type { Steering } from "../../runs/batch/steering";
 import { readCondition } from "../../runs/conditions";
+import { runsOfCondition } from "../../runs/find";
 import type { Home } from "../../runs/home";
-import type { RunRecord } from "../../runs/run/record";
+import { type RunRecord, readRunRecord } from "../../runs/run/record";
+import { GONE_AFTER_MS } from "../../runs/run/state";
 import { readManifest, sourceDir, withheldPaths } from "../../runs/sources";
 import { changedInput } from "../../source/inputs";
 import { TrialbookError } from "../../system/errors";
@@ -22,6 +29,7 @@ import { listed, shortId } from "../../text/format";
 import { checkSecretsAreSet } from "../process/environment";
 import { slotKey } from "./attempts";
 import { type Choice, Plan } from "./plan";
+import { NothingToRun } from "./submit";
 
 export interface ReplanOptions {
   env: Env;
@@ -59,6 +67,12 @@ function checkInputs(home: Home, { source, workload, project_dir }: BatchTemplat
   if (changed) throw refuse(changed, "has changed");
 }
 
+function relocated<Code extends BatchCode>(code: Code, project: Project | undefined): Code {
+  if (project?.name !== code.project) return code;
+  const experiment_dir = join(project.root, relative(code.project_dir, code.experiment_dir));
+  return { ...code, project_dir: project.root, experiment_dir };
+}
+
 /** A plan for `slots`, with the source and workload that `batch` had. */
 export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: Choice, options: ReplanOptions): Plan {
   if (!batch.frozen) {
@@ -69,11 +83,8 @@ export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: 
       hint,
     );
   }
-  const { version: _v, id: _id, created_at: _at, owner: _owner, runs: _runs, ...template } = batch;
-  if (options.project?.name === batch.project) {
-    template.project_dir = options.project.root;
-    template.experiment_dir = join(options.project.root, relative(batch.project_dir, batch.experiment_dir));
-  }
+  const { version: _v, id: _id, created_at: _at, owner: _owner, runs: _runs, ...whole } = batch;
+  const { grows: _grows, steering: _steering, sides: _sides, ...template } = relocated(whole, options.project);
   template.settings = {
     ...batch.settings,
     spent_usd: undefined,
@@ -90,8 +101,31 @@ export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: 
   return new Plan(home, template, new Map(conditions), slots, choice);
 }
 
+/** A growing batch goes on from its newest part, first with the runs that were cut short. */
+function planContinuation(home: Home, batch: BatchRecord, options: ReplanOptions): Plan {
+  const { runs, cost_usd, steering: status } = batchStatus(home, batch);
+  const [name, next] = [`batch ${shortId(batch.id)}`, status?.resumed_as && readBatch(home, status.resumed_as)];
+  if (next) return planContinuation(home, next, options);
+  if (status?.ending) throw new NothingToRun(runs.length, `${name} has ended. ${status.reason}`);
+  if (isBatchLive(home, batch, GONE_AFTER_MS))
+    throw new TrialbookError("conflict", `${name} is still running`, `Use "trialbook wait ${shortId(batch.id)}".`);
+  const cutShort = runs.filter(({ state }) => state === "cancelled" || state.startsWith("interrupted"));
+  const plan = planLike(home, batch, cutShort, "missing", options);
+  const steering = batch.steering as Steering;
+  const sides = batch.sides?.map((side) => relocated(side, options.project));
+  for (const side of sides ?? []) checkInputs(home, { ...plan.template, ...side }, options.env);
+  Object.assign(plan.template, {
+    grows: true,
+    sides,
+    steering: { ...steering, earlier: [...(steering.earlier ?? []), batch.id] },
+  });
+  plan.template.settings.spent_usd = (batch.settings.spent_usd ?? 0) + cost_usd || undefined;
+  return plan;
+}
+
 /** What the batch is still missing. Its cost cap goes on counting from what its runs and their retries have spent. */
 export function planResume(home: Home, batch: BatchRecord, options: ReplanOptions): Plan {
+  if (batch.steering) return planContinuation(home, batch, options);
   const plan = planLike(home, batch, batch.runs, "missing", options);
   const own = new Set(batch.runs.map(slotKey));
   const since = plan.attempts.filter((attempt) => attempt.batch >= batch.id && own.has(slotKey(attempt)));
@@ -100,11 +134,20 @@ export function planResume(home: Home, batch: BatchRecord, options: ReplanOption
   return plan;
 }
 
-/** The batch that a run belonged to. */
-export function batchOf(home: Home, record: Pick<RunRecord, "run" | "batch">): BatchRecord {
+/** The batch that a run belonged to, with that run's code. */
+export function batchOf(home: Home, record: Pick<RunRecord, "run" | "batch" | "condition">): BatchRecord {
   const batch = record.batch ? readBatch(home, record.batch) : undefined;
-  if (batch) return batch;
+  if (batch) return asSeenBy(batch, record.condition);
   const cause = record.batch ? `its batch ${record.batch} is not in this home` : "another tool recorded it";
   const hint = 'Start its experiment afresh with "trialbook run".';
   throw new TrialbookError("conflict", `run ${shortId(record.run)} cannot be repeated: ${cause}`, hint);
+}
+
+/** The batch of the condition's newest run, whose workload and settings the new runs take. */
+export function latestBatchOf(home: Home, condition: string): BatchRecord {
+  const runs = readCondition(home, condition) ? runsOfCondition(home, condition) : [];
+  const newest = runs.sort((a, b) => (a.id < b.id ? -1 : 1)).at(-1);
+  if (newest) return batchOf(home, readRunRecord(home.runDir(newest)));
+  const hint = "Give the whole 64-character id, as /api/v1/runs shows it.";
+  throw new TrialbookError("not_found", `${home.root} has no run of the condition "${condition}"`, hint);
 }

@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { ulid } from "ulid";
 import { type BatchRecord, publishBatch, withRunIds } from "../../runs/batch/record";
+import { markResumed } from "../../runs/batch/steering";
 import { noteChanges } from "../../runs/changes";
 import { storeCondition } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
@@ -15,13 +16,21 @@ import type { Plan } from "./plan";
 
 /** Thrown for a plan with no runs, which may also be one whose runs another command has just taken. */
 export class NothingToRun extends TrialbookError {
-  constructor(readonly asked: number) {
-    super("conflict", "every run that was asked for is completed or live already", "Ask for other seeds.");
+  /** `ended` says why a growing batch is over. */
+  constructor(
+    readonly asked: number,
+    readonly ended?: string,
+  ) {
+    super(
+      "conflict",
+      ended ?? "every run that was asked for is completed or live already",
+      ended ? "Start a new one: it counts the runs that exist." : "Ask for other seeds.",
+    );
   }
 }
 
 function draftBatch({ template, slots, asked, warnings }: Plan, owner: Owner): BatchRecord {
-  if (slots.length === 0) throw new NothingToRun(asked.length);
+  if (slots.length === 0 && !template.grows) throw new NothingToRun(asked.length);
   const now = Date.now();
   const runs = withRunIds(slots, now);
   const told = warnings.length > 0 ? [...new Set(warnings)] : undefined;
@@ -36,6 +45,14 @@ function draftBatch({ template, slots, asked, warnings }: Plan, owner: Owner): B
   };
 }
 
+/** Only one batch may go on with a growing one. */
+function takeOver(home: Home, { id, steering }: BatchRecord): void {
+  const earlier = steering?.earlier?.at(-1);
+  if (!earlier || markResumed(home, earlier, id)) return;
+  rmSync(home.batchDir(id), { recursive: true });
+  throw new TrialbookError("conflict", "another command has just resumed that batch", 'See "trialbook batches".');
+}
+
 /** Publishes the source, the conditions and the batch's record, in that order. */
 export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf()): Promise<BatchRecord> {
   for (;;) {
@@ -43,8 +60,9 @@ export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf
     if (plan.source) storeSource(home, plan.source.manifest, plan.source.origins);
     for (const condition of plan.conditions.values()) storeCondition(home, condition);
     publishBatch(home, batch);
+    takeOver(home, batch);
     // Two commands at once may choose the same runs. Each looks after publishing, so at least one sees the other.
-    if (!plan.isOvertaken(batch)) {
+    if (batch.grows || !plan.isOvertaken(batch)) {
       // Until the batch was there, nothing told `clean` that its source is needed.
       await awaitRemoval(home, batch.source);
       if (plan.source) storeSource(home, plan.source.manifest, plan.source.origins);
@@ -58,18 +76,23 @@ export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf
   }
 }
 
-/** Hands the batch to Slurm if its settings say so, and otherwise to a process of our own. */
-export async function submitDetached(home: Home, plan: Plan, env: Env): Promise<BatchRecord> {
+/** Hands the batch to Slurm if its settings say so, by `send` if that is given, and otherwise to a process of our own. */
+export async function submitDetached(
+  home: Home,
+  plan: Plan,
+  env: Env,
+  send?: (home: Home, batch: BatchRecord, env: Env) => Promise<void>,
+): Promise<BatchRecord> {
   if (!plan.template.settings.slurm) return submitToWorker(home, plan, env);
   requireSlurm("sbatch", env);
   const batch = await submitBatch(home, plan);
-  await (await import("../slurm/submit")).sendToSlurm(home, batch, env);
+  await (send ?? (await import("../slurm/submit")).sendWave)(home, batch, env);
   return batch;
 }
 
 /** The worker is started first, so that the record can name it as owner, and is then told the batch's id. */
 async function submitToWorker(home: Home, plan: Plan, env: Env): Promise<BatchRecord> {
-  if (plan.slots.length === 0) throw new NothingToRun(plan.asked.length);
+  if (plan.slots.length === 0 && !plan.template.grows) throw new NothingToRun(plan.asked.length);
   await using worker = new DetachedCopy(["worker", "--home", home.root], { env, logDir: home.batches });
   const batch = await submitBatch(home, plan, ownerOf(worker.process.pid));
   await worker.handOver(batch.id, `${home.batchDir(batch.id)}/runner.log`);

@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join as shellJoin } from "shlex";
 import type { SlurmSettings } from "../../catalog/project/slurm-settings";
-import type { BatchRecord } from "../../runs/batch/record";
+import { type BatchRecord, slurmTasks } from "../../runs/batch/record";
 import { type JobArray, recordSubmission, slurmDir } from "../../runs/batch/slurm-tasks";
 import { noteChanges } from "../../runs/changes";
 import type { Home } from "../../runs/home";
@@ -17,6 +17,8 @@ import { cancelJobs, clusterFlags } from "../../system/slurm/queue";
 /** Slurm's own default, for a cluster that does not show its settings. */
 const DEFAULT_ARRAY_LIMIT = 1001;
 const LONGEST_WARNING_S = 65_535;
+const STEERING_MINUTES = "10";
+const SET_FOR_A_JOB = /^(SLURM_(?!CONF|CLUSTERS|JWT)|SLURMD_|CUDA_VISIBLE_DEVICES$)/;
 
 async function arrayLimit(env: Env): Promise<number> {
   const config = Bun.which("scontrol", { PATH: env.PATH }) ? await slurm(["scontrol", "show", "config"], env) : "";
@@ -43,7 +45,36 @@ interface Submitted {
   cluster: string | undefined;
 }
 
-async function submitArray(
+/** `command` is one of our own, with its arguments. */
+async function sbatch(
+  home: Home,
+  { id }: BatchRecord,
+  flags: string[],
+  command: string[],
+  env: Env,
+): Promise<Submitted> {
+  const all = [
+    "--export=ALL",
+    ...flags,
+    // Last, so that they win: by these the tasks are found again.
+    "--parsable",
+    `--job-name=${JOB_NAME_PREFIX}${id}`,
+    `--chdir=${slurmDir(home.batchDir(id))}`,
+    "--output=%A_%a.out",
+    "--open-mode=append",
+  ];
+  const printed = await slurm(
+    ["sbatch", ...all],
+    env,
+    `#!/bin/sh\nexec ${shellJoin([...selfCommand(), ...command])}\n`,
+  );
+  const [, job, cluster] = /^(\d+)(?:;(.+))?$/m.exec(printed) ?? [];
+  if (!job)
+    throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
+  return { job, cluster };
+}
+
+function submitArray(
   home: Home,
   batch: BatchRecord,
   { first, size }: Omit<JobArray, "job">,
@@ -51,48 +82,65 @@ async function submitArray(
   env: Env,
 ): Promise<Submitted> {
   const { jobs, slurm: settings = {} } = batch.settings;
-  const logs = slurmDir(home.batchDir(batch.id));
   const flags = [
     "--requeue",
     `--signal=B:USR1@${Math.min(LONGEST_WARNING_S, Math.ceil(batch.workload.grace_s))}`,
-    "--export=ALL",
     // Arrays in turn, so that --jobs holds over all of them.
     ...(jobs && after ? [`--dependency=afterany:${after.job}`] : []),
     ...resourceFlags(settings),
-    // Last, so that they win: by these the tasks are found again.
     ...clusterFlags(after?.cluster),
-    "--parsable",
-    `--job-name=${JOB_NAME_PREFIX}${batch.id}`,
     `--array=0-${size - 1}${jobs ? `%${jobs}` : ""}`,
-    `--chdir=${logs}`,
-    "--output=%A_%a.out",
-    "--open-mode=append",
   ];
-  const task = [...selfCommand(), "task", "--home", home.root, batch.id, String(first)];
-  const printed = await slurm(["sbatch", ...flags], env, `#!/bin/sh\nexec ${shellJoin(task)}\n`);
-  const [, job, cluster] = /^(\d+)(?:;(.+))?$/m.exec(printed) ?? [];
-  if (!job)
-    throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
-  return { job, cluster };
+  return sbatch(home, batch, flags, ["task", "--home", home.root, batch.id, String(first)], env);
 }
 
-/** If Slurm refuses any part, the rest is cancelled and the batch taken back, so that nothing looks queued. */
-export async function sendToSlurm(home: Home, batch: BatchRecord, callerEnv: Env): Promise<void> {
-  const { TRIALBOOK_TOKEN: _token, ...env } = callerEnv;
+/** It asks for no GPU and little time, so that it starts soon. A partition that refuses that gets what a run asks for. */
+function submitSteering(
+  home: Home,
+  batch: BatchRecord,
+  after: JobArray[],
+  cluster: string | undefined,
+  env: Env,
+): Promise<Submitted> {
+  const { partition, args, time } = batch.settings.slurm ?? {};
+  const own = ["--no-requeue", `--dependency=afterany:${after.map(({ job }) => job).join(":")}`, "--array=0-0"];
+  const submit = (settings: SlurmSettings = {}): Promise<Submitted> =>
+    sbatch(
+      home,
+      batch,
+      [...resourceFlags(settings), ...own, ...clusterFlags(cluster)],
+      ["steer", "--home", home.root, batch.id],
+      env,
+    );
+  return submit({ partition, args, time: time && STEERING_MINUTES }).catch(() => submit(batch.settings.slurm));
+}
+
+/** Queues the runs that have no task yet and, for a growing batch, the job that chooses more. All of it, or none. */
+export async function sendWave(home: Home, batch: BatchRecord, callerEnv: Env): Promise<void> {
+  const sent = slurmTasks(home, batch);
+  // What Slurm set for the job that sends a wave would pass for requests, and for facts, in the jobs that it sends.
+  const isPassedOn = (name: string): boolean => name !== "TRIALBOOK_TOKEN" && !(sent && SET_FOR_A_JOB.test(name));
+  const env = Object.fromEntries(Object.entries(callerEnv).filter(([name]) => isPassedOn(name)));
   const batchDir = home.batchDir(batch.id);
   const arrays: JobArray[] = [];
   let last: Submitted | undefined;
   try {
-    makeFolder(slurmDir(batchDir));
+    if (!sent) makeFolder(slurmDir(batchDir));
     const limit = await arrayLimit(env);
-    for (let first = 0; first < batch.runs.length; first += limit) {
+    for (let first = sent?.size ?? 0; first < batch.runs.length; first += limit) {
       const range = { first, size: Math.min(limit, batch.runs.length - first) };
       last = await submitArray(home, batch, range, last, env);
       arrays.push({ job: last.job, ...range });
     }
-    recordSubmission(batchDir, arrays, last?.cluster);
+    const steering = batch.grows && (await submitSteering(home, batch, arrays, last?.cluster, env));
+    recordSubmission(batchDir, {
+      arrays: [...(sent?.arrays ?? []), ...arrays],
+      cluster: last?.cluster,
+      steering: steering?.job,
+    });
   } catch (error) {
-    rmSync(batchDir, { recursive: true, force: true });
+    // If Slurm refuses a launch, the batch is taken back, so that nothing looks queued.
+    if (!sent) rmSync(batchDir, { recursive: true, force: true });
     noteChanges(home, batch.runs);
     await cancelJobs(
       arrays.map(({ job }) => job),

@@ -10,6 +10,7 @@ import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { slurm } from "../../system/slurm/commands";
 import { settlesWithin } from "../../system/wait";
+import { type Chooser, PlannedOrder } from "../batch/chooser";
 import { BatchRunner } from "../batch/runner";
 
 const LONGEST_GRACE_MS = 3_600_000;
@@ -19,7 +20,13 @@ async function isBeingPreempted(task: string, env: Env): Promise<boolean> {
 }
 
 /** Whether the run completed. `first` is the index in the batch of the array's task 0. */
-export async function runTask(home: Home, batch: BatchRecord, first: number, env: Env): Promise<boolean> {
+export async function runTask(
+  home: Home,
+  batch: BatchRecord,
+  first: number,
+  env: Env,
+  hearMetric?: Chooser["hearMetric"],
+): Promise<boolean> {
   const index = first + Number(env.SLURM_ARRAY_TASK_ID);
   const task = `${env.SLURM_ARRAY_JOB_ID}_${env.SLURM_ARRAY_TASK_ID}`;
   const batchDir = home.batchDir(batch.id);
@@ -44,7 +51,12 @@ export async function runTask(home: Home, batch: BatchRecord, first: number, env
     return words && `Slurm task ${task}: ${words}`;
   };
   const reason = (otherwise: string) => (): string => endedFromOutside() ?? `Slurm task ${task}: ${otherwise}`;
-  const runner = new BatchRunner(home, { ...batch, settings, runs: [run] }, { env, slurmJob: task, endedFromOutside });
+  const chooser = Object.assign(new PlannedOrder([run]), { hearMetric });
+  const runner = new BatchRunner(
+    home,
+    { ...batch, settings, runs: [run] },
+    { env, chooser, slurmJob: task, endedFromOutside },
+  );
   const terminated = Promise.withResolvers<void>();
   process.on("SIGUSR1", () => runner.warn(reason("it was warned of preemption or of its time limit")));
   process.on("SIGTERM", () => {

@@ -88,6 +88,11 @@ export interface BatchSide extends BatchCode {
   conditions: string[];
 }
 
+export function sideOf(code: BatchCode, conditions: string[]): BatchSide {
+  const { project, project_dir, experiment, experiment_dir, frozen, source, fetch_ref, dirty, workload } = code;
+  return { project, project_dir, experiment, experiment_dir, frozen, source, fetch_ref, dirty, workload, conditions };
+}
+
 /** The batch, with the code of that condition in place of its own. */
 export function asSeenBy<Batch extends BatchTemplate>(batch: Batch, condition: string): Batch {
   const side = batch.sides?.find(({ conditions }) => conditions.includes(condition));
@@ -217,7 +222,7 @@ export function slurmTasks(home: Home, batch: BatchRecord): SlurmTasks | undefin
 
 export function isBatchLive(home: Home, batch: BatchRecord, staleAfterMs = STALE_AFTER_MS): boolean {
   const tasks = slurmTasks(home, batch);
-  if (tasks?.canAsk) return tasks.mayAnyBeActive();
+  if (tasks?.canAsk) return !(batch.grows && hasBatchEnded(home, batch.id)) && tasks.mayAnyBeActive();
   // A command that finds itself overtaken takes its batch back.
   const heartbeat = statSync(`${home.batchDir(batch.id)}/batch.json`, { throwIfNoEntry: false })?.mtimeMs;
   return (

@@ -1,7 +1,9 @@
 // A batch that went to Slurm: which array task has which run, and what has become of each.
 import { readFileSync, statSync } from "node:fs";
+import { basename } from "node:path";
 import { ifPresent, listFolder, readRecord, writeAtomic, writeRecord } from "../../system/files";
-import type { Queue, QueueListing } from "../../system/slurm/queue";
+import { JOB_NAME_PREFIX } from "../../system/slurm/commands";
+import type { Queue, QueueListing, TaskState } from "../../system/slurm/queue";
 import { isActive, queueListing } from "../../system/slurm/queue";
 import { type RunRef, ULID } from "../home";
 
@@ -14,16 +16,17 @@ export interface JobArray {
 
 interface Submission extends Queue {
   arrays: JobArray[];
+  /** Of a growing batch: the job that will choose its next runs, once the arrays have ended. */
+  steering?: string;
 }
 
 /** Holds the submission, each task's own output, and the ids of requeued attempts. */
 export const slurmDir = (batchDir: string): string => `${batchDir}/slurm`;
 
-export function recordSubmission(batchDir: string, arrays: JobArray[], cluster: string | undefined): void {
+export function recordSubmission(batchDir: string, submission: Omit<Submission, "uid">): void {
   writeRecord(`${slurmDir(batchDir)}/jobs.json`, {
     uid: process.getuid?.() ?? 0,
-    cluster,
-    arrays,
+    ...submission,
   } satisfies Submission);
 }
 
@@ -78,7 +81,16 @@ export class SlurmTasks {
   }
 
   get jobs(): string[] {
-    return this.submission.arrays.map(({ job }) => job);
+    return [...this.arrays.map(({ job }) => job), this.submission.steering ?? []].flat();
+  }
+
+  get arrays(): readonly JobArray[] {
+    return this.submission.arrays;
+  }
+
+  /** How many of the batch's runs have a task. A growing batch may be about to send more. */
+  get size(): number {
+    return this.arrays.reduce((sum, { size }) => sum + size, 0);
   }
 
   get cluster(): string | undefined {
@@ -111,7 +123,10 @@ export class SlurmTasks {
     const { listing } = this;
     if (typeof listing === "string") return true;
     const own = new Set(this.jobs);
-    return listing.entries().some(([id, task]) => own.has(id.split("_")[0] as string) && isActive(task));
+    // By name too: a growing batch may have queued further jobs since its submission was read.
+    const name = JOB_NAME_PREFIX + basename(this.batchDir);
+    const isOwn = (id: string, task: TaskState): boolean => own.has(id.split("_")[0] as string) || task.name === name;
+    return listing.entries().some(([id, task]) => isOwn(id, task) && isActive(task));
   }
 
   /** Why the task is waiting, or how it ended, in Slurm's words. */

@@ -12,8 +12,10 @@ import {
   hasBatchEnded,
   isBatchLive,
   type PlannedRun,
+  readBatch,
   slurmTasks,
 } from "./record";
+import { endOf, successorOf } from "./steering";
 import { queueReason, waitOf } from "./waiting";
 
 export type BatchState = "running" | "completed" | "failed" | "interrupted" | "interrupted?";
@@ -24,6 +26,17 @@ export interface BatchRun extends PlannedRun {
   duration_s: number | null;
   summary: RunRecord["summary"] | null;
   reason: string | null;
+}
+
+/** Of a batch that chooses its runs as results come in. */
+export interface SteeringStatus {
+  /** Such as `race`. */
+  kind: string;
+  /** Both are null while it goes on, and if it was cut short. */
+  ending: string | null;
+  reason: string | null;
+  /** The batch that goes on with it. */
+  resumed_as: string | null;
 }
 
 export interface BatchStatus {
@@ -38,6 +51,7 @@ export interface BatchStatus {
   notes: string[];
   /** What its next run waits for, other than the batch's own runs. */
   waits_for: string | null;
+  steering?: SteeringStatus;
   runs: BatchRun[];
 }
 
@@ -50,7 +64,10 @@ export function unstartedState(
   const stops = isBatchLive(home, batch, staleAfterMs) ? batchStopRequests(home, batch.id) : undefined;
   const tasks = stops && slurmTasks(home, batch);
   const dropped = new Set(
-    tasks && batch.runs.filter((_, index) => !tasks.mayBeActive(tasks.taskOf(index))).map(({ id }) => id),
+    tasks &&
+      batch.runs
+        .filter((_, index) => index < tasks.size && !tasks.mayBeActive(tasks.taskOf(index)))
+        .map(({ id }) => id),
   );
   return ({ id }) => (stops && !stops.all && !stops.runs.has(id) && !dropped.has(id) ? "queued" : "cancelled");
 }
@@ -63,7 +80,8 @@ export function batchReason(home: Home, batch: BatchRecord): (index: number, sta
   const tasks = slurmTasks(home, batch);
   let queued: string | undefined;
   return (index, state) => {
-    if (tasks) return UNEXPLAINED_STATES.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined;
+    if (tasks)
+      return index < tasks.size && UNEXPLAINED_STATES.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined;
     if (state !== "queued" || batch.settings.slurm) return undefined;
     queued ??= queueReason(home, batch);
     return queued;
@@ -100,8 +118,11 @@ function readStarted(runDir: string): { record: Partial<RunRecord>; state: RunSt
 }
 
 /** `isOver` is for the batch's last Slurm task, which is itself still in the queue. */
-export function batchStatus(home: Home, batch: BatchRecord, isOver = false): BatchStatus {
-  const live = !isOver && isBatchLive(home, batch);
+export function batchStatus(home: Home, asRead: BatchRecord, isOver = false): BatchStatus {
+  const live = !isOver && isBatchLive(home, asRead);
+  // It may have grown, and ended, since it was read.
+  const batch = (asRead.grows && !live && readBatch(home, asRead.id)) || asRead;
+  const end = endOf(home, batch);
   const unstarted = unstartedState(home, batch);
   const explain = batchReason(home, batch);
   let cost = 0;
@@ -122,6 +143,7 @@ export function batchStatus(home: Home, batch: BatchRecord, isOver = false): Bat
   let state: BatchState =
     hasBatchEnded(home, batch.id) || slurmTasks(home, batch)?.canAsk ? "interrupted" : "interrupted?";
   if (live && batch.grows) state = "running";
+  else if (batch.steering) state = end ? (end.failure ? "failed" : "completed") : state;
   else if (only("completed")) state = "completed";
   else if (only("completed", "failed")) state = "failed";
   else if (live) state = "running";
@@ -140,10 +162,18 @@ export function batchStatus(home: Home, batch: BatchRecord, isOver = false): Bat
     experiment,
     created_at,
     state,
-    seconds_left: state === "running" ? left : null,
+    seconds_left: state === "running" && !batch.grows ? left : null,
     cost_usd: cost,
     notes,
     waits_for: (state === "running" && waitOf(home, id)) || null,
+    ...(batch.steering && {
+      steering: {
+        kind: batch.steering.kind,
+        ending: end?.ending ?? null,
+        reason: end?.reason ?? null,
+        resumed_as: successorOf(home, id) ?? null,
+      },
+    }),
     runs,
   };
 }

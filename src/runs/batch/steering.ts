@@ -1,6 +1,7 @@
 // A batch that chooses its runs as results come in: what it was asked, and the decisions that it has made since.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import type { Goal } from "../../stats/summary";
+import { errno } from "../../system/errors";
 import { ifPresent, writeAtomic } from "../../system/files";
 import { appendRecords, readRecords } from "../../system/formats/jsonl";
 import { type Home, ULID } from "../home";
@@ -13,6 +14,8 @@ export interface Lineup {
   /** Set if earlier results chose the conditions. Only the seeds from this one on count. */
   fresh_from?: number;
   margin?: number;
+  /** The condition that the comparison is against. */
+  baseline?: string;
 }
 
 /** Part of the batch's record. Each kind adds what it needs. */
@@ -40,14 +43,17 @@ export interface LineupDecision extends BatchDecision, Lineup {
   type: "lineup";
 }
 
-/** The last decision. */
-export interface EndDecision extends BatchDecision {
-  type: "end";
+export interface BatchEnding {
   /** A word or two for programs, such as `winner` or `limit`. */
   ending: string;
   reason: string;
   /** Set if the batch could not do what it was asked. */
   failure?: { hint: string };
+}
+
+/** The last decision. */
+export interface EndDecision extends BatchDecision, BatchEnding {
+  type: "end";
 }
 
 type Steered = { id: string; steering?: Steering };
@@ -85,12 +91,22 @@ export function endOf(home: Home, batch: Steered): EndDecision | undefined {
 
 const successorFile = (home: Home, id: string): string => `${home.batchDir(id)}/control/resumed-as`;
 
-export function markResumed(home: Home, id: string, successor: string): void {
-  writeAtomic(successorFile(home, id), successor);
+/** False if another batch has taken over from it already. */
+export function markResumed(home: Home, id: string, successor: string): boolean {
+  try {
+    writeFileSync(successorFile(home, id), successor, { flag: "wx" });
+  } catch (error) {
+    if (errno(error) !== "EEXIST") throw error;
+    if (successorOf(home, id)) return false;
+    writeAtomic(successorFile(home, id), successor);
+  }
+  return true;
 }
 
-/** The batch that took over from this one. It may since have been taken back. */
+/** The batch that took over from this one, unless it was taken back. */
 export function successorOf(home: Home, id: string): string | undefined {
   const successor = ifPresent(() => readFileSync(successorFile(home, id), "utf8"));
-  return successor && ULID.test(successor) && successor > id ? successor : undefined;
+  return successor && ULID.test(successor) && successor > id && existsSync(home.batchDir(successor))
+    ? successor
+    : undefined;
 }

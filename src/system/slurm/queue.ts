@@ -12,6 +12,7 @@ const RECENT_MS = 30_000;
 const BRIEF_WAIT_MS = 250;
 
 export interface TaskState {
+  name: string;
   /** Such as PENDING, RUNNING or TIMEOUT. */
   state: string;
   reason: string | undefined;
@@ -63,7 +64,10 @@ function remember(queue: Queue, askedAt: number, printed: string | undefined): Q
     .map((line) => line.split("|"));
   const listing = rows
     ? new Map(
-        rows.map(([, id = "", state = "", reason]) => [id, { state, reason: reason === "None" ? undefined : reason }]),
+        rows.map(([name = "", id = "", state = "", reason]) => [
+          id,
+          { name, state, reason: reason === "None" ? undefined : reason },
+        ]),
       )
     : "silent";
   listings.set(keyOf(queue), { askedAt, answeredAt: Date.now(), listing });

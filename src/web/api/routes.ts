@@ -95,6 +95,14 @@ const runs: ApiRoute[] = [
     // Well within the time after which a silent connection is closed.
     defaults: { timeout: 60 },
   },
+  {
+    method: "post",
+    path: `${V1}/races`,
+    operation: from(() => import("../../app/steering/start-race"), "startRace"),
+    body: "exact",
+    supplies: { typed_params: none, typed_grid: none },
+    status: 202,
+  },
   { method: "get", path: `${V1}/batches`, operation: from(batch, "listBatches") },
   { method: "get", path: `${V1}/batches/:id`, operation: from(batch, "showBatch") },
   {

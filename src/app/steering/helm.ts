@@ -1,0 +1,68 @@
+// Asks a batch's strategy what to run, and writes down what it says before any of it is done.
+import { AttemptReader, withPreviousAttempts } from "../../runner/planning/attempts";
+import { MAX_BATCH_RUNS } from "../../runner/planning/plan";
+import { type BatchRecord, extendBatch, type PlannedRun, type Slot } from "../../runs/batch/record";
+import type { BatchEnding, EndDecision } from "../../runs/batch/steering";
+import type { Home } from "../../runs/home";
+import { TrialbookError } from "../../system/errors";
+import { plural } from "../../text/format";
+import { Course } from "./course";
+import type { NextRuns, Strategy } from "./strategy";
+
+/** By the `kind` of a batch's steering. */
+const STRATEGIES: Record<string, (course: Course) => Promise<Strategy>> = {
+  race: async (course) => new (await import("./race")).Race(course),
+};
+
+/** On Slurm without `--jobs`, for a strategy that does not size its own waves. */
+export const USUAL_WAVE = 8;
+
+export class Helm {
+  isOver = false;
+
+  private constructor(
+    readonly course: Course,
+    readonly strategy: Strategy,
+  ) {}
+
+  static async of(home: Home, batch: BatchRecord, notify?: (message: string) => void): Promise<Helm> {
+    const course = new Course(home, batch, notify);
+    const make = STRATEGIES[course.steering.kind];
+    if (make) return new Helm(course, await make(course));
+    throw new TrialbookError("conflict", `this version cannot steer a ${course.steering.kind}`, "Upgrade Trialbook.");
+  }
+
+  /** Adds the strategy's next run, or its next wave, to the batch, as pending. Or it ends the batch. */
+  async advance(by: "run" | "wave"): Promise<PlannedRun[]> {
+    const { home, batch, steering, pending } = this.course;
+    const most = steering.max_runs ?? MAX_BATCH_RUNS;
+    const room = Math.max(0, most - this.course.slots.length);
+    const { slots, ending } = await this.choice(by, room);
+    const runs = slots.length > 0 && room > 0 ? extendBatch(home, batch, this.withAttempts(slots.slice(0, room))) : [];
+    for (const { id } of runs) pending.add(id);
+    if (pending.size > 0) return runs;
+    this.end(ending ?? { ending: "limit", reason: `It has used the ${plural(most, "run")} that it was allowed.` });
+    return [];
+  }
+
+  private async choice(by: "run" | "wave", room: number): Promise<NextRuns> {
+    const { strategy } = this;
+    try {
+      if (by === "wave" && strategy.chooseWave) return await strategy.chooseWave(room);
+      return await strategy.choose(Math.min(room, by === "run" ? 1 : (this.course.batch.settings.jobs ?? USUAL_WAVE)));
+    } catch (error) {
+      if (!(error instanceof TrialbookError) || error.code !== "usage") throw error;
+      return { slots: [], ending: { ending: "failure", reason: error.message, failure: { hint: error.hint ?? "" } } };
+    }
+  }
+
+  private end(ending: BatchEnding): void {
+    this.course.decide<EndDecision>({ type: "end", ...ending });
+    this.isOver = true;
+  }
+
+  private withAttempts(slots: Slot[]): Slot[] {
+    const earlier = new AttemptReader(this.course.home, new Set(slots.map(({ condition }) => condition)));
+    return withPreviousAttempts(slots, earlier.started());
+  }
+}

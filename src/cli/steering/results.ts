@@ -1,0 +1,35 @@
+// What a growing batch found, in the terminal.
+import { compareConditions } from "../../app/compare/compare";
+import { type IndexedCaller, perform } from "../../app/operation";
+import { RunIndex } from "../../query/run-index";
+import type { BatchRecord } from "../../runs/batch/record";
+import { endOf } from "../../runs/batch/steering";
+import { TrialbookError } from "../../system/errors";
+import type { CommandCaller } from "../caller";
+import { printComparison } from "../compare/print";
+import { printable, printJson, stderr } from "../output";
+
+export interface ResultFlags {
+  json?: boolean;
+}
+
+type Printer = (caller: IndexedCaller, batch: BatchRecord, flags: ResultFlags) => Promise<void>;
+
+async function printRace(caller: IndexedCaller, { id }: BatchRecord, { json }: ResultFlags): Promise<void> {
+  const comparison = await perform(compareConditions, caller, { batch: id });
+  if (json) printJson({ ...comparison, batch: id });
+  else printComparison(comparison);
+}
+
+/** By the `kind` of a batch's steering. */
+const PRINTERS: Record<string, Printer> = { race: printRace };
+
+/** Also for a batch that was cut short, which has a result so far. Throws if it could not do what it was asked. */
+export async function printResult(caller: CommandCaller, batch: BatchRecord, flags: ResultFlags): Promise<void> {
+  const end = endOf(caller.home, batch);
+  if (end?.failure) throw new TrialbookError("conflict", end.reason, end.failure.hint);
+  if (end) stderr.line(printable(end.reason));
+  // Opened now, so that it has every run of the batch.
+  using index = new RunIndex(caller.home, caller.env);
+  await PRINTERS[batch.steering?.kind ?? ""]?.(Object.create(caller, { index: { value: index } }), batch, flags);
+}

@@ -1,0 +1,139 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { attempts, noisyExperiment, scoring } from "../support/races";
+import { Sandbox, waitingFor } from "../support/sandbox";
+import { standInForSlurm } from "../support/slurm";
+
+const sizes = ({ conditions }) => Object.fromEntries(conditions.map(({ params, n }) => [params.mean, n]));
+
+test("a race gives seeds only to contenders, reuses stored runs, and leaves a verdict that compare repeats", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box);
+  await box.ok(["run", "noisy", "--set", "mean=0.6", "--replicates", "2"]);
+  const race = await box.json(["race", "noisy", "--grid", "mean=-5,0.5,0.6"]);
+  expect(race).toMatchObject({ outcome: "winner", verdict: "winner", rule: "anytime" });
+  expect(race.conditions[0].params.mean).toBe(0.6);
+  expect(sizes(race)[-5]).toBe(4);
+  expect(sizes(race)[0.5]).toBeGreaterThan(4);
+  expect(new Set(attempts(box)).size).toBe(attempts(box).length);
+  expect(await box.json(["compare", "noisy"])).toMatchObject({ winner: race.winner, rule: "anytime" });
+
+  const stored = box.stored().length;
+  expect((await box.json(["race", "noisy", "--grid", "mean=-5,0.5,0.6"])).winner).toBe(race.winner);
+  expect(box.stored()).toHaveLength(stored);
+});
+
+test("--top counts only seeds that chose nothing, and --max-runs ends a race undecided with exit 0", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box);
+  await box.ok(["run", "noisy", "--grid", "mean=0,0.5,0.501"]);
+  const race = await box.json(["race", "noisy", "--top", "2", "--max-runs", "8", "--jobs", "3"]);
+  expect([race.outcome, sizes(race)]).toEqual(["undecided", { 0.5: 4, 0.501: 4 }]);
+  expect(race.conditions[0].seeds.toSorted()).toEqual(["2", "3", "4", "5"]);
+  expect(await box.json(["wait", race.batch])).toMatchObject({ ok: true, total: 8, steering: { ending: "limit" } });
+});
+
+test("a condition that keeps failing leaves with its reason, however well its other seeds did", async () => {
+  const box = new Sandbox();
+  noisyExperiment(
+    box,
+    '[ $TRIALBOOK_PARAM_MEAN != 9.0 -o $((ADB_SEED % 2)) = 0 ] || { echo "Error: diverged" >&2; exit 1; }',
+  );
+  const race = await box.json(["race", "noisy", "--grid", "mean=0,2,9"]);
+  expect(race.conditions.map(({ params, standing }) => `${params.mean} ${standing}`)).toEqual([
+    "2 contender",
+    "0 beaten",
+    "9 failing",
+  ]);
+  expect((await box.json(["show", race.batch])).notes).toEqual([expect.stringMatching(/mean=9 is out.*diverged/)]);
+});
+
+test("an unused seed ends a race after three", async () => {
+  const box = new Sandbox();
+  box.experiment("e", scoring("$TRIALBOOK_PARAM_X"), "params: { x: 1 }");
+  const { stderr, stdout } = await box.ok(["race", "e", "--grid", "x=1,2"]);
+  expect(stderr).toContain("Every seed gave the same value");
+  expect(stdout).toContain("Undecided");
+  expect(box.stored()).toHaveLength(6);
+});
+
+test("a metric that the first runs never report stops the race, naming those that they did", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box);
+  const { code, stderr } = await box.cli(["race", "noisy", "--grid", "mean=0,1", "--metric", "accuracy"]);
+  expect([code, box.stored().length]).toEqual([1, 3]);
+  expect(stderr).toContain('3 runs completed without reporting "accuracy"; they report score');
+  expect((await box.cli(["wait", "latest"])).code).toBe(1);
+});
+
+test("a race that could decide nothing is refused before any run", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box);
+  const many = Array.from({ length: 201 }, (_, index) => index).join(",");
+  const refusals = {
+    "needs two conditions": [],
+    "Allow at least 8": ["--grid", "mean=0,1", "--max-runs", "7"],
+    "Allow at least 4": ["--grid", "mean=0,1", "--max-replicates", "3"],
+    'Did you mean "mean"': ["--grid", "meen=0,1"],
+    "from one place": ["--grid", "mean=0,1", "--top", "2"],
+    "over the limit of 200": ["--grid", `mean=${many}`],
+    "from 1 to 1000": ["--grid", "mean=0,1", "--max-replicates", "1001"],
+  };
+  for (const [message, flags] of Object.entries(refusals))
+    expect(await box.cli(["race", "noisy", ...flags])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message),
+    });
+  expect((await box.json(["batches"])).total).toBe(0);
+});
+
+test("after SIGKILL and an edit, a resume repeats only the run that was cut short", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box, `[ $ADB_SEED != 3 ] || { echo held; ${waitingFor("go")}; }`);
+  const race = box.start(["race", "noisy", "--grid", "mean=0,5", "--on-finish", "cat >> outcome"]);
+  const { batch } = (await box.printed("held")).record();
+  expect((await box.cli(["run", "--resume", batch])).stderr).toContain("still running");
+  race.child.kill("SIGKILL");
+  await race.child.exited;
+  box.write({ go: "", "experiments/noisy/run.sh": "exit 1" });
+  expect((await box.ok(["run", "--resume", batch])).stdout).toContain("Winner: mean=5.");
+  const completed = [1, 2, 3, 4].flatMap((seed) => [`0 ${seed} completed`, `5 ${seed} completed`]);
+  expect(attempts(box)).toEqual(completed.toSpliced(4, 0, "0 3 running"));
+  expect(await Bun.file(join(box.project, "outcome")).json()).toMatchObject({ steering: { ending: "winner" } });
+  expect((await box.ok(["run", "--resume", batch])).stdout).toContain("has ended");
+});
+
+test("a race that is posted can be waited on and stopped, and --max-cost holds over its resumes", async () => {
+  const box = new Sandbox();
+  const call = `echo '{"type":"llm.call","model":"m","request":{"messages":[]},"response":{},"cost_usd":1}'`;
+  noisyExperiment(box, `[ $ADB_SEED != 2 ] || { echo held; ${waitingFor("go")}; }\n${call}`);
+  const server = await box.serve();
+  const body = { experiment: "noisy", grid: { mean: [0, 5] }, max_cost_usd: 5 };
+  const { batch } = await (await server.post("/api/v1/races", body)).json();
+  await box.printed("held");
+  expect((await box.cli(["wait", batch, "--timeout", "0"])).code).toBe(124);
+  expect((await box.json(["stop", batch])).state).toBe("interrupted");
+  box.write({ go: "" });
+  expect((await box.ok(["run", "--resume", batch])).stderr).toContain("$5 spent of $5");
+  expect(attempts(box).filter((run) => run.endsWith("completed"))).toHaveLength(5);
+});
+
+test("on Slurm a race goes in waves, each chosen by a job that follows the last", async () => {
+  const box = new Sandbox();
+  const slurm = standInForSlurm(box);
+  noisyExperiment(box, "[ $ADB_SEED != 1 -o $TRIALBOOK_PARAM_MEAN = 0.0 ]");
+  const flags = ["--on", "slurm", "--gpus-per-run", "1", "--on-finish", "cat >> outcome"];
+  const { batch } = await box.json(["race", "noisy", "--grid", "mean=0,5", "--max-replicates", "5", ...flags]);
+  expect(slurm.flags(1)).toEqual(expect.arrayContaining(["--array=0-7", "--gres=gpu:1"]));
+  expect(slurm.flags(2)).toContain("--dependency=afterany:1");
+  expect(slurm.flags(2)).not.toContain("--gres=gpu:1");
+  for (let task = 0; task < 8; task++) await slurm.runTask(1, task);
+  expect((await box.json(["show", batch])).state).toBe("running");
+  await slurm.runTask(2, 0);
+  expect(slurm.flags(3)).toContain("--array=0-1");
+  for (const task of [0, 1]) await slurm.runTask(3, task);
+  expect(await Bun.file(join(box.project, "outcome")).exists()).toBe(false);
+  await slurm.runTask(4, 0);
+  expect(await Bun.file(join(box.project, "outcome")).json()).toMatchObject({ state: "completed", total: 10 });
+  expect((await box.json(["wait", batch])).steering.ending).toBe("limit");
+});
