@@ -24,7 +24,7 @@ export function stopOnSignals(runner: BatchRunner): () => NodeJS.Signals | undef
       // A wrapper such as npx forwards the Ctrl-C that we also get ourselves: that is not a second one.
       if (first && signal === "SIGINT" && performance.now() - firstAt > 200) runner.kill();
       if (!first) [first, firstAt] = [signal, performance.now()];
-      runner[signal === "SIGINT" ? "interrupt" : "stop"](() => `the runner got ${signal}`);
+      runner[signal === "SIGINT" ? "interrupt" : "terminate"](() => `the runner got ${signal}`);
     });
   }
   return () => first;

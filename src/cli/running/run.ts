@@ -57,7 +57,10 @@ export function define(command: Command): void {
     yes: "-y, --yes",
   });
   const remainder = addFlags(command, resumeBatch.input, {
-    batch: new Option("--resume <batch>").conflicts(["set", "grid", "sweep", "replicates", "seed", "describe"]),
+    batch: new Option(
+      "--resume <batch>",
+      "run what that batch is missing; `all` resumes each that a reboot cut off",
+    ).conflicts(["set", "grid", "sweep", "replicates", "seed", "describe"]),
   });
   const placed = addPlacingFlags(command);
   command
@@ -84,6 +87,8 @@ export function define(command: Command): void {
       const input = { experiment, ...request(), ...remainder(), ...placed() };
       if (flags.describe)
         printJson(await perform((await import("../../app/catalog/operations")).describeExperiment, caller, input));
+      else if (flags.resume === "all")
+        await (await import("./resume-all")).resumeAll(caller, { ...input, dry_run: flags.dryRun }, flags.json);
       else if (flags.dryRun) await (await import("./dry-run")).printPlan(caller, input, flags);
       else await start(caller, input, flags);
     });

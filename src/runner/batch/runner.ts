@@ -1,5 +1,6 @@
 // Executes the runs that a chooser gives it, as many at a time as the batch asks for.
 
+import { markBatchTerminated } from "../../runs/batch/cut-off";
 import {
   addBatchNote,
   asSeenBy,
@@ -104,6 +105,12 @@ export class BatchRunner {
   /** The same, as by Ctrl-C. */
   interrupt(reason: () => string): void {
     for (const execution of this.active) execution.interrupt(reason);
+    this.stop(reason);
+  }
+
+  /** The same, as when the machine shuts down: the batch counts as cut off. */
+  terminate(reason: () => string): void {
+    if (!this.stopped) ignoringFailure(() => markBatchTerminated(this.home, this.batch.id));
     this.stop(reason);
   }
 

@@ -1,6 +1,6 @@
 // What some conditions have had so far: it decides the next seed, what is still missing, and how long that will take.
 
-import { liveBatches, type Slot, slurmTasks } from "../../runs/batch/record";
+import { liveBatches, type Slot, slotKey, slurmTasks } from "../../runs/batch/record";
 import { unstartedState } from "../../runs/batch/status";
 import { runsOfCondition } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
@@ -18,8 +18,6 @@ export interface Attempt extends RunRef {
   cost_usd?: number | null;
   float_params?: string[];
 }
-
-export const slotKey = ({ condition, seed }: Pick<Slot, "condition" | "seed">): string => `${condition} ${seed}`;
 
 const byId = (a: RunRef, b: RunRef): number => (a.id < b.id ? -1 : 1);
 

@@ -13,6 +13,7 @@ import {
   isBatchLive,
   readBatch,
   type Slot,
+  slotKey,
 } from "../../runs/batch/record";
 import { batchStatus } from "../../runs/batch/status";
 import type { Steering } from "../../runs/batch/steering";
@@ -27,7 +28,6 @@ import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { listed, shortId } from "../../text/format";
 import { checkSecretsAreSet } from "../process/environment";
-import { slotKey } from "./attempts";
 import { type Choice, Plan } from "./plan";
 import { NothingToRun } from "./submit";
 

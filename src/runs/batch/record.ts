@@ -39,6 +39,8 @@ export interface Slot {
 
 export interface PlannedRun extends RunRef, Slot {}
 
+export const slotKey = ({ condition, seed }: Pick<Slot, "condition" | "seed">): string => `${condition} ${seed}`;
+
 export const MAX_JOBS = 1000;
 
 /** How a batch is executed. None of this is part of a condition. */

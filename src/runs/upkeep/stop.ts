@@ -1,4 +1,5 @@
 import { cancelJobs, readWithSlurm } from "../../system/slurm/queue";
+import { wasCutOff } from "../batch/cut-off";
 import { type BatchRecord, enqueueStop, slurmTasks } from "../batch/record";
 import type { SlurmTasks } from "../batch/slurm-tasks";
 import { type BatchState, batchStatus } from "../batch/status";
@@ -38,9 +39,9 @@ export async function stopRun(home: Home, run: FoundRun): Promise<StopReply> {
 
 export async function stopBatch(home: Home, batch: BatchRecord): Promise<StopReply> {
   const { state } = await readWithSlurm(() => batchStatus(home, batch));
-  if (isLive(state)) {
+  // In one that was cut off, the command says that it is not to be resumed with the rest.
+  if (isLive(state) || (state.startsWith("interrupted") && wasCutOff(home, batch.id)))
     enqueueStop(home.batchDir(batch.id));
-    await cancelInSlurm(slurmTasks(home, batch));
-  }
+  if (isLive(state)) await cancelInSlurm(slurmTasks(home, batch));
   return { id: batch.id, requested: isLive(state), state };
 }

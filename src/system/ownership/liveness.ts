@@ -1,6 +1,6 @@
 // Whether the process that owns a record is still there.
 import { readFileSync, readlinkSync } from "node:fs";
-import { hostname } from "node:os";
+import { hostname, uptime } from "node:os";
 import { errno } from "../errors";
 
 /** Names one process for all time: a pid alone may be reused, or mean something else in another namespace. */
@@ -86,12 +86,19 @@ export function presence(owner: Owner): Presence {
   return status.zombie || status.start !== owner.process_start ? "gone" : "alive";
 }
 
+/** A namesake of this machine that is up would have given a heartbeat since we started. */
+function endedWithLastBoot({ host, boot_id }: Owner, heartbeatMs: number): boolean {
+  const here = thisMachine();
+  return host === here.host && boot_id !== here.boot_id && heartbeatMs < Date.now() - uptime() * 1000;
+}
+
 /**
  * The one rule for runs, batches and searches: ask the system about the owner, and trust the heartbeat only where the
  * system cannot say. Another tool's record may name a bare pid, which can prove that its owner is gone and no more.
  */
 export function isAlive(owner: Owner | number | undefined, heartbeatMs: number, staleAfterMs: number): boolean {
   if (typeof owner === "number" && !(owner > 0 && processExists(owner))) return false;
+  if (typeof owner === "object" && endedWithLastBoot(owner, heartbeatMs)) return false;
   const found = typeof owner === "object" ? presence(owner) : "unknown";
   return found === "unknown" ? Date.now() - heartbeatMs <= staleAfterMs : found === "alive";
 }

@@ -104,6 +104,12 @@ const runs: ApiRoute[] = [
     status: 202,
   },
   { method: "get", path: `${V1}/batches`, operation: from(batch, "listBatches") },
+  {
+    method: "post",
+    path: `${V1}/batches/resume`,
+    operation: from(() => import("../../app/running/resume-all"), "resumeAllBatches"),
+    status: 202,
+  },
   { method: "get", path: `${V1}/batches/:id`, operation: from(batch, "showBatch") },
   {
     method: "post",
