@@ -3,8 +3,8 @@
 interface Program {
   /** Names to look for on PATH, or absolute paths. */
   names: string[];
-  /** Debian's package. */
-  apt: string;
+  /** Debian's package, if it has one. */
+  apt?: string;
 }
 
 const programs = {
@@ -25,6 +25,7 @@ const programs = {
     apt: "chromium",
   },
   git: { names: ["git"], apt: "git" },
+  micromamba: { names: ["micromamba"] },
   nginx: { names: ["nginx", "/usr/sbin/nginx"], apt: "nginx" },
   python3: { names: ["python3"], apt: "python3" },
   rsync: { names: ["rsync"], apt: "rsync" },
@@ -43,7 +44,7 @@ export function findProgram(name: ProgramName): string | undefined {
 
 /** Installs what is missing with apt-get when root; otherwise says what to install. */
 export function installPrograms(names: ProgramName[]): void {
-  const packages = names.filter((name) => !findProgram(name)).map((name) => programs[name].apt);
+  const packages = names.filter((name) => !findProgram(name)).flatMap((name) => (programs[name] as Program).apt ?? []);
   if (packages.length === 0) return;
   if (process.getuid?.() !== 0 || !Bun.which("apt-get")) {
     console.warn(`Some programs are missing. Install: ${packages.join(" ")}`);

@@ -1,5 +1,5 @@
 // Python environments with packages from PyPI, for benchmarks and for tests against other tools.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { publishFolder } from "../src/system/files";
 import { sha256 } from "../src/system/hash";
@@ -7,6 +7,7 @@ import { cacheDir } from "../src/system/places";
 import { findProgram } from "./programs";
 
 export const MLFLOW = "mlflow==3.10.1";
+export const TENSORBOARD = "tensorboard==2.22.0";
 
 function run(command: string[]): string {
   const { success, stdout, stderr } = Bun.spawnSync(command, { env: process.env });
@@ -34,4 +35,20 @@ export function pythonWith(...requirements: string[]): string {
     run([join(draft, "bin", "python"), "-m", "pip", "install", "--quiet", "--no-input", ...requirements]);
   });
   return python;
+}
+
+/** The same from conda-forge, by micromamba, for what PyPI has only as a very large build. */
+export function condaPythonWith(...packages: string[]): string {
+  const micromamba = findProgram("micromamba");
+  if (!micromamba) throw new Error("micromamba is not on PATH");
+  const folder = join(cacheDir(process.env), "conda", sha256(packages.toSorted().join("\n")).slice(0, 16));
+  // Its files name their own place, so it cannot be made elsewhere and renamed.
+  const whole = join(folder, ".whole");
+  if (!existsSync(whole)) {
+    console.warn(`Installing ${packages.join(" ")} into ${folder}`);
+    rmSync(folder, { recursive: true, force: true });
+    run([micromamba, "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", ...packages]);
+    writeFileSync(whole, "");
+  }
+  return join(folder, "bin", "python");
 }

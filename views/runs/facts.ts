@@ -32,7 +32,10 @@ export function runFacts(run: RunDetail): [string, string][] {
     GPU: run.gpu,
     "Slurm task": run.slurm_job,
     Condition: run.condition,
-    Source: run.source && `${run.source}${run.frozen === false ? " (run.sh alone; not frozen)" : ""}`,
+    "Imported from": run.origin && `${run.origin.tool} ${run.origin.id}`,
+    Source: run.origin
+      ? null
+      : run.source && `${run.source}${run.frozen === false ? " (run.sh alone; not frozen)" : ""}`,
     Revision: run.fetch_ref,
   };
   return Object.entries(facts).flatMap(([name, value]) => (value == null ? [] : [[name, fullValue(value)]]));

@@ -66,7 +66,7 @@ export function Overview(props: OverviewProps): JSX.Element {
         ))}
         <Notes id={run.id} />
         <Artifacts id={run.id} contents={contents} />
-        <Repeat {...props} />
+        {!run.origin && <Repeat {...props} />}
         <Card title="Provenance">
           <Facts
             rows={runFacts(run).map(([name, value]) => [

@@ -67,6 +67,7 @@ export const runDetail = shaped<RunDetail>(() => ({
   reason: stringOrNull,
   last_error: stringOrNull,
   previous_attempt: stringOrNull,
+  origin: z.object({ tool: string, id: string }).optional().describe("Where an imported run was recorded."),
   gpu: stringOrNull,
   slurm_job: stringOrNull,
   resources: z.object({ cpu_s: number, max_rss_bytes: numberOrNull }).nullable(),

@@ -75,7 +75,8 @@ export class Course {
     }
     for (const run of [...wanted].flatMap((condition) => runsOfCondition(this.home, condition))) {
       const read = this.pending.has(run.id) ? undefined : this.read(run);
-      if (read) found.set(run.id, { ...run, ...read, seed: read.record.seed, isOwn: own.has(read.record.batch ?? "") });
+      if (read?.record.seed != null)
+        found.set(run.id, { ...run, ...read, seed: read.record.seed, isOwn: own.has(read.record.batch ?? "") });
     }
     return [...found.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
   }

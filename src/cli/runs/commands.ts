@@ -10,6 +10,11 @@ export const runCommands: CommandEntry[] = [
   { name: "tag", summary: "Add, remove or print a run's tags", load: () => import("./tag") },
   { name: "note", summary: "Write or print a run's note", load: () => import("./note") },
   { name: "export", summary: "Write runs out as a home to share", load: () => import("./export") },
+  {
+    name: "import",
+    summary: "Bring in the runs of MLflow, TensorBoard, W&B or Inspect",
+    load: () => import("./import"),
+  },
   { name: "rm", summary: "Delete runs", load: () => import("./rm") },
   {
     name: "clean",

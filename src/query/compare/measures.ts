@@ -1,10 +1,12 @@
 // What is compared: a metric's name as a user writes it, and which way is better.
 import { readWorkload } from "../../catalog/workload/workload";
+import { isImported } from "../../runs/run/record";
 import type { Goal } from "../../stats/summary";
 import { suggest, TrialbookError } from "../../system/errors";
 import { parseField, type Stat } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import type { CompareContext, CompareRequest } from "./comparison";
+import { likelyResult } from "./likely-result";
 import { catalogEntry } from "./select";
 
 export interface Measure {
@@ -16,6 +18,8 @@ export interface Measure {
   goal: Goal;
   /** Nothing said which way is better, so its name did. */
   guessed: boolean;
+  /** Nothing said which metric decides, so its name did. */
+  picked?: boolean;
 }
 
 const RUN_FIELDS = ["duration_s", "cost_usd"];
@@ -43,13 +47,17 @@ export class Measures {
   constructor(
     private readonly declared: ReadonlyMap<string, Goal>,
     private readonly reported: ReadonlySet<string>,
+    /** Of imported runs, which can declare nothing: the metric that is most likely their result. */
+    private readonly likely?: string,
   ) {}
 
   /** `runs` are newest first, and there is at least one. */
   static of(context: CompareContext, runs: IndexedRun[]): Measures {
     const reported = new Set<string>();
     for (const run of runs) for (const name in run.metric_stats) reported.add(name);
-    return new Measures(declaredResults(context, runs), reported);
+    const declared = declaredResults(context, runs);
+    const isOpen = declared.size === 0 && reported.size > 1 && runs.every(isImported);
+    return new Measures(declared, reported, isOpen ? likelyResult(runs) : undefined);
   }
 
   /** The first decides. */
@@ -60,7 +68,8 @@ export class Measures {
     }
     const measures = (given.length > 0 ? given : this.defaults()).map((text) => this.parse(text));
     const [first, ...rest] = new Map(measures.map((measure) => [measure.label, measure])).values();
-    return [{ ...(first as Measure), ...(goal && { goal, guessed: false }) }, ...rest];
+    const picked = given.length === 0 && this.likely !== undefined;
+    return [{ ...(first as Measure), picked, ...(goal && { goal, guessed: false }) }, ...rest];
   }
 
   /** The metric whose best step the others are read at. */
@@ -74,7 +83,7 @@ export class Measures {
 
   private defaults(): string[] {
     if (this.declared.size > 0) return [...this.declared.keys()].slice(0, MOST_METRICS);
-    const names = [...this.reported];
+    const names = this.likely === undefined ? [...this.reported] : [this.likely];
     if (names.length === 1) return names;
     if (names.length === 0) {
       throw new TrialbookError("usage", "these runs report no metric", "Print one as JSON, or compare duration_s.");

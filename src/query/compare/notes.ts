@@ -1,5 +1,6 @@
 // What a reader should know before trusting a verdict.
 
+import { isImported } from "../../runs/run/record";
 import { isConstant, type TestRule } from "../../stats/contrast";
 import { type JsonObject, stringifyJson } from "../../system/formats/json";
 import { plural } from "../../text/format";
@@ -84,7 +85,7 @@ function originNotes({ groups, rule }: Study): Note[] {
     (most, group) => Math.max(most, new Set(sampledRuns([group]).map(({ batch }) => batch)).size),
     0,
   );
-  const plain = runs.filter(({ frozen }) => frozen === false).length;
+  const plain = runs.filter((run) => run.frozen === false && !isImported(run)).length;
   return [
     differing.length > 0 &&
       `The machine or environment differs between runs as well (${differing.join(", ")}), and may explain a difference.`,
@@ -99,10 +100,15 @@ function originNotes({ groups, rule }: Study): Note[] {
 }
 
 export function notesOn(study: Study): string[] {
-  const { label, goal, guessed } = study.readings.measure;
+  const { label, goal, guessed, picked } = study.readings.measure;
+  const pick = picked === true && `Nothing says which metric decides, so ${label} does. Name another to change that.`;
   const guess =
     guessed &&
     `Nothing says which way ${label} is better, so ${goal === "max" ? "higher" : "lower"} is assumed. ` +
-      "Give the goal, or declare it under results in workload.yaml.";
-  return [guess, ...sizeNotes(study), ...lossNotes(study), ...originNotes(study)].filter((note) => note !== false);
+      (sampledRuns(study.groups).some(isImported)
+        ? "Give the goal to change that."
+        : "Give the goal, or declare it under results in workload.yaml.");
+  return [pick, guess, ...sizeNotes(study), ...lossNotes(study), ...originNotes(study)].filter(
+    (note) => note !== false,
+  );
 }

@@ -112,6 +112,7 @@ export class RunReader {
       reason: record.reason ?? this.derivedReason(run),
       last_error: record.last_error ?? null,
       previous_attempt: record.previous_attempt ?? null,
+      ...(record.origin && { origin: record.origin }),
       gpu: record.gpu ?? null,
       slurm_job: record.slurm_job ?? null,
       resources: record.resources ?? null,

@@ -5,7 +5,7 @@ import type { LoggedValues, MetricStats, UsageTotals } from "../../runs/events/t
 import type { ArtifactEvent, MetricValue } from "../../runs/events/vocabulary";
 import type { Warning } from "../../runs/events/warnings";
 import type { Notes } from "../../runs/run/notes";
-import type { RunRecord } from "../../runs/run/record";
+import type { RunOrigin, RunRecord } from "../../runs/run/record";
 import { foreignSignal } from "../../runs/run/signal";
 import type { RunState } from "../../runs/run/state";
 import type { Goal } from "../../stats/summary";
@@ -56,6 +56,8 @@ export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at" | "
   reason: string | null;
   last_error: string | null;
   previous_attempt: string | null;
+  /** Only an imported run has one. */
+  origin?: RunOrigin;
   gpu: string | null;
   slurm_job: string | null;
   resources: RunRecord["resources"];

@@ -14,6 +14,18 @@ export const HEARTBEAT_MS = 10_000;
 
 export type Phase = "provisioning" | "running" | "completed" | "failed" | "interrupted";
 
+/** The tool that recorded an imported run, and what it calls the run. */
+export interface RunOrigin {
+  tool: string;
+  id: string;
+}
+
+const IMPORTED = "imported:";
+
+/** The code of an imported run is not known, so all of one tool's runs have one source. */
+export const importedSource = ({ tool }: RunOrigin): string => IMPORTED + tool;
+export const isImported = ({ source }: { source?: string | null }): boolean => source?.startsWith(IMPORTED) ?? false;
+
 export interface RunRecord extends LoggedValues {
   run: string;
   condition: string;
@@ -21,7 +33,8 @@ export interface RunRecord extends LoggedValues {
   source: string;
   fetch_ref: string;
   dirty: boolean;
-  seed: number | bigint;
+  /** Null for an imported run that names none. */
+  seed: number | bigint | null;
   replicate: number;
   phase: Phase;
   started_at: string;
@@ -36,6 +49,7 @@ export interface RunRecord extends LoggedValues {
   batch?: string;
   frozen?: boolean;
   owner?: Owner;
+  origin?: RunOrigin;
   /** The run of the same condition and seed that this one retries. */
   previous_attempt?: string;
   /** Set if earlier results decided that it was wanted, such as by `race`. */
@@ -108,6 +122,7 @@ const shapes: Record<string, (value: Json) => boolean> = {
   env: isObject,
   results: isObject,
   owner: isObject,
+  origin: isObject,
   summary: isObject,
   usage_totals: isObject,
   resources: isObject,

@@ -58,6 +58,12 @@ const runs: ApiRoute[] = [
   },
   { method: "get", path: `${V1}/history`, operation: from(rows, "exportHistory") },
   { method: "get", path: `${V1}/instances`, operation: from(rows, "exportInstances") },
+  {
+    method: "post",
+    path: `${V1}/import`,
+    operation: from(() => import("../../app/runs/import"), "importRuns"),
+    body: "exact",
+  },
   { method: "get", path: `${V1}/completions`, operation: from(list, "completeRunFilter") },
   {
     method: "get",

@@ -1,0 +1,177 @@
+// Brings other tools' runs into the home, each once.
+
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { conditionId, storeCondition } from "../../runs/conditions";
+import { allRuns } from "../../runs/find";
+import type { Home, RunRef } from "../../runs/home";
+import { NOTES_FILE, readNotes } from "../../runs/run/notes";
+import { importedSource, isFinished, type RunRecord } from "../../runs/run/record";
+import { recordIfSound, removeRuns } from "../../runs/upkeep/remove";
+import { errno, messageOf, TrialbookError } from "../../system/errors";
+import { ifPresent } from "../../system/files";
+import { sha256 } from "../../system/hash";
+import { tryLock } from "../../system/ownership/lock";
+import { cacheDir, type Env } from "../../system/places";
+import { Secrets } from "../../system/secrets";
+import { DrySink, type FoundLog, moment, type OpenLog } from "../log";
+import { LogFinder, nothingToImport } from "./find";
+import { idEnding, importedId, originDigits, originDigitsOf, splitSeed, storable, usableName } from "./identity";
+import { Pace } from "./pace";
+import { type ImportReport, LossList } from "./report";
+import { type Arrival, HomeFailure, writeRun } from "./write";
+
+export interface ImportRequest {
+  paths: string[];
+  cwd: string;
+  experiment?: string;
+  seedParam: string;
+  dryRun: boolean;
+  project: string | null;
+  env: Env;
+  signal?: AbortSignal;
+  /** `total` is undefined while the runs are being looked for. */
+  onProgress?(done: number, total: number | undefined): void;
+}
+
+const OF_THE_HOME = ["ENOSPC", "EDQUOT", "EROFS"];
+
+export class Importer {
+  private readonly counts = { imported: 0, updated: 0, skipped: 0 };
+  private readonly losses = new LossList();
+  private readonly arrived: Pick<RunRecord, "experiment" | "condition" | "seed">[] = [];
+  private readonly seen = new Set<string>();
+  private readonly pace: Pace;
+  private readonly secrets: Secrets;
+  /** By the digits of their ids that would be an origin's. */
+  private stored = new Map<string, RunRef[]>();
+  private progress: [done: number, total: number | undefined] = [0, undefined];
+
+  constructor(
+    private readonly home: Home,
+    private readonly request: ImportRequest,
+  ) {
+    this.secrets = new Secrets(request.env);
+    this.pace = new Pace(request.signal, () => request.onProgress?.(...this.progress));
+  }
+
+  async run(): Promise<ImportReport> {
+    const { home, losses, pace, request } = this;
+    using _lock = request.dryRun ? undefined : this.lock();
+    try {
+      using finder = new LogFinder(losses, pace, ifPresent(() => realpathSync(home.root)) ?? "");
+      const logs = await finder.find(request.paths, request.cwd);
+      if (logs.length + losses.problems.length + losses.kinds.size === 0) throw nothingToImport(request.paths);
+      this.stored = Map.groupBy(allRuns(home), originDigitsOf);
+      for (const [done, found] of logs.entries()) {
+        this.progress = [done, logs.length];
+        await pace.breathe();
+        await this.tryToBring(found);
+      }
+    } catch (error) {
+      if (!request.signal?.aborted) throw error;
+    }
+    return this.report();
+  }
+
+  /** Two imports at once would both write the same run. */
+  private lock(): Disposable {
+    const lock = tryLock(join(cacheDir(this.request.env), "imports", sha256(this.home.root)));
+    if (lock) return lock;
+    throw new TrialbookError(
+      "conflict",
+      "another import into this home is under way",
+      "Import again once it has ended.",
+    );
+  }
+
+  /** What is wrong with one log costs only that log. */
+  private async tryToBring(found: FoundLog): Promise<void> {
+    let log: OpenLog | undefined;
+    try {
+      log = found.open();
+      if (log) await this.bring(log, found.path);
+    } catch (error) {
+      if (this.request.signal?.aborted || error instanceof HomeFailure || OF_THE_HOME.includes(errno(error) ?? ""))
+        throw error;
+      this.losses.problem(found.path, messageOf(error));
+    } finally {
+      log?.[Symbol.dispose]?.();
+    }
+  }
+
+  private async bring(log: OpenLog, path: string): Promise<void> {
+    const { home, losses, pace, secrets } = this;
+    const { experiment, seedParam, dryRun } = this.request;
+    const key = `${log.origin.tool} ${log.origin.id}`;
+    if (this.seen.has(key)) return losses.leftOut("copies of a run");
+    this.seen.add(key);
+
+    const ending = idEnding(log.origin, [log.stamp, experiment, seedParam]);
+    const earlier = (this.stored.get(originDigits(log.origin)) ?? []).flatMap((run) => {
+      const record = recordIfSound(home.runDir(run));
+      const isSame = record ? Bun.deepEquals(record.origin, log.origin) : run.id.endsWith(ending);
+      return isSame ? [{ ...run, isWhole: record !== undefined && isFinished(record.phase) }] : [];
+    });
+    const current = earlier.find(({ id, isWhole }) => isWhole && id.endsWith(ending));
+    const outdated = earlier.filter((run) => run !== current && run.isWhole);
+    const unfinished = earlier.filter(({ isWhole }) => !isWhole);
+    if (!dryRun && unfinished.length > 0) removeRuns(home, unfinished);
+    if (!current) {
+      const arrival = await this.prepare(log, path, ending, outdated);
+      const { experiment: name, source, params = {}, condition, seed } = arrival.record;
+      if (dryRun) {
+        await pace.finish(log.play(new DrySink(losses)));
+      } else {
+        storeCondition(home, { experiment: name, source, params });
+        await writeRun(home, arrival, { secrets, losses, pace });
+      }
+      this.arrived.push({ experiment: name, condition, seed });
+    }
+    if (!dryRun && outdated.length > 0) removeRuns(home, outdated);
+    this.counts[current ? "skipped" : outdated.length > 0 ? "updated" : "imported"]++;
+  }
+
+  private async prepare(log: OpenLog, path: string, ending: string, outdated: RunRef[]): Promise<Arrival> {
+    const [{ seedParam, project }, { secrets }] = [this.request, this];
+    const facts = await this.pace.finish(log.survey());
+    const { seed, params: others } = splitSeed(facts.params, seedParam);
+    const experiment = this.request.experiment ?? usableName(facts.experiment);
+    const condition = { experiment, source: importedSource(log.origin), params: secrets.maskJson(storable(others)) };
+    const start = facts.start ?? moment(statSync(path).mtimeMs) ?? Date.now();
+    const annotated = outdated.map((run) => this.home.runDir(run)).find((dir) => existsSync(`${dir}/${NOTES_FILE}`));
+    const record = {
+      ...{ run: importedId(start, ending), condition: conditionId(condition), ...condition, seed, replicate: 1 },
+      ...{ project, frozen: false, origin: log.origin, results: facts.results ?? {}, env: {} },
+      fetch_ref: facts.revision || "dirty:unversioned",
+      dirty: !facts.revision,
+      started_at: new Date(start).toISOString(),
+    };
+    return {
+      log,
+      facts,
+      record,
+      notes: annotated ? readNotes(annotated) : facts.notes && secrets.maskJson({ ...facts.notes }),
+    };
+  }
+
+  private report(): ImportReport {
+    const experiments = Array.from(
+      Map.groupBy(this.arrived, ({ experiment }) => experiment),
+      ([name, runs]) => ({
+        name,
+        runs: runs.length,
+        conditions: new Set(runs.map(({ condition }) => condition)).size,
+        without_seed: runs.filter(({ seed }) => seed === null).length,
+      }),
+    );
+    return {
+      ...this.counts,
+      problems: this.losses.problems,
+      left_out: Object.fromEntries(this.losses.kinds),
+      experiments: experiments.sort((a, b) => b.runs - a.runs),
+      dry_run: this.request.dryRun,
+      interrupted: this.request.signal?.aborted ?? false,
+    };
+  }
+}

@@ -1,0 +1,107 @@
+// MLflow's folder store: mlruns/<experiment>/<run>/, with a file for each param, tag and metric.
+
+import { basename, dirname, join } from "node:path";
+import { messageOf } from "../../system/errors";
+import { ifPresent, listFolder } from "../../system/files";
+import { isObject, type JsonObject } from "../../system/formats/json";
+import { MAX_YAML_BYTES } from "../../system/formats/yaml";
+import { filesUnder, readText, sizesUnder } from "../files";
+import type { FoundLog, Losses } from "../log";
+import { openStoredRun, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
+
+const STATUSES = ["", "RUNNING", "SCHEDULED", "FINISHED", "FAILED", "KILLED"];
+/** A time, a value as Python prints it, and in all but the oldest stores a step; then perhaps a data set. */
+const POINT = /^(-?\d+) ([-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan))(?: (-?\d+)(?: .*)?)?\r?$/i;
+
+/** A program wrote it, and there is one for each run, so the fast parser reads it. */
+function readMeta(folder: string): JsonObject {
+  const meta = Bun.YAML.parse(readText(join(folder, "meta.yaml"), MAX_YAML_BYTES));
+  if (!isObject(meta)) throw new Error("its meta.yaml is empty or damaged");
+  return meta;
+}
+
+/** The system's own files, such as .DS_Store, are no part of the store. */
+const namesIn = (folder: string): string[] =>
+  filesUnder(folder).filter((name) => !/(^|\/)(\.DS_Store$|\._)/.test(name));
+
+function pairsIn(folder: string): TextPairs {
+  return new Map(namesIn(folder).map((name) => [name, readText(join(folder, name))]));
+}
+
+function pointsIn(path: string, losses: Losses): StoredPoint[] {
+  const lines = readText(path).split("\n");
+  // What follows the last newline may be the start of a longer number.
+  if (lines.pop()) losses.problem(path, `line ${lines.length + 1} is cut short`);
+  return lines.flatMap((line, at) => {
+    const [, time, text = "", step = "0"] = POINT.exec(line) ?? [];
+    const value = Number(text.replace(/inf/i, "Infinity"));
+    if (time !== undefined && (!Number.isNaN(value) || /nan/i.test(text)))
+      return [{ time: Number(time), value, step: Number(step) }];
+    if (line.trim() !== "") losses.problem(path, `line ${at + 1} is not a time, a value and a step`);
+    return [];
+  });
+}
+
+function historiesIn(folder: string, losses: Losses): Map<string, StoredPoint[]> {
+  const histories = new Map<string, StoredPoint[]>();
+  for (const name of namesIn(folder)) {
+    try {
+      histories.set(name, pointsIn(join(folder, name), losses));
+    } catch (error) {
+      losses.problem(join(folder, name), messageOf(error));
+    }
+  }
+  return histories;
+}
+
+function storedRun(folder: string, meta: JsonObject, experiment: string): StoredRun {
+  const labelsOf = (run: string): Pick<StoredRun, "params" | "tags"> => {
+    return { params: pairsIn(join(run, "params")), tags: pairsIn(join(run, "tags")) };
+  };
+  return {
+    id: basename(folder),
+    experiment,
+    status: STATUSES[meta.status as number] ?? String(meta.status),
+    start: meta.start_time,
+    end: meta.end_time,
+    ...labelsOf(folder),
+    artifactUri: typeof meta.artifact_uri === "string" ? meta.artifact_uri : "",
+    ownArtifacts: join(folder, "artifacts"),
+    beside: join(folder, "../../.."),
+    extent: sizesUnder(join(folder, "metrics")),
+    relative: (id) => (/^\w+$/.test(id) ? labelsOf(join(folder, "..", id)) : { params: new Map(), tags: new Map() }),
+    histories: (sink) => historiesIn(join(folder, "metrics"), sink),
+  };
+}
+
+/** An experiment whose own record is lost is named by its folder. */
+function readExperiment(folder: string, losses: Losses): JsonObject {
+  for (const [name, kind] of Object.entries({ models: "logged models", traces: "traces", datasets: "data sets" }))
+    losses.leftOut(kind, listFolder(join(folder, name)).length);
+  try {
+    return ifPresent(() => readMeta(folder)) ?? {};
+  } catch (error) {
+    losses.problem(join(folder, "meta.yaml"), messageOf(error));
+    return {};
+  }
+}
+
+export function folderRuns(folders: string[], losses: Losses): FoundLog[] {
+  const byExperiment = Map.groupBy(folders, (folder) => dirname(folder));
+  for (const store of new Set(byExperiment.keys().map((folder) => dirname(folder))))
+    losses.leftOut("deleted experiments", listFolder(join(store, ".trash")).length);
+  return [...byExperiment].flatMap(([parent, runs]) => {
+    const experiment = readExperiment(parent, losses);
+    const name = typeof experiment.name === "object" ? undefined : experiment.name;
+    return runs.map((folder) => ({
+      path: folder,
+      open() {
+        const meta = readMeta(folder);
+        if (![meta, experiment].some(({ lifecycle_stage }) => lifecycle_stage === "deleted"))
+          return openStoredRun(storedRun(folder, meta, String(name ?? basename(parent))));
+        losses.leftOut("deleted runs");
+        return undefined;
+      },
+    }));
+  });
+}

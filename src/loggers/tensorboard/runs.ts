@@ -1,0 +1,152 @@
+// TensorBoard's folders, as runs to import.
+
+import { statSync } from "node:fs";
+import { basename, dirname, relative } from "node:path";
+import { isInside } from "../../system/files";
+import type { JsonObject } from "../../system/formats/json";
+import { DrySink, type FoundLog, type LogFacts, type LogSink, type Losses, type OpenLog, type Steps } from "../log";
+import { EventFile, type EventFileOptions } from "./event-file";
+import { lightningFile, lightningParams, type Opening, openingOf, partOf, type RunPart, wholeRun } from "./folders";
+
+/** What one writer logged between restarts. */
+interface Stretch {
+  /** The step that it said it went on from. */
+  from: number;
+  /** By tag, its first step. */
+  firsts: Map<string, number>;
+}
+
+/** One folder's files, oldest first. */
+class Folder {
+  private readonly stretches: Stretch[] = [];
+
+  constructor(
+    readonly files: string[],
+    private readonly part: RunPart,
+  ) {}
+
+  /** Notes the restarts, and tells whether the run failed. */
+  *survey(sink: LogSink): Steps<boolean> {
+    let firsts = new Map<string, number>();
+    const begin = (from: number): void => {
+      firsts = new Map();
+      this.stretches.push({ from, firsts });
+    };
+    return yield* this.read(sink, begin, (tag, step) => {
+      if (!firsts.has(tag)) firsts.set(tag, step);
+      return true;
+    });
+  }
+
+  /** A value is replaced once a later writer goes back to its step, or to one before. */
+  *play(sink: LogSink): Steps {
+    let later = this.stretches;
+    let ends = new Map<string, number>();
+    const begin = (): void => {
+      later = later.slice(1);
+      ends = new Map();
+    };
+    const endOf = (tag: string): number =>
+      later.reduce((end, { from, firsts }) => Math.min(end, from, firsts.get(tag) ?? end), Number.POSITIVE_INFINITY);
+    yield* this.read(sink, begin, (tag, step) => step < ends.getOrInsertComputed(tag, endOf));
+  }
+
+  private *read(sink: LogSink, onRestart: (step: number) => void, keeps: EventFileOptions["keeps"]): Steps<boolean> {
+    let failed = false;
+    for (const path of this.files) {
+      onRestart(Number.POSITIVE_INFINITY);
+      const file = new EventFile(path, sink, { ...this.part, onRestart, keeps });
+      yield* file.advance(true);
+      failed = file.failed;
+    }
+    return failed;
+  }
+}
+
+const SEED_IN_NAME = /(?:^|[-_,./ ])seed[-_= ]?(\d{1,15})(?=$|[-_,/ ])/i;
+
+/** With nothing to tell runs apart but their folders, those that differ only as in `seed1` and `seed2` are one condition. */
+function paramsOfName(name: string): JsonObject {
+  const seed = SEED_IN_NAME.exec(name)?.[1];
+  const folder = name.replace(SEED_IN_NAME, "").replace(/^[-_,/ ]/, "");
+  return { ...(folder && { folder }), ...(seed && { seed: Number(seed) }) };
+}
+
+const openingIn = (paths: string[]): Opening | undefined => paths.values().map(openingOf).find(Boolean);
+
+function openRun(run: string, folders: Folder[], base: string, losses: Losses): OpenLog | undefined {
+  const files = folders.flatMap((folder) => folder.files);
+  // The names begin with the time.
+  const opening = openingIn(
+    files.toSorted((a, b) => Number(basename(a) > basename(b)) - Number(basename(a) < basename(b))),
+  );
+  if (!opening) {
+    for (const folder of folders) for (const _ of folder.survey(new DrySink(losses)));
+    losses.leftOut("event files with no value", files.length);
+    return undefined;
+  }
+  const sizeOf = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.size;
+  const name = isInside(base, run) ? relative(base, run) : "";
+  return {
+    origin: { tool: "tensorboard", id: opening.mark },
+    stamp: [...files, lightningFile(run)].map((path) => [relative(run, path), sizeOf(path)]),
+    *survey(): Steps<LogFacts> {
+      const survey = new DrySink();
+      let failed = false;
+      for (const folder of folders) failed = (yield* folder.survey(survey)) || failed;
+      const named = paramsOfName(name);
+      const params = [lightningParams(run, survey), survey.values].find((values) => Object.keys(values).length > 0);
+      return {
+        experiment: basename(base),
+        params: params ? { ...(named.seed !== undefined && { seed: named.seed }), ...params } : named,
+        start: survey.start,
+        ...(failed ? { phase: "failed", reason: "its hparams say that it failed" } : { phase: "completed" }),
+      };
+    },
+    *play(sink): Steps {
+      sink.event({ type: "tag", name: "tensorboard.folder", value: run });
+      lightningParams(run, sink);
+      for (const folder of folders) yield* folder.play(sink);
+    },
+  };
+}
+
+/** `baseOf` gives the folder that names a run's experiment. */
+export function tensorboardRuns(
+  files: string[],
+  baseOf: (file: string, run: string) => string,
+  losses: Losses,
+): FoundLog[] {
+  const filesIn = Map.groupBy(files.toSorted(), (path) => dirname(path));
+  const parts = Array.from(filesIn, ([folder, paths]) => {
+    return {
+      folder,
+      paths,
+      part: partOf(
+        folder,
+        () => openingIn(paths)?.tag,
+        (other) => filesIn.has(other),
+      ),
+    };
+  });
+  // A writer that calls `add_hparams` many times is recording many runs.
+  const withHparams = parts.filter(({ part }) => part.stepless);
+  for (const siblings of Map.groupBy(withHparams, ({ part }) => part.run).values()) {
+    if (siblings.length > 1) for (const sibling of siblings) sibling.part = wholeRun(sibling.folder);
+  }
+  // Final results come last, so that they are a metric's last value.
+  parts.sort((a, b) => Number(a.part.stepless ?? false) - Number(b.part.stepless ?? false));
+  return Array.from(
+    Map.groupBy(parts, ({ part }) => part.run),
+    ([run, own]) => ({
+      path: run,
+      open: () =>
+        openRun(
+          run,
+          own.map(({ paths, part }) => new Folder(paths, part)),
+          baseOf(own[0]?.paths[0] as string, run),
+          losses,
+        ),
+    }),
+  );
+}
