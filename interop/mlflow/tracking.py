@@ -34,7 +34,11 @@ assert client.get_run(run_id).data.metrics == {"loss": 0.5, "queued": 3}
 assert [point.step for point in client.get_metric_history(run_id, "loss")] == [0, 1, 2, 3]
 assert [file.path for file in client.list_artifacts(run_id, "notes")] == ["notes/n é.txt"]
 assert mlflow.artifacts.load_text(f"runs:/{run_id}/notes/n é.txt") == "hello"
+assert list(mlflow.load_table("table.json", run_ids=[run_id]).x) == [1, 2]
+assert [found.name for found in mlflow.search_experiments(filter_string="name LIKE 'every%'")] == ["everyday"]
+worst = mlflow.search_runs(filter_string=f"tags.mlflow.parentRunId = '{run_id}'", order_by=["metrics.loss DESC"])
+assert list(worst["metrics.loss"]) == [11, 10]
 try:
-    mlflow.search_runs()
+    client.delete_run(run_id)
 except mlflow.MlflowException as error:
     print(error)

@@ -1,35 +1,9 @@
 import { expect, test } from "bun:test";
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Sandbox, waitingFor } from "../support/sandbox";
+import { tracking } from "../support/mlflow";
+import { Sandbox } from "../support/sandbox";
 import { until } from "../support/until";
-
-const SCRIPT = `echo "$MLFLOW_TRACKING_URI" > "$TRIALBOOK_PROJECT_DIR/address"; echo ready; ${waitingFor("done")}`;
-
-/** Starts a run that waits, and speaks to its runner in the workload's place. */
-async function tracking(box = new Sandbox(), args: string[] = []) {
-  box.experiment("e", `${SCRIPT}; cd "$TRIALBOOK_PROJECT_DIR"; rm done address`, "capture: {mlflow: true}");
-  const runner = box.start(["run", "e", ...args]);
-  const address = await until(
-    () => runner.output.stdout.includes("ready") || runner.output.stderr.includes("ready"),
-  ).then(() => readFileSync(join(box.project, "address"), "utf8").trim());
-  const run = box.stored().at(-1);
-  const call = async (path: string, body?: unknown) => {
-    const init =
-      body === undefined ? {} : { method: "POST", body: typeof body === "string" ? body : JSON.stringify(body) };
-    const response = await fetch(`${address}/api/2.0/mlflow/${path}`, init);
-    return { status: response.status, ...(await response.json()) };
-  };
-  const create = async (fields = {}) => (await call("runs/create", fields)).run.info.run_id;
-  const file = (path: string, init?: RequestInit) =>
-    fetch(`${address}/api/2.0/mlflow-artifacts/artifacts${path}`, init);
-  const end = async () => {
-    box.write({ done: "" });
-    expect((await runner.done).code).toBe(0);
-    return run.record();
-  };
-  return { box, address, run, call, create, file, end };
-}
 
 test("metrics, params and tags become events, masked, and a retried request is recorded once", async () => {
   const { box, run, call, create, end } = await tracking();
@@ -73,14 +47,14 @@ test("nested and later runs log under their own names, and another attempt may r
   const { box, call, create, end } = await tracking();
   const outer = await create({ run_name: "outer" });
   const nested = { run_name: "fold", tags: [{ key: "mlflow.parentRunId", value: outer }] };
-  const ids = [await create(nested), await create(nested), outer, await create()];
+  const ids = [await create(nested), await create(nested), outer, await create({ run_name: "later" })];
   for (const [value, run_id] of ids.entries())
     await call("runs/log-metric", { run_id, key: "f1", value, timestamp: 1 });
   expect((await end()).metrics).toMatchObject({
     "fold/f1": { last: 0 },
     "fold-2/f1": { last: 1 },
     f1: { last: 2, count: 1 },
-    "run-1/f1": { last: 3 },
+    "later/f1": { last: 3 },
   });
   for (const [seed, status] of Object.entries({ 1: 200, 2: 404 })) {
     const later = await tracking(box, ["--seed", seed]);
@@ -99,8 +73,8 @@ test("bad and unsupported calls get a 4xx that names the cause, and record nothi
     ["runs/log-batch", { run_id, metrics: [...metrics, { key: "m", value: "x" }] }, 400, "metrics.1.value"],
     ["runs/log-batch", "{", 400, "not a JSON object"],
     ["runs/log-batch", { run_id: "other", metrics }, 404, "no run other"],
-    ["runs/search", {}, 404, "POST /api/2.0/mlflow/runs/search"],
-    ["runs/search", {}, 404, "does not support"],
+    ["runs/delete", {}, 404, "POST /api/2.0/mlflow/runs/delete"],
+    ["runs/delete", {}, 404, "does not support"],
   ] as const;
   for (const [path, body, status, message] of refused) {
     expect(await call(path, body)).toMatchObject({ status, message: expect.stringContaining(message) });

@@ -29,6 +29,7 @@ export function runFacts(run: RunDetail): [string, string][] {
     Project: run.project,
     Batch: run.batch,
     "Retry of": run.previous_attempt,
+    "Split from": run.split_from,
     GPU: run.gpu,
     "Slurm task": run.slurm_job,
     Condition: run.condition,

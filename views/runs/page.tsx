@@ -25,7 +25,7 @@ export interface OverviewProps {
 }
 
 /** The facts that are ids, and where their pages are. */
-const LINKED: Record<string, string> = { Batch: "batches/", "Retry of": "runs/" };
+const LINKED: Record<string, string> = { Batch: "batches/", "Retry of": "runs/", "Split from": "runs/" };
 
 function Repeat({ run, commands, startable }: OverviewProps): JSX.Element {
   const form = address("launch", { experiment: run.experiment, from: run.id });

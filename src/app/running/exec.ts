@@ -15,11 +15,13 @@ export const execCommand = operation({
     typed_params: texts("a param to record with it, as NAME=VALUE"),
     patterns: texts("named groups become metrics, and `step` their step"),
     mlflow: flag("record what the command logs with MLflow"),
+    mlflow_split: flag("the same, and make each of its MLflow runs a run of its own"),
     ...gpuPlacing.shape,
   }),
   reply: startedBatch,
-  async run(caller, { argv, name, typed_params: assignments = [], patterns = [], mlflow = false, ...placed }) {
+  async run(caller, { argv, name, typed_params: assignments = [], patterns = [], mlflow_split, ...placed }) {
     const { cwd, project, home, env } = caller;
+    const mlflow = mlflow_split ? { split: true } : (placed.mlflow ?? false);
     const request = { argv, cwd, project: project?.name ?? null, name, assignments, patterns, mlflow };
     const settings = gpuSettings(placed);
     const plan = await planCommand(home, request, env);

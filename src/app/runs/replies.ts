@@ -68,6 +68,7 @@ export const runDetail = shaped<RunDetail>(() => ({
   last_error: stringOrNull,
   previous_attempt: stringOrNull,
   origin: z.object({ tool: string, id: string }).optional().describe("Where an imported run was recorded."),
+  split_from: string.optional(),
   gpu: stringOrNull,
   slurm_job: stringOrNull,
   resources: z.object({ cpu_s: number, max_rss_bytes: numberOrNull }).nullable(),

@@ -29,13 +29,16 @@ export interface Workload {
   secrets: string[];
   timeout_s?: number;
   grace_s: number;
-  capture?: { patterns?: string[]; mlflow?: true };
+  capture?: { patterns?: string[]; mlflow?: true | { split: true } };
 }
 
 /** With nothing that is empty or off, since it is part of a source's identity. */
-export function captureOf(patterns: string[], mlflow: boolean): Workload["capture"] {
+export function captureOf(patterns: string[], mlflow: boolean | { split: boolean }): Workload["capture"] {
   if (patterns.length === 0 && !mlflow) return undefined;
-  return { ...(patterns.length > 0 && { patterns }), ...(mlflow && { mlflow }) };
+  return {
+    ...(patterns.length > 0 && { patterns }),
+    ...(mlflow && { mlflow: mlflow !== true && mlflow.split ? { split: true } : true }),
+  };
 }
 
 const DEFAULT_GRACE_S = 10;
@@ -92,7 +95,15 @@ const workloadSchema = z.strictObject({
   secrets: z.array(variableName).nullish(),
   timeout: duration.refine((seconds) => seconds > 0, "must be above zero").nullish(),
   grace: duration.nullish(),
-  capture: z.strictObject({ patterns: z.array(pattern).nullish(), mlflow: z.boolean().nullish() }).nullish(),
+  capture: z
+    .strictObject({
+      patterns: z.array(pattern).nullish(),
+      mlflow: z
+        .boolean()
+        .or(z.strictObject({ split: z.boolean() }))
+        .nullish(),
+    })
+    .nullish(),
 });
 
 /** Undefined for a plain experiment, which has no such file. */

@@ -13,6 +13,7 @@ export function define(command: Command): void {
     typed_params: "--set <name=value>",
     patterns: "--pattern <regex>",
     mlflow: "--mlflow",
+    mlflow_split: "--mlflow-split",
   });
   const gpus = addGpuFlags(command);
   withExamples(

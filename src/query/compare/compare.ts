@@ -2,6 +2,7 @@
 import { contrast, estimate, type Sample, type TestRule } from "../../stats/contrast";
 import { type Fate, type Judgement, judge, type SeedRecord, type Standing, sizeNeeded } from "../../stats/verdict";
 import { seedKey } from "../counted";
+import type { IndexedRun } from "../run/run";
 import { baselineCandidates } from "./baseline";
 import type { CompareContext, ComparedCondition, CompareRequest, Comparison, Estimate } from "./comparison";
 import { flipsBetween, rivalOf } from "./flips";
@@ -102,7 +103,9 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
   const read = (some: Group[], what: Measure): Promise<Readings> => readMeasure(context, some, what, anchor);
 
   const pooled = request.source === "pooled";
-  const groups = groupRuns(runs, pooled);
+  // A run that was split stands for no condition of its own, unless it measured this itself.
+  const isMeasured = (run: IndexedRun): boolean => !run.split_into || Object.hasOwn(run.metric_stats, measure.name);
+  const groups = groupRuns(runs.filter(isMeasured), pooled);
   const experiments = [...new Set(groups.map(({ newest }) => newest.experiment))];
   const candidates = request.baseline?.trim() ? await baselineCandidates(context, request.baseline.trim(), groups) : [];
   const baseline = await chooseBaseline(candidates, () => read(candidates, measure), notes);

@@ -108,6 +108,7 @@ export class FolderReader {
       source: record.source ?? null,
       frozen: record.frozen ?? null,
       chosen_by: record.chosen_by,
+      split_into: record.split_into,
       env: record.env ?? digest?.env ?? {},
       exit_code: record.exit_code ?? digest?.exitCode ?? null,
       cost_usd: record.cost_usd ?? digest?.tally.costUsd ?? null,

@@ -81,8 +81,20 @@ export function loadRuns(db: Database, numbers: number[]): IndexedRun[] {
 
 /** Without what only comparisons and other viewers need. */
 export function brief(run: IndexedRun): Run {
-  const { phase, heartbeat_at, metric_stats, summary, source, frozen, env, exit_code, cost_usd, chosen_by, ...rest } =
-    run;
+  const {
+    phase,
+    heartbeat_at,
+    metric_stats,
+    summary,
+    source,
+    frozen,
+    env,
+    exit_code,
+    cost_usd,
+    chosen_by,
+    split_into,
+    ...rest
+  } = run;
   return rest;
 }
 

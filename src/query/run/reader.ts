@@ -113,6 +113,7 @@ export class RunReader {
       last_error: record.last_error ?? null,
       previous_attempt: record.previous_attempt ?? null,
       ...(record.origin && { origin: record.origin }),
+      split_from: record.split_from,
       gpu: record.gpu ?? null,
       slurm_job: record.slurm_job ?? null,
       resources: record.resources ?? null,

@@ -47,9 +47,10 @@ export interface IndexedRun extends Run {
   exit_code: number | null;
   cost_usd: number | null;
   chosen_by?: string;
+  split_into?: number;
 }
 
-export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at" | "chosen_by"> {
+export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at" | "chosen_by" | "split_into"> {
   event_count: number;
   fetch_ref: string | null;
   dirty: boolean | null;
@@ -58,6 +59,7 @@ export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at" | "
   previous_attempt: string | null;
   /** Only an imported run has one. */
   origin?: RunOrigin;
+  split_from?: string;
   gpu: string | null;
   slurm_job: string | null;
   resources: RunRecord["resources"];

@@ -2,11 +2,17 @@
 
 import type { PlannedRun } from "../../runs/batch/record";
 import type { KnownEvent } from "../../runs/events/vocabulary";
+import type { Home } from "../../runs/home";
+import type { RunEnding, RunFacts } from "../../runs/run/writer";
 import type { Env } from "../../system/places";
+import type { Secrets } from "../../system/secrets";
 
 /** What a capture is given of its run. */
 export interface CapturedRun {
   planned: PlannedRun;
+  facts: RunFacts;
+  home: Home;
+  secrets: Secrets;
   runDir: string;
   /** The workload's folder. */
   cwd: string;
@@ -14,6 +20,13 @@ export interface CapturedRun {
   record(events: KnownEvent[], time?: number): void;
   /** Says that something was dropped, ignored or could not be read. */
   warn(message: string): void;
+  /** A line for whoever watches the batch. */
+  notice(message: string): void;
+}
+
+export interface RunConclusion extends RunEnding {
+  /** Set if nothing that it measured counts, as when an input changed. */
+  spoilt: boolean;
 }
 
 export interface Capture {
@@ -23,6 +36,8 @@ export interface Capture {
   eventsIn?(line: string, redrawn: boolean): KnownEvent[];
   /** Called a few times a second while the workload runs. */
   poll?(): void;
-  /** Called once the workload has ended. Nothing is recorded after it resolves. */
+  /** Called once the workload has ended. */
   close?(): Promise<void>;
+  /** Called last, with how the run will end, to which it may add. If it throws, the run fails. */
+  conclude?(ending: RunConclusion): Promise<Partial<RunEnding>>;
 }

@@ -10,6 +10,8 @@ export async function openCaptures(
 ): Promise<Capture[]> {
   return [
     ...(patterns ? [patternCapture(patterns, run)] : []),
-    ...(mlflow ? [new (await import("./mlflow/server")).TrackingServer(run)] : []),
+    ...(mlflow
+      ? [new (await import("./mlflow/server")).TrackingServer(run, { split: mlflow !== true, expected: true })]
+      : []),
   ];
 }

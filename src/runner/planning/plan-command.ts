@@ -26,7 +26,7 @@ export interface ExecRequest {
   /** As given to `--set`. */
   assignments: string[];
   patterns: string[];
-  mlflow: boolean;
+  mlflow: boolean | { split: boolean };
 }
 
 function defaultName(argv: string[], cwd: string): string {

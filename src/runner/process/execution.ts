@@ -124,6 +124,12 @@ export class Execution {
       this.writer.warn(`${change} while this run went on, so its results count toward nothing`);
       if (ending.phase === "completed") ending = { ...ending, phase: "failed", reason: `${change} during the run` };
     }
+    try {
+      for (const capture of this.captures)
+        Object.assign(ending, await capture.conclude?.({ ...ending, spoilt: change !== undefined }));
+    } catch (error) {
+      this.writer.failure ??= `could not record the run: ${toTrialbookError(error).message}`;
+    }
     const record = this.writer.finish({ ...ending, unstored_artifacts: this.output.artifacts.incomplete });
     this.tidy(record);
     observer.finished?.(record);
@@ -168,6 +174,10 @@ export class Execution {
     };
     return {
       planned: this.run,
+      facts: factsOf(this.context, this.run, this.options),
+      home: this.context.home,
+      secrets: this.context.secrets,
+      notice: (message) => this.context.observer.notice?.(message),
       runDir: writer.runDir,
       cwd: this.folders.cwd,
       record,

@@ -52,6 +52,10 @@ export interface RunRecord extends LoggedValues {
   origin?: RunOrigin;
   /** The run of the same condition and seed that this one retries. */
   previous_attempt?: string;
+  /** The run whose workload logged this one, among others, through MLflow. */
+  split_from?: string;
+  /** How many such runs its workload logged. */
+  split_into?: number;
   /** Set if earlier results decided that it was wanted, such as by `race`. */
   chosen_by?: string;
   /** Those that `--gpus` gave it, between commas. */
@@ -111,6 +115,7 @@ const shapes: Record<string, (value: Json) => boolean> = {
   project: isText,
   batch: isText,
   chosen_by: isText,
+  split_from: isText,
   reason: isText,
   last_error: isText,
   finished_at: isText,

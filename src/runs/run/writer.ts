@@ -17,7 +17,8 @@ import { touchHeartbeat, writeRunRecord } from "./record";
 /** What is known of a run before it starts. With `started_at`, it is one that happened then. */
 export type RunFacts = Omit<RunRecord, "phase" | "started_at" | "owner"> & { started_at?: string };
 
-export interface RunEnding extends Pick<RunRecord, "exit_code" | "resources" | "last_error" | "unstored_artifacts"> {
+export interface RunEnding
+  extends Pick<RunRecord, "exit_code" | "resources" | "last_error" | "unstored_artifacts" | "split_into"> {
   phase: Phase;
   reason: string | null;
   /** In milliseconds, if it was not now. */
@@ -135,6 +136,7 @@ export class RunWriter {
       resources,
       ...(more.last_error && { last_error: more.last_error }),
       ...(more.unstored_artifacts && { unstored_artifacts: true }),
+      ...(more.split_into && { split_into: more.split_into }),
       cost_usd: tally.costUsd,
       metrics,
       ...(warnings.length > 0 && { warnings }),

@@ -5,7 +5,10 @@ import { pipeline } from "node:stream/promises";
 import { artifactFile } from "../../../runs/run/artifacts";
 import { listFolder, makeFolder, temporarySibling } from "../../../system/files";
 import { MlflowError } from "./protocol";
+import type { TrackedRun } from "./tracked-run";
 import type { Tracker } from "./tracker";
+
+const partsOf = (address: string): string[] => address.split("/").filter((part) => part !== "");
 
 export class Artifacts {
   /** By path, as last recorded. */
@@ -32,7 +35,9 @@ export class Artifacts {
     const bytes = statSync(target).size;
     if (this.sizes.get(path) === bytes) return;
     this.sizes.set(path, bytes);
-    this.tracker.record([{ type: "artifact", name: path.slice("artifacts/".length), path, bytes }]);
+    const section = this.runAt(address).open();
+    const name = path.slice(`artifacts/${section.prefix}`.length);
+    section.record({ events: [{ type: "artifact", name, path, bytes }] });
   }
 
   download(address: string): Response {
@@ -51,11 +56,15 @@ export class Artifacts {
     return { files };
   }
 
+  private runAt(address: string): TrackedRun {
+    return this.tracker.run(partsOf(address)[0] ?? "");
+  }
+
   /** The path from the run's folder. Refuses one that climbs, or that passes through a link. */
   private locate(address: string): string {
-    const [id = "", ...rest] = address.split("/").filter((part) => part !== "");
+    const rest = partsOf(address).slice(1);
     let path = "";
-    for (const part of ["artifacts", this.tracker.run(id).open(), ...rest]) {
+    for (const part of ["artifacts", this.runAt(address).open().prefix, ...rest]) {
       path = join(path, part).replace(/\/$/, "");
       if (part === ".." || lstatSync(join(this.runDir, path), { throwIfNoEntry: false })?.isSymbolicLink()) {
         throw new MlflowError("INVALID_PARAMETER_VALUE", `${rest.join("/")} leads out of the run's artifacts`);

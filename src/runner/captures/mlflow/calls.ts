@@ -1,32 +1,12 @@
 // The tracking calls that we answer, by method and path under /api/2.0/mlflow/.
 import { z } from "zod";
 import { sha256 } from "../../../system/hash";
-import { checked, integer, MlflowError, metric, name, pair, pairs } from "./protocol";
+import { type Call, call, runCall } from "./call";
+import { integer, metric, name, pair, pairs } from "./protocol";
+import { registryCalls } from "./registry";
+import { type Fields, query, search } from "./search";
 import type { TrackedRun } from "./tracked-run";
 import type { Tracker } from "./tracker";
-
-/** `request` is the body or the query. Returning nothing is the empty reply. */
-export type Call = (tracker: Tracker, request: Record<string, unknown>) => unknown;
-
-function call<Shape extends z.ZodRawShape>(
-  fields: Shape,
-  answer: (tracker: Tracker, request: z.output<z.ZodObject<Shape>>) => unknown,
-): Call {
-  const shape = z.object(fields);
-  return (tracker, request) => answer(tracker, checked(shape, request));
-}
-
-function runCall<Shape extends z.ZodRawShape>(
-  fields: Shape,
-  answer: (run: TrackedRun, request: z.output<z.ZodObject<Shape>>) => unknown,
-): Call {
-  const shape = z.object(fields);
-  return (tracker, request) => {
-    const id = request.run_id ?? request.run_uuid;
-    if (typeof id !== "string") throw new MlflowError("INVALID_PARAMETER_VALUE", "run_id is missing");
-    return answer(tracker.run(id), checked(shape, request));
-  };
-}
 
 function experiment({ experiments }: Tracker, id: string): object {
   const name = experiments.get(id) ?? id;
@@ -37,10 +17,29 @@ function experiment({ experiments }: Tracker, id: string): object {
 const experimentId = (name: string): string =>
   name === "Default" ? "0" : String(Number.parseInt(sha256(name).slice(0, 12), 16));
 
+const runFields =
+  ({ info, histories, params, tags }: TrackedRun): Fields =>
+  (kind, key) => {
+    if (kind === "metrics") return histories.get(key)?.latest.value;
+    return kind === "attributes" ? info[key as keyof typeof info] : { params, tags }[kind]?.get(key);
+  };
+
+const searchExperiments = call(query, (tracker, given) => {
+  const fieldsOf =
+    (id: string): Fields =>
+    (_, key) =>
+      key === "name" ? tracker.experiments.get(id) : undefined;
+  const { found, next_page_token } = search([...tracker.experiments.keys()].reverse(), fieldsOf, given);
+  return { experiments: found.map((id) => experiment(tracker, id)), next_page_token };
+});
+
 const text = z.string().optional();
 const dataset = z.object({ name, digest: z.string() });
 
 export const calls: Record<string, Call> = {
+  ...registryCalls,
+  "POST experiments/search": searchExperiments,
+  "GET experiments/search": searchExperiments,
   "POST experiments/create": call({ name }, ({ experiments }, { name }) => {
     experiments.set(experimentId(name), name);
     return { experiment_id: experimentId(name) };
@@ -54,7 +53,7 @@ export const calls: Record<string, Call> = {
     return { experiment: experiment(tracker, experimentId(experiment_name)) };
   }),
   "POST experiments/set-experiment-tag": call(pair.shape, (tracker, { key, value }) =>
-    tracker.record([{ type: "tag", name: `experiment.${key}`, value }]),
+    tracker.host.record([{ type: "tag", name: `experiment.${key}`, value }]),
   ),
 
   "POST runs/create": call(
@@ -62,6 +61,13 @@ export const calls: Record<string, Call> = {
     (tracker, { tags, ...info }) => ({ run: tracker.createRun(info, tags).describe() }),
   ),
   "GET runs/get": runCall({}, (run) => ({ run: run.describe() })),
+  "POST runs/search": call({ ...query, experiment_ids: z.array(name).default([]) }, (tracker, given) => {
+    const runs = [...tracker.runs.values()].filter(({ info }) => given.experiment_ids.includes(info.experiment_id));
+    const { found, next_page_token } = search(runs.reverse(), runFields, given);
+    if (found.length === 0)
+      tracker.host.warn("a search of MLflow's runs found none: a script sees only those that it started");
+    return { runs: found.map((run) => run.describe()), next_page_token };
+  }),
   "POST runs/update": runCall({ status: text, end_time: integer.optional(), run_name: text }, (run, changes) => {
     Object.assign(run.info, changes);
     run.log({ tags: changes.run_name ? [{ key: "mlflow.runName", value: changes.run_name }] : [] });

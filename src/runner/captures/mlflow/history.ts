@@ -6,6 +6,8 @@ const identity = ({ timestamp, step, value }: Metric): string => `${timestamp} $
 export class MetricHistory {
   /** As MLflow has it: the newest point of the highest step. */
   latest: Metric;
+  /** The client sends the step 0 for none. */
+  hasSteps = false;
   /** Timestamp, step and value in turn. */
   private readonly numbers: number[] = [];
   private newest = Number.NEGATIVE_INFINITY;
@@ -24,14 +26,10 @@ export class MetricHistory {
     }
     this.known?.add(identity(point));
     this.numbers.push(point.timestamp, point.step, point.value);
+    this.hasSteps ||= point.step !== 0;
     this.newest = Math.max(this.newest, point.timestamp);
     if (point.step >= this.latest.step) this.latest = point;
     return true;
-  }
-
-  /** The step at which to record the point just added. The client sends 0 for none, so a metric that has no other is numbered. */
-  recordedStep({ step }: Metric): number {
-    return step === 0 && this.latest.step === 0 ? this.numbers.length / 3 - 1 : step;
   }
 
   *points(): Generator<Metric> {

@@ -1,9 +1,12 @@
 // Offers MLflow's tracking protocol to one workload, on a loopback address whose path only that workload is told.
 import { randomBytes } from "node:crypto";
+import { join as shellJoin } from "shlex";
+import type { RunEnding } from "../../../runs/run/writer";
 import { messageOf } from "../../../system/errors";
 import { stringifyJson, tryParseObject } from "../../../system/formats/json";
 import type { Env } from "../../../system/places";
-import type { Capture, CapturedRun } from "../capture";
+import { plural } from "../../../text/format";
+import type { Capture, CapturedRun, RunConclusion } from "../capture";
 import { Artifacts } from "./artifacts";
 import { calls } from "./calls";
 import { MlflowError } from "./protocol";
@@ -15,6 +18,16 @@ const ARTIFACTS = "/api/2.0/mlflow-artifacts/artifacts";
 /** MLflow's own limits on a batch come to less. */
 const MAX_JSON_BYTES = 16_000_000;
 
+export interface TrackingOptions {
+  /** Whether each MLflow run also becomes a run of its own. */
+  split: boolean;
+  /** Whether the user said that the workload uses MLflow, so that silence is worth a warning. */
+  expected: boolean;
+}
+
+const SILENT =
+  "nothing was logged through MLflow. If the script calls set_tracking_uri, remove that or pass it os.environ['MLFLOW_TRACKING_URI']";
+
 export class TrackingServer implements Capture {
   private readonly secret = randomBytes(16).toString("hex");
   private readonly tracker: Tracker;
@@ -23,10 +36,12 @@ export class TrackingServer implements Capture {
   private readonly unsupported = new Set<string>();
   private readonly answering = new Set<Promise<Response>>();
 
-  constructor(private readonly run: CapturedRun) {
-    const { runDir, planned, record } = run;
-    this.tracker = new Tracker(`${planned.condition} ${planned.seed}`, record);
-    this.artifacts = new Artifacts(runDir, this.tracker);
+  constructor(
+    private readonly run: CapturedRun,
+    private readonly options: TrackingOptions,
+  ) {
+    this.tracker = new Tracker(run, options.split);
+    this.artifacts = new Artifacts(run.runDir, this.tracker);
     this.server = Bun.serve({
       hostname: HOST,
       port: 0,
@@ -53,10 +68,26 @@ export class TrackingServer implements Capture {
     };
   }
 
+  poll(): void {
+    this.tracker.poll();
+  }
+
   /** Nothing is recorded once this resolves. */
   async close(): Promise<void> {
     await this.server.stop(true);
     await Promise.all(this.answering);
+  }
+
+  async conclude(ending: RunConclusion): Promise<Partial<RunEnding>> {
+    const { tracker, run, options } = this;
+    tracker.openHeld();
+    for (const warning of tracker.sections.warnings()) run.warn(warning);
+    if (options.expected && tracker.runs.size === 0 && ending.phase === "completed") run.warn(SILENT);
+    if (!options.split) return {};
+    const count = await (await import("./split")).splitRuns(tracker, ending);
+    const next = shellJoin(["trialbook", "compare", run.facts.experiment]);
+    run.notice(`MLflow's runs became ${plural(count, "run")} of their own. To compare them: ${next}`);
+    return { split_into: count };
   }
 
   private async answer(request: Request): Promise<Response> {

@@ -1,7 +1,8 @@
-// One of the MLflow runs that a workload starts. What it logs becomes events of the one run that we are recording.
-import type { KnownEvent } from "../../../runs/events/vocabulary";
+// One of the MLflow runs that a workload starts, as its client sees it. What it logs goes on to a section of our run.
+import type { MetricEvent } from "../../../runs/events/vocabulary";
 import { MetricHistory } from "./history";
 import { type Metric, MlflowError, type Pair, toPairs } from "./protocol";
+import type { RunSection, SectionEntry, Sections } from "./sections";
 
 export interface RunInfo {
   run_id: string;
@@ -19,61 +20,76 @@ export interface Logged {
   tags?: Pair[];
 }
 
-export interface RunKeeper {
-  record(events: KnownEvent[]): void;
-  /** What goes before this run's names. Asked once. */
-  prefixFor(run: TrackedRun): string;
+/** How long the metrics of what seems a continuation wait, in case params follow that show it to be another run. */
+const HOLD_MS = 2000;
+
+function metricEvent({ key, value }: Metric, step: number | undefined): MetricEvent {
+  return { type: "metric", name: key, value: Number.isFinite(value) ? value : String(value), step };
 }
 
 export class TrackedRun {
   readonly histories = new Map<string, MetricHistory>();
-  readonly isNested: boolean;
-  private readonly params = new Map<string, string>();
-  private readonly tags: Map<string, string>;
-  private chosenPrefix: string | undefined;
+  readonly params = new Map<string, string>();
+  readonly tags: Map<string, string>;
+  /** Undefined until something is recorded, so a run made by a request that was retried leaves no trace. */
+  section: RunSection | undefined;
+  private held: SectionEntry[] = [];
+  private heldUntil: number | undefined;
 
   constructor(
     readonly info: RunInfo,
     tags: Pair[],
-    private readonly notebook: RunKeeper,
+    private readonly sections: Sections,
   ) {
     this.tags = new Map(tags.map(({ key, value }) => [key, value]));
-    this.isNested = this.tags.has("mlflow.parentRunId");
     info.run_name ||= this.tags.get("mlflow.runName");
+    this.held.push({ events: Array.from(this.tags, ([name, value]) => ({ type: "tag", name, value })) });
   }
 
-  /** Gives the prefix. Nothing is recorded before the first use, so a run made by a request that was retried leaves no trace. */
-  open(): string {
-    if (this.chosenPrefix === undefined) {
-      const prefix = this.notebook.prefixFor(this);
-      this.chosenPrefix = prefix;
-      this.notebook.record(Array.from(this.tags, ([key, value]) => ({ type: "tag", name: prefix + key, value })));
-    }
-    return this.chosenPrefix;
+  get parentId(): string | undefined {
+    return this.tags.get("mlflow.parentRunId");
+  }
+
+  /** Whether it has logged something that is not recorded yet. */
+  get isHeld(): boolean {
+    return this.section === undefined && this.held.length > 1;
+  }
+
+  /** Settles where it is recorded, and records what was held. */
+  open(): RunSection {
+    this.section = this.sections.place(this);
+    for (const entry of this.held.splice(0)) this.section.record(entry);
+    return this.section;
+  }
+
+  openIfDue(): void {
+    if (this.isHeld && performance.now() >= (this.heldUntil ?? Number.POSITIVE_INFINITY)) this.open();
   }
 
   /** All or nothing. What is there already is not recorded again. */
   log({ metrics = [], params = [], tags = [] }: Logged): void {
     this.checkUnchanged(params);
-    const prefix = this.open();
-    const events: KnownEvent[] = [];
+    const events: SectionEntry["events"] = [];
     for (const [type, values, given] of [
       ["param", this.params, params],
       ["tag", this.tags, tags],
     ] as const) {
       for (const { key, value } of given) {
-        if (values.get(key) !== value) events.push({ type, name: prefix + key, value });
+        if (values.get(key) !== value) events.push({ type, name: key, value });
         values.set(key, value);
       }
     }
     for (const point of metrics) {
-      const { key, value } = point;
-      const history = this.histories.getOrInsertComputed(key, () => new MetricHistory(point));
-      if (!history.add(point)) continue;
-      const step = history.recordedStep(point);
-      events.push({ type: "metric", name: prefix + key, value: Number.isFinite(value) ? value : String(value), step });
+      const history = this.histories.getOrInsertComputed(point.key, () => new MetricHistory(point));
+      if (history.add(point)) events.push(metricEvent(point, history.hasSteps ? point.step : undefined));
     }
-    this.notebook.record(events);
+    if (this.section || !this.sections.continuedBy(this)) {
+      this.open().record({ events });
+      return;
+    }
+    this.held.push({ events, time: Date.now() });
+    if (metrics.length > 0) this.heldUntil ??= performance.now() + HOLD_MS;
+    if (this.info.status !== "RUNNING") this.open();
   }
 
   get artifactUri(): string {

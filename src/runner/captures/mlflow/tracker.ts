@@ -1,29 +1,43 @@
 // The experiments, runs and models that one workload has told us of. They last as long as its run.
 import { randomBytes } from "node:crypto";
-import type { KnownEvent } from "../../../runs/events/vocabulary";
 import { sha256 } from "../../../system/hash";
+import type { CapturedRun } from "../capture";
 import { MlflowError, type Pair } from "./protocol";
-import { type RunInfo, type RunKeeper, TrackedRun } from "./tracked-run";
+import { Sections } from "./sections";
+import { type RunInfo, TrackedRun } from "./tracked-run";
 
 export interface LoggedModel {
   info: Record<string, unknown> & { model_id: string; name: string; tags: Pair[] };
   data: { params: Pair[] };
 }
 
-export class Tracker implements RunKeeper {
+export interface ModelVersion {
+  name: string;
+  version: string;
+  source: string;
+  run_id?: string;
+  current_stage: string;
+  aliases: string[];
+  tags: Pair[];
+}
+
+export class Tracker {
   /** Names, by id. */
   readonly experiments = new Map([["0", "Default"]]);
   readonly models = new Map<string, LoggedModel>();
-  private readonly runs = new Map<string, TrackedRun>();
-  private readonly prefixes = new Set<string>();
+  readonly versions: ModelVersion[] = [];
+  readonly runs = new Map<string, TrackedRun>();
+  readonly sections: Sections;
+  private newest: TrackedRun | undefined;
+  /** The same for every attempt at a condition and seed, so that one can resume the MLflow run of another. */
   private readonly idStart: string;
 
-  /** `work` is the same for every attempt at a condition and seed, so that one can resume the MLflow run of another. */
   constructor(
-    work: string,
-    readonly record: (events: KnownEvent[]) => void,
+    readonly host: CapturedRun,
+    split: boolean,
   ) {
-    this.idStart = sha256(work).slice(0, 16);
+    this.idStart = sha256(`${host.planned.condition} ${host.planned.seed}`).slice(0, 16);
+    this.sections = new Sections(host.record, split);
   }
 
   createRun(info: Omit<RunInfo, "run_id" | "status">, tags: Pair[]): TrackedRun {
@@ -44,20 +58,27 @@ export class Tracker implements RunKeeper {
     return model;
   }
 
-  /** The first outer run's names are recorded as they are. Any other's go under its own name, so that none is overwritten. */
-  prefixFor({ isNested, info }: TrackedRun): string {
-    let prefix = "";
-    if (isNested || this.prefixes.has("")) {
-      const name = info.run_name?.replace(/[/\0]|^\.+$/g, "_").slice(0, 60);
-      prefix = `${name || "run-1"}/`;
-      for (let copy = 2; this.prefixes.has(prefix); copy++) prefix = `${name || "run"}-${copy}/`;
-    }
-    this.prefixes.add(prefix);
-    return prefix;
+  /** Whether no run started after it but its own nested ones, so that only the workload's end may have ended it. */
+  mayHaveBeenOpen(run: TrackedRun): boolean {
+    const line = new Set([this.newest]);
+    for (const one of line) line.add(this.runs.get(one?.parentId ?? ""));
+    return line.has(run);
+  }
+
+  /** Records what is still held, in the order in which the runs started. */
+  openHeld(): void {
+    for (const run of this.runs.values()) if (run.isHeld) run.open();
+  }
+
+  /** Call a few times a second. */
+  poll(): void {
+    this.newest?.openIfDue();
   }
 
   private addRun(info: RunInfo, tags: Pair[]): TrackedRun {
-    const run = new TrackedRun(info, tags, this);
+    const run = new TrackedRun(info, tags, this.sections);
+    if (this.newest?.isHeld) this.newest.open();
+    this.newest = run;
     this.runs.set(info.run_id, run);
     return run;
   }
