@@ -52,3 +52,9 @@ export function condaPythonWith(...packages: string[]): string {
   }
   return join(folder, "bin", "python");
 }
+
+/** With PyTorch's small CPU build from conda-forge. Undefined where there is no micromamba. */
+export function torchPython(): string | undefined {
+  if (!findProgram("micromamba")) return undefined;
+  return condaPythonWith("python=3.13", "pytorch-cpu=2.14.1", "tensorboard");
+}

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { planCommand } from "../../runner/planning/plan-command";
-import { flag, text, texts } from "../input";
+import { flag, text, texts, wholeNumber } from "../input";
 import { operation } from "../operation";
 import { dispatch, startedBatch } from "./dispatch";
 import { gpuPlacing, gpuSettings } from "./placing";
@@ -13,16 +13,17 @@ export const execCommand = operation({
     argv: z.array(z.string()).min(1).describe("the program and its arguments"),
     name: text("what to file the run under (default: the script's name)"),
     typed_params: texts("a param to record with it, as NAME=VALUE"),
+    seed: wholeNumber("the seed to record, and to give it as $ADB_SEED (default: an unused one)", 0),
     patterns: texts("named groups become metrics, and `step` their step"),
     mlflow: flag("record what the command logs with MLflow"),
     mlflow_split: flag("the same, and make each of its MLflow runs a run of its own"),
     ...gpuPlacing.shape,
   }),
   reply: startedBatch,
-  async run(caller, { argv, name, typed_params: assignments = [], patterns = [], mlflow_split, ...placed }) {
+  async run(caller, { argv, name, seed, typed_params: assignments = [], patterns = [], mlflow_split, ...placed }) {
     const { cwd, project, home, env } = caller;
     const mlflow = mlflow_split ? { split: true } : (placed.mlflow ?? false);
-    const request = { argv, cwd, project: project?.name ?? null, name, assignments, patterns, mlflow };
+    const request = { argv, cwd, project: project?.name ?? null, name, seed, assignments, patterns, mlflow };
     const settings = gpuSettings(placed);
     const plan = await planCommand(home, request, env);
     Object.assign(plan.template.settings, settings);

@@ -3,6 +3,7 @@ import type { CommandEntry } from "../command";
 export const runningCommands: CommandEntry[] = [
   { name: "run", summary: "Run an experiment and record it", load: () => import("./run") },
   { name: "exec", summary: "Record any command, where it stands", load: () => import("./exec") },
+  { name: "record", summary: "Record one run from the events on stdin", load: () => import("./record") },
   { name: "rerun", summary: "Repeat a run from its frozen source", load: () => import("./rerun") },
   {
     name: "race",

@@ -11,6 +11,7 @@ export function define(command: Command): void {
   const input = addFlags(command, execCommand.input, {
     name: "--name <name>",
     typed_params: "--set <name=value>",
+    seed: "--seed <n>",
     patterns: "--pattern <regex>",
     mlflow: "--mlflow",
     mlflow_split: "--mlflow-split",

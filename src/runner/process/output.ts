@@ -21,9 +21,13 @@ export interface OutputOptions {
   eventsIn?: (line: string, redrawn: boolean) => KnownEvent[];
   /** A JSON object of the workload's that is not in the vocabulary. */
   onUnknown?: (text: string) => void;
+  /** Set where the sender of the events also says how its run ended, by a `run.end` of its own. */
+  onEnd?: (event: JsonObject) => void;
 }
 
 const LONGEST_DRAWING = 2000;
+/** The record separator, which starts each value of a JSON text sequence (RFC 7464). */
+const EVENT_MARK = "\x1e";
 
 export class OutputRecorder {
   readonly artifacts: DeclaredArtifacts;
@@ -132,15 +136,16 @@ export class OutputRecorder {
     for (const event of events) this.objectLine(event);
   }
 
-  /** An event with text around it counts after a progress bar, or once writers are seen to run into each other. */
+  /** An event with text around it counts if it is marked, after a progress bar, or once writers are seen to run into each other. */
   private separate(line: string, redrawn: boolean): SharedLine {
     const whole = { events: [], text: line };
     if (!line.includes("{") || !line.includes("type")) return whole;
     const shared = splitSharedLine(line, (text) => this.parse(text));
-    const counts = shared && (shared.text === "" || redrawn || this.isInterleaved(line));
+    const isMarked = line.includes(`${EVENT_MARK}{`);
+    const counts = shared && (shared.text === "" || redrawn || isMarked || this.isInterleaved(line));
     const { events, text } = counts ? shared : whole;
     this.lost.inText += countEventTraces(text);
-    return { events, text };
+    return { events, text: isMarked ? text.replaceAll(EVENT_MARK, "") : text };
   }
 
   private isInterleaved(line: string): boolean {
@@ -153,7 +158,9 @@ export class OutputRecorder {
     const event = parsed.value as JsonObject;
     const known = asKnown(event);
     const files = known?.type === "artifact" ? this.artifacts.declare(known) : undefined;
-    if (files) {
+    if (event.type === "run.end" && this.options.onEnd) {
+      this.options.onEnd(event);
+    } else if (files) {
       for (const file of files) this.log.add(this.log.secrets.maskJson(file));
     } else if (known && known.type !== "artifact") {
       this.log.add(known, parsed.text);

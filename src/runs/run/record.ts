@@ -33,7 +33,7 @@ export interface RunRecord extends LoggedValues {
   source: string;
   fetch_ref: string;
   dirty: boolean;
-  /** Null for an imported run that names none. */
+  /** Null for an imported or streamed run that names none. */
   seed: number | bigint | null;
   replicate: number;
   phase: Phase;

@@ -1,5 +1,6 @@
 // The source of a command that is recorded where it stands: the git revision and diff, and the files that git does not hold.
 import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import type { Workload } from "../../catalog/workload/workload";
 import type { Home } from "../../runs/home";
@@ -15,6 +16,7 @@ import { hashInput } from "../inputs";
 import { isClosed, looksPrivate, privateWarning } from "../private";
 import { isCode, isSettings } from "./kinds";
 import { fileAt, LARGEST_KEPT, type LooseFile, namedFiles, reachedFiles, scriptOf } from "./named";
+import { codeOfNotebook, isNotebook } from "./notebooks";
 import { EarlierRuns, sourceName } from "./outputs";
 import { patchOf } from "./uncommitted";
 import { untrackedIn } from "./untracked";
@@ -30,6 +32,8 @@ export interface CommandRequest {
   capture: Workload["capture"];
   secrets: Secrets;
   env: Env;
+  /** For a program that may itself be a notebook: each notebook is kept as its code cells alone. */
+  notebooksAsCode?: boolean;
 }
 
 const isEnvFile = (path: string): boolean => /(^|\/)\.env[^/]*$/.test(path);
@@ -48,7 +52,9 @@ class CommandSource {
   /** It is copied if it is small enough, and otherwise only hashed. */
   add({ path, stats }: LooseFile): void {
     const fits = stats.size <= Math.min(LARGEST_KEPT, this.room.bytes) && this.room.files > 0;
-    if (fits && !isEnvFile(path)) {
+    if (this.isCodeCells(path)) {
+      this.gathering.add(`${sourceName(path)}.py`, Buffer.from(this.codeCellsOf(path)), stats.mode);
+    } else if (fits && !isEnvFile(path)) {
       this.room.bytes -= stats.size;
       this.room.files--;
       this.gathering.add(sourceName(path), resolve(this.request.cwd, path), stats.mode);
@@ -63,8 +69,14 @@ class CommandSource {
     const wanted = changes.filter((change) => {
       const file = files.get(change);
       const flag = named.find(({ path }) => path === file?.path)?.flag;
-      return !isEnvFile(change.path) && !(file && earlier.hasRewritten({ ...file, flag }));
+      const isApart = file && (this.isCodeCells(file.path) || earlier.hasRewritten({ ...file, flag }));
+      return !isEnvFile(change.path) && !isApart;
     });
+    for (const [{ blob }, file] of files) {
+      if (!file || !this.isCodeCells(file.path)) continue;
+      const committed = codeOfNotebook((await git(["cat-file", "blob", blob], top, env)) ?? "");
+      if (committed !== this.codeCellsOf(file.path)) this.add(file);
+    }
     const { bytes, leftOut } = await patchOf(wanted, changes, top, env);
     for (const file of leftOut.flatMap((path) => fileAt(cwd, join(top, path)) ?? [])) this.hash(file.path, true);
     if (bytes.length === 0) return;
@@ -89,6 +101,14 @@ class CommandSource {
     warnings.push(...privateWarning(gathering.privatePaths, "Keep keys in .env, which is never stored"));
     const hashed = Object.keys(inputs).length > 0 && { inputs };
     return gathering.finish({ ...settings, ...hashed, ...(capture && { capture: { ...capture } }) }, warnings);
+  }
+
+  private isCodeCells(path: string): boolean {
+    return this.request.notebooksAsCode === true && isNotebook(path);
+  }
+
+  private codeCellsOf(path: string): string {
+    return codeOfNotebook(readFileSync(resolve(this.request.cwd, path), "utf8"));
   }
 
   private hash(path: string, isMissed: boolean): void {
