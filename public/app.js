@@ -86,3 +86,15 @@ function follow(feed) {
   }).observe(feed, { childList: true });
 }
 document.querySelectorAll(".feed:not(.still)").forEach(follow);
+
+// "Saved" holds only until the form is changed or sent again.
+for (const type of ["input", "submit"]) {
+  document.addEventListener(
+    type,
+    ({ target }) => {
+      const status = target.closest("form")?.querySelector("[data-saved]");
+      if (status) status.textContent = "Not saved";
+    },
+    true,
+  );
+}

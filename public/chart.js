@@ -114,7 +114,7 @@ class LineChart extends HTMLElement {
   #say(text) {
     this.#plot?.destroy();
     [this.#plot, this.#spec] = [];
-    this.replaceChildren(tool("p", text, { className: "sentence" }));
+    this.replaceChildren(tool("p", text));
   }
 
   draw(spec = this.#spec) {

@@ -1,6 +1,9 @@
 // Addresses that several views link to. All are relative, so that they work under a base path.
 
-const escaped = (text: string): string => encodeURIComponent(text.toWellFormed());
+export const escaped = (text: string): string => encodeURIComponent(text.toWellFormed());
+
+/** A name as a part of a path. Its slashes stay, as they do in an experiment's id. */
+export const inPath = (name: string): string => name.split("/").map(escaped).join("/");
 
 type QueryValue = string | number | boolean | null | undefined;
 
@@ -18,7 +21,7 @@ export function eventUrl(run: string, seq: number): string {
 
 /** `path` is as an artifact event gives it. */
 export function artifactUrl(run: string, path: string): string {
-  return `api/v1/runs/${run}/${path.split("/").map(escaped).join("/")}`;
+  return `api/v1/runs/${run}/${inPath(path)}`;
 }
 
 /** Without `repeat`, every repeat of the instance. */

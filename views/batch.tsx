@@ -1,11 +1,13 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
+
 import type { JSX } from "preact";
 import type { BatchView } from "../src/query/batch";
 import type { BatchRun } from "../src/runs/batch/status";
-import { formatDuration, formatValue, plural, shortId } from "../src/text/format";
+import { formatDuration, formatValue, plural, sentence, shortId } from "../src/text/format";
 import { address } from "./addresses";
-import { Age, Pager, polling, State, Value } from "./parts";
+import { Age, Pager, polling, State, StopButton, Value } from "./parts";
+import { shownState } from "./runs/facts";
 
 const ORDER = [
   "completed",
@@ -13,6 +15,7 @@ const ORDER = [
   "failed",
   "interrupted",
   "interrupted?",
+  "removed",
   "running",
   "provisioning",
   "queued",
@@ -20,10 +23,8 @@ const ORDER = [
 ];
 
 function Progress({ status, settings }: BatchView): JSX.Element {
-  const groups = [...Map.groupBy(status.runs, ({ state }) => state)].sort(
-    ([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b),
-  );
-  const done = status.runs.filter(({ state }) => ORDER.indexOf(state) < ORDER.indexOf("running")).length;
+  const groups = [...Map.groupBy(status.runs, shownState)].sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b));
+  const done = status.runs.filter((run) => ORDER.indexOf(shownState(run)) < ORDER.indexOf("running")).length;
   const cap = settings.max_cost_usd;
   const spent = `$${formatValue(status.cost_usd + (settings.spent_usd ?? 0))}`;
   const facts = [
@@ -70,7 +71,7 @@ function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchView, "para
         {run.state === "cancelled" ? shortId(run.id) : <a href={`runs/${run.id}`}>{shortId(run.id)}</a>}
       </th>
       <td>
-        <State state={run.state} />
+        <State state={shownState(run)} />
       </td>
       {values.map((value) => (
         <td class="number">
@@ -94,7 +95,7 @@ export function BatchPage(props: BatchView): JSX.Element {
       <header class="page-head">
         <div>
           <h1>
-            Batch of {experiment} <State state={state} />
+            Batch of {experiment} <State state={props.stopping ? "stopping" : state} />
           </h1>
           <p class="muted">
             <span class="mono">{id}</span> <Age time={status.created_at} />
@@ -107,9 +108,7 @@ export function BatchPage(props: BatchView): JSX.Element {
           Compare
         </a>
         {state === "running" && (
-          <button type="button" id="stop" class="danger" hx-post={`api/v1/batches/${id}/stop`} hx-swap="none">
-            Stop
-          </button>
+          <StopButton what="this batch" to={`api/v1/batches/${id}/stop`} stopping={props.stopping} />
         )}
         {resumable && (
           <button type="button" id="resume" class="primary" hx-post={`batches/${id}/resume`} hx-swap="none">
@@ -120,7 +119,7 @@ export function BatchPage(props: BatchView): JSX.Element {
       <div id="notes">
         {status.waits_for && <p class="notice">Its next run waits for {status.waits_for}.</p>}
         {status.notes.map((note) => (
-          <p class="notice warn sentence">{note}</p>
+          <p class="notice warn">{sentence(note)}</p>
         ))}
       </div>
       <div class="stack" id="body">

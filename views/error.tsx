@@ -1,6 +1,8 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
+
 import type { JSX } from "preact";
+import { sentence } from "../src/text/format";
 
 export function ErrorPage({
   status,
@@ -14,7 +16,7 @@ export function ErrorPage({
   return (
     <div class="empty">
       <p class="eyebrow">Error {status}</p>
-      <h1 class="sentence">{message}</h1>
+      <h1>{sentence(message)}</h1>
       {hint && <p>{hint}</p>}
       <a class="button" href="runs">
         Back to the runs

@@ -20,6 +20,16 @@ export function State({ state }: { state: string }): JSX.Element {
   );
 }
 
+/** Asks first. Once it has been pressed, here or anywhere, it waits for the work to end. */
+export function StopButton({ what, to, stopping }: { what: string; to: string; stopping: boolean }): JSX.Element {
+  const asking = { "hx-post": to, "hx-swap": "none", "hx-confirm": `Stop ${what}? What it has recorded stays.` };
+  return (
+    <button type="button" id="stop" class="danger" disabled={stopping} {...asking}>
+      Stop
+    </button>
+  );
+}
+
 export function Age({ time }: { time: string | null }): JSX.Element | null {
   return time ? (
     <time dateTime={time} title={time}>

@@ -1,5 +1,5 @@
 // A batch as its page shows it.
-import type { BatchRecord, BatchSettings } from "../runs/batch/record";
+import { type BatchRecord, type BatchSettings, batchStopRequests } from "../runs/batch/record";
 import type { BatchStatus } from "../runs/batch/status";
 import { batchStatus } from "../runs/batch/status";
 import { readCondition } from "../runs/conditions";
@@ -13,6 +13,8 @@ export interface BatchView {
   settings: BatchSettings;
   /** Whether what it is missing could be run from its frozen source. */
   resumable: boolean;
+  /** Whether it has been asked to stop, and has not yet ended. */
+  stopping: boolean;
   /** The params of each condition on this page of runs. */
   params: Map<string, JsonObject>;
   /** The params that differ, and the declared results. */
@@ -30,6 +32,7 @@ export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchView
   return {
     status,
     settings: batch.settings,
+    stopping: status.state === "running" && batchStopRequests(home, batch.id).all,
     resumable:
       batch.frozen &&
       status.state !== "running" &&

@@ -16,6 +16,7 @@ import { planExport } from "./table/export-plan";
 import type { ColumnChoices } from "./table/table";
 import { columnChoices, runTable } from "./table/table";
 import { type TrimmedList, trimmedRun } from "./table/trim";
+import { usualDurations } from "./workspace/durations";
 import { facetsOf, groupChoices } from "./workspace/facets";
 import { membersOf } from "./workspace/groups";
 import { workspaceOf } from "./workspace/workspace";
@@ -39,6 +40,7 @@ export const queries = {
   members: membersOf,
   facets: facetsOf,
   groupChoices,
+  usualDurations,
   export: planExport,
   columns: (snapshot: Snapshot, _none: object): ColumnChoices => columnChoices(snapshot),
   names: ({ vocabulary }: Snapshot, _none: object): Names => vocabulary.names(),

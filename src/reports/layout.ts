@@ -15,8 +15,6 @@ export interface Place {
   column: number;
   /** In cells from the top. */
   row: number;
-  /** The same for all that edges connect. */
-  family: number;
 }
 
 export interface Edge {
@@ -134,10 +132,9 @@ function shelve(boxes: Box[]): Omit<GraphLayout, "edges"> {
   const room = boxes.reduce((most, { width }) => Math.max(most, width), Math.max(5, Math.sqrt(area)));
   const places: Place[] = [];
   let [columns, rows, left] = [0, 0, room];
-  for (const [family, { nodes, width, height }] of boxes.sort((a, b) => b.height - a.height).entries()) {
+  for (const { nodes, width, height } of boxes.sort((a, b) => b.height - a.height)) {
     if (left + width > room) [rows, left] = [rows + height, 0];
-    for (const { id, column, depth } of nodes)
-      places.push({ id, column: left + column, row: rows - 1 - depth, family });
+    for (const { id, column, depth } of nodes) places.push({ id, column: left + column, row: rows - 1 - depth });
     left += width;
     columns = Math.max(columns, left);
   }

@@ -9,7 +9,7 @@ import { detailsReader } from "./details";
 import type { RunStore } from "./experiment-runs";
 import { ExperimentRuns, runsFilter } from "./experiment-runs";
 import type { Entry, Graph } from "./overview";
-import { entriesOf, graphOf, lineageOf, search } from "./overview";
+import { entriesOf, familiesOf, graphOf, lineageOf, search } from "./overview";
 import { ReportReader } from "./report";
 
 const PAGE_SIZE = 100;
@@ -64,7 +64,10 @@ export class Notebook {
     const catalog = await (focus ? this.holding(focus) : this.catalog.glance());
     const { experiments, errors } = catalog;
     const shown = focus ? lineageOf(experiments, this.find(catalog, focus).id) : experiments;
-    const graph = graphOf(shown, experiments, await this.runs.outcomes(shown));
+    const families = familiesOf(experiments);
+    const drawn = new Set(shown.map(({ id }) => families.get(id)));
+    const rivals = experiments.filter(({ id }) => drawn.has(families.get(id)));
+    const graph = graphOf(shown, experiments, await this.runs.outcomes(rivals));
     return { total: experiments.length, failures: errors.map(failureOf), view: { graph, focus } };
   }
 

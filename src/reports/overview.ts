@@ -53,24 +53,45 @@ export function lineageOf(experiments: Experiment[], id: string): Experiment[] {
   return experiments.filter((experiment) => family.has(experiment.id));
 }
 
+/** Each family: the experiments that are joined by their parents, even by a missing one. By id, its number. */
+export function familiesOf(experiments: Experiment[]): Map<string, number> {
+  const links = experiments.flatMap(({ id, based_on }) =>
+    based_on.flatMap((parent) => [
+      [id, parent],
+      [parent, id],
+    ]),
+  );
+  const kin = Map.groupBy(links, ([from]) => from);
+  const families = new Map<string, number>();
+  for (const [family, { id }] of experiments.entries()) {
+    const reached = new Set(families.has(id) ? [] : [id]);
+    for (const one of reached) {
+      families.set(one, family);
+      for (const [, other] of kin.get(one) ?? []) reached.add(other as string);
+    }
+  }
+  return families;
+}
+
 /** Results that compare have the same `measure`, and the higher `merit` is the better. */
 function scoreOf(
-  entry: Entry | undefined,
-  family: number,
+  outcome: Outcome | undefined,
+  family: number | undefined,
 ): { measure: string; merit: number; sign: number } | undefined {
-  const result = entry?.outcome?.result;
+  const result = outcome?.result;
   if (!result?.goal || !Number.isFinite(result.value)) return undefined;
   const sign = result.goal === "max" ? 1 : -1;
   return { measure: `${family} ${result.goal} ${result.metric}`, merit: sign * result.value, sign };
 }
 
-/** Draws the newest of `shown`, which is all or part of `catalog`. */
+/** Draws the newest of `shown`, which is all or part of `catalog`. The best is judged among all that have `outcomes`. */
 export function graphOf(shown: Experiment[], catalog: Experiment[], outcomes: Map<string, Outcome>): Graph {
   const entries = entriesOf(shown.slice(0, MOST_NODES), outcomes);
   const drawn = new Map(entries.map((entry) => [entry.id, entry]));
   const known = new Set(catalog.map(({ id }) => id));
   const layout = layOut(entries);
-  const scoreAt = new Map(layout.places.map(({ id, family }) => [id, scoreOf(drawn.get(id), family)]));
+  const families = familiesOf(catalog);
+  const scoreAt = new Map(catalog.map(({ id }) => [id, scoreOf(outcomes.get(id), families.get(id))]));
   const scores = [...scoreAt.values()].filter((score) => score !== undefined);
   const tops = new Map<string, number>();
   for (const [measure, rivals] of Map.groupBy(scores, (score) => score.measure)) {

@@ -1,5 +1,6 @@
 // Long texts, such as paths and prompts, cut so that the part in which they differ is what shows.
-import { clip } from "./format";
+import type { Json } from "../system/formats/json";
+import { clip, fullValue } from "./format";
 
 /** How far back a cut may go to begin at the start of a word. */
 const LEAD = 12;
@@ -33,4 +34,31 @@ export function cutApart(texts: Iterable<string>, length = 32): (text: string) =
     for (const [at, text] of alike.entries()) shown.set(text, alike.length > 1 ? `${cut} (${at + 1})` : cut);
   }
   return (text) => shown.get(text) ?? clip(text, length);
+}
+
+/** The cells of a table, each cut apart from the others of its column. */
+export function columnsApart(rows: string[][], length: number): string[][] {
+  const cuts = (rows[0] ?? []).map((_, at) =>
+    cutApart(
+      rows.map((row) => row[at] as string),
+      length,
+    ),
+  );
+  return rows.map((row) => cuts.map((cut, at) => cut(row[at] as string)));
+}
+
+/** Each set of values as `name=value` pairs on one line. */
+export function pairsApart(sets: Record<string, Json>[], length = 40): string[] {
+  const texts = sets.map((set) => Object.entries(set).map(([name, value]) => ({ name, text: fullValue(value) })));
+  const byName = [...Map.groupBy(texts.flat(), ({ name }) => name)];
+  const cuts = new Map(
+    byName.map(([name, all]) => [
+      name,
+      cutApart(
+        all.map(({ text }) => text),
+        length,
+      ),
+    ]),
+  );
+  return texts.map((pairs) => pairs.map(({ name, text }) => `${name}=${cuts.get(name)?.(text)}`).join(" "));
 }

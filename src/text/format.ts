@@ -66,3 +66,11 @@ export function headline<T>(metrics: Record<string, T>, results: Record<string, 
 export function listed(names: readonly string[], most = 5): string {
   return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }
+
+const OPENING_WORD =
+  /^(an?|the|this|that|there|its?|no|none|nothing|not|in|your|cannot|could|unknown|stopped|killed|timed|exited|left) /;
+
+/** A message with a capital, unless it may begin with a name or a path, whose case matters. */
+export function sentence(message: string): string {
+  return OPENING_WORD.test(message) ? message.charAt(0).toUpperCase() + message.slice(1) : message;
+}

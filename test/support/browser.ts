@@ -24,6 +24,8 @@ export function useBrowser() {
     const context = await (await browser).newContext({ viewport: { width: 1360, height: 900 }, ...options });
     const page = await context.newPage();
     page.setDefaultTimeout(20_000);
+    // A question is agreed to, unless the test listens for it.
+    page.on("dialog", (dialog) => page.listenerCount("dialog") === 1 && dialog.accept());
     const errors: string[] = [];
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));

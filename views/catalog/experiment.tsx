@@ -153,7 +153,7 @@ export function ExperimentPage({ details, failures, own, runsFilter, url }: Expe
         Lineage
       </a>
       {details.outcome && (
-        <a class="button" href={`compare?experiment=${id}`}>
+        <a class="button" href={address("compare", { experiment: id })}>
           Compare
         </a>
       )}

@@ -12,13 +12,27 @@ export interface NewFormProps {
   copy?: string;
   plain?: string;
   failure?: Failure;
+  /** Whether the reader has the token. */
+  allowed: boolean;
 }
 
-/** An ordinary form, so it works without scripts. A refusal brings it back with all that was typed. */
-export function NewExperimentForm({ slug, title, based_on, copy, plain, failure }: NewFormProps): JSX.Element {
+/** Whatever refuses it, all that was typed stays. */
+export function NewExperimentForm({ slug, title, based_on, copy, plain, failure, allowed }: NewFormProps): JSX.Element {
   return (
-    <form class="card stack new-experiment" method="post" action="experiments">
+    <form
+      class="card stack new-experiment"
+      method="post"
+      action="experiments"
+      hx-post="experiments"
+      hx-swap="outerHTML"
+      {...{ "hx-status:422": "swap:outerHTML" }}
+    >
       <h1>New experiment</h1>
+      {!allowed && (
+        <p class="notice warn">
+          Creating needs the server's token. Open the link that <code>trialbook serve</code> printed, in another tab.
+        </p>
+      )}
       <FailureNotice failure={failure} />
       <label>
         Slug

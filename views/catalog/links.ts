@@ -1,7 +1,7 @@
 // Where things are: on a server, or in a snapshot, which is one page and has no runs to open.
 import { createContext } from "preact";
 import type { CompareView } from "../../src/query/compare/comparison";
-import { address } from "../addresses";
+import { address, inPath } from "../addresses";
 import { compareUrl } from "../compare/query";
 
 export interface Links {
@@ -17,12 +17,8 @@ export function anchorOf(id: string): string {
   return `x-${id.replace(/[^A-Za-z0-9-]/g, (character) => `_${character.charCodeAt(0).toString(16)}_`)}`;
 }
 
-function idInPath(id: string): string {
-  return id.toWellFormed().split("/").map(encodeURIComponent).join("/");
-}
-
 export const serverLinks: Links = {
-  experiment: (id) => `experiments/${idInPath(id)}`,
+  experiment: (id) => `experiments/${inPath(id)}`,
   run: (id) => `runs/${id}`,
   lineage: (id) => address("experiments", { view: "graph", focus: id }),
   compare: compareUrl,

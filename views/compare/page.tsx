@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import type { ComparedCondition, CompareView, Comparison, TopUp } from "../../src/query/compare/comparison";
 import { heatMapAxes, heatMapParams } from "../../src/query/compare/heat-map";
 import { describeMetric } from "../../src/query/compare/words";
-import { plural, shortId } from "../../src/text/format";
+import { plural, sentence, shortId } from "../../src/text/format";
 import { address } from "../addresses";
 import { polling } from "../parts";
 import { AxesForm, CompareForm, type Offered } from "./form";
@@ -104,7 +104,7 @@ export function ComparePage({ view: asked, result, ...offered }: ComparePageProp
         <CompareForm {...offered} view={view} usual={comparison?.metric ?? "max(accuracy)"} />
         {"message" in result ? (
           <div class="notice bad" role="alert">
-            <p class="sentence">{result.message}.</p>
+            <p>{sentence(result.message)}.</p>
             <p>{result.hint}</p>
           </div>
         ) : (

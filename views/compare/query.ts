@@ -1,4 +1,5 @@
 import type { CompareView } from "../../src/query/compare/comparison";
+import { address } from "../addresses";
 
 export function pairsOf(view: CompareView): [name: string, value: string][] {
   return Object.entries(view).flatMap(([name, given]) =>
@@ -11,6 +12,6 @@ export function pairsOf(view: CompareView): [name: string, value: string][] {
 }
 
 export function compareUrl(view: CompareView, path = "compare"): string {
-  const query = String(new URLSearchParams(pairsOf(view)));
-  return query ? `${path}?${query}` : path;
+  const named = [...Map.groupBy(pairsOf(view), ([name]) => name)];
+  return address(path, Object.fromEntries(named.map(([name, pairs]) => [name, pairs.map(([, value]) => value)])));
 }

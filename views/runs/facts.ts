@@ -1,5 +1,6 @@
 import prettyBytes from "pretty-bytes";
 import type { RunDetail } from "../../src/query/run/run";
+import { REMOVED } from "../../src/runs/upkeep/marks";
 import { formatDuration, formatValue, fullValue, plural } from "../../src/text/format";
 
 /** What the workload itself logged, under a title for each kind that it has any of. */
@@ -40,4 +41,8 @@ export function runFacts(run: RunDetail): [string, string][] {
     Revision: run.fetch_ref,
   };
   return Object.entries(facts).flatMap(([name, value]) => (value == null ? [] : [[name, fullValue(value)]]));
+}
+
+export function shownState({ state, reason }: Pick<RunDetail, "state" | "reason">): string {
+  return reason === REMOVED ? "removed" : state;
 }

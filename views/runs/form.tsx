@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import type { FormField, RunForm } from "../../src/app/running/run-form";
 import type { Experiment } from "../../src/catalog/experiments/experiment";
-import { clip, formatDuration, fullValue, plural } from "../../src/text/format";
+import { clip, formatDuration, fullValue, plural, sentence } from "../../src/text/format";
 import { address } from "../addresses";
 import { Card, Command, Facts } from "../parts";
 
@@ -113,6 +113,8 @@ export function RunFormView({ form, allowed, checked = false, refusal, question 
   return (
     <form
       id="launch"
+      data-addressed=""
+      autocomplete="off"
       hx-post="launch"
       hx-swap="outerHTML"
       hx-disable="#start"
@@ -133,8 +135,8 @@ export function RunFormView({ form, allowed, checked = false, refusal, question 
         </p>
       )}
       {refusal && (
-        <p class="notice bad sentence" role="alert">
-          {refusal.message}. {refusal.hint}
+        <p class="notice bad" role="alert">
+          {sentence(refusal.message)}. {refusal.hint}
         </p>
       )}
       {question && (

@@ -1,10 +1,15 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 // What every tab of a run's page has: its head, its notices and the tabs.
+
 import type { ComponentChildren, JSX } from "preact";
+import type { Outlook } from "../../src/query/run/outlook";
 import type { RunDetail } from "../../src/query/run/run";
 import { describeWarning } from "../../src/runs/events/warnings";
-import { Age, Problems, polling, State } from "../parts";
+import { sentence } from "../../src/text/format";
+import { Age, Problems, polling, State, StopButton } from "../parts";
+import { shownState } from "./facts";
+import { RunProgress } from "./outlook";
 
 /** By their address under the run's. */
 export const TABS = {
@@ -24,6 +29,7 @@ interface RunFrameProps {
   refresh: string | undefined;
   /** The latest `status` event. */
   detail: string | null | undefined;
+  outlook: Outlook | undefined;
   children?: ComponentChildren;
 }
 
@@ -46,13 +52,14 @@ function Warnings({ warnings }: Pick<RunDetail, "warnings">): JSX.Element | null
   );
 }
 
-export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps): JSX.Element {
+export function RunFrame({ run, tab, refresh, detail, outlook, children }: RunFrameProps): JSX.Element {
+  const state = outlook?.stopping ? "stopping" : shownState(run);
   return (
     <div id="run" {...(refresh && polling(refresh))}>
       <header class="page-head">
         <div>
           <h1>
-            {run.experiment} <State state={run.state} />{" "}
+            {run.experiment} <State state={state} />{" "}
             {run.signal && (
               <span class="state" data-state="crashed">
                 {run.signal}
@@ -60,22 +67,20 @@ export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps)
             )}
           </h1>
           <p class="muted">
-            <span class="mono">{run.id}</span> <Age time={run.started_at} /> {detail}
+            <span class="mono">{run.id}</span> <Age time={run.started_at} /> <RunProgress outlook={outlook} /> {detail}
           </p>
         </div>
         <a class="button quiet" href={`api/v1/runs/${run.id}`}>
           JSON
         </a>
         {refresh && (
-          <button type="button" id="stop" class="danger" hx-post={`api/v1/runs/${run.id}/stop`} hx-swap="none">
-            Stop
-          </button>
+          <StopButton what="this run" to={`api/v1/runs/${run.id}/stop`} stopping={outlook?.stopping === true} />
         )}
       </header>
       <div id="notices">
         {run.reason && (
-          <p class={`notice sentence ${run.state === "failed" || run.signal ? "bad" : "warn"}`}>
-            {run.reason}
+          <p class={`notice ${run.state === "failed" || run.signal ? "bad" : "warn"}`}>
+            {sentence(run.reason)}
             {run.last_error && (
               <>
                 <br />
@@ -87,14 +92,16 @@ export function RunFrame({ run, tab, refresh, detail, children }: RunFrameProps)
         <Warnings warnings={run.warnings} />
         <Problems problems={run.problems} />
       </div>
-      <nav class="tabs" aria-label="Views of this run">
-        {Object.entries(TABS).map(([path, label]) => (
-          <a href={`runs/${run.id}${path && `/${path}`}`} aria-current={path === tab ? "page" : undefined}>
-            {label}
-          </a>
-        ))}
-      </nav>
-      {children}
+      {state !== "removed" && (
+        <nav class="tabs" aria-label="Views of this run">
+          {Object.entries(TABS).map(([path, label]) => (
+            <a href={`runs/${run.id}${path && `/${path}`}`} aria-current={path === tab ? "page" : undefined}>
+              {label}
+            </a>
+          ))}
+        </nav>
+      )}
+      {state === "removed" ? <a href={`batches/${run.batch}`}>The other runs of its batch</a> : children}
     </div>
   );
 }

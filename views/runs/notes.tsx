@@ -31,7 +31,7 @@ export function Tags({ tags }: { tags: string[] }): JSX.Element {
 
 export function NotesForm({ id, tags, note, saved }: RunNotes & { id: string; saved?: boolean }): JSX.Element {
   return (
-    <form class="notes" hx-post={`runs/${id}/notes`} hx-swap="outerHTML">
+    <form class="notes" hx-post={`runs/${id}/notes`} hx-disable="#notes :is(input, textarea)" hx-swap="outerHTML">
       <input type="hidden" name="was_tags" value={tags.join(",")} />
       <input type="hidden" name="was_note" value={note} />
       <label>
@@ -46,7 +46,7 @@ export function NotesForm({ id, tags, note, saved }: RunNotes & { id: string; sa
       </label>
       <footer>
         <Tags tags={tags} />
-        <span class="muted" role="status">
+        <span class="muted" role="status" data-saved="">
           {saved && "Saved"}
         </span>
         <button type="submit" id="save-notes">

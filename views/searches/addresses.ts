@@ -1,7 +1,9 @@
+import { escaped, inPath } from "../addresses";
+
 export function searchUrl(ref: string): string {
-  return `searches/${ref.toWellFormed().split("/").map(encodeURIComponent).join("/")}`;
+  return `searches/${inPath(ref)}`;
 }
 
 export function candidateUrl(ref: string, id: string): string {
-  return `${searchUrl(ref)}/candidates/${encodeURIComponent(id)}`;
+  return `${searchUrl(ref)}/candidates/${escaped(id)}`;
 }

@@ -1,10 +1,12 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 // One candidate: what the agent was told and did, what changed, and how it scored.
+
 import type { ComponentChildren, JSX } from "preact";
 import type { CandidateReply, Excerpt } from "../../src/search/reading/inspect";
 import type { SearchView } from "../../src/search/reading/read";
-import { formatDuration, fullValue } from "../../src/text/format";
+import { formatDuration, fullValue, sentence } from "../../src/text/format";
+import { escaped } from "../addresses";
 import { Ansi } from "../ansi";
 import { Diff } from "../diff";
 import { Age, Card, Facts, polling } from "../parts";
@@ -120,7 +122,7 @@ export function CandidatePage(props: CandidatePageProps): JSX.Element {
         )}
       </header>
       <div id="notices">
-        {failure && <p class="notice bad sentence">{failure}</p>}
+        {failure && <p class="notice bad">{sentence(failure)}</p>}
         {params_error && <p class="notice warn">{params_error}</p>}
         {candidate.pruned_reason && <p class="notice warn">Pruned: {candidate.pruned_reason}</p>}
       </div>
@@ -155,7 +157,7 @@ export function CandidatePage(props: CandidatePageProps): JSX.Element {
             <ul class="plain mono">
               {files.slice(0, 200).map((name) => (
                 <li>
-                  <a href={`api/v1/${here}/files/${encodeURIComponent(name)}`}>{name}</a>
+                  <a href={`api/v1/${here}/files/${escaped(name)}`}>{name}</a>
                 </li>
               ))}
             </ul>

@@ -4,7 +4,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { ScoreProgress } from "../../src/search/reading/progress";
 import type { SearchDetail } from "../../src/search/reading/read";
-import { formatDuration } from "../../src/text/format";
+import { formatDuration, sentence } from "../../src/text/format";
 import { address } from "../addresses";
 import { Age, Problems, polling, State } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
@@ -101,16 +101,23 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
         <a class="button quiet" href={`api/v1/${here}`}>
           JSON
         </a>
-        {(state === "running" || resumes_at) && <Action label="Stop" to={`api/v1/${here}/stop`} tone="danger" />}
+        {(state === "running" || resumes_at) && (
+          <Action
+            label="Stop"
+            to={`api/v1/${here}/stop`}
+            confirm="Stop this search? It can be resumed."
+            tone="danger"
+          />
+        )}
         {RESUMABLE.includes(state) && <Action label="Resume" to={`api/v1/${here}/resume`} />}
         {selected && (
           <Action label="Promote" to={`${candidateUrl(ref, selected.candidate_id)}/promote`} tone="primary" />
         )}
       </header>
       <div id="notices">
-        {last_error && <p class={`notice sentence ${state === "failed" ? "bad" : "warn"}`}>{last_error}</p>}
+        {last_error && <p class={`notice ${state === "failed" ? "bad" : "warn"}`}>{sentence(last_error)}</p>}
         {search.notices.map((notice) => (
-          <p class="notice sentence warn">{notice}</p>
+          <p class="notice warn">{sentence(notice)}</p>
         ))}
         {resumes_at && (
           <p class="notice">
@@ -124,7 +131,7 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
       </div>
       <div class="stack" id="body">
         <section class="card" id="gain" aria-label="Gain over the baseline">
-          <p class="headline sentence">{gain.text}</p>
+          <p class="headline">{sentence(gain.text)}</p>
           <p class="muted">{gain.detail}.</p>
         </section>
         <Tiles search={search} />

@@ -68,7 +68,7 @@ export function createExperiment(project: Project, request: NewExperiment, now =
   const id = checkedId(project, slug, now);
   const title = request.title ?? slug.charAt(0).toUpperCase() + slug.slice(1).replaceAll("-", " ");
   if (title.trim() === "") throw new TrialbookError("usage", "the title is blank", "Give one, or leave it out.");
-  const basedOn = (request.basedOn ?? []).map((parent) => readExperiment(project, parent).id);
+  const basedOn = [...new Set(request.basedOn?.map((parent) => readExperiment(project, parent).id))];
   const files = checkedFiles(request, title);
   const dir = join(project.experimentsDir, id);
   const text = metadataText({ id, title, created_at: now.toISOString(), based_on: basedOn }, request.custom);

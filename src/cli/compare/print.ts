@@ -1,7 +1,9 @@
 // A comparison in the terminal.
+
 import { columnsOf } from "../../query/compare/columns";
 import type { Comparison, Flips } from "../../query/compare/comparison";
 import { describeFlips, describeMetric, marksOf, settingOf, verdictLines } from "../../query/compare/words";
+import { columnsApart } from "../../text/apart";
 import { clip, formatValue, plural, shortId } from "../../text/format";
 import { printable, stdout, table } from "../output";
 
@@ -9,9 +11,13 @@ function printTable(comparison: Comparison): void {
   const { varying, conditions, experiment, winner } = comparison;
   const [columns, marks] = [columnsOf(comparison, "full"), marksOf(comparison)];
   const head = ["condition", ...varying, ...columns.map(([heading]) => heading)];
-  const rows = conditions.map((row) => [
+  const settings = columnsApart(
+    conditions.map((row) => varying.map((name) => settingOf(row, name))),
+    40,
+  );
+  const rows = conditions.map((row, at) => [
     row.condition.slice(0, 8),
-    ...varying.map((name) => clip(settingOf(row, name), 40)),
+    ...(settings[at] as string[]),
     ...columns.map(([, cell]) => cell(row)),
     marks(row).join(", "),
   ]);

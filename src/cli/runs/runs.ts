@@ -5,7 +5,9 @@ import type { IndexedCaller } from "../../app/operation";
 import { perform } from "../../app/operation";
 import { exportRunList, listRuns } from "../../app/runs/list";
 import { runSelection } from "../../app/runs/selection";
-import { clip, plural, shortId } from "../../text/format";
+import { caveatOf } from "../../query/workspace/view";
+import { columnsApart } from "../../text/apart";
+import { plural, shortId } from "../../text/format";
 import { withExamples, withPlaces } from "../command";
 import { addFlags } from "../flags";
 import { paintState, printable, printJson, stderr, stdout, table } from "../output";
@@ -25,17 +27,21 @@ async function printTable({ index }: IndexedCaller, flags: Flags): Promise<void>
   const heading = columns.map(({ field }) =>
     printable(field.kind === "run" ? columnLabel(field).toUpperCase() : columnLabel(field)),
   );
-  const lines = rows.map(({ id, cells }) => [
+  const texts = rows.map(({ cells }) => columns.map(({ field }, at) => cellText(field, cells[at])));
+  const cut = columnsApart(texts, 40);
+  const lines = rows.map(({ id }, row) => [
     shortId(id),
     ...columns.map(({ key, field }, at) => {
-      const text = cellText(field, cells[at]);
-      return key === "state" ? paintState(stdout, text) : printable(field.kind === "run" ? text : clip(text, 40));
+      const text = (field.kind === "run" ? texts : cut)[row]?.[at] as string;
+      return key === "state" ? paintState(stdout, text) : printable(text);
     }),
   ]);
   if (total > 0) stdout.write(table([["RUN", ...heading], ...lines]));
   else if (flags.where) stderr.line("No run matches.");
   else stderr.line(`No runs yet in ${index.reader.home.root}. Start one with "trialbook run ID".`);
   if (rows.length < total) stderr.line(`${rows.length} of ${plural(total, "run")}; --limit or --all shows more.`);
+  const caveat = caveatOf(flags.where);
+  if (caveat) stderr.line(caveat);
   printDamage(problems);
 }
 

@@ -2,7 +2,8 @@
 
 import { isLive } from "../../runs/run/state";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
-import { formatPairs, fullValue, shortSource } from "../../text/format";
+import { pairsApart } from "../../text/apart";
+import { shortSource } from "../../text/format";
 import { countedBySeed, seedKey } from "../counted";
 import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
@@ -46,9 +47,9 @@ export interface Distinctions {
   identities: Identity[];
 }
 
-/** Long values, such as prompts, may read alike once they are clipped. The condition's id then tells them apart. */
+/** Where two would read alike, the condition's id tells them apart. */
 function labelled(heads: Head[], settings: JsonObject[]): Identity[] {
-  const labels = heads.map(({ experiment }, at) => formatPairs(settings[at] as JsonObject, fullValue) || experiment);
+  const labels = pairsApart(settings).map((pairs, at) => pairs || (heads[at] as IndexedRun).experiment);
   const alike = Map.groupBy(labels, (label) => label);
   return labels.map((label, at) => ({
     settings: settings[at] as JsonObject,

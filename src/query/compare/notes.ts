@@ -4,6 +4,7 @@ import { isImported } from "../../runs/run/record";
 import { isConstant, type TestRule } from "../../stats/contrast";
 import { type JsonObject, stringifyJson } from "../../system/formats/json";
 import { plural } from "../../text/format";
+import { seedKey } from "../counted";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
 import { failedSeeds, type Group } from "./groups";
@@ -46,7 +47,21 @@ function sizeNotes({ rows, readings: { unit, measure } }: Study): Note[] {
   ];
 }
 
-function lossNotes({ rows, groups, readings, rule }: Study): Note[] {
+/** Why the table's column of failed runs adds up to another number than the runs that were lost. */
+function besideFailed({ rows, groups }: Study, lost: number): string {
+  const failing = (group: Group): number =>
+    failedSeeds(group).filter((seed) => group.runs.some((run) => run.state === "failed" && seedKey(run) === seed))
+      .length;
+  const [column, byFailure] = [sum(rows.map(({ failed }) => failed)), sum(groups.map(failing))];
+  const parts = [
+    column > byFailure && `also counts ${plural(column - byFailure, "run")} whose seed was run again`,
+    lost > byFailure && column > 0 && `leaves out the ${lost - byFailure} that did not fail but stopped`,
+  ].filter(Boolean);
+  return parts.length > 0 ? ` The column "failed" ${parts.join(", and ")}.` : "";
+}
+
+function lossNotes(study: Study): Note[] {
+  const { rows, groups, readings, rule } = study;
   const { measure, unit, instanceIds, offStep } = readings;
   const failed = sum(groups.map((group) => failedSeeds(group).length));
   const valueless = sum(rows.map(({ values }) => values.filter((value) => value === null).length));
@@ -62,7 +77,7 @@ function lossNotes({ rows, groups, readings, rule }: Study): Note[] {
       const tried = new Set([...seeds, ...lost]).size;
       return `${label} is left out of the verdict: it gave no value on ${lost.length} of its ${tried} seeds.`;
     }),
-    failed > 0 && `Lost to failure or interruption: ${plural(failed, "run")}. ${bias}`,
+    failed > 0 && `Lost to failure or interruption: ${plural(failed, "run")}. ${bias}${besideFailed(study, failed)}`,
     valueless > 0 &&
       `Lost because ${measure.label} is NaN, infinite or missing: ${plural(valueless, "completed run")}. ${bias}`,
     incomplete > 0 &&

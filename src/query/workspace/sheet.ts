@@ -34,7 +34,7 @@ export interface Row {
   name: Setting[];
   colour: number;
   cells: SheetCell[];
-  run?: Pick<IndexedRun, "state" | "seed">;
+  run?: Pick<IndexedRun, "id" | "condition" | "batch" | "started_at" | "state" | "seed">;
   /** `sources` is the most versions of one experiment's code among the runs that count. */
   group?: {
     states: [state: string, runs: number][];

@@ -43,3 +43,9 @@ export function checkedFilter({ vocabulary }: Snapshot, narrowing: Narrowing): s
   if (filter !== narrowing.where) new Query(vocabulary, { where: narrowing.where });
   return filter;
 }
+
+/** What whoever asks this should know about the answer. */
+export function caveatOf(filter = ""): string | undefined {
+  if (!/\bstate\s*(==?|in\s*\([^)]*)\s*['"]cancelled/i.test(filter)) return undefined;
+  return "A cancelled run never started, so no record of it is kept. Only its batch lists it.";
+}

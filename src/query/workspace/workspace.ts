@@ -25,13 +25,13 @@ export function workspaceOf(snapshot: Snapshot, options: SheetOptions): Sheet {
   const fields = fieldsOf(snapshot, runs, options);
   const [names, colours] = [namesOf(runs), coloursOf(runs.map(({ id }) => id))];
   const rows = runs.map((run, at): Row => {
-    const { id, state, seed } = run;
+    const { id, condition, batch, started_at, state, seed } = run;
     return {
       key: id,
       name: names[at] as Setting[],
       colour: colours.get(id) as number,
       cells: fields.map((field) => ({ value: fieldValue(run, field) })),
-      run: { state, seed },
+      run: { id, condition, batch, started_at, state, seed },
     };
   });
   const columns = fields.map((field) => columnOf(field, runs, sort));

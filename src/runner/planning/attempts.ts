@@ -93,3 +93,9 @@ export function withPreviousAttempts(slots: readonly Slot[], attempts: readonly 
     };
   });
 }
+
+/** Whether any of these is still missing, now that later batches may have filled it in. */
+export function isAnyMissing(home: Home, slots: readonly Slot[]): boolean {
+  const reader = new AttemptReader(home, new Set(slots.map(({ condition }) => condition)));
+  return missingSlots(slots, reader.attempts()).length > 0;
+}

@@ -1,9 +1,11 @@
 // How far a batch has got.
+
 import { existsSync } from "node:fs";
 import { TrialbookError } from "../../system/errors";
 import type { Home } from "../home";
 import type { RunRecord } from "../run/record";
 import { isLive, type RunState, readRun } from "../run/state";
+import { REMOVED, wasRemoved } from "../upkeep/marks";
 import {
   type BatchRecord,
   batchNotes,
@@ -80,6 +82,7 @@ export function batchReason(home: Home, batch: BatchRecord): (index: number, sta
   const tasks = slurmTasks(home, batch);
   let queued: string | undefined;
   return (index, state) => {
+    if (state === "cancelled" && wasRemoved(home, batch.id, batch.runs[index]?.id as string)) return REMOVED;
     if (tasks)
       return index < tasks.size && UNEXPLAINED_STATES.includes(state) ? tasks.explain(tasks.taskOf(index)) : undefined;
     if (state !== "queued" || batch.settings.slurm) return undefined;
@@ -139,7 +142,8 @@ export function batchStatus(home: Home, asRead: BatchRecord, isOver = false): Ba
       reason: record?.reason ?? explain(index, state) ?? null,
     };
   });
-  const only = (...states: RunState[]): boolean => runs.every(({ state }) => states.includes(state));
+  const only = (...states: RunState[]): boolean =>
+    runs.every(({ state, reason }) => states.includes(state) || reason === REMOVED);
   let state: BatchState =
     hasBatchEnded(home, batch.id) || slurmTasks(home, batch)?.canAsk ? "interrupted" : "interrupted?";
   if (live && batch.grows) state = "running";

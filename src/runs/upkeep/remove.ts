@@ -8,9 +8,10 @@ import { enqueueStop, liveBatches } from "../batch/record";
 import { noteChanges } from "../changes";
 import type { FoundRun } from "../find";
 import { currentState } from "../find";
-import type { Home } from "../home";
+import { type Home, ULID } from "../home";
 import { isFinished, type RunRecord, readRunRecord } from "../run/record";
 import { GONE_AFTER_MS, isRunnerAlive } from "../run/state";
+import { markRemoved } from "./marks";
 
 /** Undefined for a record that is damaged. */
 export function recordIfSound(runDir: string): RunRecord | undefined {
@@ -56,6 +57,8 @@ export function removeRuns(home: Home, runs: readonly FoundRun[]): { removed: st
     if (batch) enqueueStop(home.batchDir(batch), run.id);
     // First, since a workload may have left something there that cannot be deleted, and the run should then stay.
     if (existsSync(`${runDir}/workspace`)) rmSync(`${runDir}/workspace`, { recursive: true });
+    const planner = recordIfSound(runDir)?.batch;
+    if (planner && ULID.test(planner) && !isDenied(home.batchDir(planner), CHANGE)) markRemoved(home, planner, run.id);
     const hidden = temporarySibling(runDir);
     renameSync(runDir, hidden);
     noteChanges(home, [run]);

@@ -8,6 +8,7 @@ import type { FoundRun } from "../find";
 import { currentState } from "../find";
 import type { Home } from "../home";
 import { isLive, type RunState } from "../run/state";
+import { markStopping } from "./marks";
 
 /** `requested` is false if there was nothing left to stop. `state` is from before the request. */
 export interface StopReply {
@@ -33,6 +34,7 @@ export async function stopRun(home: Home, run: FoundRun): Promise<StopReply> {
     noteChanges(home, [run]);
   } else if (isLive(state)) {
     enqueueStop(home.runDir(run));
+    markStopping(home, run);
   }
   return { id: run.id, requested: isLive(state), state };
 }

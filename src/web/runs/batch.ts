@@ -1,4 +1,5 @@
 // A batch's page, and resuming it.
+
 import type { AnyElysia } from "elysia";
 import { Elysia } from "elysia";
 import { h } from "preact";
@@ -7,7 +8,10 @@ import { BatchPage } from "../../../views/batch";
 import { perform } from "../../app/operation";
 import { offset } from "../../app/runs/selection";
 import { batchView } from "../../query/batch";
+import { isAnyMissing } from "../../runner/planning/attempts";
 import { findBatch } from "../../runs/find";
+import { isDone } from "../../runs/run/state";
+import { REMOVED } from "../../runs/upkeep/marks";
 import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
 import { queryOf } from "../request";
@@ -20,7 +24,10 @@ export function batchPages(context: WebContext): AnyElysia {
   return new Elysia()
     .get("/batches/:id", ({ request, params }) => {
       const batch = findBatch(home, params.id);
-      const content = h(BatchPage, batchView(home, batch, queryOf(batchQuery, request).offset));
+      const view = batchView(home, batch, queryOf(batchQuery, request).offset);
+      const unfinished = view.status.runs.filter(({ state, reason }) => !isDone(state) && reason !== REMOVED);
+      view.resumable &&= batch.steering !== undefined || isAnyMissing(home, unfinished);
+      const content = h(BatchPage, view);
       if (request.headers.has("hx-request")) return fragment(content);
       return page(context, { title: `Batch ${shortId(batch.id)}`, section: "runs", assets: ["batch.css"] }, content);
     })

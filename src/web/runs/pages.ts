@@ -1,4 +1,5 @@
 // A run's page, tab by tab, and the fragments that keep it current.
+
 import { type AnyElysia, Elysia } from "elysia";
 import { type ComponentChild, h } from "preact";
 import { z } from "zod";
@@ -20,6 +21,7 @@ import { readFeed, rowsAround } from "../../query/events/feed";
 import { wholeEvent } from "../../query/events/pages";
 import { repeatCommands } from "../../query/run/command";
 import { ARTIFACTS_PER_PAGE, galleryItems } from "../../query/run/gallery";
+import { outlooksOf } from "../../query/run/outlook";
 import type { RunContents, RunDetail } from "../../query/run/run";
 import { packedMetrics } from "../../query/series/cache";
 import type { FoundRun } from "../../runs/find";
@@ -74,10 +76,11 @@ export function runPages(context: WebContext): AnyElysia {
     const first = !request.headers.has("hx-request");
     // A finished run's page does not wait for a pass over its whole stream.
     const contents = live ? await reader.contents(found) : undefined;
+    const outlook = (await outlooksOf(context, live && run.started_at ? [run] : [])).get(run.id);
     const { pathname, search } = new URL(request.url);
     const content = h(
       RunFrame,
-      { run, tab, refresh: live ? pathname.slice(1) + search : undefined, detail: contents?.detail },
+      { run, tab, refresh: live ? pathname.slice(1) + search : undefined, detail: contents?.detail, outlook },
       await body({ found, runDir: home.runDir(found), run, contents, first }),
     );
     const frame = { title: `${run.experiment} ${shortId(run.id)}`, assets: ["run.css"] };

@@ -1,10 +1,13 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 // The part of the workspace that refreshes: the table, and beside it the charts of its rows.
+
 import type { JSX } from "preact";
 import type { IndexProgress } from "../../../src/query/index/keeper";
+import type { Outlook } from "../../../src/query/run/outlook";
 import type { Sheet } from "../../../src/query/workspace/sheet";
-import { plural } from "../../../src/text/format";
+import { caveatOf } from "../../../src/query/workspace/view";
+import { plural, sentence } from "../../../src/text/format";
 import { address } from "../../addresses";
 import { Board } from "../../chart";
 import { Problems, polling } from "../../parts";
@@ -17,6 +20,7 @@ export interface ResultsProps {
   /** Or what is wrong with the view. */
   sheet: Sheet | { message: string; hint: string | null };
   progress: IndexProgress | undefined;
+  outlooks: Map<string, Outlook>;
   /** How many rows there were when those that are being held were chosen. */
   seen?: number;
   knownCharts: string | null;
@@ -116,7 +120,7 @@ function Panes(props: Shown): JSX.Element {
   return (
     <div class="panes" id="panes">
       <section class="rows" id="rows" aria-label="Table">
-        <Table sheet={sheet} view={view} />
+        <Table sheet={sheet} view={view} outlooks={props.outlooks} />
         <Footer {...props} />
       </section>
       {sheet.charted.names.length > 0 && (
@@ -141,7 +145,7 @@ export function Results(props: ResultsProps): JSX.Element {
     return (
       <div id="runs" {...refreshing} hx-trigger="refresh">
         <div class="notice bad" role="alert">
-          <p class="sentence">{sheet.message}.</p>
+          <p>{sentence(sheet.message)}.</p>
           <p>
             {sheet.hint} <a href="runs">Show all runs</a>
           </p>
@@ -149,10 +153,12 @@ export function Results(props: ResultsProps): JSX.Element {
       </div>
     );
   }
+  const caveat = caveatOf(sheet.filter);
   const seen = sheet.stale ? (props.seen ?? sheet.total) : sheet.total;
   return (
     <div id="runs" data-seen={seen} {...refreshing} hx-trigger="every 1s, refresh">
       <Status {...props} sheet={sheet} seen={seen} />
+      {caveat && <p class="notice">{caveat}</p>}
       <Problems problems={sheet.problems} />
       {sheet.rows.length > 0 ? <Panes {...props} sheet={sheet} /> : !progress && <Nothing {...props} sheet={sheet} />}
     </div>

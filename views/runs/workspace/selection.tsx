@@ -2,7 +2,7 @@
 /** @jsxImportSource preact */
 // What can be done to the ticked rows, and the questions that come first.
 import type { JSX } from "preact";
-import { plural } from "../../../src/text/format";
+import { plural, sentence } from "../../../src/text/format";
 
 export type RowAction = "tag" | "stop" | "remove";
 
@@ -97,7 +97,7 @@ export function Refusals({ done, refused }: { done: number; refused: string[] })
     <div class="stack">
       <h2 id="question-title">{`Done for ${plural(done, "run")}, and refused for ${refused.length}`}</h2>
       {[...new Set(refused)].slice(0, 5).map((message) => (
-        <p class="sentence">{message}.</p>
+        <p>{sentence(message)}.</p>
       ))}
       <footer>
         <Close label="Close" />

@@ -1,8 +1,10 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 // The rows and columns of the workspace.
+
 import type { JSX } from "preact";
 import { Rounding } from "../../../src/query/compare/words";
+import type { Outlook } from "../../../src/query/run/outlook";
 import type { Column } from "../../../src/query/table/table";
 import type { Row, Sheet, SheetCell } from "../../../src/query/workspace/sheet";
 import { allOf } from "../../../src/query/workspace/view";
@@ -13,6 +15,7 @@ import { State } from "../../parts";
 import { cellText, columnLabel } from "../cells";
 import { labelOf, Name, runLabel } from "../names";
 import { Tags } from "../notes";
+import { RunProgress } from "../outlook";
 import { changing, type View } from "./view";
 
 export function lineOf({ key, name, colour, run }: Row): BoardLine {
@@ -72,7 +75,13 @@ function CellView({ column, cell, look }: CellProps): JSX.Element {
   );
 }
 
-function RowName({ row: { key, name, run, group }, view }: { row: Row; view: View }): JSX.Element {
+interface RowNameProps {
+  row: Row;
+  view: View;
+  outlook: Outlook | undefined;
+}
+
+function RowName({ row: { key, name, run, group }, view, outlook }: RowNameProps): JSX.Element {
   if (!group) {
     return (
       <div>
@@ -82,8 +91,13 @@ function RowName({ row: { key, name, run, group }, view }: { row: Row; view: Vie
         <small class="muted">
           <span class="mono">{shortId(key)}</span>
           {run?.seed != null && ` · seed ${run.seed}`}
-          {run && run.state !== "completed" && <State state={run.state} />}
+          {run && run.state !== "completed" && <State state={outlook?.stopping ? "stopping" : run.state} />}
         </small>
+        {outlook?.progress && (
+          <small class="muted">
+            <RunProgress outlook={outlook} />
+          </small>
+        )}
       </div>
     );
   }
@@ -110,7 +124,13 @@ function RowName({ row: { key, name, run, group }, view }: { row: Row; view: Vie
   );
 }
 
-export function Table({ sheet: { columns, rows }, view }: { sheet: Sheet; view: View }): JSX.Element {
+interface TableProps {
+  sheet: Sheet;
+  view: View;
+  outlooks: Map<string, Outlook>;
+}
+
+export function Table({ sheet: { columns, rows }, view, outlooks }: TableProps): JSX.Element {
   const selected = new Set(view.selected?.split(","));
   const classes = columns.map(({ field: { kind }, numeric }, at) =>
     [kind, numeric && "number", kind !== columns[at - 1]?.field.kind && "first"].filter(Boolean).join(" "),
@@ -151,7 +171,7 @@ export function Table({ sheet: { columns, rows }, view }: { sheet: Sheet; view: 
                       aria-label={`Select ${row.run ? row.key : line.label}`}
                     />
                     <Swatch line={line} />
-                    <RowName row={row} view={view} />
+                    <RowName row={row} view={view} outlook={outlooks.get(row.key)} />
                   </div>
                 </th>
                 {columns.map((column, at) => (

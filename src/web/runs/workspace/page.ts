@@ -1,4 +1,5 @@
 // The workspace, which is the first page, and the fragments that it asks for.
+
 import { type AnyElysia, Elysia } from "elysia";
 import { h } from "preact";
 import { z } from "zod";
@@ -7,6 +8,7 @@ import { WorkspacePage } from "../../../../views/runs/workspace/page";
 import { Results, type ResultsProps } from "../../../../views/runs/workspace/results";
 import { text, wholeNumber } from "../../../app/input";
 import { perform } from "../../../app/operation";
+import { outlooksOf } from "../../../query/run/outlook";
 import { FACETS } from "../../../query/workspace/view";
 import { TrialbookError } from "../../../system/errors";
 import type { WebContext } from "../../context";
@@ -40,7 +42,9 @@ export function workspacePages(context: WebContext): AnyElysia {
       if (error instanceof TrialbookError && error.code === "usage") return error;
       throw error;
     });
+    const running = "rows" in sheet ? sheet.rows.flatMap(({ run }) => (run?.state === "running" ? run : [])) : [];
     const props: ResultsProps = {
+      outlooks: await outlooksOf(context, running),
       view,
       pageSize,
       sheet,
