@@ -20,6 +20,7 @@ const sideways: Record<string, string> = {
   "src/main.ts -> src/cli/": "the entry point starts the command line",
   "src/reports/ -> src/query/": "a report's blocks show runs and comparisons",
   "src/runner/ -> src/loggers/": "a run captures what its workload logs through other tools",
+  "src/search/ -> src/runner/": "the command of a search on a tree reports its metric as a run does",
   "src/runs/ -> src/catalog/": "a batch's record holds the workload and settings that it was given",
   "src/source/ -> src/catalog/": "a workload says what belongs to its source",
   "src/source/ -> src/runs/": "frozen sources are stored in the home",

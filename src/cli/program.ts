@@ -1,6 +1,6 @@
 // The command line. Only the file of the command that is named gets loaded.
 import { Command, CommanderError } from "commander";
-import { toTrialbookError } from "../system/errors";
+import { CommandFailure, toTrialbookError } from "../system/errors";
 import { VERSION } from "../system/self";
 import type { CommandEntry } from "./command";
 import { compareCommands } from "./compare/commands";
@@ -59,7 +59,8 @@ export async function main(args: string[]): Promise<number> {
   } catch (thrown) {
     if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : 2;
     const { code, message, hint, cause } = toTrialbookError(thrown);
-    stderr.write(`error: ${printable(message)}\n${hint ? `${printable(hint)}\n` : ""}`);
+    const lines = thrown instanceof CommandFailure ? message.split("\n") : [message];
+    stderr.write(`error: ${lines.map(printable).join("\n  ")}\n${hint ? `${printable(hint)}\n` : ""}`);
     if (code === "internal" && cause instanceof Error) stderr.write(`${cause.stack}\n`);
     return code === "usage" ? 2 : 1;
   } finally {

@@ -58,7 +58,10 @@ export function workspaceLinks(projectDir: string, workload: Workload): Map<stri
   return new Map(outermost.map((path) => [path, join(projectDir, path)]));
 }
 
-function frozenFiles({ home, projectDir, experimentDir }: FreezeRequest, workload: Workload): FoundFile[] {
+export function frozenFiles(
+  { home, projectDir, experimentDir }: Pick<FreezeRequest, "home" | "projectDir" | "experimentDir">,
+  workload: Workload,
+): FoundFile[] {
   const refuse = (flaw: string, hint: string): Error =>
     new TrialbookError("invalid", `${join(experimentDir, "workload.yaml")}: ${flaw}`, hint);
   const named = { sources: workload.sources, inputs: workload.inputs, links: Object.keys(workload.links) };

@@ -25,6 +25,14 @@ export class TrialbookError extends Error {
   }
 }
 
+/** A failure whose message ends with lines that another program printed. */
+export class CommandFailure extends TrialbookError {
+  constructor(what: string, output: string, hint: string) {
+    const printed = Bun.stripANSI(output).trimEnd();
+    super("invalid", printed ? `${what}:\n${printed}` : `${what}, and printed nothing`, hint);
+  }
+}
+
 /** A stored file that could not be read, reported beside the ones that could. */
 export interface Damage {
   path: string;

@@ -80,6 +80,16 @@ export function publishFolder(path: string, fill: (folder: string) => void): boo
   }
 }
 
+/** Removes whatever is at `path`, even folders that are locked, or nested deeper than a path may be long. */
+export function removeAll(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch (error) {
+    const script = 'PATH=$PATH:/usr/bin:/bin; [ -L "$1" ] || chmod -R u+rwx -- "$1"; rm -rf -- "$1"';
+    if (!Bun.spawnSync(["/bin/sh", "-c", script, "sh", path]).success) throw error;
+  }
+}
+
 /** The result of `read`, or undefined if the path that it touches is not there. Other failures are thrown. */
 export function ifPresent<T>(read: () => T): T | undefined {
   try {

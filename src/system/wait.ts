@@ -67,3 +67,16 @@ export class Countdown {
     this.over = true;
   }
 }
+
+const TURN_MS = 15;
+
+/** Calls `each` for every item, and lets timers and requests have a turn now and then. */
+export async function inTurns<T>(items: Iterable<T>, each: (item: T) => void): Promise<void> {
+  let until = performance.now() + TURN_MS;
+  for (const item of items) {
+    each(item);
+    if (performance.now() < until) continue;
+    await new Promise(setImmediate);
+    until = performance.now() + TURN_MS;
+  }
+}

@@ -9,7 +9,8 @@ export const MOST_CHANGED_LINES = 2000;
 
 function wholesale(before: string, after: string): Hunk {
   const [old = [], added = []] = [before, after].map((text) => (text ? text.replace(/\n$/, "").split("\n") : []));
-  const lines = [...old.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
+  const end = (text: string): string[] => (text === "" || text.endsWith("\n") ? [] : ["\\ No newline at end of file"]);
+  const lines = [...old.map((line) => `-${line}`), ...end(before), ...added.map((line) => `+${line}`), ...end(after)];
   return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: added.length, lines };
 }
 

@@ -62,7 +62,7 @@ test("a project's templates replace the built-in ones, however they were saved, 
     "\ufeffSolve {{ Problem }}.\r\nAfter {{parent}}.\r\n\r\n## None\r\n\r\n{{siblings}}\r\n\r\n## All\r\n{{rules}}\r\n";
   lab.write({ "hillclimb/prompts/draft.md": draft });
   const { templates } = await lab.json(["search", "prompts"]);
-  expect(templates.map(({ created }: { created: boolean }) => created)).toEqual([false, ...Array(5).fill(true)]);
+  expect(templates.map(({ created }: { created: boolean }) => created)).toEqual([false, ...Array(6).fill(true)]);
   lab.write({ "hillclimb/prompts/rules.md": "{{if offline}}Stay offline.\n{{if holdout}}Do not overfit.\n" });
   await start(lab, { c001: writes("echo 3") });
   expect(lab.read("candidates/c001/prompt.md")).toBe("Solve p.\n\n## All\nStay offline.\n");

@@ -89,7 +89,7 @@ test("bad requests name the fix, damage is reported, and no link in a candidate'
     [{ problem: "p", agent: "mutat" }, 400, 'Did you mean \\"mutate\\"'],
     [{ problem: "p", max_evals: 3 }, 400, "unknown key"],
     [{ problem: "p", parallel: 0 }, 400, "parallel"],
-    [{}, 400, "problem is missing"],
+    [{}, 400, "nothing to search"],
   ] as const;
   for (const [body, status, text] of refusals) {
     const response = await server.post("/api/v1/searches", body);

@@ -9,9 +9,11 @@ import type {
   SearchDetail,
   SearchList,
   SearchView,
+  TreeView,
   TrialView,
 } from "../../search/reading/read";
 import type { Confirmation, Replicate, UnitTestResult } from "../../search/records/candidate";
+import type { Detection } from "../../search/records/detection";
 import type { Gain } from "../../search/records/gain";
 import type { SearchState } from "../../search/records/state";
 import type { Shape } from "../reply";
@@ -51,6 +53,14 @@ const searchShape = (): Shape<SearchView> => ({
   higher_is_better: boolean,
   chart_baselines: z.record(string, number),
   solution: string,
+  tree: shaped<TreeView>(() => ({
+    ...{ edit: strings, run: string, test: stringOrNull, patterns: strings, task: string, experiment: stringOrNull },
+    revision: stringOrNull.describe("The commit that was checked out."),
+    dirty: boolean.describe("Whether the tree had uncommitted work."),
+    warnings: strings,
+  }))
+    .nullable()
+    .describe("Null for a search on a problem."),
   agent: string,
   model: string,
   state: searchState,
@@ -69,6 +79,9 @@ const searchShape = (): Shape<SearchView> => ({
     text: string,
     detail: string,
   })).describe("The selected candidate against the untouched baseline, on seeds that chose nothing."),
+  detection: shaped<Detection>(() => ({ noise: number, gain: number, text: string }))
+    .nullable()
+    .describe("The baseline's standard deviation, and the gain that is confirmed four times in five."),
   notices: strings,
   best: scoreView.describe("The top score."),
   selected: scoreView.describe("The confirmed candidate in best/."),
@@ -110,6 +123,7 @@ const candidateShape = (): Shape<CandidateView> => ({
   pruned: boolean,
   summary: string,
   failure: stringOrNull,
+  dropped: strings.describe("What its agent changed in a tree that is no part of it."),
   confirmed: boolean.nullable(),
   confirmations: z.array(confirmation),
   trial_index: numberOrNull,

@@ -5,20 +5,23 @@ import { z } from "zod";
 import { AGENT_NAMES } from "../../search/agents/agents";
 import type { Ending } from "../../search/engine/engine";
 import { stopSearch } from "../../search/lifecycle/control";
+import { checkedSettings, type Launch } from "../../search/lifecycle/launch";
 import { resumeDetached, runSearch } from "../../search/lifecycle/resume";
-import type { Launch } from "../../search/lifecycle/start";
-import { checkedSettings, createLaunch, detachLaunch } from "../../search/lifecycle/start";
+import { createLaunch, detachLaunch } from "../../search/lifecycle/start";
+import { createTreeLaunch } from "../../search/lifecycle/start-tree";
 import { findSearch } from "../../search/reading/find";
 import type { SearchRecord } from "../../search/records/records";
 import { refOf } from "../../search/records/records";
 import type { Settings } from "../../search/settings/settings";
 import { MAX_PARALLEL, OPERATORS, settingRules } from "../../search/settings/settings";
-import type { Searches } from "../../search/store/open";
+import { openSearches, type Searches } from "../../search/store/open";
+import { TrialbookError } from "../../system/errors";
 import { dollars, flag, text, texts, timeSpan, wholeNumber } from "../input";
 import type { Caller } from "../operation";
 import { operation } from "../operation";
-import { boolean, shaped, string } from "../reply";
+import { boolean, shaped, string, strings } from "../reply";
 import { searchRef, withSearches } from "./read";
+import { treeInput, treeRequest } from "./tree-request";
 
 /** What a resume may change too. */
 const changeable = z.object({
@@ -42,6 +45,7 @@ const changeable = z.object({
   max_evaluations: wholeNumber("the most trials in all; repeats on fresh seeds do not count", 0),
   max_tokens: wholeNumber("the most tokens in all", 0),
   max_cost_usd: dollars("park the search once it has cost this much", z.number().min(0)),
+  max_repeats: wholeNumber("the most fresh seeds to confirm a gain on; more show a smaller one (default: 12)", 3, 1000),
   parallel: wholeNumber("how many operators work at once", 1, MAX_PARALLEL),
   wait: flag("after a rate limit, go on by itself when it resets"),
   sandbox: flag("run the agent and its code in the sandbox (the default)"),
@@ -54,6 +58,7 @@ export interface StartedSearches {
   is_suite: boolean;
   /** How the caller's own engine ended. Another may have taken the search over since. */
   ended?: Ending["state"];
+  warnings: string[];
 }
 
 const reply = shaped<StartedSearches>(() => ({
@@ -61,10 +66,16 @@ const reply = shaped<StartedSearches>(() => ({
   searches: z.array(z.object({ ref: string, log: string.describe("Empty if it ran in the caller's own process.") })),
   is_suite: boolean,
   ended: z.enum(["done", "parked", "stopped", "failed"]).optional(),
+  warnings: strings,
 }));
 
 function started(engines: { ref: string; log: string }[], is_suite = false): StartedSearches {
-  return { ref: engines[0]?.ref ?? "", searches: engines.map(({ ref, log }) => ({ ref, log })), is_suite };
+  return {
+    ref: engines[0]?.ref ?? "",
+    searches: engines.map(({ ref, log }) => ({ ref, log })),
+    is_suite,
+    warnings: [],
+  };
 }
 
 async function runHere(
@@ -98,32 +109,53 @@ async function runApart(caller: Caller, searches: Searches, launch: Launch): Pro
   return started(engines, launch.isSuite);
 }
 
+const startInput = z.object({
+  problem: z.string().min(1).optional().describe("a problem's id or folder, or a spec file; none with --edit"),
+  ...treeInput.shape,
+  name: text("the launch's name"),
+  seed_from: text("a solution to start from; on a tree, a patch"),
+  replicates: wholeNumber("how many times each trial is scored at first", 1, 1000),
+  seed: wholeNumber("the seed of mutate and of tuning (default: a random one)", 0),
+  learning: flag("read and leave knowledge of this problem (the default)"),
+  holdout: flag("score on the problem's holdout (the default)"),
+  ...changeable.shape,
+});
+
+function launchOf(caller: Caller, searches: Searches, input: z.output<typeof startInput>): Promise<Launch> {
+  const { problem, name, seed_from, replicates, budget, ...rest } = input;
+  const { cwd, env, say } = caller;
+  const settings = { ...rest, budget_s: budget, n_replicates: replicates };
+  const request = { name, seedFrom: seed_from && resolve(cwd, seed_from), settings };
+  if (problem === undefined) {
+    const tree = treeRequest(caller, input);
+    return createTreeLaunch(searches, { ...request, tree }, { env, say, signal: caller.attend?.() });
+  }
+  const isElsewhere = cwd !== process.cwd() && /\/|\.ya?ml$/.test(problem);
+  return createLaunch(searches, { ...request, target: isElsewhere ? resolve(cwd, problem) : problem }, env);
+}
+
 export const startSearch = operation({
-  summary: "Start a search, or the searches of a spec",
-  input: z.object({
-    problem: z.string().min(1).describe("a problem's id or folder, or a spec file"),
-    name: text("the launch's name"),
-    seed_from: text("a solution to start from"),
-    replicates: wholeNumber("how many times each trial is scored at first", 1, 1000),
-    seed: wholeNumber("the seed of mutate and of tuning (default: a random one)", 0),
-    learning: flag("read and leave knowledge of this problem (the default)"),
-    holdout: flag("score on the problem's holdout (the default)"),
-    ...changeable.shape,
-  }),
+  summary: "Start a search: on your own code, on a problem, or those of a spec",
+  input: startInput,
   reply,
-  run: (caller, { problem, name, seed_from, replicates, budget, ...rest }) =>
-    withSearches(caller, async (searches) => {
-      const isElsewhere = caller.cwd !== process.cwd() && /\/|\.ya?ml$/.test(problem);
-      const target = isElsewhere ? resolve(caller.cwd, problem) : problem;
-      const settings = { ...rest, budget_s: budget, n_replicates: replicates };
-      const request = { target, name, seedFrom: seed_from && resolve(caller.cwd, seed_from), settings };
-      const launch = await createLaunch(searches, request, caller.env);
-      for (const warning of launch.warnings) caller.warn?.(warning);
-      const isHere = caller.attend && !launch.isSuite;
-      return isHere
-        ? runHere(caller, searches, launch.searches[0] as SearchRecord)
-        : runApart(caller, searches, launch);
-    }),
+  async run(caller, input) {
+    const isTree = Object.keys(treeInput.shape).some((key) => input[key as keyof typeof input] !== undefined);
+    if (isTree === (input.problem !== undefined)) {
+      const message = isTree
+        ? `${input.problem} is a problem, which has its own command and metric`
+        : "there is nothing to search";
+      throw new TrialbookError("usage", message, "Either name a problem, or give --edit GLOB with --run COMMAND.");
+    }
+    // Outside a project, the current folder becomes one.
+    using searches = openSearches((isTree && !caller.project ? { root: caller.cwd } : caller.requireProject()).root);
+    const launch = await launchOf(caller, searches, input);
+    for (const warning of launch.warnings) caller.warn?.(warning);
+    const isHere = caller.attend && !launch.isSuite;
+    const running = isHere
+      ? runHere(caller, searches, launch.searches[0] as SearchRecord)
+      : runApart(caller, searches, launch);
+    return { ...(await running), warnings: launch.warnings };
+  },
 });
 
 export const resumeSearch = operation({

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Caller } from "../../app/operation";
 import { perform } from "../../app/operation";
 import { listAllSearches, searchRef, showCandidate, showOneSearch } from "../../app/searches/read";
+import { noteOf } from "../../search/reading/notices";
 import type { CandidateDetail, CandidateView, SearchView } from "../../search/reading/read";
 import { bestDir, candidateDir } from "../../search/records/layout";
 import { formatScore } from "../../search/records/scores";
@@ -31,9 +32,12 @@ export function printSummary(caller: Caller, view: SearchView): void {
       ["reason", view.last_error],
       ...view.notices.map((notice): [string, string] => ["note", notice]),
       ["resumes", view.resumes_at && `by itself, at ${new Date(view.resumes_at).toLocaleString("sv")}`],
+      ["command", view.tree?.run],
+      ["edits", view.tree?.edit.join(" ")],
       ["problem", `${view.problem_key}: ${view.higher_is_better ? "maximise" : "minimise"} ${view.metric}`],
       ["agent", `${view.agent} ${view.model}`.trim() + (view.sandbox ? "" : ", with no sandbox")],
       ["selected", scoreText(view.selected)],
+      ["noise", view.gain.outcome !== "better" && view.detection?.noise !== 0 && view.detection?.text],
       ["best", view.best?.candidate_id !== view.selected?.candidate_id && scoreText(view.best)],
       ["candidates", [counts.total, ...kinds.map(([kind, count]) => `${count} ${kind}`)].join(", ")],
       ["time", `${formatDuration(budget.spent_s)} of ${formatDuration(budget.total_s)}`],
@@ -43,8 +47,17 @@ export function printSummary(caller: Caller, view: SearchView): void {
       ["reserved", budget.reserved_usd > 0 && `$${formatScore(budget.reserved_usd)}`],
       ["working on", view.current.map((job) => `${job.candidate_id} ${job.operator} (${job.phase})`).join(", ")],
       [
+        "patch",
+        view.tree &&
+          view.selected?.candidate_id !== "c000" &&
+          view.selected &&
+          `trialbook search diff ${view.ref}, or search apply`,
+      ],
+      [
         "files",
-        view.selected && bestDir(searchConfigOf(caller).runsDir, { run_id: view.launch, search_id: view.search_id }),
+        !view.tree &&
+          view.selected &&
+          bestDir(searchConfigOf(caller).runsDir, { run_id: view.launch, search_id: view.search_id }),
       ],
     ]),
   );
@@ -95,6 +108,7 @@ function printCandidate(detail: CandidateDetail, dir: string): void {
       ["status", `${detail.status} ${standing(detail)}`],
       ["summary", detail.summary],
       ["failure", detail.failure],
+      ["dropped", detail.dropped.join(", ")],
       ...detail.trials.map((trial): [string, string] => [
         `trial ${trial.index}`,
         `${measureText(trial)}  ${formatPairs(trial.params)}`,
@@ -134,7 +148,7 @@ export function defineShow(command: Command): void {
           one.status,
           measureText(one),
           one.candidate_id === view.selected?.candidate_id ? "selected" : standing(one),
-          clip(one.failure ?? one.summary, 70),
+          clip(noteOf(one), 90),
         ].map((cell) => printable(String(cell))),
       );
       stdout.write(

@@ -47,6 +47,7 @@ function addSettingFlags(command: Command): () => Record<string, unknown> {
     max_evaluations: "--max-evaluations <n>",
     max_tokens: "--max-tokens <n>",
     max_cost_usd: "--max-cost <usd>",
+    max_repeats: "--max-repeats <n>",
     parallel: "--parallel <n>",
     wait: ["--wait", new Option("--no-wait", "stay parked after a rate limit (the default)")],
     sandbox: ["--sandbox", new Option("--no-sandbox", "run the agent and its code with all of your rights")],
@@ -91,12 +92,27 @@ async function printStarted(caller: Caller, started: StartedSearches, flags: Fla
 export function defineStart(command: Command): void {
   common(
     command,
+    "trialbook search start --edit 'src/**/*.py' --run 'python bench.py' --metric seconds --goal min --test pytest --agent claude-code",
+    "trialbook search start --experiment 20260924-baseline --edit train.py --set epochs=2 --agent codex",
     "trialbook search start circle-packing --budget 1m",
     "trialbook search start circle-packing --agent claude-code --model sonnet --max-cost 5 --wait",
     "trialbook search start circle-packing --agent openai --base-url http://localhost:11434/v1 --model qwen3",
     "trialbook search start ./my-problem --agent-command 'sh ~/agent.sh' --max-evaluations 20 --parallel 2",
     "trialbook search start suite.yaml --detach",
   );
+  const tree = addFlags(command, startSearch.input, {
+    edit: "--edit <glob...>",
+    run: "--run <command>",
+    metric: "--metric <name>",
+    goal: "--goal <goal>",
+    patterns: "--pattern <regex>",
+    test: "--test <command>",
+    task: "--task <text>",
+    experiment: "--experiment <id>",
+    typed_params: "--set <name=value>",
+    leave_out: "--leave-out <pattern>",
+    network: "--network",
+  });
   const settings = addSettingFlags(command);
   const input = addFlags(command, startSearch.input, {
     seed_from: "--seed-from <file>",
@@ -107,10 +123,12 @@ export function defineStart(command: Command): void {
     holdout: new Option("--no-holdout", "do not score on the problem's holdout"),
   });
   command
-    .argument("<problem>", startSearch.input.shape.problem.description)
-    .action(async (problem: string, flags: Flags) => {
-      const caller = callerOf(command, flags);
-      await printStarted(caller, await perform(startSearch, caller, { problem, ...settings(), ...input() }), flags);
+    .argument("[problem]", startSearch.input.shape.problem.description)
+    .action(async (problem: string | undefined, flags: Flags) => {
+      const given = { problem, ...tree(), ...settings(), ...input() };
+      const started = await perform(startSearch, callerOf(command, flags), given);
+      // The start may have made this folder a project.
+      await printStarted(callerOf(command, flags), started, flags);
     });
 }
 
@@ -136,7 +154,7 @@ export function defineEngine(command: Command): void {
       const { state } = await withSearches(caller, (searches) =>
         runSearch(searches, findSearch(searches.store, ref), options),
       );
-      await printEnded(caller, { ref, searches: [{ ref, log: "" }], is_suite: false, ended: state });
+      await printEnded(caller, { ref, searches: [{ ref, log: "" }], is_suite: false, warnings: [], ended: state });
     }),
   );
 }

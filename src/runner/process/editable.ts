@@ -14,6 +14,18 @@ function editablePaths(prefix: string): string[] {
   return files.flatMap((file) => ifPresent(() => readFileSync(file, "utf8"))?.match(/(?<=^|['"])\/[^'"\n]+/gm) ?? []);
 }
 
+/** Where the editable installs lead, of the environments that a command in `dir` is likely to use, and of `others`. */
+export function editableInstalls(dir: string, env: Env, others: string[] = []): string[] {
+  const python = Bun.which("python3", { PATH: env.PATH });
+  const prefixes = [
+    resolve(dir, env.UV_PROJECT_ENVIRONMENT ?? ".venv"),
+    env.VIRTUAL_ENV,
+    python && dirname(dirname(python)),
+    ...others,
+  ];
+  return [...new Set([...new Set(prefixes)].flatMap((prefix) => (prefix ? editablePaths(prefix) : [])))];
+}
+
 /** `runScript` is the frozen run.sh. One that sets PYTHONPATH is taken to have put the frozen copy first. */
 export function editableWarning(
   { project_dir, workload }: BatchTemplate,
@@ -21,19 +33,10 @@ export function editableWarning(
   env: Env,
 ): string | undefined {
   if (/^[^#\n]*PYTHONPATH=/m.test(runScript)) return undefined;
-  const python = Bun.which("python3", { PATH: env.PATH });
-  const prefixes = [
-    resolve(project_dir, env.UV_PROJECT_ENVIRONMENT ?? ".venv"),
-    env.VIRTUAL_ENV,
-    python && dirname(dirname(python)),
-  ];
   const frozen = workload.sources.map((path) => join(project_dir, path));
-  const live = [...new Set(prefixes)]
-    .flatMap((prefix) => (prefix ? editablePaths(prefix) : []))
-    .find(
-      (path) =>
-        frozen.some((source) => isInside(source, path)) || (path !== project_dir && isInside(project_dir, path)),
-    );
+  const live = editableInstalls(project_dir, env).find(
+    (path) => frozen.some((source) => isInside(source, path)) || (path !== project_dir && isInside(project_dir, path)),
+  );
   if (!live) return undefined;
   return (
     `an editable install makes Python import the live code in ${live}, not a frozen copy. ` +

@@ -21,14 +21,26 @@ export interface Usage {
   token_usage?: Record<string, number>;
 }
 
+/** A copy of a tree, for an agent that starts no program. Paths start at the call's folder. */
+export interface TreeFiles {
+  editable: string[];
+  /** The file in which to say what was done. */
+  notes: string;
+  /** A text file as the agent was handed it. */
+  read(path: string): string | undefined;
+  /** No text deletes the file. A write to one that may not be edited is dropped. */
+  write(path: string, text: string | undefined): void;
+}
+
 export interface AgentCall {
   operator: Operator;
   candidateId: string;
-  /** The candidate's folder. It holds the parent's solution and params.json, if there is a parent. */
+  /** Where it works. That holds the parent's solution and params.json, or is a copy of a tree with the parent's edits. */
   dir: string;
   /** The name of the file to deliver there. */
   solution: string;
-  /** prompt.md in that folder. */
+  /** Set on a tree, whose files it edits in place instead. */
+  tree?: TreeFiles;
   promptFile: string;
   model: string;
   /** For an agent's own random choices. */

@@ -32,7 +32,7 @@ export function commandAgent({ agent_command: command }: Settings, env: Env): Ag
         command: ["/bin/sh", "-c", command],
         env: {
           ...variables(env, (name) => named.includes(name)),
-          HILLCLIMB_SOLUTION: join(call.dir, call.solution),
+          ...(!call.tree && { HILLCLIMB_SOLUTION: join(call.dir, call.solution) }),
           TRIALBOOK_CANDIDATE: call.candidateId,
           TRIALBOOK_OPERATOR: call.operator,
           TRIALBOOK_MODEL: call.model,

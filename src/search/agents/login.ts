@@ -1,10 +1,10 @@
 // A program's private folder for one call in the sandbox. Of all that the user keeps in theirs, it holds only the login.
 import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { ifPresent, writeAtomic } from "../../system/files";
+import { ifPresent, removeAll, writeAtomic } from "../../system/files";
 import { type JsonObject, mapStrings, stringifyJson, tryParseObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
-import { readPlainFile, remove } from "../problems/untrusted";
+import { readPlainFile } from "../problems/untrusted";
 import type { AgentFailure } from "./agent";
 import { fieldsOf } from "./usage";
 
@@ -81,6 +81,6 @@ export class PrivateFolder implements Disposable {
   [Symbol.dispose](): void {
     clearInterval(this.timer);
     this.handBack();
-    remove(this.path);
+    removeAll(this.path);
   }
 }

@@ -1,6 +1,5 @@
 // The `openai` agent: one chat completion, whose reply holds the solution. It starts no program.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { messageOf, TrialbookError } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
@@ -9,7 +8,7 @@ import { modelsOf, OPERATORS, type Price, type Settings } from "../settings/sett
 import type { Agent, AgentCall, AgentFailure } from "./agent";
 import { Endpoint } from "./endpoint";
 import { agentFailure, cutShort, overBudget } from "./failures";
-import { filesIn } from "./reply";
+import { deliverReply } from "./reply";
 import { completionCost, completionTokens, costOf, fieldsOf, priceOf, requirePrices, textOf } from "./usage";
 
 /** A server refuses a limit above its model's, so a large share of the cost limit is not passed on whole. */
@@ -89,10 +88,8 @@ async function ask(
   if (reply.finish === "length" && limit === paidFor && Number.isFinite(limit)) return overBudget(call);
   if (reply.finish === "length") return agentFailure("error", "the reply was cut off at the limit on its length");
   if (!reply.finish) return agentFailure("error", "the reply ended before the model had finished");
-  const files = filesIn(reply.text, call.solution);
-  if (!files) return agentFailure("error", "the reply holds no block of code");
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(call.dir, name), text);
-  return undefined;
+  const flaw = deliverReply(reply.text, call);
+  return flaw ? agentFailure("error", flaw) : undefined;
 }
 
 export async function openAiAgent(settings: Settings, env: Env): Promise<Agent> {

@@ -50,7 +50,7 @@ export async function runProgram(call: AgentCall, program: Program): Promise<Pro
   const job = call.supervisor.start({
     command: (await call.confine?.(program.command, program.needs ?? {})) ?? program.command,
     cwd: call.dir,
-    env: { ...call.env, ...program.env, PWD: call.dir },
+    env: { ...call.env, ...program.env, ...(!call.tree && { PWD: call.dir }) },
     stdin: { file: call.promptFile },
     onStdout: (bytes) => stdout.push(bytes),
     onStderr: (bytes) => stderr.push(bytes),

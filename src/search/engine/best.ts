@@ -2,7 +2,8 @@
 import { dlopen } from "bun:ffi";
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { copyPlainFile, remove } from "../problems/untrusted";
+import { removeAll } from "../../system/files";
+import { copyPlainFile } from "../problems/untrusted";
 import type { Trial } from "../records/candidate";
 import { bestDir, candidateDir, replicateDir, searchDir } from "../records/layout";
 import { type SearchRecord, solutionName } from "../records/records";
@@ -35,7 +36,7 @@ export function publishBest(
   const from = candidateDir(runsDir, search, candidateId);
   const best = bestDir(runsDir, search);
   const draft = join(searchDir(runsDir, search), ".best.tmp");
-  remove(draft);
+  removeAll(draft);
   mkdirSync(draft, { recursive: true });
 
   const run = replicateDir(from, trial?.index ?? 0, 0);
@@ -46,10 +47,10 @@ export function publishBest(
   if (!exchange(draft, best)) {
     // best/ is then absent for a moment, but still never mixed.
     const old = `${draft}.old`;
-    remove(old);
+    removeAll(old);
     if (existsSync(best)) renameSync(best, old);
     renameSync(draft, best);
-    remove(old);
+    removeAll(old);
   }
-  remove(draft);
+  removeAll(draft);
 }

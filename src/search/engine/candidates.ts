@@ -1,15 +1,14 @@
 // How candidates begin, and how those that were cut short are put to rest.
 import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder } from "../../system/files";
+import { listFolder, removeAll } from "../../system/files";
 import { hashFile } from "../../system/hash";
-import { placeBaseline } from "../problems/baseline";
 import { PARAMS_FILE } from "../problems/contract";
-import type { Problem } from "../problems/problem";
-import { isPlainFile, linkFlaw, remove } from "../problems/untrusted";
+import { isPlainFile } from "../problems/untrusted";
 import type { Candidate } from "../records/candidate";
 import { snapshot } from "../records/journal";
 import { solutionName, timestamp } from "../records/records";
+import type { SearchSubject } from "../subject";
 import type { Ledger } from "./ledger";
 
 /** Hands out ids above any in the journal or on disk, so that none is used twice, even after a crash. */
@@ -19,14 +18,19 @@ export function idsAfter(ledger: Ledger): () => string {
   return () => `c${String(++highest).padStart(3, "0")}`;
 }
 
-export function makeFolder(ledger: Ledger, problem: Problem, id: string): string {
+export function makeFolder(ledger: Ledger, subject: SearchSubject, id: string): string {
   const dir = ledger.dirOf(id);
   mkdirSync(dir, { recursive: true });
-  linkFlaw(dir, problem);
+  subject.furnish(dir);
   return dir;
 }
 
-export function addCandidate(ledger: Ledger, id: string, operator: string, fields: Partial<Candidate>): void {
+export function addCandidate(
+  ledger: Pick<Ledger, "journal" | "dirOf">,
+  id: string,
+  operator: string,
+  fields: Partial<Candidate>,
+): void {
   ledger.journal.append(
     snapshot({
       candidate_id: id,
@@ -47,26 +51,26 @@ export function addCandidate(ledger: Ledger, id: string, operator: string, field
 }
 
 /** Adds the baseline and the seed, unless the journal has them. */
-export function addGiven(ledger: Ledger, problem: Problem, nextId: () => string): void {
+export function addGiven(ledger: Ledger, subject: SearchSubject, nextId: () => string): void {
   const { all, candidates } = ledger.journal;
   if (!candidates.has("c000")) {
-    remove(ledger.dirOf("c000"));
-    const hasCode = placeBaseline(problem, makeFolder(ledger, problem, "c000"));
-    const { baseline } = problem;
-    const known = baseline && "score" in baseline ? [{ submission_ok: true, val_score: baseline.score }] : [];
+    removeAll(ledger.dirOf("c000"));
+    const baseline = subject.placeBaseline(makeFolder(ledger, subject, "c000"));
+    const known = typeof baseline === "object" ? [{ submission_ok: true, val_score: baseline.score }] : [];
     const trials = known.map((replicate) => ({ index: 0, params: {}, replicates: [replicate], is_best: true }));
-    const fields: Partial<Candidate> = hasCode
-      ? { policy_meta: { unscored: true } }
-      : { status: "passing", trials, finished_at: timestamp() };
+    const fields: Partial<Candidate> =
+      baseline === "code"
+        ? { policy_meta: { unscored: true } }
+        : { status: "passing", trials, finished_at: timestamp() };
     addCandidate(ledger, "c000", "baseline", { summary: "The problem's baseline", ...fields });
   }
   const seed = ledger.search.seed_from;
   if (seed && !all.some(({ operator }) => operator === "seed")) {
     const id = nextId();
-    const dir = makeFolder(ledger, problem, id);
-    copyFileSync(seed, join(dir, problem.solution));
+    const dir = makeFolder(ledger, subject, id);
+    copyFileSync(seed, join(dir, subject.solution));
     const params = join(dirname(seed), PARAMS_FILE);
-    if (isPlainFile(params)) copyFileSync(params, join(dir, PARAMS_FILE));
+    if (subject.operators.includes("tune") && isPlainFile(params)) copyFileSync(params, join(dir, PARAMS_FILE));
     addCandidate(ledger, id, "seed", { summary: "The solution given to start from", policy_meta: { unscored: true } });
   }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { nextSeed } from "../../stats/seeds";
 import { keepOutputs } from "../problems/evaluate";
 import type { Candidate, Confirmation, Replicate, Trial } from "../records/candidate";
+import { detectionOf } from "../records/detection";
 import { holdoutDir, replicateDir } from "../records/layout";
 import { timestamp } from "../records/records";
 import { confirmationsOf, directionOf, formatScore, scoresOf, succession } from "../records/scores";
@@ -34,7 +35,7 @@ async function scoreHoldout(work: Work, trial: Trial, seed: number): Promise<Par
 
 /** The repeats, the verdict and the holdout score go into the journal as one line, so a crash leaves all or none. */
 export async function confirmTrial(work: Work, trialIndex: number): Promise<void> {
-  const { ledger, settings, prepared, candidateId } = work;
+  const { ledger, settings, subject, candidateId } = work;
   const dir = ledger.dirOf(candidateId);
   const trial = ledger.candidate(candidateId).trials.find(({ index }) => index === trialIndex) as Trial;
   const leader = succession(ledger.journal.all).at(-1);
@@ -51,7 +52,7 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
       repeats.push(evaluation.replicate);
       if (evaluation.failure) {
         failure = `on seed ${seed}, ${evaluation.failure}`;
-        if (trial.is_best) keepOutputs(prepared.problem, evalDir, dir);
+        if (trial.is_best) keepOutputs(subject, evalDir, dir);
       }
       return evaluation.replicate.val_score;
     },
@@ -71,7 +72,7 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
     maxRepeats: settings.max_repeats,
   });
   const { accepted } = verdict;
-  const holdout = accepted && settings.holdout && prepared.problem.holdout ? await scoreHoldout(work, trial, 0) : {};
+  const holdout = accepted && settings.holdout && subject.hasHoldout ? await scoreHoldout(work, trial, 0) : {};
 
   const confirmation: Confirmation = {
     trial_index: trial.index,
@@ -102,6 +103,8 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
   });
   work.say(`${candidateId} ${failure ? `failed when scored again: ${failure}` : describe(verdict)}`);
   if (!accepted) return;
-  if (!trial.is_best) keepOutputs(prepared.problem, replicateDir(dir, trial.index, 0), dir);
+  const detection = candidateId === "c000" && detectionOf(ledger.search, ledger.journal.all, settings);
+  if (detection) work.say(detection.text.replace(/^t/, "T"));
+  if (!trial.is_best) keepOutputs(subject, replicateDir(dir, trial.index, 0), dir);
   ledger.ship();
 }

@@ -5,11 +5,11 @@ import { ownerOf } from "../../system/ownership/liveness";
 import type { Env } from "../../system/places";
 import { Supervisor } from "../../system/processes/supervisor";
 import type { AgentFailure } from "../agents/agent";
-import type { PreparedProblem } from "../problems/prepare";
 import { type StatusRecord, timestamp } from "../records/records";
 import { directionOf } from "../records/scores";
 import { spendingOf } from "../records/spending";
 import type { Settings } from "../settings/settings";
+import type { SearchSubject } from "../subject";
 import { abandon, abandonPending, addGiven, idsAfter } from "./candidates";
 import { applyCommands } from "./commands";
 import { confirmTrial } from "./confirm";
@@ -34,7 +34,7 @@ export interface Ending {
 
 export interface EngineOptions extends Pick<Work, "agent" | "templates" | "knowledge"> {
   /** Called once the search reads as running, since building an environment can take minutes. */
-  prepare(signal: AbortSignal): Promise<PreparedProblem>;
+  prepare(signal: AbortSignal): Promise<SearchSubject>;
   env: Env;
   say(line: string): void;
   /** Stops the search at once. Its reason is recorded. */
@@ -50,12 +50,13 @@ interface Job {
   abort: AbortController;
 }
 
-type Shared = Pick<Work, "prepared" | "supervisor">;
+type Shared = Pick<Work, "subject" | "supervisor">;
 
 const TICK_MS = 100;
 /** The status is written at most this often while things change, and at least this often while they do not. */
 const BEAT_MS = { busy: 250, idle: 2000 };
 const FAILURES_TO_PARK = 3;
+const IDLE_CALLS_TO_PARK = 8;
 /** When two endings meet, the later in this list stands. */
 const GRAVITY: Ending["state"][] = ["done", "parked", "stopped", "failed"];
 
@@ -69,6 +70,7 @@ export class Engine {
   /** Set when work in flight is not to land. */
   private readonly abort = new AbortController();
   private failures = 0;
+  private idleCalls = 0;
   private changed = false;
   private beatAt = 0;
   private wake = Promise.withResolvers<void>();
@@ -102,12 +104,12 @@ export class Engine {
     const timer = setInterval(() => this.guarded(() => this.tick()), TICK_MS);
     try {
       using supervisor = new Supervisor();
-      const prepared = await options.prepare(this.abort.signal);
+      using subject = await options.prepare(this.abort.signal);
       abandonPending(ledger, "the engine ended before it was scored");
-      addGiven(ledger, prepared.problem, this.nextId);
+      addGiven(ledger, subject, this.nextId);
       ledger.ship();
       for (;;) {
-        this.guarded(() => this.startJobs({ prepared, supervisor }));
+        this.guarded(() => this.startJobs({ subject, supervisor }));
         if (this.jobs.size === 0) break;
         await this.wake.promise;
         this.wake = Promise.withResolvers();
@@ -211,7 +213,7 @@ export class Engine {
         inFlight: [...this.jobs],
         settings,
         direction: directionOf(ledger.search),
-        operators: this.options.agent.operators,
+        operators: this.options.agent.operators.filter((one) => shared.subject.operators.includes(one)),
         secondsLeft: this.secondsOpen,
       };
       const action = nextFollowUp(situation) ?? (this.withinBudgets() ? nextAttempt(situation) : undefined);
@@ -285,10 +287,14 @@ export class Engine {
   }
 
   private afterCall(candidateId: string, failure: AgentFailure | undefined): void {
-    const { backend } = this.ledger.candidate(candidateId);
+    const { backend, status } = this.ledger.candidate(candidateId);
     const { max_cost_usd, max_tokens } = this.settings;
     if (!failure) {
       this.failures = 0;
+      this.idleCalls = status === "abandoned" ? this.idleCalls + 1 : 0;
+      if (this.idleCalls >= IDLE_CALLS_TO_PARK) {
+        this.end({ state: "parked", reason: `${IDLE_CALLS_TO_PARK} agent calls in a row changed no editable file` });
+      }
       const unknown =
         (max_cost_usd > 0 && backend.cost_usd == null && "cost") ||
         (max_tokens > 0 && backend.total_tokens == null && "tokens");

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { JsonObject } from "../../system/formats/json";
 import type { Split } from "../problems/contract";
-import { type Evaluation, keepOutputs, runReplicate, runUnitTests } from "../problems/evaluate";
+import { type Evaluation, keepOutputs } from "../problems/evaluate";
 import { readParams, valuesOf } from "../problems/params";
 import { readPlainFile } from "../problems/untrusted";
 import type { EvaluationRequest } from "../problems/workspace";
@@ -36,7 +36,7 @@ function requestFor(
 export async function evaluate(work: Work, run: Scoring): Promise<Evaluation> {
   work.signal.throwIfAborted();
   work.setPhase(run.split === "holdout" ? "holdout" : "exec");
-  const evaluation = await runReplicate(work.prepared, requestFor(work, run));
+  const evaluation = await work.subject.evaluate(requestFor(work, run));
   if (evaluation.failure) work.signal.throwIfAborted();
   return evaluation;
 }
@@ -50,7 +50,7 @@ interface TrialResult {
 
 /** One replicate, then the unit tests, then the other replicates. */
 export async function runTrial(work: Work, index: number, params: JsonObject): Promise<TrialResult> {
-  const { ledger, settings, prepared, candidateId } = work;
+  const { ledger, settings, subject, candidateId } = work;
   const dir = ledger.dirOf(candidateId);
   const timeoutS = Math.min(settings.exec_timeout_s, Math.max(SHORTEST_TIMEOUT_S, work.secondsLeft()));
   const trial: Trial = { index, params, replicates: [], is_best: false, started_at: timestamp() };
@@ -59,14 +59,13 @@ export async function runTrial(work: Work, index: number, params: JsonObject): P
     const run = { candidateId, params, seed, timeoutS, evalDir: replicateDir(dir, index, seed) };
     const { replicate, failure } = await evaluate(work, run);
     trial.replicates.push(replicate);
-    if (index === 0 && (seed === 0 || failure)) keepOutputs(prepared.problem, run.evalDir, dir);
+    if (index === 0 && (seed === 0 || failure)) keepOutputs(subject, run.evalDir, dir);
     if (failure) {
       return { trial: ended("buggy"), failure, outOfTime: replicate.timed_out && timeoutS < settings.exec_timeout_s };
     }
-    if (seed > 0 || !prepared.tests) continue;
+    if (seed > 0 || !subject.hasTests) continue;
     work.setPhase("tests");
-    trial.unit_tests = await runUnitTests(
-      prepared,
+    trial.unit_tests = await subject.test(
       requestFor(work, { ...run, evalDir: join(run.evalDir, "..", "..", "tests") }),
     );
     if (trial.unit_tests?.passed) continue;
@@ -77,10 +76,10 @@ export async function runTrial(work: Work, index: number, params: JsonObject): P
 }
 
 /** The first line of notes.md that is not a heading. */
-function summaryIn(work: Work, dir: string): string | undefined {
+export function summaryIn(work: Work, dir: string): string | undefined {
   try {
     const notes = readPlainFile(join(dir, CANDIDATE_NOTES), MAX_SOLUTION_BYTES) ?? "";
-    const line = /^[^\S\n]*([^#\s].*)/m.exec(work.prepared.secrets.mask(notes))?.[1];
+    const line = /^[^\S\n]*([^#\s].*)/m.exec(work.subject.secrets.mask(notes))?.[1];
     return line?.trim().slice(0, 300).toWellFormed();
   } catch {
     return "The notes are too large to read";
@@ -91,7 +90,7 @@ export const outcomeText = ({ trial, failure }: TrialResult): string =>
   failure ? `${trial.verdict}: ${failure}` : formatScore(trialScore(trial));
 
 /** What the candidate's call used, and the search so far. */
-function costNote({ ledger }: Work, { cost_usd, total_tokens }: AgentRecord): string {
+export function costNote({ ledger }: Work, { cost_usd, total_tokens }: AgentRecord): string {
   if (!cost_usd && !total_tokens) return "";
   const all = spendingOf(ledger.journal.all);
   if (cost_usd) return ` ($${formatScore(cost_usd)}; $${formatScore(all.cost_usd)} in all)`;

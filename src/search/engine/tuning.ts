@@ -35,7 +35,7 @@ export async function tuneCandidate(work: Work): Promise<void> {
 
 /** The baseline is what a gain is measured against, so other params for it make a candidate of their own. */
 export async function varyBaseline(work: Work, parent_id: string): Promise<void> {
-  const { ledger, prepared, candidateId } = work;
+  const { ledger, subject, candidateId } = work;
   const family = ledger.journal.all.filter((one) => one.candidate_id === parent_id || one.operator === "tune");
   const params = untried(
     work,
@@ -43,8 +43,8 @@ export async function varyBaseline(work: Work, parent_id: string): Promise<void>
     family.flatMap(({ trials }) => trials),
   );
   if (!params) return;
-  const to = makeFolder(ledger, prepared.problem, candidateId);
-  copySolution({ from: ledger.dirOf(parent_id), to, solution: prepared.problem.solution }, { params }, "default");
+  const to = makeFolder(ledger, subject, candidateId);
+  copySolution({ from: ledger.dirOf(parent_id), to, solution: subject.solution }, { params }, "default");
   const summary = `The baseline with ${formatPairs(params)}`;
   addCandidate(ledger, candidateId, "tune", { parent_id, summary, policy_meta: { unscored: true } });
   await scoreCandidate(work);

@@ -2,10 +2,10 @@
 import type { Env } from "../../system/places";
 import type { Supervisor } from "../../system/processes/supervisor";
 import type { Agent } from "../agents/agent";
-import type { PreparedProblem } from "../problems/prepare";
 import type { Knowledge } from "../prompts/knowledge";
 import type { Templates } from "../prompts/templates";
 import type { Settings } from "../settings/settings";
+import type { SearchSubject } from "../subject";
 import type { Ledger } from "./ledger";
 
 export type JobPhase = "waiting-slot" | "agent" | "exec" | "tests" | "holdout";
@@ -13,7 +13,7 @@ export type JobPhase = "waiting-slot" | "agent" | "exec" | "tests" | "holdout";
 export interface Work {
   ledger: Ledger;
   settings: Settings;
-  prepared: PreparedProblem;
+  subject: SearchSubject;
   agent: Agent;
   templates: Templates;
   knowledge: Knowledge;

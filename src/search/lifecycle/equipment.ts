@@ -16,15 +16,19 @@ export interface Equipment {
   confine: Confinement | undefined;
 }
 
-/** `mutate` goes without the sandbox, unless it is to run code that another agent left among the `candidates`. */
+/**
+ * On a problem `mutate` goes without the sandbox, unless it is to run code that another agent left among the
+ * `candidates`. On a tree, the sandbox is also what keeps a command from the live files.
+ */
 export async function equipment(
   config: SearchConfig,
   settings: Settings,
-  candidates: Candidate[],
+  candidates: Candidate[] | "tree",
   env: Env,
 ): Promise<Equipment> {
   const templates = loadTemplates(config);
   const agent = await createAgent(settings, env);
-  const untrusted = !agent.builtIn || candidates.some((one) => !isGiven(one) && one.backend.name !== "mutate");
+  const untrusted =
+    !agent.builtIn || candidates === "tree" || candidates.some((one) => !isGiven(one) && one.backend.name !== "mutate");
   return { agent, templates, confine: settings.sandbox && untrusted ? openSandbox(config, env) : undefined };
 }

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import { DetachedCopy } from "../../system/ownership/detach";
 import type { Env } from "../../system/places";
@@ -7,20 +7,18 @@ import type { Ending } from "../engine/engine";
 import { Ledger, statusOf } from "../engine/ledger";
 import { limitReached } from "../engine/limits";
 import { waitOut } from "../engine/wait-out";
-import { reloadProblem } from "../problems/load";
-import { prepareProblem } from "../problems/prepare";
-import type { Problem } from "../problems/problem";
 import { readKnowledge } from "../prompts/knowledge";
 import { awaitsMeasuring } from "../records/gain";
 import { Journal } from "../records/journal";
-import { bundlesDir, logsDir } from "../records/layout";
-import { refOf, type SearchRecord, solutionName, timestamp } from "../records/records";
+import { logsDir } from "../records/layout";
+import { refOf, type SearchRecord, timestamp } from "../records/records";
 import { leadersOf } from "../records/selection";
 import { hasEngine } from "../records/state";
 import { layered, type Settings } from "../settings/settings";
 import type { Searches } from "../store/open";
 import { type Equipment, equipment } from "./equipment";
 import { withAllSecrets } from "./secrets";
+import { findSubject } from "./subjects";
 
 export interface RunOptions {
   env: Env;
@@ -62,16 +60,10 @@ async function equip(
   search: SearchRecord,
   journal: Journal,
   { env, changes }: RunOptions,
-): Promise<Equipment & { problem: Problem }> {
-  const recorded = search.trialbook ? resolve(config.root, search.trialbook.problem) : search.problem;
-  const problem = reloadProblem(recorded, config.problemsDir, env);
-  const same = problem.metric === search.metric && problem.higherIsBetter === search.higher_is_better;
-  if (!same || problem.solution !== solutionName(search)) {
-    const message = `the metric, direction or solution file of ${problem.id} has changed since ${refOf(search)} began`;
-    throw new TrialbookError("conflict", message, "Change it back, or start a new search.");
-  }
+): Promise<Equipment & { open: ReturnType<typeof findSubject> }> {
+  const open = findSubject(config, search, env);
   const settings = layered(journal.settings(config.settings), changes);
-  return { problem, ...(await equipment(config, settings, journal.all, env)) };
+  return { open, ...(await equipment(config, settings, search.trialbook?.tree ? "tree" : journal.all, env)) };
 }
 
 async function runEngine(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
@@ -84,7 +76,7 @@ async function runEngine(searches: Searches, search: SearchRecord, options: RunO
   using ledger = claimed as Ledger | undefined;
   if (!ledger) throw alreadyRunning(search);
   checkResumable(searches, search, ledger.journal, changes);
-  const { problem, agent, templates, confine } = await equip(searches, search, ledger.journal, options);
+  const { open, agent, templates, confine } = await equip(searches, search, ledger.journal, options);
   for (const { path, message } of ledger.journal.problems) say(`problem: ${path}: ${message}`);
   if (Object.values(changes).some((value) => value !== undefined)) {
     ledger.journal.append({ event: "settings_changed", settings: changes, recorded_at: timestamp() });
@@ -94,12 +86,11 @@ async function runEngine(searches: Searches, search: SearchRecord, options: RunO
   const learns = settings.learning && !agent.builtIn;
   const knowledge = learns ? readKnowledge(searches, search, say) : { approaches: [], failures: [] };
   const prepare = (abort: AbortSignal) =>
-    prepareProblem(problem, {
+    open({
       env: withAllSecrets(searches.config.root, settings, agent, env),
       confine,
       signal: abort,
       announce: say,
-      bundlesDir: bundlesDir(searches.config.runsDir, search.run_id),
     });
   const { Engine } = await import("../engine/engine");
   return new Engine(ledger, { agent, templates, knowledge, prepare, env, say, signal, onRunning }).run();

@@ -20,3 +20,6 @@ const BUN = ["env", "BUN_BE_BUN=1", "{trialbook}", "--no-env-file", "--no-instal
 
 /** How to start a file, by its extension. */
 export const INTERPRETERS: Record<string, string[]> = { ".py": ["{python}"], ".ts": BUN, ".js": BUN, ".sh": ["sh"] };
+
+/** No language takes this. It stands in for code, to see that the code is what runs. */
+export const SPOILED = ")( trialbook broke this file on purpose, to check that it is used\n";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { JsonObject } from "../../system/formats/json";
 import type { JobOutcome } from "../../system/processes/supervisor";
-import { RESULT_FILE, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
+import { RESULT_FILE, STDERR_LOG, STDOUT_LOG } from "./contract";
 import { checkTests, type PreparedProblem } from "./prepare";
 import type { Problem } from "./problem";
 import { readResult } from "./result";
@@ -41,6 +41,8 @@ export interface Evaluation {
   /** Why there is no score, as a sentence for a person or a debugging agent. Null if there is one. */
   failure: string | null;
   stderrTail: string;
+  /** On a tree: how often the metric was reported. */
+  reports?: number;
 }
 
 /** What `timeout` exits with. */
@@ -48,18 +50,15 @@ const OVER_TIME_LIMIT = 124;
 
 const now = (): string => new Date().toISOString().replace("Z", "000+00:00");
 const secondsSince = (start: number): number => Math.round(performance.now() - start) / 1000;
-const succeeded = ({ exitCode, endedBy }: JobOutcome): boolean => exitCode === 0 && !endedBy;
+export const succeeded = ({ exitCode, endedBy }: JobOutcome): boolean => exitCode === 0 && !endedBy;
 
-function faultOf({ endedBy, signal, exitCode }: JobOutcome, timeoutMs: number): string {
+export function faultOf({ endedBy, signal, exitCode }: JobOutcome, timeoutMs: number): string {
   if (endedBy) return endedBy === "stop" ? "was stopped" : `timed out after ${Math.round(timeoutMs) / 1000} s`;
   return signal ? `was ended by ${signal}` : `exited with ${exitCode}`;
 }
 
 /** An aborted evaluation resolves too, with no score. */
-export async function runReplicate(
-  prepared: PreparedProblem,
-  request: EvaluationRequest & { split?: Split },
-): Promise<Evaluation> {
+export async function runReplicate(prepared: PreparedProblem, request: EvaluationRequest): Promise<Evaluation> {
   const { scoring, timeLimitS } = prepared.problem;
   const { split = "validation", timeoutMs } = request;
   const startedAt = now();
@@ -75,7 +74,7 @@ export async function runReplicate(
     limitMs,
   );
   const overLimit = outcome.endedBy === "timeout" && limitMs < timeoutMs;
-  if (scoring.form === "two-step" && succeeded(outcome) && workspace.isIntact) {
+  if (scoring.form === "two-step" && succeeded(outcome) && workspace.isIntact && !workspace.flaw) {
     workspace.clearForScorer();
     step = "scorer";
     outcome = await workspace.run(step, [...scoring.score, ...flags], timeoutMs - (performance.now() - start));
@@ -85,6 +84,7 @@ export async function runReplicate(
     if (overLimit) return `the ${step} went over the problem's time limit of ${timeLimitS} s`;
     if (!succeeded(outcome)) return `the ${step} ${faultOf(outcome, timeoutMs)}`;
     if (!workspace.isIntact) return `the ${step} removed or replaced its own folder`;
+    if (workspace.flaw) return `the ${step} ${workspace.flaw}`;
     const found = readResult(workspace.resultPath, prepared.secrets);
     return typeof found === "string" ? `the ${step} exited with 0, but ${found}` : found;
   };
@@ -135,7 +135,11 @@ export async function runUnitTests(
 }
 
 /** Copies an evaluation's declared artifacts, result and logs up to its candidate's folder. */
-export function keepOutputs(problem: Problem, evalDir: string, candidateDir: string): void {
+export function keepOutputs(
+  problem: Pick<Problem, "solution" | "outputArtifacts">,
+  evalDir: string,
+  candidateDir: string,
+): void {
   for (const name of [...problem.outputArtifacts, RESULT_FILE, STDOUT_LOG, STDERR_LOG]) {
     if (name !== problem.solution) copyPlainFile(join(evalDir, name), join(candidateDir, name));
   }

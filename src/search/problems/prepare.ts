@@ -46,6 +46,14 @@ const THREAD_COUNTS = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "
 /** What would leak in from an evaluation or run around this one. */
 const WITHHELD = /^(BUN_BE_BUN|HILLCLIMB_.*)$/;
 
+/** What code that an agent wrote may have of the caller's variables. With the network, it may need a proxy's login. */
+export function untrustedVariables(outer: Env, hasNetwork: boolean): Env {
+  const isNeeded = (name: string): boolean => hasNetwork && /_proxy$/i.test(name);
+  const isWithheld = (name: string): boolean =>
+    WITHHELD.test(name) || (isCredential(name, outer[name]) && !isNeeded(name));
+  return Object.fromEntries(Object.entries(outer).filter(([name]) => !isWithheld(name)));
+}
+
 /** The recipe is part of the bundle's format, so that hillclimb and we can each go on with the other's. */
 function digestOf(command: string[], tree: Tree): string {
   const hasher = new Bun.CryptoHasher("sha256").update(asciiJson(command));
@@ -81,12 +89,9 @@ export async function prepareProblem(problem: Problem, options: PrepareOptions):
   const { executable: python, libraries } = await pythonFor(problem, options);
   const trialbook = selfExecutable(outer);
   const shim = unpacked(outer, "shim");
-  const isNeeded = (name: string): boolean => problem.allowInternet && /_proxy$/i.test(name);
-  const isWithheld = (name: string): boolean =>
-    WITHHELD.test(name) || (isCredential(name, outer[name]) && !isNeeded(name));
   const env = {
     ...Object.fromEntries(THREAD_COUNTS.map((name) => [`${name}_THREADS`, String(cpus)])),
-    ...Object.fromEntries(Object.entries(outer).filter(([name]) => !isWithheld(name))),
+    ...untrustedVariables(outer, problem.allowInternet),
     PYTHONPATH: [shim, outer.PYTHONPATH].filter(Boolean).join(delimiter),
     PYTHONUNBUFFERED: "1",
     PYTHONDONTWRITEBYTECODE: "1",

@@ -1,7 +1,7 @@
 // The Python that runs a problem: the user's own, or an environment that holds the problem's requirements.
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { TrialbookError } from "../../system/errors";
+import { CommandFailure, TrialbookError } from "../../system/errors";
 import { sha256 } from "../../system/hash";
 import { tryLock } from "../../system/ownership/lock";
 import { cacheDir, type Env } from "../../system/places";
@@ -23,7 +23,7 @@ async function outputOf(command: string[], cwd: string, { env, signal }: PythonO
   ]);
   signal?.throwIfAborted();
   if (code === 0) return stdout.trim();
-  throw new TrialbookError("invalid", `${command.join(" ")} failed:\n${(stdout + stderr).trim().slice(-2000)}`, hint);
+  throw new CommandFailure(`${command.join(" ")} failed`, (stdout + stderr).trim().slice(-2000), hint);
 }
 
 function usesPython({ solution, scoring, unitTests, requirements }: Problem): boolean {

@@ -1,16 +1,16 @@
 // The folder of one evaluation, and the only place where a command that runs or scores a solution is started.
 import { readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { ifPresent } from "../../system/files";
+import { ifPresent, removeAll } from "../../system/files";
 import type { Env } from "../../system/places";
-import type { JobOutcome, Supervisor } from "../../system/processes/supervisor";
+import type { JobOutcome, JobSpec, Supervisor } from "../../system/processes/supervisor";
 import { problemReach } from "../sandbox/problem";
 import type { Reach } from "../sandbox/reach";
 import { ENSEMBLE_INPUT, PARAMS_FILE, RESULT_FILE, type Split, STDERR_LOG, STDOUT_LOG } from "./contract";
 import { paramsText, readParams } from "./params";
 import type { PreparedProblem } from "./prepare";
 import { Transcript } from "./transcript";
-import { copyPlainFile, linkFlaw, makeEmptyFolder, remove, removeLinks, restoreAccess } from "./untrusted";
+import { copyPlainFile, linkFlaw, makeEmptyFolder, removeLinks, restoreAccess, tidyUp } from "./untrusted";
 
 export interface EvaluationRequest {
   supervisor: Supervisor;
@@ -21,6 +21,12 @@ export interface EvaluationRequest {
   /** A param that is not given keeps its default. */
   params?: Record<string, unknown>;
   seed?: number | null;
+  /** By default, validation. */
+  split?: Split;
+  /** On a tree: break or delete the editable files that these globs take, to see whether the command needs them. */
+  probe?: { globs: string[]; how: "spoil" | "delete" };
+  /** More variables for its commands. */
+  env?: Env;
   timeoutMs: number;
   signal?: AbortSignal;
 }
@@ -30,11 +36,22 @@ type Role = "solution" | "scorer" | "verifier" | "tests";
 
 const GRACE_MS = 1000;
 
+/** Resolves once the command and everything that it started are gone. The request's signal stops it. */
+export function runJob({ supervisor, signal }: EvaluationRequest, spec: Omit<JobSpec, "graceMs">): Promise<JobOutcome> {
+  const job = supervisor.start({ ...spec, graceMs: GRACE_MS });
+  const stop = (): void => job.stop();
+  if (signal?.aborted) stop();
+  signal?.addEventListener("abort", stop);
+  return job.outcome.finally(() => signal?.removeEventListener("abort", stop));
+}
+
 export class Workspace implements Disposable {
   readonly stdout: Transcript;
   readonly stderr: Transcript;
   readonly resultPath: string;
   cpuSeconds = 0;
+  /** Set if a command left the folder in a state that cannot be worked with. */
+  flaw: string | undefined;
   private readonly dir: string;
   private readonly realDir: string;
   private readonly env: Env;
@@ -68,6 +85,7 @@ export class Workspace implements Disposable {
     };
     this.env = {
       ...prepared.env,
+      ...request.env,
       PWD: dir,
       HILLCLIMB_SOLUTION: solution,
       HILLCLIMB_RESULT: this.resultPath,
@@ -80,25 +98,18 @@ export class Workspace implements Disposable {
     this.stderr = new Transcript(join(dir, STDERR_LOG), prepared.secrets);
   }
 
-  /** Resolves once the command and everything that it started are gone. */
   async run(role: Role, template: string[], timeoutMs: number): Promise<JobOutcome> {
-    const { supervisor, signal } = this.request;
     const { confine } = this.prepared;
     const command = template.map((word) => word.replace(/\{\w+\}/g, (name) => this.placeholders[name] ?? name));
-    const job = supervisor.start({
+    const outcome = await runJob(this.request, {
       command: confine ? confine(command, this.reachOf(role, template)) : command,
       cwd: this.dir,
       env: this.env,
       onStdout: this.stdout.push,
       onStderr: this.stderr.push,
       timeoutMs,
-      graceMs: GRACE_MS,
     });
-    const stop = (): void => job.stop();
-    if (signal?.aborted) stop();
-    signal?.addEventListener("abort", stop);
-    const outcome = await job.outcome.finally(() => signal?.removeEventListener("abort", stop));
-    if (this.isIntact) restoreAccess(this.dir);
+    if (this.isIntact) this.flaw = restoreAccess(this.dir);
     this.stdout.endLine();
     this.stderr.endLine();
     this.cpuSeconds += outcome.cpuSeconds;
@@ -112,7 +123,7 @@ export class Workspace implements Disposable {
 
   /** Takes away a result that the solution wrote, and any link by which it could lead the scorer to the answers. */
   clearForScorer(): void {
-    remove(this.resultPath);
+    removeAll(this.resultPath);
     removeLinks(this.dir);
     linkFlaw(this.dir, this.prepared.problem);
   }
@@ -136,5 +147,7 @@ export class Workspace implements Disposable {
     this.stderr[Symbol.dispose]();
     // Outputs are copied from here afterwards, which must not be by way of a link.
     if (!this.isIntact) makeEmptyFolder(this.dir, this.request.candidateDir);
+    const { solution, outputArtifacts } = this.prepared.problem;
+    tidyUp(this.dir, [solution, ...outputArtifacts]);
   }
 }

@@ -1,23 +1,31 @@
 // The values that fill an operator's template. They come from candidates that have had their holdout results removed.
-import { readFileSync } from "node:fs";
 import { spreadOf } from "../../stats/summary";
 import { stringifyJson } from "../../system/formats/json";
+import { listed } from "../../text/format";
 import type { Operator } from "../agents/agent";
-import type { Problem } from "../problems/problem";
 import type { Candidate } from "../records/candidate";
+import type { SearchRecord } from "../records/records";
 import { confirmationsOf, formatScore, scored, scoresOf } from "../records/scores";
+import { isGiven } from "../records/spending";
 import type { Knowledge } from "./knowledge";
 import { fillTemplate, type Templates, type Values } from "./templates";
 
+/** What only the subject of a search knows. */
+export interface SubjectPrompt {
+  template: Operator | "edit";
+  timeLimitS: number | null;
+  values: Values;
+}
+
 export interface PromptInput {
   operator: Operator;
-  problem: Problem;
+  search: Pick<SearchRecord, "metric" | "higher_is_better">;
+  subject: SubjectPrompt;
   parent: Candidate | undefined;
-  /** The parent's code, and what it printed on stderr. */
-  parentSource: string;
+  /** What the parent printed on stderr. */
   parentStderr: string;
-  /** Earlier attempts at the same step: other drafts, or the parent's other children. */
-  siblings: Candidate[];
+  /** All so far. */
+  candidates: Candidate[];
   /** An ensemble's inputs, with the name and text of each one's file. */
   inputs: { file: string; source: string; candidate: Candidate }[];
   leader: Candidate | undefined;
@@ -29,12 +37,13 @@ export interface PromptInput {
 }
 
 const MAX_SIBLINGS = 12;
+const MAX_ATTEMPTS = 30;
 const MAX_QUOTED_CHARACTERS = 40_000;
 
 /** On lines of its own, in a fence longer than any run of backticks inside, so that it cannot pose as the prompt. */
-function quoted(text: string | undefined): string {
+export function quoted(text: string | undefined, most = MAX_QUOTED_CHARACTERS): string {
   if (!text?.trim()) return "";
-  const shown = text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}\n[cut here]` : text;
+  const shown = text.length > most ? `${text.slice(0, most)}\n[cut here]` : text;
   const fence = "`".repeat((shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
   return `\n\n${fence}\n${shown.trimEnd()}\n${fence}`;
 }
@@ -56,14 +65,13 @@ function result(candidate: Candidate): string {
   ].join("");
 }
 
-const line = (candidate: Candidate): string =>
-  `${candidate.candidate_id}: ${candidate.summary || "no notes"}; ${result(candidate)}`;
+function line(candidate: Candidate): string {
+  const { dropped = [] } = candidate.policy_meta;
+  const lost = dropped.length > 0 && scored(candidate) ? `; its changes to ${listed(dropped, 3)} were dropped` : "";
+  return `${candidate.candidate_id}: ${candidate.summary || "no notes"}; ${result(candidate)}${lost}`;
+}
 
-function parentValues({
-  parent,
-  parentSource,
-  parentStderr,
-}: PromptInput): Pick<Values, keyof Values & `parent${string}`> {
+function parentValues({ parent, parentStderr }: PromptInput): Values {
   const trial = parent && (scored(parent)?.trial ?? parent.trials.at(-1));
   const tests = trial?.unit_tests?.passed === false ? trial.unit_tests : undefined;
   const run = trial?.replicates.find(({ val_score }) => val_score == null) ?? trial?.replicates[0];
@@ -71,7 +79,6 @@ function parentValues({
     parent: parent?.candidate_id,
     parent_summary: parent?.summary,
     parent_result: parent && result(parent),
-    parent_code: quoted(parentSource),
     parent_params: figures(trial?.params),
     parent_params_error: parent?.params_error,
     parent_metrics: figures(run?.metrics),
@@ -80,26 +87,23 @@ function parentValues({
   };
 }
 
-/** Only the names and versions: an option or an address in the file may hold a login. */
-function packagesOf({ requirements }: Problem): string {
-  const text = requirements ? readFileSync(requirements, "utf8") : "";
-  return [...text.matchAll(/^\w[\w.<>=!~,*[\]-]*(?=[\s;#@]|$)/gm)].join(", ");
-}
-
 export function renderPrompt(templates: Templates, input: PromptInput): string {
-  const { problem, operator, siblings, inputs, leader, complexity, knowledge, replyOnly } = input;
+  const { search, subject, operator, parent, candidates, inputs, leader, complexity, knowledge, replyOnly } = input;
+  const attempts = candidates.filter((one) => !isGiven(one) && one.trials.length > 0);
+  const siblings = attempts.filter(
+    (one) => one.parent_id === (parent?.candidate_id ?? null) && one.operator === operator,
+  );
+  const baseline = candidates.find((one) => one.operator === "baseline" && scored(one));
   const worked = knowledge.approaches.map(({ summary, score }) =>
     score == null ? summary : `${summary}; scored ${formatScore(score)}`,
   );
-  return fillTemplate(templates, operator, {
-    problem: problem.id,
-    description: problem.description.trim(),
-    contract: problem.contract?.trim(),
-    metric: problem.metric,
-    direction: problem.higherIsBetter ? "higher" : "lower",
-    solution: problem.solution,
-    packages: packagesOf(problem),
-    unit_tests: problem.unitTests?.command.join(" "),
+  return fillTemplate(templates, subject.template, {
+    ...subject.values,
+    metric: search.metric,
+    direction: search.higher_is_better ? "higher" : "lower",
+    [operator]: true,
+    baseline_result: baseline && result(baseline),
+    attempts: list(attempts.slice(-MAX_ATTEMPTS).map(line)),
     ...parentValues(input),
     best_result: leader && result(leader),
     siblings: list(siblings.slice(-MAX_SIBLINGS).map(line)),
@@ -110,13 +114,11 @@ export function renderPrompt(templates: Templates, input: PromptInput): string {
     earlier_failures: list(
       knowledge.failures.map(({ summary, failure }) => `${summary}${failure ? `; ${failure}` : ""}`),
     ),
-    evaluation_seconds: String(Math.round(problem.timeLimitS ?? input.evaluationSeconds)),
+    evaluation_seconds: String(Math.round(subject.timeLimitS ?? input.evaluationSeconds)),
     seconds_left: String(Math.round(input.secondsLeft)),
     minimal: complexity === "minimal",
     moderate: complexity === "moderate",
     advanced: complexity === "advanced",
-    holdout: problem.holdout,
-    offline: !problem.allowInternet,
     tools: !replyOnly,
     reply: replyOnly,
   });

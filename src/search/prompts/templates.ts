@@ -10,17 +10,19 @@ import { OPERATORS } from "../settings/settings";
 
 /** An operator's template takes these in by name. */
 const PARTS = ["context", "rules"] as const;
-const NAMES = [...OPERATORS, ...PARTS];
+/** On a tree, every operator has the template `edit`. */
+const NAMES = [...OPERATORS, ...PARTS, "edit"] as const;
 const VALUES = [
   ...["problem", "description", "contract", "metric", "direction", "solution", "packages", "unit_tests"],
   ...["parent", "parent_summary", "parent_result", "parent_code", "parent_params", "parent_params_error"],
   ...["parent_metrics", "parent_stdout", "parent_stderr", "best_result", "siblings", "inputs"],
   ...["earlier_approaches", "earlier_failures", "evaluation_seconds", "seconds_left"],
   ...["minimal", "moderate", "advanced", "holdout", "offline", "tools", "reply"],
+  ...["command", "command_params", "globs", "editable", "notes", "baseline_result", "attempts", "improve", "debug"],
 ] as const;
 
 export type Templates = Record<(typeof NAMES)[number], string>;
-export type Values = Record<(typeof VALUES)[number], string | boolean | null | undefined>;
+export type Values = Partial<Record<(typeof VALUES)[number], string | boolean | null>>;
 
 const MAX_TEMPLATE_BYTES = 256 * 1024;
 const PLACEHOLDER = /\{\{ *(if +)?([A-Za-z][\w-]*) *\}\}/g;
@@ -87,7 +89,7 @@ function fill(template: string, values: Record<string, Values[keyof Values]>): s
     .replace(PLACEHOLDER, (_whole, condition: string | undefined, name: string) => (condition ? "" : `${given(name)}`));
 }
 
-export function fillTemplate(templates: Templates, operator: Operator, values: Values): string {
-  const parts = Object.fromEntries(PARTS.map((name) => [name, fill(templates[name], values)]));
-  return `${fill(templates[operator], { ...values, ...parts })}\n`;
+export function fillTemplate(templates: Templates, name: Operator | "edit", values: Values): string {
+  const parts = Object.fromEntries(PARTS.map((part) => [part, fill(templates[part], values)]));
+  return `${fill(templates[name], { ...values, ...parts })}\n`;
 }

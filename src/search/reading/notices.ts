@@ -1,5 +1,5 @@
 // What a person must be told of a search that has ended, when its state and its gain do not say it.
-import { plural } from "../../text/format";
+import { listed, plural } from "../../text/format";
 import type { Candidate } from "../records/candidate";
 import { type Scored, succession } from "../records/scores";
 import { isGiven } from "../records/spending";
@@ -27,4 +27,18 @@ function passedOver(candidates: Candidate[], selected: Scored | undefined): stri
 
 export function noticesOf(candidates: Candidate[], selected: Scored | undefined): string[] {
   return [...nothingPassed(candidates), ...passedOver(candidates, selected)];
+}
+
+/** One line on a candidate, for a list of them. */
+export function noteOf({
+  failure,
+  summary,
+  dropped,
+}: {
+  failure: string | null;
+  summary: string;
+  dropped: string[];
+}): string {
+  const lost = dropped.length > 0 && !failure?.includes("dropped") ? `dropped ${listed(dropped, 2)}` : "";
+  return [lost, failure ?? summary].filter(Boolean).join("; ");
 }

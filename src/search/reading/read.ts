@@ -6,6 +6,7 @@ import { plainDamage } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 import { resumesAt } from "../engine/waiting";
 import type { AgentRecord, Candidate, CandidateStatus, Confirmation, Trial } from "../records/candidate";
+import { type Detection, detectionOf } from "../records/detection";
 import { type Gain, gainOf } from "../records/gain";
 import { Journal } from "../records/journal";
 import { refOf, type SearchRecord, type StatusRecord, solutionName } from "../records/records";
@@ -13,6 +14,7 @@ import { confirmationsOf, type Scored, scored, scoresOf, trialScore } from "../r
 import { leadersOf } from "../records/selection";
 import { countsOf, spendingOf } from "../records/spending";
 import { type SearchState, stateOf } from "../records/state";
+import type { TreeSpec } from "../records/tree";
 import type { Searches } from "../store/open";
 import { collect, type SearchFilter } from "../store/store";
 import { findSearch } from "./find";
@@ -54,6 +56,8 @@ export interface CandidateView extends ScoreSpread {
   summary: string;
   /** Why it is not passing. */
   failure: string | null;
+  /** What its agent changed in a tree that is no part of it. */
+  dropped: string[];
   /** Whether it held on fresh seeds; null if it never led. */
   confirmed: boolean | null;
   confirmations: Confirmation[];
@@ -74,6 +78,13 @@ export interface CandidateDetail extends CandidateView {
   trials: TrialView[];
 }
 
+export type TreeView = Pick<
+  TreeSpec,
+  "edit" | "run" | "test" | "patterns" | "task" | "revision" | "dirty" | "warnings"
+> & {
+  experiment: string | null;
+};
+
 export interface SearchView {
   ref: string;
   launch: string;
@@ -85,6 +96,8 @@ export interface SearchView {
   chart_baselines: Record<string, number>;
   /** The name of the solution's file. */
   solution: string;
+  /** Null for a search on a problem. */
+  tree: TreeView | null;
   agent: string;
   model: string;
   state: SearchState;
@@ -96,6 +109,7 @@ export interface SearchView {
   started_at: string;
   updated_at: string | null;
   gain: Gain;
+  detection: Detection | null;
   /** What went wrong in a search that has ended, where its state does not say. */
   notices: string[];
   best: ScoreView | null;
@@ -148,6 +162,7 @@ export function candidateView(candidate: Candidate, options: ReadOptions = {}): 
     pruned: candidate.pruned,
     summary: candidate.summary,
     failure: candidate.policy_meta.failure ?? null,
+    dropped: candidate.policy_meta.dropped ?? [],
     confirmed: confirmations.length > 0 ? confirmations.some(({ accepted }) => accepted) : null,
     confirmations,
     trial_index: trial?.index ?? null,
@@ -188,10 +203,23 @@ function digest(search: SearchRecord, journal: Journal) {
   const input = { candidates: all, records: journal.gains, selected: standing.selected };
   const gains = { live: gainOf(search, input, true), ended: gainOf(search, input, false) };
   const notices = noticesOf(all, standing.selected);
-  return { settings, problems, ...standing, gains, notices, counts: countsOf(all), spent: spendingOf(all) };
+  return {
+    settings,
+    problems,
+    ...standing,
+    gains,
+    notices,
+    detection: detectionOf(search, all, settings),
+    counts: countsOf(all),
+    spent: spendingOf(all),
+  };
 }
 
 type Digest = ReturnType<typeof digest>;
+
+function treeView({ edit, run, test, patterns, task, revision, dirty, warnings, experiment }: TreeSpec): TreeView {
+  return { edit, run, test, patterns, task, revision, dirty, warnings, experiment: experiment?.id ?? null };
+}
 
 function searchView({ store }: Searches, search: SearchRecord, read: Digest, options: ReadOptions): SearchView {
   const statuses = collect([search], refOf, (key) => store.readStatus(key));
@@ -210,6 +238,7 @@ function searchView({ store }: Searches, search: SearchRecord, read: Digest, opt
     higher_is_better: search.higher_is_better,
     chart_baselines: search.chart_baselines,
     solution: solutionName(search),
+    tree: search.trialbook?.tree ? treeView(search.trialbook.tree) : null,
     agent,
     model,
     state,
@@ -219,6 +248,7 @@ function searchView({ store }: Searches, search: SearchRecord, read: Digest, opt
     started_at: search.started_at,
     updated_at: status?.updated_at ?? null,
     gain: state === "running" ? read.gains.live : read.gains.ended,
+    detection: read.detection,
     notices: state === "running" ? [] : read.notices,
     best: scoreView(read.best, options),
     selected: scoreView(read.selected, options),

@@ -83,6 +83,8 @@ export interface PolicyMeta {
   failure?: string;
   /** A digest of the solution and params that the agent was handed, to tell whether it wrote anything. */
   handed?: string;
+  /** What the agent changed in a tree that is no part of the candidate. */
+  dropped?: string[];
   /** The agent finished, but a stop came before the score. A resume scores it. */
   unscored?: boolean;
   /** The call's share of the cost limit. It stays if the call ended without saying what it had spent. */

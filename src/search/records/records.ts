@@ -3,6 +3,7 @@ import * as z from "zod";
 import { TrialbookError } from "../../system/errors";
 import { stringifyJson } from "../../system/formats/json";
 import { someSettings } from "../settings/settings";
+import { treeSpec } from "./tree";
 
 /** Names a search. On disk a launch is called a run. */
 export interface SearchKey {
@@ -62,7 +63,9 @@ const searchSchema = z
     output_artifacts: z.array(id).default(["submission.csv"]),
     seed_from: z.string().nullish(),
     /** Ours alone; hillclimb ignores it. `problem` is relative to the project's root, so that the project can move. */
-    trialbook: z.looseObject({ problem: z.string(), solution: id, settings: someSettings }).optional(),
+    trialbook: z
+      .looseObject({ problem: z.string(), solution: id, settings: someSettings, tree: treeSpec.optional() })
+      .optional(),
   })
   .transform((record) => ({
     ...record,

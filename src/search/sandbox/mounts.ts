@@ -1,7 +1,9 @@
 // Turns rules about paths into bubblewrap's arguments. The tree starts empty, and only what a rule shows is in it.
 import { statSync } from "node:fs";
+import { join } from "node:path";
 import { isInside } from "../../system/files";
 import { type Link, linksOn, realPath } from "./links";
+import type { StandIn } from "./reach";
 
 /** `empty` is a writable folder that nobody else sees, and that ends with the command. */
 export type MountAccess = "read" | "write" | "empty" | "hidden";
@@ -10,6 +12,8 @@ export interface Rule {
   /** A real path. */
   path: string;
   access: MountAccess;
+  /** What is mounted there, if not that path itself. */
+  source?: string;
   /** The links by which the path was named. */
   links: Link[];
 }
@@ -28,6 +32,17 @@ export function covers(rule: Rule, path: string): boolean {
 
 const isShared = (rule: Rule | undefined): boolean => rule?.access === "read" || rule?.access === "write";
 
+/** `all`, with a copy in the place of a folder. No rule about what that folder really holds applies to the copy. */
+export function withStandIn(all: Rule[], { copy, at, linked }: StandIn): Rule[] {
+  const data = [...linked].flatMap(([name, origin]): Rule[] => {
+    const [path, source] = [join(at, name), realPath(origin)];
+    return source ? [{ path, access: "read", links: [], ...(source !== path && { source }) }] : [];
+  });
+  const stays = ({ path }: Rule): boolean =>
+    !isInside(at, path) || data.some((rule) => !rule.source && covers(rule, path));
+  return [...all.filter(stays), { path: at, source: copy, access: "write", links: [] }, ...data];
+}
+
 /** The deepest rule decides about a file. Of those for one path, the last does. */
 export function mountArguments(all: readonly Rule[]): string[] {
   const mounted: Rule[] = [];
@@ -36,11 +51,11 @@ export function mountArguments(all: readonly Rule[]): string[] {
   const mounts: string[] = [];
   const seals: string[] = [];
   for (const rule of deciding.sort((a, b) => a.path.length - b.path.length)) {
-    const { path, access } = rule;
+    const { path, access, source } = rule;
     const outer = around(path);
-    if (access === "hidden" ? !isShared(outer) : access === outer?.access) continue;
+    if (access === "hidden" ? !isShared(outer) : access === outer?.access && !source && !outer.source) continue;
     mounted.push(rule);
-    if (isShared(rule)) mounts.push(access === "read" ? "--ro-bind" : "--bind", path, path);
+    if (isShared(rule)) mounts.push(access === "read" ? "--ro-bind" : "--bind", source ?? path, path);
     else if (!statSync(path).isDirectory()) mounts.push("--ro-bind", "/dev/null", path);
     else {
       mounts.push("--tmpfs", path);

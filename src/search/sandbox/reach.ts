@@ -8,6 +8,19 @@ export interface Reach {
   /** Programs that it starts, by name or path, each readable with its installation; and folders of libraries. */
   programs?: string[];
   network: boolean;
+  standIn?: StandIn;
+}
+
+/** A folder that the command finds, and may write to, in the place of another. */
+export interface StandIn {
+  copy: string;
+  at: string;
+  /** Where the command starts, as it sees it. */
+  cwd: string;
+  /** What is mounted read-only in the copy: where each really is, by its path there. */
+  linked: ReadonlyMap<string, string>;
+  /** Where the copy's symbolic links lead. Each is shown unless it is a guarded place. */
+  targets: string[];
 }
 
 /**

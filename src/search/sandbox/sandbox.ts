@@ -4,7 +4,7 @@ import { type Env, userHome } from "../../system/places";
 import type { SearchConfig } from "../settings/config";
 import { bubblewrapCommand, findBubblewrap, tryOut } from "./bubblewrap";
 import { keyPlaces, recordPlaces } from "./guarded";
-import { covers, mountArguments, type Rule, rules } from "./mounts";
+import { covers, mountArguments, type Rule, rules, withStandIn } from "./mounts";
 import { commonFiles, libraryFiles, namedIn, programFiles } from "./programs";
 import type { Confinement } from "./reach";
 import { readSandboxSettings } from "./settings";
@@ -29,6 +29,7 @@ export function openSandbox(config: SearchConfig | undefined, env: Env): Confine
   const top = (folder: string): Survey => surveys.getOrInsertComputed(folder, survey);
 
   const confine: Confinement = (command, reach) => {
+    const { standIn } = reach;
     const read = [...settings.read, ...reach.read];
     const write = [...settings.write, ...reach.write];
     const ours = rules("hidden", records);
@@ -42,11 +43,12 @@ export function openSandbox(config: SearchConfig | undefined, env: Env): Confine
         .flatMap((word) => programFiles(word, env)),
       ...(reach.programs ?? []).flatMap((name) => libraryFiles(name, env)),
       ...reach.read.flatMap((folder) => top(folder).links).filter(isTrusted),
+      ...(standIn?.targets ?? []),
     ];
     const needed = outside([...ours, ...forbidden], [...common, ...rules("read", named)]);
     const secrets = [...project, ...read, ...needed.map(({ path }) => path)].flatMap((folder) => top(folder).secrets);
     // From the weakest rule to the strongest.
-    const mounts = mountArguments([
+    const given = [
       ...rules("hidden", project),
       ...needed,
       ...guarded,
@@ -54,10 +56,10 @@ export function openSandbox(config: SearchConfig | undefined, env: Env): Confine
       ...ours,
       ...empty,
       ...rules("read", read),
-      ...rules("write", write),
-      ...forbidden,
-    ]);
-    return bubblewrapCommand(bwrap, mounts, reach.network, command);
+    ];
+    const shown = standIn ? withStandIn(given, standIn) : given;
+    const mounts = mountArguments([...shown, ...rules("write", write), ...forbidden]);
+    return bubblewrapCommand(bwrap, [...mounts, ...(standIn ? ["--chdir", standIn.cwd] : [])], reach.network, command);
   };
   tryOut(confine(["/bin/sh", "-c", ":"], { write: [], read: [], hidden: [], network: false }), env);
   return confine;

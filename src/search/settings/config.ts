@@ -1,9 +1,9 @@
 // A project's search settings: hillclimb/config.yaml, or the newer hillclimb.yaml.
 import { existsSync, mkdirSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
-import { writeAtomic } from "../../system/files";
+import { isInside, writeAtomic } from "../../system/files";
 import { isObject } from "../../system/formats/json";
 import { YamlFile } from "../../system/formats/yaml";
 import { parseDuration } from "../../text/duration";
@@ -203,4 +203,17 @@ export function ensureConfigFile({ file }: SearchConfig): void {
   if (existsSync(file)) return;
   mkdirSync(dirname(file), { recursive: true });
   writeAtomic(file, FIRST_CONFIG);
+}
+
+/**
+ * Has git pass over the records of searches. With `all` it passes over the config too, which nobody has asked for, so
+ * that a search leaves a repository as clean as it found it. A .gitignore that is there already is kept.
+ */
+export function keepOutOfGit({ root, file, runsDir, sqlitePath }: SearchConfig, all = false): void {
+  const folder = dirname(file);
+  const path = join(folder, ".gitignore");
+  if (folder === root || existsSync(path)) return;
+  const names = [runsDir, `${sqlitePath}*`, ...(all ? [file, path] : [])].filter((one) => isInside(folder, one));
+  mkdirSync(folder, { recursive: true });
+  writeAtomic(path, names.map((one) => `/${relative(folder, one)}\n`).join(""));
 }

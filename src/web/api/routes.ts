@@ -29,6 +29,7 @@ const viewer = () => import("../../app/runs/viewer");
 const comparing = () => import("../../app/compare/compare");
 const search = () => import("../../app/searches/read");
 const starting = () => import("../../app/searches/start");
+const changes = () => import("../../app/searches/changes");
 const control = () => import("../../app/searches/control");
 
 const ref = ({ params }: Asked): string => `${params.launch}/${params.search}`;
@@ -156,6 +157,15 @@ const searches: ApiRoute[] = [
   { method: "post", path: `${V1}/searches`, operation: from(starting, "startSearch"), body: "exact", status: 202 },
   { method: "get", path: SEARCH, operation: from(search, "showOneSearch"), supplies: { ref, holdout } },
   { method: "get", path: `${SEARCH}/progress`, operation: from(search, "showProgress"), supplies: { ref } },
+  { method: "get", path: `${SEARCH}/diff`, operation: from(changes, "diffSearch"), supplies: { ref } },
+  { method: "get", path: `${SEARCH}/patch`, operation: from(changes, "downloadPatch"), supplies: { ref } },
+  {
+    method: "post",
+    path: `${SEARCH}/apply`,
+    operation: from(changes, "applySearch"),
+    body: "lenient",
+    supplies: { ref },
+  },
   {
     method: "post",
     path: `${SEARCH}/stop`,
@@ -167,6 +177,7 @@ const searches: ApiRoute[] = [
     method: "post",
     path: `${SEARCH}/resume`,
     operation: from(starting, "resumeSearch"),
+    body: "lenient",
     supplies: { ref },
     status: 202,
   },

@@ -1,0 +1,44 @@
+// What a search on a tree records of it. The paths of places start at the project's root, so that both can move.
+import * as z from "zod";
+
+export const PATCH_FILE = "changes.patch";
+
+export const treeSpec = z.object({
+  /** Where the tree stood. In the sandbox, each copy stands there. */
+  root: z.string(),
+  /** Where a patch's paths start: the top of the repository, if there is one. */
+  checkout: z.string(),
+  /** The folder of the tree in which commands run, and at which the globs start. */
+  folder: z.string(),
+  edit: z.array(z.string()),
+  run: z.string(),
+  test: z.string().nullable(),
+  patterns: z.array(z.string()),
+  task: z.string(),
+  network: z.boolean(),
+  /** The commit that was checked out, and whether the tree differed from it. */
+  revision: z.string().nullable(),
+  dirty: z.boolean(),
+  /** The baseline reported the metric just once, so a candidate that reports it again is not believed. */
+  reports_once: z.boolean(),
+  /** What the checks at the start found wanting. */
+  warnings: z.array(z.string()),
+  /** Set if the tree is an experiment's workspace: its folder's files at the top, and its sources beside them. */
+  experiment: z
+    .object({
+      id: z.string(),
+      dir: z.string(),
+      sources: z.array(z.string()),
+      /** As a run gets them: as JSON, and as variables. */
+      params: z.string(),
+      variables: z.record(z.string(), z.string()),
+      /** What `--set` changed, as JSON. */
+      set: z.string(),
+      /** Its workload.yaml. Null for a plain experiment, whose tree is laid out as the repository is. */
+      workload: z.string().nullable(),
+      secrets: z.array(z.string()),
+    })
+    .nullable(),
+});
+
+export type TreeSpec = z.output<typeof treeSpec>;

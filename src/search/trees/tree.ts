@@ -1,0 +1,144 @@
+// A search's frozen tree: which of its files may be edited, and how a patch and the edits in it turn into each other.
+import { realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, normalize, relative, resolve } from "node:path";
+import type { TreeEdits } from "../../source/tree/copy";
+import { FrozenTree } from "../../source/tree/frozen";
+import { isDisposable } from "../../source/tree/ignores";
+import { patched, patchOf, readPatch, type TextFile } from "../../source/tree/patch";
+import { TrialbookError } from "../../system/errors";
+import { ifPresent, isInside } from "../../system/files";
+import { readPlainFile } from "../problems/untrusted";
+import { MAX_SOLUTION_BYTES } from "../records/layout";
+import { PATCH_FILE, type TreeSpec } from "../records/tree";
+
+export const MAX_EDITABLE_BYTES = 4_000_000;
+
+/** Whether a glob takes a path. Both start at the same folder, and a folder's name stands for all that is in it. */
+function globTest(glob: string): (path: string) => boolean {
+  const compiled = [glob, `${glob}/**`].map((pattern) => new Bun.Glob(pattern));
+  const isAbove = (path: string): boolean => /^\.\.(\/|$)/.test(path);
+  return (path) => isAbove(glob) === isAbove(path) && (isInside(glob, path) || compiled.some((one) => one.match(path)));
+}
+
+/** Hidden, so that a test runner in the user's repository does not find a second set of tests. */
+export const frozenDir = (searchFolder: string): string => join(searchFolder, ".tree");
+
+export class SearchTree {
+  readonly frozen: FrozenTree;
+  /** Real paths. */
+  readonly root: string;
+  readonly checkout: string;
+  private readonly tests: Record<"allowed" | "barred", ((path: string) => boolean)[]>;
+  private listed: string[] | undefined;
+
+  constructor(
+    readonly spec: TreeSpec,
+    projectRoot: string,
+    searchFolder: string,
+  ) {
+    const project = ifPresent(() => realpathSync(projectRoot)) ?? projectRoot;
+    this.frozen = new FrozenTree(frozenDir(searchFolder));
+    this.root = resolve(project, spec.root);
+    this.checkout = resolve(project, spec.checkout);
+    this.tests = {
+      allowed: this.globs.map(globTest),
+      barred: spec.edit.filter((glob) => glob.startsWith("!")).map((glob) => globTest(glob.slice(1))),
+    };
+  }
+
+  /** Those that add files. */
+  get globs(): string[] {
+    return this.spec.edit.filter((glob) => !glob.startsWith("!"));
+  }
+
+  /** A path of the tree as agents and commands see it, from their folder. */
+  shown(path: string): string {
+    return this.spec.folder === "" ? path : relative(this.spec.folder, path);
+  }
+
+  /** Whether a text file at this path of the tree may be changed, added or deleted. */
+  mayEdit(path: string): boolean {
+    const takes = (test: (path: string) => boolean): boolean => test(this.shown(path));
+    if (!this.tests.allowed.some(takes) || this.tests.barred.some(takes)) return false;
+    const { entries, ignores } = this.frozen;
+    const entry = entries.get(path);
+    if (entry) return entry.kind === "file" && !entry.ignored && entry.size <= MAX_EDITABLE_BYTES;
+    if (
+      isAbsolute(path) ||
+      path !== normalize(path) ||
+      !isInside(".", path) ||
+      /\p{Cc}|(^|\/)\.git(\/|$)/iu.test(path)
+    ) {
+      return false;
+    }
+    for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
+      if (isDisposable(`${folder}/`) || (entries.get(folder)?.kind ?? "folder") !== "folder") return false;
+    }
+    return !isDisposable(path) && !ignores(path);
+  }
+
+  /** The text files of the frozen tree that may be edited. */
+  get editable(): string[] {
+    this.listed ??= [...this.frozen.entries.keys()]
+      .filter((path) => this.mayEdit(path) && this.frozen.text(path))
+      .sort();
+    return this.listed;
+  }
+
+  /** Those of them that one of these globs takes. */
+  editableBy(globs: string[]): string[] {
+    const tests = globs.map(globTest);
+    return this.editable.filter((path) => tests.some((takes) => takes(this.shown(path))));
+  }
+
+  /** The editable files as they are with these edits. */
+  editableWith(edits: TreeEdits): string[] {
+    return [...new Set([...edits.keys(), ...this.editable])].filter((path) => !edits.has(path) || edits.get(path));
+  }
+
+  fileWith(edits: TreeEdits, path: string): TextFile | undefined {
+    return edits.has(path) ? edits.get(path) : this.frozen.text(path);
+  }
+
+  /** The folder of the repository, from its top, that holds the tree's own files; and that of an experiment's sources. */
+  private get places(): { own: string; shared: string } {
+    const { experiment } = this.spec;
+    const shared = relative(this.checkout, this.root);
+    return { own: experiment?.workload == null ? shared : join(shared, experiment.dir), shared };
+  }
+
+  /** Where a path of the tree lies in the repository. */
+  outward(path: string): string {
+    const isShared = this.spec.experiment?.sources.some((source) => isInside(source, path));
+    return join(this.places[isShared ? "shared" : "own"], path);
+  }
+
+  private inward(path: string): string {
+    const { own, shared } = this.places;
+    return relative(isInside(own, path) ? own : shared, path);
+  }
+
+  patchOf(edits: TreeEdits): string {
+    return patchOf(
+      [...edits].map(([path, after]) => ({ path: this.outward(path), before: this.frozen.text(path), after })),
+    );
+  }
+
+  /** Throws if the patch does not fit the frozen tree, or goes beyond the editable files. */
+  editsOf(patch: string): TreeEdits {
+    const edits = readPatch(patch).map((one): [string, TextFile | undefined] => {
+      const path = this.inward(one.path);
+      const isAllowed = this.mayEdit(path) && this.outward(path) === one.path;
+      const after = isAllowed && patched(this.frozen.text(path), one);
+      if (after !== false) return [path, after];
+      const flaw = isAllowed ? `does not fit ${one.path}` : `changes ${one.path}, which may not be edited`;
+      throw new TrialbookError("invalid", `the patch ${flaw}`, "Make it against the tree as the search found it.");
+    });
+    return new Map(edits);
+  }
+}
+
+/** Undefined if the candidate of that folder has none. */
+export function patchIn(candidateFolder: string): string | undefined {
+  return readPlainFile(join(candidateFolder, PATCH_FILE), MAX_SOLUTION_BYTES);
+}

@@ -1,0 +1,105 @@
+// Commits edits to a new branch, through an index of its own: the work tree, the index and HEAD stay as they are.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { TrialbookError } from "../../system/errors";
+import type { Env } from "../../system/places";
+import { git, gitBytes } from "../git";
+import { type FileEdit, patchOf } from "./patch";
+
+export interface BranchRequest {
+  top: string;
+  name: string;
+  edits: readonly FileEdit[];
+  /** The commit that was checked out when the tree was frozen. */
+  revision: string | null;
+  message: string;
+}
+
+export interface Branched {
+  commit: string;
+  /** Set if the edits rest on work that was not committed, which this commit, the first's parent, then holds. */
+  groundwork: string | null;
+}
+
+/** For a repository in which nobody has said who they are. */
+const NOBODY = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "Trialbook"],
+    [`GIT_${role}_EMAIL`, "trialbook@localhost"],
+  ]),
+);
+
+export async function commitToBranch(
+  { top, name, edits, revision, message }: BranchRequest,
+  outer: Env,
+): Promise<Branched> {
+  const ask = async (...args: string[]): Promise<string | undefined> => (await git(args, top, outer))?.trim();
+  const head =
+    (await ask("rev-parse", "--show-prefix")) === "" && (await ask("rev-parse", "--verify", "--quiet", "HEAD"));
+  if (!head) {
+    throw new TrialbookError(
+      "conflict",
+      `${top} is not a git repository with a commit`,
+      "Leave out --branch to change the files.",
+    );
+  }
+  const ref = `refs/heads/${name}`;
+  if (name.startsWith("-") || name === "HEAD" || (await ask("check-ref-format", ref)) === undefined) {
+    throw new TrialbookError(
+      "usage",
+      `"${name}" cannot be a branch's name`,
+      "Use letters, digits, hyphens and slashes.",
+    );
+  }
+  if (await ask("rev-parse", "--verify", "--quiet", ref)) {
+    throw new TrialbookError("conflict", `the branch ${name} exists, and is left as it is`, "Choose another name.");
+  }
+
+  using cleanup = new DisposableStack();
+  const scratch = mkdtempSync(join(outer.TMPDIR ?? tmpdir(), "trialbook-index-"));
+  cleanup.defer(() => rmSync(scratch, { recursive: true, force: true }));
+  const env = {
+    ...outer,
+    ...(!(await ask("var", "GIT_COMMITTER_IDENT")) && NOBODY),
+    GIT_INDEX_FILE: join(scratch, "index"),
+  };
+  async function run(args: string[], stdin?: string): Promise<string> {
+    const { stdout, refusal } = await gitBytes(args, top, env, { stdin });
+    if (refusal === undefined) return stdout.toString().trim();
+    throw new TrialbookError(
+      "conflict",
+      `no branch was made: git ${args[0]} said: ${refusal}`,
+      'To merge by hand, see "trialbook search diff".',
+    );
+  }
+  const commitOn = async (parent: string, text: string): Promise<string> =>
+    run(["commit-tree", await run(["write-tree"]), "-p", parent], text);
+  const stage = async (side: "before" | "after"): Promise<void> => {
+    const lines: string[] = [];
+    for (const { path, [side]: file } of edits) {
+      const blob = file && (await run(["hash-object", "-w", "--stdin", `--path=${path}`], file.text));
+      lines.push(
+        `${file ? (file.executable ? "100755" : "100644") : "0"} ${blob ?? "0".repeat(head.length)}\t${path}\0`,
+      );
+    }
+    await run(["update-index", "-z", "--index-info"], lines.join(""));
+  };
+
+  await run(["read-tree", head]);
+  const paths = edits.map(({ path }) => path);
+  const isUnmoved =
+    revision &&
+    (await ask("--literal-pathspecs", "diff-tree", "-r", "--quiet", revision, head, "--", ...paths)) !== undefined;
+  let groundwork: string | null = null;
+  if (isUnmoved) {
+    // The files are committed just as they were measured.
+    await stage("before");
+    const hadWork = (await run(["write-tree"])) !== (await ask("rev-parse", `${head}^{tree}`));
+    if (hadWork) groundwork = await commitOn(head, "Keep the uncommitted work that a search started from\n");
+    await stage("after");
+  } else await run(["apply", "--cached", "--whitespace=nowarn"], patchOf(edits));
+  const commit = await commitOn(groundwork ?? head, message);
+  await run(["update-ref", "-m", "trialbook search apply", ref, commit, ""]);
+  return { commit, groundwork };
+}

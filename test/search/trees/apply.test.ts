@@ -1,0 +1,46 @@
+// Taking a search's patch into a tree that has moved on.
+import { expect, test } from "bun:test";
+import { Repo } from "./support";
+
+const STEP = "sed -i s/A=5/A=2/ src/a.sh; echo B=1 > src/b.sh; echo 'Spend less' > notes.md";
+
+test("apply refuses a conflict with nothing touched, merges around other work, and does nothing twice", async () => {
+  const repo = new Repo();
+  await repo.ok(repo.searching([STEP], "--no-sandbox"));
+  repo.edit({ "src/b.sh": "B=7\n" });
+  const refused = await repo.cli(["search", "apply", "latest"]);
+  expect([refused.code, refused.stderr]).toEqual([
+    1,
+    expect.stringContaining("conflicts with what has been done to src/b.sh"),
+  ]);
+  expect(repo.git("status", "--porcelain")).toBe(" M src/b.sh\n");
+
+  repo.edit({ "src/b.sh": "B=4\n", "src/a.sh": `# Mine.\n${repo.read("src/a.sh")}` });
+  expect((await repo.json(["search", "apply", "latest"])).files.map(({ how }) => how)).toEqual(["merged", "written"]);
+  expect((await repo.ok(["search", "apply", "latest"])).stdout).toBe("c001 was applied already\n");
+  expect([repo.read("src/a.sh"), repo.read("src/b.sh")]).toEqual([
+    "# Mine.\n# The first part.\n#\n#\n#\n#\nA=2\n",
+    "B=1\n",
+  ]);
+  expect((await repo.cli(["search", "apply", "latest", "c000"])).stderr).toContain("nothing to apply");
+});
+
+test("--branch commits the change with its evidence, apart from uncommitted work, and leaves the checkout alone", async () => {
+  const repo = new Repo();
+  repo.edit({ "src/b.sh": "B=3\n" });
+  await repo.ok(repo.searching([STEP], "--no-sandbox"));
+  await repo.ok(["search", "apply", "latest", "--branch", "cheaper"]);
+  expect(repo.git("status", "--porcelain", "--branch")).toBe("## main\n M src/b.sh\n");
+  expect(repo.git("log", "--format=%s", "main..cheaper")).toBe(
+    "Spend less\nKeep the uncommitted work that a search started from\n",
+  );
+  expect(repo.git("show", "cheaper")).toMatch(
+    /63% lower cost.*c001 scored 3 and the baseline 8.*Command: sh bench\.sh.*-B=3\n\+B=1/s,
+  );
+  expect((await repo.cli(["search", "apply", "latest", "--branch", "cheaper"])).stderr).toContain("exists");
+
+  repo.edit({ "src/b.sh": "B=9\n" });
+  repo.commit();
+  expect((await repo.cli(["search", "apply", "latest", "--branch", "late"])).stderr).toContain("no branch was made");
+  expect(repo.git("branch", "--list", "late")).toBe("");
+});
