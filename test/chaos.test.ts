@@ -5,7 +5,7 @@ import { SearchJob } from "../scripts/chaos/search-job";
 import { SweepJob } from "../scripts/chaos/sweep-job";
 import { World } from "../scripts/chaos/world";
 import { indexPath } from "../src/query/index/database";
-import { RunIndex } from "../src/query/run-index";
+import { LocalIndex } from "../src/query/index/local";
 import { Home } from "../src/runs/home";
 import { ownerOf } from "../src/system/ownership/liveness";
 import { Lab } from "./search/support";
@@ -86,7 +86,7 @@ test("whichever block of the index is lost, the answers stay", async () => {
   await box.ok(["run", "e", "--grid", "a=1,2"]);
   const home = new Home(box.home);
   const answer = async () => {
-    using index = new RunIndex(home, box.env);
+    using index = new LocalIndex(home, box.env);
     return [await index.list({ where: "experiment = 'e' and params.a > 1" }), await index.ask("experiments", [{}])];
   };
   const expected = await answer();

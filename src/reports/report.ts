@@ -1,11 +1,12 @@
 // An experiment's report: its declared blocks, filled in.
 import { join } from "node:path";
-import { LRUCache } from "lru-cache";
 import type { Experiment } from "../catalog/experiments/experiment";
 import { type ConfinedFile, confinedFile, signatureOf } from "../catalog/project/confined";
 import { readText } from "../catalog/project/plain-yaml";
+import { bytesAsJson, Cache } from "../system/cache";
 import type { Failure } from "../system/errors";
 import { failureOf, TrialbookError } from "../system/errors";
+import { workFor } from "../system/threads/ticket";
 import type { CompareBlock } from "./compare-block";
 import { type CsvTable, EMPTY_TABLE, readTable } from "./csv-table";
 import { type LeafDeclaration, readDeclaration } from "./declaration";
@@ -47,11 +48,8 @@ const MAX_CSV_BYTES = 256 * 2 ** 20;
 const PATIENCE_MS = 250;
 
 export class ReportReader {
-  private readonly slots = new LRUCache<string, Slot>({ max: 512, memoMethod: () => ({ cell: {} }) });
-  private readonly declared = new LRUCache<string, { rows: LeafDeclaration[][] }>({
-    max: 64,
-    memoMethod: () => ({ rows: [] }),
-  });
+  private readonly slots = new Cache<Slot>(({ cell }) => bytesAsJson(cell));
+  private readonly declared = new Cache<LeafDeclaration[][]>(bytesAsJson);
 
   /** When `live`, files may be half written and no read is waited for long. */
   constructor(
@@ -61,20 +59,23 @@ export class ReportReader {
 
   /** It has no rows if the experiment has no report. A fault is reported beside the last good contents. */
   async read(experiment: Experiment, place: MarkdownPlace): Promise<Report> {
-    const declared = this.declared.memo(experiment.dir);
+    let declared = this.declared.get(experiment.dir) ?? [];
     let failure: Failure | undefined;
     try {
-      declared.rows = (readDeclaration(experiment.dir) ?? []).map((one) => (one.type === "row" ? one.blocks : [one]));
+      declared = (readDeclaration(experiment.dir) ?? []).map((one) => (one.type === "row" ? one.blocks : [one]));
+      this.declared.set(experiment.dir, declared);
     } catch (error) {
       failure = failureOf(error);
     }
-    const rows = declared.rows.map((row) => Promise.all(row.map((block) => this.cell(experiment, block, place))));
+    const rows = declared.map((row) => Promise.all(row.map((block) => this.cell(experiment, block, place))));
     return { rows: await Promise.all(rows), failure };
   }
 
   private async cell(experiment: Experiment, block: LeafDeclaration, place: MarkdownPlace): Promise<ReportCell> {
-    const slot = this.slots.memo(JSON.stringify([experiment.dir, block]));
-    slot.reading ??= this.fill(slot, experiment, block, place)
+    const key = JSON.stringify([experiment.dir, block]);
+    const slot = this.slots.get(key) ?? this.slots.set(key, { cell: {} });
+    // Later requests wait for the same reading.
+    slot.reading ??= workFor(undefined, () => this.fill(slot, experiment, block, place))
       .catch((error) => {
         const failure = failureOf(error);
         // A filter's error is worded for a command line, and names no file.
@@ -84,6 +85,7 @@ export class ReportReader {
       })
       .finally(() => {
         slot.reading = undefined;
+        this.slots.set(key, slot);
       });
     await (this.live ? Promise.race([slot.reading, Bun.sleep(PATIENCE_MS)]) : slot.reading);
     return slot.cell;

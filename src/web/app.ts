@@ -18,8 +18,7 @@ import { notesPages } from "./runs/notes";
 import { runPages } from "./runs/pages";
 import { workspacePages } from "./runs/workspace/page";
 import { searchPages } from "./searches/pages";
-
-export const MAX_BODY_BYTES = 2_000_000;
+import { MAX_BODY_BYTES } from "./threads/relay";
 
 function guard(context: WebContext, request: Request): Response | undefined {
   const signedIn = context.access.check(request);

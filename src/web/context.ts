@@ -10,8 +10,6 @@ export interface WebContext extends IndexedCaller {
   catalog: Pick<LiveCatalog, "read" | "glance">;
   /** The path that pages are under, with a slash at both ends. */
   base: string;
-  /** Holds what must be closed with the server. */
-  resources: AsyncDisposableStack;
   /** Serves the demo beside this server, and gives the link to it. */
   startDemo(): Promise<string>;
 }

@@ -6,6 +6,7 @@ import { Layout, type PageFrame } from "../../views/layout";
 import type { Download } from "../app/reply";
 import { stringifyJson } from "../system/formats/json";
 import type { WebContext } from "./context";
+import { FILE_HEADER, PLAIN_HEADERS, STREAM_HEADER } from "./threads/relay";
 
 const PAGE_POLICY = [
   "default-src 'self'",
@@ -17,23 +18,26 @@ const PAGE_POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-store" };
-
-const JSON_HEADERS = { ...COMMON, "content-type": "application/json" };
+const JSON_HEADERS = { ...PLAIN_HEADERS, "content-type": "application/json" };
 
 export function json(value: unknown, status = 200, headers: Record<string, string> = {}): Response {
   return new Response(stringifyJson(value), { status, headers: { ...JSON_HEADERS, ...headers } });
 }
 
+/** A piece is made only when the last has been taken. The DOM's types lack `from`. */
+function streamOf(text: AsyncIterable<string>): ReadableStream<string> {
+  return (ReadableStream as unknown as { from(pieces: unknown): ReadableStream<string> }).from(text);
+}
+
 /** Sent as it is made. */
 export function streamed({ mediaType, text, name }: Download): Response {
   const headers = {
-    ...COMMON,
+    ...PLAIN_HEADERS,
     "content-type": mediaType,
     ...(name && { "content-disposition": `attachment; filename="${name}"` }),
   };
-  // Bun takes an async iterable as a body; the DOM's types do not know that.
-  return new Response(text as BodyInit, { headers });
+  if (typeof text === "string") return new Response(text, { headers });
+  return new Response(streamOf(text), { headers: { ...headers, [STREAM_HEADER]: "true" } });
 }
 
 /** With an ETag, and no body for a client that has it already. */
@@ -47,7 +51,7 @@ export function taggedJson(request: Request, value: unknown): Response {
 
 function html(text: string, status: number): Response {
   const headers = {
-    ...COMMON,
+    ...PLAIN_HEADERS,
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": PAGE_POLICY,
     "referrer-policy": "same-origin",
@@ -74,9 +78,10 @@ export function untrustedFile(path: string, mediaType?: string | null): Response
   const file = Bun.file(path);
   const name = encodeURIComponent(basename(path)).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   const type = mediaType && /^[\w.+-]+\/[\w.+-]+$/.test(mediaType) ? mediaType : file.type;
-  return new Response(file, {
+  return new Response(null, {
     headers: {
-      ...COMMON,
+      ...PLAIN_HEADERS,
+      [FILE_HEADER]: encodeURIComponent(path),
       "content-type": /^text\/[^;]*$/.test(type) ? `${type}; charset=utf-8` : type,
       "content-disposition": `inline; filename*=UTF-8''${name}`,
       "content-security-policy": "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'",

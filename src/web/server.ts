@@ -1,18 +1,14 @@
-// Listens, and hands requests to the app.
+// Listens, and hands requests to the threads that hold the app. Nothing that takes time is done here.
 import { join } from "node:path";
-import { playDemo, writeDemo } from "../app/serving/demo";
-import { announceServer, DEFAULT_PORT } from "../app/serving/servers";
+import { announceServer, DEFAULT_PORT, pingReply } from "../app/serving/servers";
 import { accessToken } from "../app/serving/token";
-import type { Catalog } from "../catalog/experiments/catalog";
-import { LiveCatalog } from "../catalog/experiments/catalog";
 import type { Project } from "../catalog/project/project";
-import { RunIndex } from "../query/run-index";
 import type { Home } from "../runs/home";
-import { errno, messageOf, TrialbookError } from "../system/errors";
+import { errno, failureOf, messageOf, TrialbookError } from "../system/errors";
 import { dataDir, type Env } from "../system/places";
-import { readWithSlurm, withoutBlockingOnSlurm } from "../system/slurm/queue";
 import { Access } from "./access";
-import { createApp, MAX_BODY_BYTES } from "./app";
+import { ThreadPool } from "./threads/pool";
+import { MAX_BODY_BYTES, PLAIN_HEADERS } from "./threads/relay";
 
 export interface ServerOptions {
   home: Home;
@@ -55,16 +51,16 @@ function normalBase(basePath = ""): string {
 }
 
 /** Some proxies pass the base path on and some strip it; both are served. */
-function withoutBase(request: Request, base: string): Request {
-  if (base === "/") return request;
-  const url = new URL(request.url);
-  if (!`${url.pathname}/`.startsWith(base)) return request;
-  url.pathname = `/${url.pathname.slice(base.length)}`;
-  return new Request(url, request);
+function withoutBase(address: string, base: string): string {
+  if (base === "/") return address;
+  const url = new URL(address);
+  if (`${url.pathname}/`.startsWith(base)) url.pathname = `/${url.pathname.slice(base.length)}`;
+  return url.href;
 }
 
 /** The demo gets a server of its own, since it has a home of its own. It ends with this one. */
 async function serveDemo({ env, host }: ServerOptions, resources: AsyncDisposableStack): Promise<string> {
+  const { playDemo, writeDemo } = await import("../app/serving/demo");
   const demo = writeDemo(join(dataDir(env), "trialbook-demo"));
   const { link } = resources.use(await startServer({ ...demo, env, host, port: 0 }));
   const ending = resources.adopt(new AbortController(), (controller) => controller.abort());
@@ -72,43 +68,44 @@ async function serveDemo({ env, host }: ServerOptions, resources: AsyncDisposabl
   return link;
 }
 
-function refuseWithoutProject(): never {
-  const hint = "Start the server in a project's folder, or name one with --project.";
-  throw new TrialbookError("conflict", "this server has no project, so it has no experiments to launch", hint);
+/** Others judge by a ping whether the server lives, so it waits for no thread. A refusal is for the app to explain. */
+function isPlainPing(request: Request, url: string, access: Access): boolean {
+  try {
+    return request.method === "GET" && new URL(url).pathname === "/api/ping" && !access.check(request);
+  } catch {
+    return false;
+  }
 }
-
-const noCatalog = async (): Promise<Catalog> => ({ experiments: [], errors: [] });
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { home, project, env, host, allowHosts = [] } = options;
   const base = normalBase(options.basePath);
   const token = accessToken(env);
-  const server = listen(options, (request) => {
-    const respond = async (): Promise<Response> => (await app).fetch(withoutBase(request, base));
-    // Only a read can be made twice. A write that depends on Slurm's queue waits for it first.
-    return request.method === "GET" ? readWithSlurm(respond, true) : withoutBlockingOnSlurm(respond);
+  const server = listen(options, async (request) => {
+    try {
+      const url = withoutBase(request.url, base);
+      if (!isPlainPing(request, url, guard)) return await threads.respond(request, url);
+      return Response.json(pingReply(home), { headers: PLAIN_HEADERS });
+    } catch (error) {
+      return Response.json({ error: failureOf(error) }, { status: 500, headers: PLAIN_HEADERS });
+    }
   });
   const resources = new AsyncDisposableStack();
   resources.defer(() => void server.stop(true));
 
-  const serverKey = `${server.port} ${home.root}`;
-  const index = resources.use(new RunIndex(home, env));
-  let demoLink: Promise<string> | undefined;
-  const app = createApp({
-    home,
-    project,
-    env,
+  const access = {
+    token,
+    host,
+    allowHosts,
+    private: options.private === true,
+    serverKey: `${server.port} ${home.root}`,
     base,
-    resources,
-    access: new Access({ token, host, allowHosts, private: options.private === true, serverKey, base }),
-    index,
-    cwd: project?.root ?? process.cwd(),
-    requireProject: () => project ?? refuseWithoutProject(),
-    catalog: project ? new LiveCatalog(project) : { read: noCatalog, glance: noCatalog },
-    startDemo: () => (demoLink ??= serveDemo(options, resources)),
-  });
-  await app;
-  withoutBlockingOnSlurm(() => index.watch());
+  };
+  const guard = new Access(access);
+  let demoLink: Promise<string> | undefined;
+  const startDemo = (): Promise<string> => (demoLink ??= serveDemo(options, resources));
+  const threads = resources.use(new ThreadPool({ root: home.root, project, env: { ...env }, access }, { startDemo }));
+  await threads.ready;
 
   const shown = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
   const url = `http://${shown.includes(":") ? `[${shown}]` : shown}:${server.port}${base}`;

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { fieldKey, parseField } from "../../src/query/filter/fields";
-import { RunIndex } from "../../src/query/run-index";
+import { LocalIndex } from "../../src/query/index/local";
 import { Home } from "../../src/runs/home";
 import { cleanUp } from "../support/cleanup";
 import { Sandbox } from "../support/sandbox";
@@ -11,7 +11,7 @@ import { type Planted, plant } from "../support/stored-runs";
 function indexOf(...runs: Planted[]) {
   const box = new Sandbox();
   const stored = runs.map((run) => plant(box, run));
-  const index = new RunIndex(new Home(box.home), box.env);
+  const index = new LocalIndex(new Home(box.home), box.env);
   cleanUp(() => index[Symbol.dispose]());
   const seeds = async (where: string, sort = "seed") =>
     (await index.list({ where, sort })).runs.map(({ seed }) => seed);

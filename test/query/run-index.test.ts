@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import Papa from "papaparse";
 import { indexPath } from "../../src/query/index/database";
-import { RunIndex } from "../../src/query/run-index";
+import { LocalIndex } from "../../src/query/index/local";
 import { Home } from "../../src/runs/home";
 import { testWith } from "../support/needs";
 import { executable, printing, Sandbox, waitingFor } from "../support/sandbox";
@@ -22,7 +22,7 @@ function largeHome() {
 test("in a large home, our own runs are followed from queued to removed with no sweep", async () => {
   const { box } = largeHome();
   box.experiment("live", `${printing({ type: "metric", name: "loss", value: 3 })}\n${waitingFor("go")}`);
-  using index = new RunIndex(new Home(box.home), box.env);
+  using index = new LocalIndex(new Home(box.home), box.env);
   const live = (where = "") => index.list({ experiment: "live", where });
   expect((await index.list()).total).toBe(210);
 
@@ -46,7 +46,7 @@ test("in a large home, our own runs are followed from queued to removed with no 
 test("a killed runner's run reads as interrupted?, and its queue is no longer listed", async () => {
   const { box } = largeHome();
   box.experiment("live", "sleep 999");
-  using index = new RunIndex(new Home(box.home), box.env);
+  using index = new LocalIndex(new Home(box.home), box.env);
   const runner = box.start(["run", "live", "--replicates", "2"]);
   await until(async () => states(await index.list({ experiment: "live" })) === "queued,running");
   runner.child.kill("SIGKILL");
@@ -169,7 +169,7 @@ test("an experiment's headline is its best condition's mean, with each seed once
   run(2, 1, "NaN");
   const last = run(3, 1, 5);
   run(4, 1, 0, { project: "another" });
-  using index = new RunIndex(new Home(box.home), box.env);
+  using index = new LocalIndex(new Home(box.home), box.env);
   expect((await index.ask("experiments", [{ projectOrNone: "lab" }])).get("fit")).toMatchObject({
     total: 6,
     states: { completed: 5, failed: 1 },
@@ -222,7 +222,7 @@ test("the command, the route and the page agree, and exports keep text as text",
 test("the index's answers are plain data, which could cross to another thread", async () => {
   const box = new Sandbox();
   plant(box, { experiment: "e" });
-  using index = new RunIndex(new Home(box.home), box.env);
+  using index = new LocalIndex(new Home(box.home), box.env);
   const asked = {
     list: {},
     all: {},

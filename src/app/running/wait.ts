@@ -11,6 +11,7 @@ import { isLive, type RunState } from "../../runs/run/state";
 import type { SearchState } from "../../search/records/state";
 import { TrialbookError } from "../../system/errors";
 import { readWithSlurm } from "../../system/slurm/queue";
+import { stopIfAbandoned } from "../../system/threads/ticket";
 import { timeSpan } from "../input";
 import type { Caller } from "../operation";
 import { operation } from "../operation";
@@ -100,6 +101,7 @@ export const waitForEnd = operation({
     const deadline = performance.now() + timeout * 1000;
     const look = await lookAt(caller, id);
     for (;;) {
+      stopIfAbandoned();
       const started = performance.now();
       const outcome = await readWithSlurm(look);
       const now = performance.now();

@@ -1,13 +1,17 @@
 // Which server on this machine shows a home. Each leaves a note in the cache, so no port has to be probed.
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "../../runs/home";
-import { listFolder, readRecord, writeRecord } from "../../system/files";
+import { ifPresent, listFolder, readRecord, writeRecord } from "../../system/files";
 import { sha256 } from "../../system/hash";
 import { type Owner, ownerOf, presence } from "../../system/ownership/liveness";
 import { cacheDir, type Env } from "../../system/places";
 
 export const DEFAULT_PORT = 8340;
+
+export function pingReply(home: Home): { adb: string; home: string } {
+  return { adb: "web", home: ifPresent(() => realpathSync(home.root)) ?? home.root };
+}
 
 const notesDir = (home: Home, env: Env): string => join(cacheDir(env), "servers", sha256(home.root).slice(0, 16));
 

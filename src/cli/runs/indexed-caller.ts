@@ -1,6 +1,6 @@
 import type { IndexedCaller } from "../../app/operation";
 import type { IndexProgress } from "../../query/index/keeper";
-import { RunIndex } from "../../query/run-index";
+import { LocalIndex } from "../../query/index/local";
 import { CommandCaller } from "../caller";
 import { stderr } from "../output";
 
@@ -20,7 +20,7 @@ function progressLine(): (progress: IndexProgress | undefined) => void {
 
 /** With the home's index, and so to be held with `using`. */
 export class IndexedCommandCaller extends CommandCaller implements IndexedCaller, Disposable {
-  readonly index = new RunIndex(this.home, this.env, progressLine());
+  readonly index = new LocalIndex(this.home, this.env, progressLine());
 
   [Symbol.dispose](): void {
     this.index[Symbol.dispose]();

@@ -1,7 +1,7 @@
 // What a growing batch found, in the terminal.
 import { compareConditions } from "../../app/compare/compare";
 import { type IndexedCaller, perform } from "../../app/operation";
-import { RunIndex } from "../../query/run-index";
+import { LocalIndex } from "../../query/index/local";
 import type { BatchRecord } from "../../runs/batch/record";
 import { endOf } from "../../runs/batch/steering";
 import { TrialbookError } from "../../system/errors";
@@ -30,6 +30,6 @@ export async function printResult(caller: CommandCaller, batch: BatchRecord, fla
   if (end?.failure) throw new TrialbookError("conflict", end.reason, end.failure.hint);
   if (end) stderr.line(printable(end.reason));
   // Opened now, so that it has every run of the batch.
-  using index = new RunIndex(caller.home, caller.env);
+  using index = new LocalIndex(caller.home, caller.env);
   await PRINTERS[batch.steering?.kind ?? ""]?.(Object.create(caller, { index: { value: index } }), batch, flags);
 }

@@ -116,10 +116,12 @@ function listIn<K>(lists: Map<K, Turn[]>, key: K): Turn[] {
   return lists.get(key) as Turn[];
 }
 
-const outlines = new Follower(
-  { start: () => new Outline(), containing: IN_EVERY_TURN, add: (outline, { seq }, known) => outline.take(seq, known) },
-  { runs: 200 },
-);
+const outlines = new Follower({
+  start: () => new Outline(),
+  containing: IN_EVERY_TURN,
+  add: (outline, { seq }, known) => outline.take(seq, known),
+  bytesOf: ({ turns, instances }) => 120 * turns.length + 200 * instances.length,
+});
 
 /** Reads the stream once; asking again costs only the events that are new. */
 export async function outlineOf(runDir: string): Promise<Outline> {

@@ -14,17 +14,15 @@ interface Totals {
 
 export type Digest = Totals & Pick<Folded<Totals>, "damage" | "torn">;
 
-const totals = new Follower<Totals>(
-  {
-    start: () => ({ tally: new Tally() }),
-    add(state, { event }, known) {
-      if (known) state.tally.add(known);
-      else if (event.type === "run.start" && isObject(event.env)) state.env ??= event.env;
-      else if (event.type === "run.end") state.exitCode = numeric(event.exit_code);
-    },
+const totals = new Follower<Totals>({
+  start: () => ({ tally: new Tally() }),
+  add(state, { event }, known) {
+    if (known) state.tally.add(known);
+    else if (event.type === "run.start" && isObject(event.env)) state.env ??= event.env;
+    else if (event.type === "run.end") state.exitCode = numeric(event.exit_code);
   },
-  { runs: 500 },
-);
+  bytesOf: ({ tally }) => 2000 + 250 * tally.size,
+});
 
 export async function digestOf(runDir: string): Promise<Digest> {
   const { state, damage, torn } = await totals.of(runDir);

@@ -27,17 +27,15 @@ export interface Outlook {
 /** A bar is recorded at least twice a minute while it moves. */
 const BAR_SILENCE_S = 90;
 
-const drawings = new Follower<{ bar?: Bar; at: number }>(
-  {
-    start: () => ({ at: 0 }),
-    containing: '"std',
-    add(state, { ts }, known) {
-      const bar = known?.type === "stdout" || known?.type === "stderr" ? readBar(known.line) : undefined;
-      if (bar) Object.assign(state, { bar, at: Date.parse(ts) });
-    },
+const drawings = new Follower<{ bar?: Bar; at: number }>({
+  start: () => ({ at: 0 }),
+  containing: '"std',
+  add(state, { ts }, known) {
+    const bar = known?.type === "stdout" || known?.type === "stderr" ? readBar(known.line) : undefined;
+    if (bar) Object.assign(state, { bar, at: Date.parse(ts) });
   },
-  { runs: 500 },
-);
+  bytesOf: () => 500,
+});
 
 /** A bar is of the whole run if it has been there for most of it, and is not numbered as an epoch's is. */
 async function byBar(runDir: string, elapsed: number): Promise<Progress | undefined> {

@@ -1,7 +1,6 @@
 // Reads one run.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { LRUCache } from "lru-cache";
 import { readBatch } from "../../runs/batch/record";
 import { batchReason, UNEXPLAINED_STATES } from "../../runs/batch/status";
 import { readCondition } from "../../runs/conditions";
@@ -14,6 +13,7 @@ import { artifactFile } from "../../runs/run/artifacts";
 import { NOTES_FILE, type Notes, readNotes } from "../../runs/run/notes";
 import type { RunRecord } from "../../runs/run/record";
 import { isLive, type RunState, readRun } from "../../runs/run/state";
+import { Cache } from "../../system/cache";
 import { type Damage, plainDamage, TrialbookError, toTrialbookError } from "../../system/errors";
 import { isObject, type JsonObject } from "../../system/formats/json";
 import { type Digest, digestOf } from "./digest";
@@ -44,7 +44,7 @@ interface Loaded {
 }
 
 export class RunReader {
-  private readonly located = new LRUCache<string, FoundRun>({ max: 1000 });
+  private readonly located = new Cache<RunRef>(() => 0);
 
   /** `locate` is a faster way to the one run that an id starts. Its answer is checked, and it may have none. */
   constructor(
@@ -58,8 +58,8 @@ export class RunReader {
     const isStored = (run: FoundRun | undefined): run is FoundRun => !!run && existsSync(this.home.runDir(run));
     if (isStored(known)) return known;
     const indexed = this.locate?.(id.toUpperCase());
-    const run = isStored(indexed) ? indexed : findRun(this.home, id);
-    this.located.set(run.id, run);
+    const run: FoundRun = isStored(indexed) ? indexed : findRun(this.home, id);
+    if (!run.planned) this.located.set(run.id, run);
     return run;
   }
 

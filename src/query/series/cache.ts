@@ -10,14 +10,12 @@ import { sha256 } from "../../system/hash";
 import type { PackedMetrics } from "./packed";
 import { packing, trim } from "./packed";
 
-/** A point takes 24 bytes. */
-const MOST_POINTS_IN_MEMORY = 3_000_000;
 const MOST_BYTES_ON_DISK = 1e9;
 /** Fewer are read from the events about as fast as from a file. */
 const FEWEST_POINTS_STORED = 20_000;
 const CHECKSUM_BYTES = 4;
 
-const packs = new Follower(packing, { runs: 500, weight: { most: MOST_POINTS_IN_MEMORY, of: ({ points }) => points } });
+const packs = new Follower(packing);
 /** How many of a pack's points its file has. */
 const storedPoints = new WeakMap<PackedMetrics, number>();
 

@@ -56,6 +56,8 @@ function append(pack: PackedMetrics, name: string, step: number, value: number):
 export const packing: Fold<PackedMetrics> = {
   start: () => ({ points: 0, columns: new Map(), start: Number.NaN, latest: { ts: "", seconds: 0 } }),
   containing: '"metric"',
+  // A point takes 24 bytes, and an array grows by doubling.
+  bytesOf: ({ points, columns }) => 32 * points + 600 * columns.size,
   add(pack, { ts }, known) {
     if (ts !== pack.latest.ts) {
       const time = Date.parse(ts);

@@ -1,9 +1,10 @@
 // Folds a run's events into some state, and keeps that up to date by reading only the bytes that are new.
 
 import { statSync } from "node:fs";
-import { LRUCache } from "lru-cache";
+import { Cache } from "../../system/cache";
 import type { Damage } from "../../system/errors";
 import { JsonLines } from "../../system/formats/jsonl";
+import { isAbandoned, stopIfAbandoned } from "../../system/threads/ticket";
 import { asEnvelope, chunkPaths, lineDamage } from "./chunks";
 import type { Envelope, KnownEvent, MetricEvent } from "./vocabulary";
 import { asKnown } from "./vocabulary";
@@ -14,6 +15,8 @@ export interface Fold<State> {
   containing?: string;
   /** Gets each event once, in order. `known` is the event, if it is a well-formed one of the vocabulary. */
   add(state: State, envelope: Envelope, known: KnownEvent | undefined): void;
+  /** Roughly how much memory the state takes. By default, as much as its stream. */
+  bytesOf?(state: State): number;
 }
 
 /** A fold's state, and how far into the stream it has got. It is plain data if the state is. */
@@ -77,7 +80,10 @@ function onlyGrew(before: number[], now: number[]): boolean {
   return before.every((size, at) => (at === before.length - 1 ? (now[at] ?? -1) >= size : now[at] === size));
 }
 
-/** `known` with what the run has gained since, or else a fold from the start. Calls with one `known` must not overlap. */
+/**
+ * `known` with what the run has gained since, or else a fold from the start. Calls with one `known` must not overlap.
+ * Abandoned work ends at a chunk's end, from where a later call goes on.
+ */
 export async function catchUp<State>(runDir: string, fold: Fold<State>, known?: Folded<State>): Promise<Folded<State>> {
   const paths = chunkPaths(runDir);
   const sizes = paths.map((path) => statSync(path).size);
@@ -86,6 +92,7 @@ export async function catchUp<State>(runDir: string, fold: Fold<State>, known?: 
   const first = Math.max(0, folded.sizes.length - 1);
   folded.torn = undefined;
   for (const [at, path] of paths.entries().drop(first)) {
+    if (at > first && isAbandoned()) return Object.assign(folded, { sizes: sizes.slice(0, at) });
     if (at > first) folded.read = { bytes: 0, lines: 0 };
     const bytes = Buffer.from(await Bun.file(path).slice(folded.read.bytes, sizes[at]).arrayBuffer());
     if (!fold.containing || folded.lastSeq < 0 || bytes.includes(fold.containing)) addChunk(fold, folded, path, bytes);
@@ -98,40 +105,32 @@ export async function catchUp<State>(runDir: string, fold: Fold<State>, known?: 
 export async function* foldChunks<State>(runDir: string, fold: Fold<State>): AsyncGenerator<Folded<State>> {
   const folded = unread(fold);
   for (const path of chunkPaths(runDir)) {
+    stopIfAbandoned();
     folded.read = { bytes: 0, lines: 0 };
     addChunk(fold, folded, path, Buffer.from(await Bun.file(path).arrayBuffer()));
     yield folded;
   }
 }
 
-export interface Bounds<State> {
-  /** The most runs to keep. */
-  runs: number;
-  /** The most that they may weigh together. The run that was used last is always kept. */
-  weight?: { most: number; of(state: State): number };
-}
-
 /** Keeps one fold of the runs that were asked about lately. */
 export class Follower<State> {
-  private readonly kept: LRUCache<string, Folded<State>>;
+  private readonly kept: Cache<Folded<State>>;
   private readonly turns = new Map<string, Promise<Folded<State>>>();
 
-  constructor(
-    private readonly fold: Fold<State>,
-    { runs, weight }: Bounds<State>,
-  ) {
-    const sizeCalculation = weight && (({ state }: Folded<State>) => Math.min(weight.most, 1 + weight.of(state)));
-    this.kept = new LRUCache({ max: runs, maxSize: weight?.most, sizeCalculation });
+  constructor(private readonly fold: Fold<State>) {
+    this.kept = new Cache(({ state, sizes }) => fold.bytesOf?.(state) ?? sizes.reduce((sum, size) => sum + size, 0));
   }
 
   /** As of now. `recover` is asked for an earlier fold if none is kept. The state changes when it is next asked for. */
   of(runDir: string, recover?: () => Folded<State> | undefined): Promise<Folded<State>> {
     const update = async (): Promise<Folded<State>> => {
+      stopIfAbandoned();
       const known = this.kept.get(runDir) ?? recover?.();
       // An update that fails halfway must not be built on.
       this.kept.delete(runDir);
       const folded = await catchUp(runDir, this.fold, known);
       this.kept.set(runDir, folded);
+      stopIfAbandoned();
       return folded;
     };
     const turn = (this.turns.get(runDir)?.then(update, update) ?? update()).finally(() => {

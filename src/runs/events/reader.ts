@@ -2,6 +2,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Damage } from "../../system/errors";
 import { JsonLines } from "../../system/formats/jsonl";
+import { stopIfAbandoned } from "../../system/threads/ticket";
 import { asEnvelope, chunkPaths, lineDamage } from "./chunks";
 import type { Envelope } from "./vocabulary";
 
@@ -154,5 +155,6 @@ function readStart(path: string): string {
 }
 
 async function readBytes(path: string): Promise<Buffer> {
+  stopIfAbandoned();
   return Buffer.from(await Bun.file(path).arrayBuffer());
 }

@@ -60,6 +60,11 @@ export class Tally {
   private readonly seen = new Map<string, Extremes>();
   private readonly scores = new Map<string, { sum: number; count: number }>();
 
+  /** How many names it holds. */
+  get size(): number {
+    return this.seen.size + this.scores.size + this.artifacts.size + this.logged.param.size + this.logged.tag.size;
+  }
+
   add(event: KnownEvent): void {
     switch (event.type) {
       case "metric":

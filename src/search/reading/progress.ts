@@ -48,7 +48,7 @@ function progressOf(search: SearchRecord, candidates: Candidate[]): ScoreProgres
   return { trials, best };
 }
 
-const keptProgress = replayed(200, (search, journal) => progressOf(search, journal.all));
+const keptProgress = replayed((search, journal) => progressOf(search, journal.all));
 
 export function readProgress(searches: Searches, ref: string): ScoreProgress {
   return keptProgress(searches, findSearch(searches.store, ref));

@@ -262,7 +262,7 @@ function searchView({ store }: Searches, search: SearchRecord, read: Digest, opt
   };
 }
 
-const keptDigest = replayed(2000, digest);
+const keptDigest = replayed(digest);
 
 export function searchSummary(searches: Searches, search: SearchRecord, options: ReadOptions = {}): SearchView {
   return searchView(searches, search, keptDigest(searches, search), options);

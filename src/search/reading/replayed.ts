@@ -1,18 +1,16 @@
 // What is worked out from a search's journal, kept so that a page that polls replays only the journals that have changed.
 
-import { LRUCache } from "lru-cache";
+import { bytesAsJson, Cache } from "../../system/cache";
 import { Journal } from "../records/journal";
 import type { SearchRecord } from "../records/records";
 import { refOf } from "../records/records";
 import type { Searches } from "../store/open";
 
 export function replayed<T>(
-  max: number,
   derive: (search: SearchRecord, journal: Journal) => T,
 ): (searches: Searches, search: SearchRecord) => T {
-  let kept: LRUCache<string, { stamp: string; value: T }> | undefined;
+  const kept = new Cache<{ stamp: string; value: T }>(bytesAsJson);
   return ({ store, config }, search) => {
-    kept ??= new LRUCache({ max });
     const key = [config.runsDir, config.backend, refOf(search), search.search_uid].join("\0");
     const stamp = store.journalStamp(search);
     const known = kept.get(key);
