@@ -69,6 +69,10 @@ export class Secrets {
     return this.pattern !== undefined;
   }
 
+  anyIn(bytes: Buffer): boolean {
+    return this.names.keys().some((value) => bytes.includes(value));
+  }
+
   /** The name of the first secret in `text`. */
   foundIn(text: string, pattern = this.pattern): string | undefined {
     const value = pattern && text.match(pattern)?.[0];

@@ -94,5 +94,7 @@ test("the fast lane for metrics records what the general path does", async () =>
     return [readFileSync(join(runDir, chunk), "utf8").replace(/"ts":"[^"]*"/g, ""), log.tally.metrics()];
   };
   // A line that arrives in two blocks cannot take the fast lane.
-  expect(record([lines.join("")])).toEqual(record(lines.flatMap((text) => [text.slice(0, 5), text.slice(5)])));
+  const general = record(lines.flatMap((text) => [text.slice(0, 5), text.slice(5)]));
+  expect(record([lines.join("")])).toEqual(general);
+  expect(record(lines.join("").match(/.{1,307}/gs))).toEqual(general);
 });

@@ -45,7 +45,7 @@ async function measureEvents(bench: Bench): Promise<void> {
     work: "Record a million metric events",
     value: ours,
     unit: "ms",
-    target: 1000,
+    target: 5 * pipe,
     beside: ["a plain pipe", pipe],
   });
   const { stderr } = bench.cli("run", "flood", "--set", "millions=10");

@@ -98,7 +98,7 @@ export class Reporter implements RunObserver, Disposable {
   envelopes(lines: Buffer): void {
     if (!this.flags.json) return;
     this.clearLiveLine();
-    stdout.write(lines);
+    stdout.write(Buffer.from(lines));
   }
 
   flush(): Promise<void> | undefined {

@@ -22,6 +22,7 @@ export interface RunObserver {
   isUnread?(stream: Stream): boolean;
   event?(run: PlannedRun, event: KnownEvent): void;
   unknownEvent?(run: PlannedRun, text: string): void;
+  /** The bytes are used again once this returns. */
   envelopes?(lines: Buffer): void;
   /** Called after each block of output. The workload is held back while a returned promise is pending. */
   flush?(): void | Promise<void>;

@@ -7,7 +7,7 @@ import { type ExactJson, type JsonObject, readExactJson, stringifyJson } from ".
 import { OutputLines } from "../../system/processes/output-lines";
 import { plural } from "../../text/format";
 import { DeclaredArtifacts } from "./declared-artifacts";
-import { recordPlainMetrics } from "./plain-metrics";
+import { PlainMetrics } from "./plain-metrics";
 import type { RunFolders } from "./run-folders";
 import { countEventTraces, type SharedLine, showsInterleaving, splitSharedLine } from "./shared-lines";
 
@@ -28,6 +28,7 @@ export interface OutputOptions {
 const LONGEST_DRAWING = 2000;
 /** The record separator, which starts each value of a JSON text sequence (RFC 7464). */
 const EVENT_MARK = "\x1e";
+const BEFORE_EVENT = Buffer.from('\n{"type"');
 
 export class OutputRecorder {
   readonly artifacts: DeclaredArtifacts;
@@ -40,12 +41,14 @@ export class OutputRecorder {
   private readonly lost = { inText: 0, onStderr: 0 };
   private interleaved = false;
   /** The block of stdout that is being recorded, until it has been searched for signs of interleaving. */
-  private unexamined = "";
+  private unexamined: Buffer | undefined;
+  private readonly plainMetrics: PlainMetrics;
 
   constructor(
     private readonly log: EventLog,
     private readonly options: OutputOptions,
   ) {
+    this.plainMetrics = new PlainMetrics(log);
     this.artifacts = new DeclaredArtifacts(options.folders, (message) => this.warnings.push(message));
   }
 
@@ -102,12 +105,11 @@ export class OutputRecorder {
 
   private stdoutBytes(bytes: Buffer): void {
     const lines = this.lines.stdout;
-    const text = bytes.toString("latin1");
-    this.unexamined = text;
-    const mayHurry = !this.log.reportsMetrics && !this.log.secrets.foundIn(text);
+    this.unexamined = bytes;
+    const mayHurry = !this.log.reportsMetrics && !this.log.secrets.anyIn(bytes);
     for (let at = 0; at < bytes.length; ) {
-      if (mayHurry && lines.atLineStart) at = recordPlainMetrics(bytes, text, at, this.log.writer, this.log.tally);
-      const next = text.indexOf('\n{"type"', at) + 1 || bytes.length;
+      if (mayHurry && lines.atLineStart) at = this.plainMetrics.record(bytes, at);
+      const next = bytes.indexOf(BEFORE_EVENT, at) + 1 || bytes.length;
       if (next > at) lines.push(bytes.subarray(at, next));
       at = next;
     }
@@ -149,8 +151,8 @@ export class OutputRecorder {
   }
 
   private isInterleaved(line: string): boolean {
-    this.interleaved ||= showsInterleaving(line) || showsInterleaving(this.unexamined);
-    this.unexamined = "";
+    this.interleaved ||= showsInterleaving(line) || showsInterleaving(this.unexamined?.toString("latin1") ?? "");
+    this.unexamined = undefined;
     return this.interleaved;
   }
 

@@ -4,7 +4,8 @@ import { chunkPath } from "./chunks";
 
 export const CHUNK_BYTES = 1_000_000;
 
-const EVENT_KEY = Buffer.from(',"event":');
+const EVENT_KEY = ',"event":';
+const [ZERO, NINE, COLON] = [48, 57, 58];
 const NO_PREFIX: Buffer = Buffer.alloc(0);
 const LARGEST_KEPT_BUFFER = 4 << 20;
 
@@ -16,11 +17,12 @@ export class EventWriter {
   private writtenSeq = 0;
   private pending = Buffer.allocUnsafe(4096);
   private length = 0;
-  /** An envelope up to its seq, with the time of this burst. Empty until the burst has an event. */
+  /** The last envelope up to its event, with the time of this burst. Empty until the burst has an event. */
   private prefix = NO_PREFIX;
+  private ts = "";
   private time: number | undefined;
 
-  /** `onWritten` gets the bytes of whole envelopes once they are in the file. */
+  /** `onWritten` gets the bytes of whole envelopes once they are in the file, and must copy any that it keeps. */
   constructor(
     private readonly runDir: string,
     private readonly runId: string,
@@ -41,11 +43,12 @@ export class EventWriter {
     this.finish(this.length + this.pending.write(event, this.length));
   }
 
-  /** Adds the event in that range of `source`, which must have no space inside a string. */
-  addWithoutSpaces(source: Uint8Array, start: number, end: number): void {
-    this.open(end - start);
+  /** Adds the event that is `opening` and then that range of `source`, which must have no space inside a string. */
+  addWithoutSpaces(opening: Uint8Array, source: Uint8Array, start: number, end: number): void {
+    this.open(opening.length + end - start);
     const { pending } = this;
-    let at = this.length;
+    pending.set(opening, this.length);
+    let at = this.length + opening.length;
     for (let from = start; from < end; from++) {
       const byte = source[from] as number;
       if (byte !== 32) pending[at++] = byte;
@@ -72,7 +75,7 @@ export class EventWriter {
       throw error;
     } finally {
       this.writtenSeq = this.nextSeq;
-      if (written > 0) this.onWritten?.(Buffer.from(bytes.subarray(0, written)));
+      if (written > 0) this.onWritten?.(bytes.subarray(0, written));
     }
   }
 
@@ -87,27 +90,30 @@ export class EventWriter {
 
   /** Writes an envelope up to its event, with room for `size` bytes of that. */
   private open(size: number): void {
-    if (this.length === 0 || this.prefix === NO_PREFIX) {
-      const ts = new Date(this.time ?? Date.now()).toISOString();
-      this.prefix = Buffer.from(`{"v":0,"ts":"${ts}","run":"${this.runId}","seq":`);
+    if (this.length === 0 || !this.countOn()) {
+      if (this.length === 0 || this.prefix === NO_PREFIX) this.ts = new Date(this.time ?? Date.now()).toISOString();
+      this.prefix = Buffer.from(`{"v":0,"ts":"${this.ts}","run":"${this.runId}","seq":${this.nextSeq}${EVENT_KEY}`);
     }
-    const needed = this.length + this.prefix.length + size + 32;
+    this.nextSeq++;
+    const needed = this.length + this.prefix.length + size + 2;
     if (needed > this.pending.length) {
       const larger = Buffer.allocUnsafe(Math.max(needed, 2 * this.pending.length));
       this.pending.copy(larger, 0, 0, this.length);
       this.pending = larger;
     }
-    const { pending, prefix } = this;
-    pending.set(prefix, this.length);
-    let at = this.length + prefix.length;
-    // Digit by digit, which is faster than making a string of each seq.
-    const seq = this.nextSeq++;
-    for (let rest = seq; rest >= 10; rest = Math.floor(rest / 10)) at++;
-    for (let rest = seq, digit = at; digit >= this.length + prefix.length; rest = Math.floor(rest / 10)) {
-      pending[digit--] = 48 + (rest % 10);
-    }
-    for (let index = 0; index < EVENT_KEY.length; index++) pending[++at] = EVENT_KEY[index] as number;
-    this.length = at + 1;
+    this.pending.set(this.prefix, this.length);
+    this.length += this.prefix.length;
+  }
+
+  /** Adds one to the prefix's seq, which is faster than writing it anew. False if that needs another digit, or there is none. */
+  private countOn(): boolean {
+    const { prefix } = this;
+    if (prefix === NO_PREFIX) return false;
+    let at = prefix.length - EVENT_KEY.length - 1;
+    while (prefix[at] === NINE) prefix[at--] = ZERO;
+    if (prefix[at] === COLON) return false;
+    prefix[at] = (prefix[at] as number) + 1;
+    return true;
   }
 
   private finish(end: number): void {
