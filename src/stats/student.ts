@@ -24,6 +24,12 @@ export function interval95(centre: number, standardError: number, df: number): I
   return [centre - margin, centre + margin];
 }
 
+/** One that is wrong with a chance of `alpha`. */
+export function intervalAt(centre: number, standardError: number, df: number, alpha: number): Interval {
+  const margin = quantile(1 - alpha / 2, df) * standardError;
+  return [centre - margin, centre + margin];
+}
+
 export function twoSidedP(t: number, df: number): number {
   return 2 * cdf(-Math.abs(t), df);
 }

@@ -73,7 +73,8 @@ export function CompareForm({
   usual,
   experiments,
   metrics,
-}: Offered & { view: CompareView; usual: string }): JSX.Element {
+  hasInstances,
+}: Offered & { view: CompareView; usual: string; hasInstances: boolean }): JSX.Element {
   const [first, ...further] = view.metric ?? [];
   return (
     <form action="compare" class="compare-form">
@@ -90,6 +91,10 @@ export function CompareForm({
       {choice("Source", "source", view.source ?? "", SOURCES)}
       {choice("Rule", "rule", view.rule ?? "", RULES)}
       {field("Margin", "margin", view.margin?.toString(), "none")}
+      {field("Group by", "by", view.by?.join(", "), "all params")}
+      {field("Seed from", "seed_from", view.seed_from, "argv.seed")}
+      {(hasInstances || view.slice) && field("Slice by", "slice", view.slice, "a key of meta")}
+      {(hasInstances || view.cluster) && field("Cluster by", "cluster", view.cluster, "a key of meta")}
       {view.batch && field("Batch", "batch", view.batch, "any")}
       <button type="submit">Compare</button>
       <datalist id="metrics">

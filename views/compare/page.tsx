@@ -11,6 +11,7 @@ import { polling } from "../parts";
 import { AxesForm, CompareForm, type Offered } from "./form";
 import { HeatMap } from "./pictures";
 import { compareUrl } from "./query";
+import { SliceTable } from "./slices";
 import { ComparisonTable, Notes, Verdict } from "./table";
 
 export interface ComparePageProps extends Offered {
@@ -32,18 +33,22 @@ function TopUpButton({ conditions, seeds, runs }: TopUp): JSX.Element {
   );
 }
 
-function runsOf({ condition, runs }: ComparedCondition, view: CompareView): string {
-  const ids = runs.slice(0, 100).map((id) => `'${id}'`);
+const hasInstances = (comparison: Comparison | undefined): boolean =>
+  comparison?.metrics.some(({ unit }) => unit === "instance") ?? false;
+
+function runsOf({ condition, runs, merged_runs }: ComparedCondition, view: CompareView): string {
+  const ids = (merged_runs ?? runs).slice(0, 100).map((id) => `'${id}'`);
   const own = `condition = '${shortId(condition)}'`;
+  const isMerged = view.source === "pooled" || view.by?.some(Boolean) || view.seed_from;
   return address("runs", {
-    where: view.source === "pooled" && ids.length > 0 ? `${own} or id in (${ids.join(", ")})` : own,
+    where: isMerged && ids.length > 0 ? `${own} or id in (${ids.join(", ")})` : own,
   });
 }
 
 export function Results({ view, comparison }: { view: CompareView; comparison: Comparison }): JSX.Element {
-  const { conditions, metrics, top_up, notes } = comparison;
+  const { conditions, slices, top_up, notes } = comparison;
   const axes = heatMapAxes(comparison, view.x, view.y);
-  const hasFlips = conditions.length > 1 && metrics.some(({ unit }) => unit === "instance");
+  const hasFlips = conditions.length > 1 && hasInstances(comparison);
   const download = (format: string): string => compareUrl({ ...view, format }, "api/v1/compare");
   return (
     <div
@@ -68,6 +73,7 @@ export function Results({ view, comparison }: { view: CompareView; comparison: C
         <a href={download("latex")}>LaTeX</a>
         <a href={download("")}>JSON</a>
       </p>
+      {slices && <SliceTable comparison={comparison} slices={slices} />}
       {axes && (
         <HeatMap comparison={comparison} axes={axes}>
           <AxesForm view={view} params={heatMapParams(comparison)} axes={axes} />
@@ -101,7 +107,12 @@ export function ComparePage({ view: asked, result, ...offered }: ComparePageProp
         </div>
       </header>
       <div class="stack">
-        <CompareForm {...offered} view={view} usual={comparison?.metric ?? "max(accuracy)"} />
+        <CompareForm
+          {...offered}
+          view={view}
+          usual={comparison?.metric ?? "max(accuracy)"}
+          hasInstances={hasInstances(comparison)}
+        />
         {"message" in result ? (
           <div class="notice bad" role="alert">
             <p>{sentence(result.message)}.</p>

@@ -4,7 +4,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { columnsOf } from "../../src/query/compare/columns";
 import type { ComparedCondition, Comparison } from "../../src/query/compare/comparison";
-import { conditionOf, marksOf, verdictLines } from "../../src/query/compare/words";
+import { conditionOf, marksOf, unitWord, verdictLines } from "../../src/query/compare/words";
 import { clip, formatPairs, fullValue, plural } from "../../src/text/format";
 import { Axis, AxisLabels, Dots } from "./dot-plot";
 
@@ -49,7 +49,7 @@ interface TableProps {
 }
 
 export function ComparisonTable({ comparison, linkTo }: TableProps): JSX.Element {
-  const { conditions, common, metric, unit } = comparison;
+  const { conditions, common, metric } = comparison;
   const baseline = conditionOf(comparison, comparison.baseline);
   const rows = [...new Set([...(baseline ? [baseline] : []), ...conditions.slice(0, MOST_ROWS)])];
   const [columns, marks, axis] = [columnsOf(comparison, "full"), marksOf(comparison), new Axis(rows)];
@@ -95,7 +95,7 @@ export function ComparisonTable({ comparison, linkTo }: TableProps): JSX.Element
       </div>
       <p class="caption muted">
         {conditions.length > MOST_ROWS && `The best ${MOST_ROWS} of ${plural(conditions.length, "condition")}. `}
-        {`Large dots are means, bars their ${comparison.rule === "anytime" ? "anytime-valid " : ""}95% intervals over ${unit}s, and small dots single runs. `}
+        {`Large dots are means, bars their ${comparison.rule === "anytime" ? "anytime-valid " : ""}95% intervals over ${unitWord(comparison)}s, and small dots single runs. `}
         {baseline && "Δ is the difference from the baseline, with its 95% interval. "}
         {Object.keys(common).length > 0 && `The same in all: ${clip(formatPairs(common, fullValue), 400)}`}
       </p>

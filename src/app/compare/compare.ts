@@ -19,13 +19,17 @@ export const compareConditions = operation({
     source: text('"newest" (the default), "all", "pooled", or the start of a source\'s hash'),
     at: text("read the metrics at the step of max(NAME) or min(NAME)"),
     instances: flag("list the instances that flipped between the leader and the baseline or runner-up"),
-    against: text("with instances: the start of the id of the leader's rival"),
+    against: text("with instances or slice: the start of the id of the leader's rival"),
     rule: z
       .enum(["fixed", "anytime"])
       .optional()
       .describe("anytime holds however often one looks (default: anytime after a race or a top-up, else fixed)"),
     margin: z.number().min(0).optional().describe("a difference in the first metric that is too small to matter"),
     batch: text("compare only that batch's runs or, of a race, those that it counts"),
+    by: texts("a field whose values make the conditions, such as params.lr, logged_params.lr or argv.lr"),
+    seed_from: text("the field that holds each run's seed, such as argv.seed"),
+    slice: text("a key of the instances' meta: tests the leader against its rival on each value"),
+    cluster: text("a key of the instances' meta: those that share its value count as one observation"),
   }),
   reply: comparisonReply,
   run: (caller: IndexedCaller, request) => compare(caller, request),

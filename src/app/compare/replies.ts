@@ -9,6 +9,8 @@ import type {
   FlipSide,
   Flips,
   RaceOffer,
+  Slice,
+  Slices,
   TopUp,
 } from "../../query/compare/comparison";
 import type { Change, FileChange, RunDiff } from "../../query/run/diff";
@@ -69,6 +71,7 @@ const comparedCondition = shaped<ComparedCondition>(() => ({
   values: z.array(numberOrNull),
   seeds: strings,
   lost_seeds: strings,
+  merged_runs: strings.optional(),
   metrics: z.record(string, shaped(estimateShape)),
 }));
 
@@ -76,6 +79,20 @@ const flips = shaped<Flips>(() => {
   const side = shaped<FlipSide>(() => ({ score: number, run: string }));
   const instances = z.array(z.object({ id: string, better: boolean, leader: side, rival: side }));
   return { metric: string, leader: string, rival: string, better: number, worse: number, same: number, instances };
+});
+
+const slices = shaped<Slices>(() => {
+  const slice = shaped<Slice>(() => ({
+    value: stringOrNull,
+    n: number,
+    leader: number,
+    rival: number,
+    difference: number,
+    ci95: interval,
+    p: numberOrNull,
+    outcome: z.enum(["better", "worse", "undecided"]),
+  }));
+  return { key: string, metric: string, leader: string, rival: string, tests: number, slices: z.array(slice) };
 });
 
 export const comparisonShape = (): Shape<Comparison> => ({
@@ -102,6 +119,8 @@ export const comparisonShape = (): Shape<Comparison> => ({
   top_up: shaped<TopUp>(() => ({ conditions: strings, seeds: z.array(number), runs: number })).nullable(),
   race: shaped<RaceOffer>(() => ({ conditions: strings, fresh: boolean })).nullable(),
   flips: flips.optional(),
+  slices: slices.optional(),
+  cluster: string.optional().describe("Set if n counts the clusters of this key."),
 });
 
 export const comparisonReply = shaped(comparisonShape);

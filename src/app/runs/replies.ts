@@ -111,6 +111,7 @@ export const instanceTableReply = shaped<InstanceTable>(() => ({
       repeat: stringOrNull,
       scores: z.record(string, scalar.nullable()),
       error: stringOrNull,
+      meta: anyObject.optional(),
       seq: number,
     })),
   ),

@@ -18,9 +18,13 @@ export function define(command: Command): void {
     rule: "--rule <rule>",
     margin: "--margin <d>",
     batch: "--batch <batch>",
+    by: "--by <field>",
+    seed_from: "--seed-from <field>",
+    slice: new Option("--slice <key>").conflicts("format"),
+    cluster: "--cluster <key>",
     instances: "--instances",
-    against: new Option("--against <condition>").implies({ instances: true }),
-    format: new Option("--format <format>").conflicts(["json", "instances"]),
+    against: "--against <condition>",
+    format: new Option("--format <format>").conflicts(["json", "instances", "against"]),
   });
   withExamples(
     withPlaces(command),
@@ -31,12 +35,17 @@ export function define(command: Command): void {
   )
     .addArgument(new ExperimentArgument("[id]", compareConditions.input.shape.experiment.description))
     .option("--json", "print what GET /api/v1/compare returns")
-    .action(async (experiment: string | undefined, flags: { format?: string; json?: boolean }) => {
-      using caller = new IndexedCommandCaller(command);
-      const request = { experiment, ...input() };
-      if (flags.format) return stdout.write(String((await perform(exportComparison, caller, request)).text));
-      const comparison = await perform(compareConditions, caller, request);
-      if (flags.json) return printJson(comparison);
-      printComparison(comparison);
-    });
+    .action(
+      async (
+        experiment: string | undefined,
+        flags: { format?: string; json?: boolean; against?: string; slice?: string },
+      ) => {
+        using caller = new IndexedCommandCaller(command);
+        const request = { experiment, ...(flags.against && !flags.slice && { instances: true }), ...input() };
+        if (flags.format) return stdout.write(String((await perform(exportComparison, caller, request)).text));
+        const comparison = await perform(compareConditions, caller, request);
+        if (flags.json) return printJson(comparison);
+        printComparison(comparison);
+      },
+    );
 }

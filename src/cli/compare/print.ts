@@ -2,6 +2,7 @@
 
 import { columnsOf } from "../../query/compare/columns";
 import type { Comparison, Flips } from "../../query/compare/comparison";
+import { describeSlices, sliceRows } from "../../query/compare/slice-words";
 import { describeFlips, describeMetric, marksOf, settingOf, verdictLines } from "../../query/compare/words";
 import { columnsApart } from "../../text/apart";
 import { clip, formatValue, plural, shortId } from "../../text/format";
@@ -41,5 +42,9 @@ function printFlips(comparison: Comparison, flips: Flips): void {
 export function printComparison(comparison: Comparison): void {
   printTable(comparison);
   for (const note of comparison.notes) stdout.line(`Note: ${printable(note)}`);
+  if (comparison.slices) {
+    stdout.line(`\n${printable(describeSlices(comparison, comparison.slices))}`);
+    stdout.write(table(sliceRows(comparison.slices).map((cells) => cells.map(printable))));
+  }
   if (comparison.flips) printFlips(comparison, comparison.flips);
 }

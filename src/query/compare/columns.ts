@@ -1,6 +1,6 @@
 // The columns of a comparison's table after its params: in full for the terminal and pages, and short for a paper.
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
-import { formatP, NOTHING, Rounding } from "./words";
+import { formatP, NOTHING, Rounding, unitWord } from "./words";
 
 export type ComparisonColumn = [heading: string, cell: (row: ComparedCondition) => string];
 
@@ -37,7 +37,7 @@ export function columnsOf(comparison: Comparison, form: "full" | "paper"): Compa
     .filter((key) => (key === "failed" && form === "full") || conditions.some((row) => row[key] > 0))
     .map((key): ComparisonColumn => [key, (row) => String(row[key])]);
   return [
-    [unit === "seed" ? "n" : "instances", ({ n }) => String(n)],
+    [unit === "seed" ? "n" : `${unitWord(comparison)}s`, ({ n }) => String(n)],
     ...(first?.[form === "full" ? "spread" : "margin"] ?? []),
     ...(first?.change ?? []),
     ["p vs leader", ({ p }) => formatP(p)],

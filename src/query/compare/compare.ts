@@ -6,12 +6,16 @@ import type { IndexedRun } from "../run/run";
 import { baselineCandidates } from "./baseline";
 import type { CompareContext, ComparedCondition, CompareRequest, Comparison, Estimate } from "./comparison";
 import { flipsBetween, rivalOf } from "./flips";
-import { distinctionsOf, failedSeeds, type Group, groupRuns, type Identity, pendingOf } from "./groups";
+import { countedRuns, distinctionsOf, failedSeeds, type Group, groupRuns, type Identity, pendingOf } from "./groups";
+import { clustersOf, inClusters } from "./labels";
 import { type Measure, Measures } from "./measures";
 import { notesOn } from "./notes";
+import { Regrouping, seedHint } from "./regroup";
 import { type Readings, readMeasure } from "./samples";
 import { selectRuns } from "./select";
+import { slicesBetween } from "./slices";
 import { canRunMore, offerRace, planTopUp } from "./top-up";
+import { readVariants } from "./variants";
 
 const sampleOf = (readings: Readings, group: Group): Sample => readings.of.get(group)?.sample as Sample;
 
@@ -71,6 +75,7 @@ function rowOf(standing: Standing, identity: Identity, grounds: Grounds): Compar
     values: all[0].of.get(group)?.values ?? [],
     seeds: [...group.sampled.keys()],
     lost_seeds: [...seedRecord(all[0], group).lost],
+    merged_runs: group.variants && countedRuns(group).map(({ id }) => id),
     metrics: Object.fromEntries(estimates),
   };
 }
@@ -100,20 +105,25 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
   const measures = Measures.of(context, runs);
   const [measure, ...further] = measures.chosen(request);
   const anchor = request.at ? measures.anchor(request.at) : undefined;
-  const read = (some: Group[], what: Measure): Promise<Readings> => readMeasure(context, some, what, anchor);
+  const read = (some: Group[], what: Measure): Promise<Readings> =>
+    readVariants(some, (parts) => readMeasure(context, parts, what, anchor));
 
   const pooled = request.source === "pooled";
   // A run that was split stands for no condition of its own, unless it measured this itself.
   const isMeasured = (run: IndexedRun): boolean => !run.split_into || Object.hasOwn(run.metric_stats, measure.name);
-  const groups = groupRuns(runs.filter(isMeasured), pooled);
+  const regrouping = Regrouping.of(runs, request);
+  const groups = groupRuns(regrouping?.apply(runs.filter(isMeasured)) ?? runs.filter(isMeasured), pooled);
   const experiments = [...new Set(groups.map(({ newest }) => newest.experiment))];
   const candidates = request.baseline?.trim() ? await baselineCandidates(context, request.baseline.trim(), groups) : [];
-  const baseline = await chooseBaseline(candidates, () => read(candidates, measure), notes);
+  const rivals = regrouping?.applyToOthers(candidates, groups) ?? candidates;
+  const baseline = await chooseBaseline(rivals, () => read(rivals, measure), notes);
   if (baseline && !groups.includes(baseline)) groups.push(baseline);
 
-  const readings = await read(groups, measure);
-  const all: Grounds["all"] = [readings];
-  for (const other of further) all.push(await read(groups, other));
+  const byItem: Readings[] = [];
+  for (const one of [measure, ...further]) byItem.push(await read(groups, one));
+  const clusters = await clustersOf(context, request, byItem[0] as Readings, notes);
+  const all = byItem.map((one) => inClusters(one, clusters)) as Grounds["all"];
+  const [readings] = all;
   const { rule = usualRule(groups), margin } = request;
   const judgement = judgeOn(readings, groups, rule, margin);
   const { standings } = judgement;
@@ -130,7 +140,8 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
   const { unit } = readings;
   const guess = outcome === "undecided" ? sizeNeeded(judgement, unit, rule) : null;
   const needed = guess && Math.max(guess, sizes.reduce((least, size) => Math.min(least, size)) + 1);
-  const wouldHelp = unit === "seed" && (needed !== null || untested.length > 0) && canRunMore(open);
+  const wouldHelp = unit === "seed" && (needed !== null || untested.length > 0) && !regrouping && canRunMore(open);
+  const pair = (): [Group, Group] => [ranked[0] as Group, rivalOf(ranked, baseline, request.against)];
   return {
     verdict: outcome === "winner" ? "winner" : "undecided",
     outcome,
@@ -138,7 +149,7 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
     margin: margin ?? null,
     winner: outcome === "winner" ? (rows[0]?.condition ?? null) : null,
     unit,
-    notes: [...notesOn({ rows, groups, readings, rule }), ...notes],
+    notes: [...notesOn({ rows, groups, readings, rule }), ...(regrouping?.notes ?? seedHint(groups)), ...notes],
     experiment: experiments.length === 1 ? (experiments[0] as string) : null,
     metric: measure.label,
     goal: measure.goal,
@@ -154,8 +165,10 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
     top_up: wouldHelp ? await planTopUp(context, open, needed) : null,
     race: wouldHelp ? offerRace(open, untested.length) : null,
     conditions: rows,
-    flips: request.instances
-      ? flipsBetween(ranked[0] as Group, rivalOf(ranked, baseline, request.against), all)
+    flips: request.instances ? flipsBetween(...pair(), byItem) : undefined,
+    slices: request.slice
+      ? await slicesBetween(context, pair(), byItem, { key: request.slice, clusters, rule, baseline })
       : undefined,
+    cluster: clusters && request.cluster,
   };
 }

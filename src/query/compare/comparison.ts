@@ -1,6 +1,7 @@
 // What a comparison is asked, and what it answers. Fields are only ever added.
 import type { Project } from "../../catalog/project/project";
 import type { Contrast, TestRule, Unit } from "../../stats/contrast";
+import type { Interval } from "../../stats/student";
 import type { Goal, Summary } from "../../stats/summary";
 import type { Conclusion, Fate } from "../../stats/verdict";
 import type { JsonObject } from "../../system/formats/json";
@@ -38,6 +39,14 @@ export interface CompareRequest {
   margin?: number;
   /** Only its runs or, of a race, those that the race counts. */
   batch?: string;
+  /** The fields whose values make a condition, in place of all its params. */
+  by?: string[];
+  /** The field that holds each run's seed, and is then no part of its condition. */
+  seed_from?: string;
+  /** A key of the instances' `meta`. Adds `slices`. */
+  slice?: string;
+  /** A key of the instances' `meta`. Those that share its value count as one observation. */
+  cluster?: string;
 }
 
 export interface Estimate extends Summary {
@@ -71,6 +80,8 @@ export interface ComparedCondition extends Estimate {
   /** The seeds of those runs, and those whose runs ended with no finite value. */
   seeds: string[];
   lost_seeds: string[];
+  /** Only where `by` has merged several runs of one seed: all that count. `values` then has their means. */
+  merged_runs?: string[];
   metrics: Record<string, Estimate>;
 }
 
@@ -111,6 +122,31 @@ export interface Flips {
   instances: { id: string; better: boolean; leader: FlipSide; rival: FlipSide }[];
 }
 
+export interface Slice {
+  /** Null for the instances that have none. */
+  value: string | null;
+  /** The instances that both conditions scored, and each one's mean over them. */
+  n: number;
+  leader: number;
+  rival: number;
+  difference: number;
+  /** Both allow for the number of tests. */
+  ci95: Interval | null;
+  p: number | null;
+  /** Of the leader. */
+  outcome: "better" | "worse" | "undecided";
+}
+
+export interface Slices {
+  key: string;
+  metric: string;
+  leader: string;
+  rival: string;
+  /** The slices, times the pairs of conditions that the results could have put forward. */
+  tests: number;
+  slices: Slice[];
+}
+
 export interface Comparison {
   verdict: "winner" | "undecided";
   outcome: Conclusion;
@@ -143,6 +179,9 @@ export interface Comparison {
   /** The same, as `POST /races` takes it. */
   race: RaceOffer | null;
   flips?: Flips;
+  slices?: Slices;
+  /** Set if `n` counts the clusters of this key, and not instances. */
+  cluster?: string;
 }
 
 export interface CompareView extends CompareRequest {

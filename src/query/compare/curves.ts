@@ -2,7 +2,7 @@
 import { summarize } from "../../stats/summary";
 import type { IndexedRun } from "../run/run";
 import type { ChartSeries } from "../series/chart";
-import type { CompareContext, Comparison } from "./comparison";
+import type { CompareContext, ComparedCondition, Comparison } from "./comparison";
 import { seriesOf, valuesAt } from "./steps";
 
 export interface Curves {
@@ -60,12 +60,13 @@ function curveMetrics(runs: IndexedRun[], { metrics }: Comparison): string[] {
 export async function curvesOf(context: CompareContext, comparison: Comparison): Promise<Curves> {
   const { conditions } = comparison;
   const drawn = conditions.slice(0, MOST_CONDITIONS);
-  const runs = await context.index.all({ ids: drawn.flatMap((row) => row.runs.slice(0, MOST_RUNS)) });
+  const idsOf = (row: ComparedCondition): string[] => row.merged_runs ?? row.runs;
+  const runs = await context.index.all({ ids: drawn.flatMap((row) => idsOf(row).slice(0, MOST_RUNS)) });
   const charts: Curves["charts"] = [];
   for (const metric of curveMetrics(runs, comparison)) {
     const series: ChartSeries[] = [];
     for (const [colour, row] of drawn.entries()) {
-      const own = runs.filter((run) => row.runs.includes(run.id) && Object.hasOwn(run.metric_stats, metric));
+      const own = runs.filter((run) => idsOf(row).includes(run.id) && Object.hasOwn(run.metric_stats, metric));
       const label = `${row.label} (n = ${own.length})`;
       if (own.length > 0) series.push({ label, colour, ...(await meanCurve(context, own, metric)) });
     }

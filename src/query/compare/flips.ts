@@ -2,6 +2,7 @@
 import { TrialbookError } from "../../system/errors";
 import type { FlipSide, Flips } from "./comparison";
 import type { Group } from "./groups";
+import { instanceReadings } from "./labels";
 import type { Reading, Readings } from "./samples";
 
 /** The one that `against` starts the id of; else the baseline, unless it leads; else the runner-up. */
@@ -18,11 +19,7 @@ export function rivalOf([leader, ...others]: Group[], baseline: Group | undefine
 }
 
 export function flipsBetween(leader: Group, rival: Group, all: Readings[]): Flips {
-  const readings = all.find(({ unit }) => unit === "instance");
-  if (!readings) {
-    const hint = "Compare a score that instance events carry, as the metric instance/NAME.";
-    throw new TrialbookError("usage", `${all[0]?.measure.label} is not an instance score`, hint);
-  }
+  const readings = instanceReadings(all);
   const [ours, theirs] = [readings.of.get(leader), readings.of.get(rival)] as [Reading, Reading];
   const shared = [...ours.sample.keys()].filter((id) => theirs.sample.has(id));
   const gap = (id: string): number => (ours.sample.get(id) as number) - (theirs.sample.get(id) as number);

@@ -9,12 +9,26 @@ import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
 
+/** A run with the params and seed that a regrouping gave it. */
+export interface FiledRun extends IndexedRun {
+  /** Stands for its condition, and is stored nowhere. */
+  filedUnder?: string;
+  /** All that it was given, but for its seed. */
+  variant?: string;
+}
+
 export interface Group {
   /** It stands for the group: its condition, experiment, source and params are the group's. */
   newest: IndexedRun;
   runs: IndexedRun[];
   /** By seed, its newest completed run. */
   sampled: Map<string, IndexedRun>;
+  /** Set if a regrouping has put runs of one seed and different settings here. Each of them counts. */
+  variants?: Group[];
+}
+
+export function countedRuns(group: Group): IndexedRun[] {
+  return (group.variants ?? [group]).flatMap(({ sampled }) => [...sampled.values()]);
 }
 
 export function pendingOf({ runs }: Group): number {
@@ -27,13 +41,27 @@ export function failedSeeds({ runs, sampled }: Group): string[] {
   return [...new Set(runs.map(seedKey))].filter((seed) => !sampled.has(seed) && !retrying.has(seed));
 }
 
+/** `members` are oldest first. */
+function groupOf(members: FiledRun[]): Group {
+  const last = members.at(-1) as FiledRun;
+  const newest = last.filedUnder ? { ...last, condition: last.filedUnder } : last;
+  return { newest, runs: members, sampled: countedBySeed(members) };
+}
+
+function withVariants(members: FiledRun[]): Group {
+  const group = groupOf(members);
+  if (members[0]?.variant === undefined) return group;
+  const cells = new Set(members.map((run) => `${seedKey(run)} ${run.variant}`));
+  if (cells.size === new Set(members.map(seedKey)).size) return group;
+  return { ...group, variants: [...Map.groupBy(members, ({ variant }) => variant).values()].map(groupOf) };
+}
+
 /** `runs` are newest first. When `pooled`, conditions that differ only in their source are one. */
-export function groupRuns(runs: IndexedRun[], pooled: boolean): Group[] {
-  const keyOf = (run: IndexedRun): string => (pooled ? stringifySorted([run.experiment, run.params]) : run.condition);
+export function groupRuns(runs: FiledRun[], pooled: boolean): Group[] {
+  const keyOf = (run: FiledRun): string =>
+    pooled ? stringifySorted([run.experiment, run.params]) : (run.filedUnder ?? run.condition);
   // Oldest first, so that equal means stay in the order of the sweep.
-  return [...Map.groupBy(runs.toReversed(), keyOf).values()].map((members) => {
-    return { newest: members.at(-1) as IndexedRun, runs: members, sampled: countedBySeed(members) };
-  });
+  return [...Map.groupBy(runs.toReversed(), keyOf).values()].map(withVariants);
 }
 
 type Head = Pick<IndexedRun, "condition" | "experiment" | "source" | "params">;

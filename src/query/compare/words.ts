@@ -10,6 +10,9 @@ const MOST_NAMED = 5;
 /** Beyond these, an estimate of the sample needed says only that the difference is tiny. */
 const LARGEST_ESTIMATE = { seed: 1000, instance: 100_000 };
 
+/** What `n` counts. */
+export const unitWord = ({ unit, cluster }: Comparison): string => (cluster && unit === "instance" ? "cluster" : unit);
+
 export function settingOf({ settings }: ComparedCondition, name: string): string {
   return Object.hasOwn(settings, name) ? fullValue(settings[name] ?? null) : NOTHING;
 }
@@ -64,10 +67,11 @@ export function describeMetric({ metric, goal, at }: Comparison): string {
   return `${metric}${at ? ` at ${at}` : ""}, ${goal === "max" ? "higher" : "lower"} is better`;
 }
 
-function whatWouldSettle({ replicates_needed, instances_needed, unit }: Comparison): string {
+function whatWouldSettle(comparison: Comparison): string {
+  const { replicates_needed, instances_needed, unit } = comparison;
   const needed = replicates_needed ?? instances_needed;
   if (needed === null) return "";
-  const things = unit === "seed" ? "replicates each" : "instances";
+  const things = unit === "seed" ? "replicates each" : `${unitWord(comparison)}s`;
   return needed > LARGEST_ESTIMATE[unit]
     ? ` The closest are so near that it would take over ${LARGEST_ESTIMATE[unit].toLocaleString("en-US")} ${things}.`
     : ` About ${needed.toLocaleString("en-US")} ${things} would likely settle it, counting those so far.`;
@@ -80,7 +84,8 @@ function listed(comparison: Comparison, ids: string[]): string {
   return `${labelsOf(comparison, ids.slice(0, MOST_NAMED)).join("; ")}${rest}`;
 }
 
-function whyItWins({ conditions, winner, unit, rule }: Comparison): string {
+function whyItWins(comparison: Comparison): string {
+  const [{ conditions, winner, rule }, unit] = [comparison, unitWord(comparison)];
   const defeats = conditions.flatMap(({ beaten_by }) => beaten_by ?? []);
   const weakest = formatP(defeats.reduce((most, { p }) => Math.max(most, p), 0));
   const whom = defeats.length === 1 ? "the other condition" : `each of the ${defeats.length} other conditions`;
@@ -91,7 +96,8 @@ function whyItWins({ conditions, winner, unit, rule }: Comparison): string {
 }
 
 export function verdictLines(comparison: Comparison): [headline: string, reason: string] {
-  const { conditions, contenders, untested, winner, outcome, margin, rule, unit } = comparison;
+  const { conditions, contenders, untested, winner, outcome, margin, rule } = comparison;
+  const unit = unitWord(comparison);
   const best = conditionOf(comparison, winner);
   if (best) return [`Winner: ${clip(best.label, 200)}.`, whyItWins(comparison)];
   if (outcome === "equivalent") {

@@ -2,7 +2,7 @@ import { Follower } from "../../runs/events/follower";
 import { realError } from "../../runs/events/llm";
 import type { KnownEvent } from "../../runs/events/vocabulary";
 import { type AgentEvent, isInstanceKind, type LlmCallEvent, type MessageEvent } from "../../runs/events/vocabulary";
-import { isObject, type Json, toText } from "../../system/formats/json";
+import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
 
 export type Score = number | bigint | string | boolean | null;
 
@@ -12,6 +12,8 @@ export interface Instance {
   repeat: string | null;
   scores: Record<string, Score>;
   error: string | null;
+  /** What describes the item, such as its topic. Absent if it has none. */
+  meta?: JsonObject;
   /** The event that closed it. */
   seq: number;
 }
@@ -66,10 +68,10 @@ export class Outline {
     listIn(this.open, turn.instance).push(turn);
   }
 
-  private addAgentEvent(turn: Turn, { kind, data }: AgentEvent): void {
+  private addAgentEvent(turn: Turn, { kind, data, meta }: AgentEvent): void {
     const callId = optionalText(data.tool_call_id ?? data.id);
     if (isInstanceKind(kind)) {
-      this.close(turn, data);
+      this.close(turn, data, meta);
     } else if (kind !== "tool_result" || !this.answer(callId, turn)) {
       this.add(turn);
       if (kind === "tool_call") listIn(this.unanswered, callId).push(turn);
@@ -90,7 +92,7 @@ export class Outline {
   }
 
   /** An instance that no turn names takes the unnamed turns since the last one closed. */
-  private close(closing: Turn, data: AgentEvent["data"]): void {
+  private close(closing: Turn, data: AgentEvent["data"], eventMeta: AgentEvent["meta"]): void {
     const id = toText(data.id ?? null);
     const repeat = optionalText(data.repeat ?? data.epoch) ?? closing.repeat;
     const waiting = this.open.get(id) ?? this.open.get(undefined) ?? [];
@@ -101,11 +103,14 @@ export class Outline {
     else this.open.delete(id);
     this.turns.push({ ...closing, instance: id, repeat });
     const scores = (isObject(data.scores) ? data.scores : {}) as Record<string, Score>;
+    const { instance_id: _id, repeat: _repeat, ...own } = eventMeta ?? {};
+    const meta = isObject(data.meta) ? { ...own, ...data.meta } : own;
     this.instances.push({
       id,
       repeat: repeat ?? null,
       scores,
       error: optionalText(realError(data.error)) ?? null,
+      ...(Object.keys(meta).length > 0 && { meta }),
       seq: closing.seq,
     });
   }

@@ -1,15 +1,19 @@
-// The instances of runs, a row each, with a column for each score.
+// The instances of runs, a row each, with a column for each score and each key of their meta.
 import type { JsonObject } from "../../system/formats/json";
 import { readInstances } from "../events/instances";
 import type { Instance } from "../events/outline";
+import { flatParams } from "../filter/fields";
 import { cellsOf, type RowFormat, tableText } from "./format";
 import type { RowSource } from "./sources";
 
 const COLUMNS = ["run", "condition", "seed", "instance", "repeat", "error"];
 const ROWS_IN_A_PIECE = 2000;
 
-function ownCells({ scores }: Instance): JsonObject {
-  return Object.fromEntries(Object.entries(scores).map(([name, value]) => [`scores.${name}`, value]));
+function ownCells({ scores, meta }: Instance): JsonObject {
+  return Object.fromEntries([
+    ...Object.entries(scores).map(([name, value]) => [`scores.${name}`, value]),
+    ...(meta ? Array.from(flatParams(meta), ([name, value]) => [`meta.${name}`, value]) : []),
+  ]);
 }
 
 /** The runs are gone through twice: first for the names of the columns. Instances that arrive between are left out. */
