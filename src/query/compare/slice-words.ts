@@ -5,7 +5,7 @@ import { formatP, labelsOf, Rounding } from "./words";
 
 export function describeSlices(comparison: Comparison, { key, metric, leader, rival, tests }: Slices): string {
   const [ours, theirs] = labelsOf(comparison, [leader, rival]);
-  return `${metric} by ${key}: the leader, ${ours}, against ${theirs}. Each p and interval allows for ${plural(tests, "test")}.`;
+  return `${metric} by ${key}: the leader (${ours}) against its rival (${theirs}). Each p and interval allows for ${plural(tests, "test")}.`;
 }
 
 /** The headings, and a row for each slice. */
