@@ -1,7 +1,9 @@
 // Tells other tools' logs by their names, and walks folders for them. It loads none of the readers.
 
-import { type Dirent, readdirSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isInside } from "../system/files";
+import { readPart } from "./files";
 
 export type LogKind = "tensorboard" | "wandb" | "inspect" | "mlflow folder" | "mlflow database";
 
@@ -18,6 +20,29 @@ export function kindOfFile(name: string): LogKind | undefined {
 export interface LogSighting {
   kind: LogKind;
   path: string;
+}
+
+/** Undefined for a link that is broken, or leads back up. */
+export function followLink(link: string): { path: string; isFolder: boolean } | undefined {
+  try {
+    const path = realpathSync(link);
+    const stats = statSync(path);
+    const leadsUp = isInside(path, link);
+    return stats.isFile() || (stats.isDirectory() && !leadsUp) ? { path, isFolder: stats.isDirectory() } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const startOf = (path: string): string => readPart(path, 0, 2000).toString("latin1");
+export const isDatabase = (path: string): boolean => startOf(path).startsWith("SQLite format 3");
+
+/** Throws if the file cannot be read. */
+export function isWhatItSeems({ kind, path }: LogSighting): boolean {
+  if (kind === "mlflow folder") return true;
+  const start = startOf(path);
+  if (kind === "mlflow database") return basename(path) === "mlflow.db" || isDatabase(path);
+  return !path.endsWith(".json") || (/"eval":\s*\{/.test(start) && /"(task_id|run_id|eval_id|task)":/.test(start));
 }
 
 export interface WalkOptions {

@@ -29,16 +29,21 @@ export interface Workload {
   secrets: string[];
   timeout_s?: number;
   grace_s: number;
-  capture?: { patterns?: string[]; mlflow?: true | { split: true } };
+  capture?: { patterns?: string[]; mlflow?: true | { split: true }; tensorboard?: true; wandb?: true; auto?: true };
 }
 
+export type CaptureRequest = NonNullable<z.infer<typeof workloadSchema>["capture"]>;
+
 /** With nothing that is empty or off, since it is part of a source's identity. */
-export function captureOf(patterns: string[], mlflow: boolean | { split: boolean }): Workload["capture"] {
-  if (patterns.length === 0 && !mlflow) return undefined;
-  return {
-    ...(patterns.length > 0 && { patterns }),
+export function captureOf({ patterns, mlflow, tensorboard, wandb, auto }: CaptureRequest): Workload["capture"] {
+  const capture: Workload["capture"] = {
+    ...(patterns && patterns.length > 0 && { patterns }),
     ...(mlflow && { mlflow: mlflow !== true && mlflow.split ? { split: true } : true }),
+    ...(tensorboard && { tensorboard }),
+    ...(wandb && { wandb }),
+    ...(auto && { auto }),
   };
+  return Object.keys(capture).length > 0 ? capture : undefined;
 }
 
 const DEFAULT_GRACE_S = 10;
@@ -98,6 +103,9 @@ const workloadSchema = z.strictObject({
   capture: z
     .strictObject({
       patterns: z.array(pattern).nullish(),
+      auto: z.boolean().nullish(),
+      tensorboard: z.boolean().nullish(),
+      wandb: z.boolean().nullish(),
       mlflow: z
         .boolean()
         .or(z.strictObject({ split: z.boolean() }))
@@ -144,6 +152,6 @@ export function readWorkload(experimentDir: string): Workload | undefined {
     secrets: given.secrets ?? [],
     timeout_s: given.timeout ?? undefined,
     grace_s: given.grace ?? DEFAULT_GRACE_S,
-    capture: captureOf(given.capture?.patterns ?? [], given.capture?.mlflow ?? false),
+    capture: captureOf(given.capture ?? {}),
   };
 }

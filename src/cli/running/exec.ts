@@ -13,12 +13,16 @@ export function define(command: Command): void {
     typed_params: "--set <name=value>",
     seed: "--seed <n>",
     patterns: "--pattern <regex>",
+    auto: "--auto",
     mlflow: "--mlflow",
     mlflow_split: "--mlflow-split",
+    tensorboard: "--tensorboard",
+    wandb: "--wandb",
   });
   const gpus = addGpuFlags(command);
   withExamples(
     withPlaces(command),
+    "trialbook exec --auto -- python train.py",
     String.raw`trialbook exec --pattern 'loss=(?<loss>\S+)' -- python train.py --lr 0.1`,
   )
     .argument("<command...>", "the program and its arguments, after --")

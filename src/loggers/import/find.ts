@@ -4,9 +4,15 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { messageOf, TrialbookError } from "../../system/errors";
-import { isInside } from "../../system/files";
-import { readPart } from "../files";
-import { kindOfFile, type LogKind, type LogSighting, walkForLogs } from "../kinds";
+import {
+  followLink,
+  isDatabase,
+  isWhatItSeems,
+  kindOfFile,
+  type LogKind,
+  type LogSighting,
+  walkForLogs,
+} from "../kinds";
 import type { FoundLog, Losses } from "../log";
 import type { Pace } from "./pace";
 
@@ -27,28 +33,6 @@ function localPath(given: string, cwd: string): string {
 function databaseBeside(path: string): string[] {
   const database = join(dirname(path), "mlflow.db");
   return basename(path) === "mlruns" && existsSync(database) ? [database] : [];
-}
-
-function follow(link: string): { path: string; isFolder: boolean } | undefined {
-  try {
-    const path = realpathSync(link);
-    const stats = statSync(path);
-    const leadsUp = isInside(path, link);
-    return stats.isFile() || (stats.isDirectory() && !leadsUp) ? { path, isFolder: stats.isDirectory() } : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-const startOf = (path: string): string => readPart(path, 0, 2000).toString("latin1");
-const isDatabase = (path: string): boolean => startOf(path).startsWith("SQLite format 3");
-
-/** Throws if the file cannot be read. */
-function isWhatItSeems({ kind, path }: LogSighting): boolean {
-  if (kind === "mlflow folder") return true;
-  const start = startOf(path);
-  if (kind === "mlflow database") return basename(path) === "mlflow.db" || isDatabase(path);
-  return !path.endsWith(".json") || (/"eval":\s*\{/.test(start) && /"(task_id|run_id|eval_id|task)":/.test(start));
 }
 
 export class LogFinder extends DisposableStack {
@@ -77,7 +61,11 @@ export class LogFinder extends DisposableStack {
   private async look(path: string): Promise<void> {
     if (statSync(path).isDirectory()) {
       const onError = (folder: string, error: unknown): void => this.losses.problem(folder, messageOf(error));
-      for (const found of walkForLogs(path, { follow, onError, skip: (folder) => folder === this.skipped })) {
+      for (const found of walkForLogs(path, {
+        follow: followLink,
+        onError,
+        skip: (folder) => folder === this.skipped,
+      })) {
         for (const sighting of found) this.note(sighting, path);
         await this.pace.breathe();
       }

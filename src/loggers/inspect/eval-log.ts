@@ -89,15 +89,38 @@ function factsOf(header: Header, hasSamples: boolean): LogFacts {
   };
 }
 
+/** What one task's logs have given. A task that is tried again has a new log, with the samples that it had finished. */
+interface TaskProgress {
+  /** Goes before the names of its samples and scores. */
+  prefix: string;
+  finished: Set<string>;
+}
+
+/** The tasks of one run. The first has plain names, and each later one has its own name in front. */
+export class EvalTasks {
+  private readonly byId = new Map<string, TaskProgress>();
+
+  of({ task_id, task }: JsonObject): TaskProgress {
+    return this.byId.getOrInsertComputed(toText(task_id ?? this.byId.size), () => {
+      const [name, used] = [toText(task ?? "task"), Array.from(this.byId.values(), ({ prefix }) => prefix)];
+      let prefix = "";
+      for (let turn = 1; used.includes(prefix); turn++) prefix = `${name}${turn > 1 ? `-${turn}` : ""}/`;
+      return { prefix, finished: new Set() };
+    });
+  }
+}
+
 /** Inspect replaces the whole file as samples finish. */
 export class EvalLog implements GrowingLog {
   private readonly taken = new Set<string>();
   private version = "";
   private hasResults = false;
+  private task: TaskProgress | undefined;
 
   constructor(
     private readonly path: string,
     private readonly sink: LogSink,
+    private readonly tasks = new EvalTasks(),
   ) {}
 
   *advance(last: boolean): Steps {
@@ -118,11 +141,15 @@ export class EvalLog implements GrowingLog {
   }
 
   *take({ header, samples }: EvalArchive): Steps {
-    this.sink.params(paramsOf(header));
+    const task = this.task ?? this.tasks.of(header.eval);
+    if (!this.task && task.prefix)
+      this.sink.problem(this.path, `it is not the run's first task, so its scores are named ${task.prefix}…`);
+    this.task = task;
+    this.sink.params(task.prefix ? { [task.prefix.slice(0, -1)]: paramsOf(header) } : paramsOf(header));
     for (const [name, read] of samples) {
-      if (this.taken.has(name)) continue;
+      if (this.taken.has(name) || task.finished.has(name)) continue;
       this.taken.add(name);
-      for (const [event, time] of this.eventsOf(name, read)) this.sink.event(event, time);
+      for (const [event, time] of this.eventsOf(name, read, task)) this.sink.event(event, time);
       yield;
     }
     if (this.hasResults || !isObject(header.results)) return;
@@ -138,15 +165,20 @@ export class EvalLog implements GrowingLog {
         for (const [metric, result] of Object.entries(objectOf(metrics))) {
           const { value } = objectOf(result);
           if (value === undefined || typeof value === "object") continue;
-          this.sink.event(metricEvent(`${prefix}/${metric}`, value), timeOf(objectOf(header.stats).completed_at));
+          this.sink.event(
+            metricEvent(`${task.prefix}${prefix}/${metric}`, value),
+            timeOf(objectOf(header.stats).completed_at),
+          );
         }
       }
     }
   }
 
-  private eventsOf(name: string, read: () => JsonObject): SampleEvents["events"] {
+  private eventsOf(name: string, read: () => JsonObject, { prefix, finished }: TaskProgress): SampleEvents["events"] {
     try {
-      return new SampleEvents(read(), this.sink).events;
+      const sample = read();
+      if (sample.error == null) finished.add(name);
+      return new SampleEvents(sample, this.sink, prefix).events;
     } catch (error) {
       this.sink.problem(this.path, `${name} cannot be read: ${messageOf(error)}`);
       return [];

@@ -25,14 +25,14 @@ function scoreOf(value: Json): Json {
 }
 
 /** By the scorer's name, or for a score with parts by `scorer/part`. */
-function scoresOf(sample: JsonObject, losses: Losses): JsonObject {
+function scoresOf(sample: JsonObject, losses: Losses, prefix: string): JsonObject {
   const pairs = Object.entries(objectOf(sample.scores)).flatMap(([scorer, score]): [string, Json][] => {
     const { value = null } = objectOf(score);
     return isObject(value) ? Object.entries(value).map(([part, one]) => [`${scorer}/${part}`, one]) : [[scorer, value]];
   });
   const flat = pairs.filter(([, value]) => value === null || typeof value !== "object");
   if (flat.length < pairs.length) losses.leftOut("scores that are lists", pairs.length - flat.length);
-  return Object.fromEntries(flat.map(([name, value]) => [name, scoreOf(value)]));
+  return Object.fromEntries(flat.map(([name, value]) => [prefix + name, scoreOf(value)]));
 }
 
 export class SampleEvents {
@@ -43,13 +43,15 @@ export class SampleEvents {
   private readonly pool: JsonObject[];
   private expanded = 0;
 
-  /** Throws if it is no sample, or if it expands past the limit. */
+  /** Throws if it is no sample, or if it expands past the limit. `prefix` goes before its id and its scores. */
   constructor(
     private readonly sample: JsonObject,
     losses: Losses,
+    prefix: string,
   ) {
-    const { id, epoch = 1, error, started_at, completed_at } = sample;
-    if (id == null || typeof id === "object") throw new Error("it has no id");
+    const { id: given, epoch = 1, error, started_at, completed_at } = sample;
+    if (given == null || typeof given === "object") throw new Error("it has no id");
+    const id = prefix ? prefix + toText(given) : given;
     this.meta = { instance_id: id, repeat: epoch };
     this.pool = objectsOf(objectOf(sample.events_data).messages);
     const events = objectsOf(sample.events);
@@ -65,7 +67,7 @@ export class SampleEvents {
       end,
     );
     const data = {
-      ...{ id, repeat: epoch, scores: scoresOf(sample, losses), target: sample.target ?? null },
+      ...{ id, repeat: epoch, scores: scoresOf(sample, losses, prefix), target: sample.target ?? null },
       meta: this.resolved(objectOf(sample.metadata)),
       ...(error != null && { error: objectOf(error).message ?? error }),
     };

@@ -4,6 +4,7 @@ import type { PlannedRun } from "../../runs/batch/record";
 import type { KnownEvent } from "../../runs/events/vocabulary";
 import type { Home } from "../../runs/home";
 import type { RunEnding, RunFacts } from "../../runs/run/writer";
+import type { JsonObject } from "../../system/formats/json";
 import type { Env } from "../../system/places";
 import type { Secrets } from "../../system/secrets";
 
@@ -13,9 +14,17 @@ export interface CapturedRun {
   facts: RunFacts;
   home: Home;
   secrets: Secrets;
+  /** In milliseconds; before the workload's own start. */
+  startedAt: number;
   runDir: string;
+  checkpointDir: string;
   /** The workload's folder. */
   cwd: string;
+  /** The words of its command, as paths. */
+  named: string[];
+  /** Whether the run was given this file, by its path from `cwd`. */
+  isSource(path: string): boolean;
+  hasMetric(name: string): boolean;
   /** Returns once the events are in the run's file, and throws if they cannot be. `time` is when they happened. */
   record(events: KnownEvent[], time?: number): void;
   /** Says that something was dropped, ignored or could not be read. */
@@ -34,6 +43,8 @@ export interface Capture {
   variables?(env: Env): Env;
   /** The events in one masked line of plain output. `redrawn`: it is one drawing of a progress bar. */
   eventsIn?(line: string, redrawn: boolean): KnownEvent[];
+  /** The same for a line that is a JSON object, but no event. */
+  eventsInObject?(object: JsonObject): KnownEvent[];
   /** Called a few times a second while the workload runs. */
   poll?(): void;
   /** Called once the workload has ended. */

@@ -28,7 +28,7 @@ function unwrapped(text: string): string {
   return listed ?? bare ?? text;
 }
 
-function readCaptured(text: string): Pick<MetricEvent, "value" | "unit"> {
+export function readCaptured(text: string): Pick<MetricEvent, "value" | "unit"> {
   const [, digits, percent] = NUMBER.exec(unwrapped(text.trim())) ?? [];
   if (digits === undefined) return { value: text };
   const number = Number(digits.replaceAll(",", "").replace(/inf(inity)?/i, "Infinity"));
@@ -37,9 +37,12 @@ function readCaptured(text: string): Pick<MetricEvent, "value" | "unit"> {
   return percent ? { value, unit: "%" } : { value };
 }
 
-/** Each named group of each match, with the group `step` as their step. Colour codes and backspaces are not seen. */
+/** Colour codes and backspaces are not seen. */
+export const visibleText = (line: string): string => Bun.stripANSI(line.slice(0, LONGEST_LINE)).replaceAll("\b", "");
+
+/** Each named group of each match, with the group `step` as their step. */
 export function capturedMetrics(patterns: readonly RegExp[], line: string): MetricEvent[] {
-  const text = Bun.stripANSI(line.slice(0, LONGEST_LINE)).replaceAll("\b", "");
+  const text = visibleText(line);
   return patterns.flatMap((pattern) =>
     [...text.matchAll(pattern)].flatMap(({ groups: { step: stepText, ...groups } = {} }) => {
       const step = stepText && readCaptured(stepText).value;
@@ -52,29 +55,37 @@ export function capturedMetrics(patterns: readonly RegExp[], line: string): Metr
   );
 }
 
+/** A bar is drawn again for its clock too, and that is no new point. */
+export class Redraws {
+  /** By name, from the last line that had it. */
+  readonly latest = new Map<string, MetricEvent[]>();
+
+  news(found: MetricEvent[], redrawn: boolean): MetricEvent[] {
+    if (found.length === 0) return found;
+    const repeated = new Set<string>();
+    for (const [name, points] of Map.groupBy(found, ({ name }) => name)) {
+      if (redrawn && Bun.deepEquals(points, this.latest.get(name))) repeated.add(name);
+      this.latest.set(name, points);
+    }
+    return found.filter(({ name }) => !repeated.has(name));
+  }
+}
+
 export function patternCapture(patterns: readonly string[], { warn }: Pick<CapturedRun, "warn">): Capture {
   const compiled = patterns.map(compilePattern);
-  /** By name, from the last line that had it. */
-  const latest = new Map<string, MetricEvent[]>();
+  const redraws = new Redraws();
   const [numbers, texts] = [new Set<string>(), new Map<string, string>()];
   return {
     eventsIn(line, redrawn) {
       const found = capturedMetrics(compiled, line);
-      if (found.length === 0) return found;
-      // A bar is drawn again for its clock too, and that is no new point.
-      const repeated = new Set<string>();
-      for (const [name, points] of Map.groupBy(found, ({ name }) => name)) {
-        if (redrawn && Bun.deepEquals(points, latest.get(name))) repeated.add(name);
-        latest.set(name, points);
-      }
       for (const { name, value } of found) {
         if (numeric(value) === undefined) texts.set(name, String(value));
         else numbers.add(name);
       }
-      return found.filter(({ name }) => !repeated.has(name));
+      return redraws.news(found, redrawn);
     },
     async close() {
-      if (latest.size === 0) warn("no line of the output matched a pattern");
+      if (redraws.latest.size === 0) warn("no line of the output matched a pattern");
       for (const [name, text] of texts) {
         if (numbers.has(name)) warn(`the pattern took text among the numbers of ${name}, such as "${clip(text, 60)}"`);
       }

@@ -5,7 +5,7 @@ import { type Written, withWrittenFloats } from "../../catalog/workload/number-t
 import type { ParamSpec } from "../../catalog/workload/param-specs";
 import { readAssignments, resolveParams, splitAssignment } from "../../catalog/workload/params";
 import { PATTERN_HINT, patternFlaw } from "../../catalog/workload/patterns";
-import { captureOf, PLAIN_WORKLOAD } from "../../catalog/workload/workload";
+import { type CaptureRequest, captureOf, PLAIN_WORKLOAD } from "../../catalog/workload/workload";
 import type { BatchTemplate } from "../../runs/batch/record";
 import { conditionId } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
@@ -29,8 +29,7 @@ export interface ExecRequest {
   assignments: string[];
   /** By default, one that the condition has not had. */
   seed?: number;
-  patterns: string[];
-  mlflow: boolean | { split: boolean };
+  capture: CaptureRequest;
 }
 
 function defaultName(argv: string[], cwd: string): string {
@@ -66,13 +65,13 @@ export function looseRun(
 }
 
 export async function planCommand(home: Home, request: ExecRequest, env: Env): Promise<Plan> {
-  const { argv, cwd, patterns, seed } = request;
-  for (const pattern of patterns) {
+  const { argv, cwd, seed } = request;
+  for (const pattern of request.capture.patterns ?? []) {
     const flaw = patternFlaw(pattern);
     if (flaw) throw new TrialbookError("usage", `--pattern '${pattern}' is refused: ${flaw}`, PATTERN_HINT);
   }
   const { experiment, params, specs, secrets } = looseRun(request, { argv }, env);
-  const capture = captureOf(patterns, request.mlflow);
+  const capture = captureOf(request.capture);
   const { revision, ...source } = await commandSource({ home, argv, cwd, capture, secrets, env });
   const template: BatchTemplate = {
     project: request.project,

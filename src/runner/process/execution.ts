@@ -29,7 +29,7 @@ import { paramVariables } from "./environment";
 import { LastError } from "./last-error";
 import type { Stream } from "./output";
 import { OutputRecorder } from "./output";
-import { type RunFolders, retireCheckpoint } from "./run-folders";
+import { pathInWord, type RunFolders, retireCheckpoint } from "./run-folders";
 
 export const ON_REQUEST = (): string => "stopped on request";
 
@@ -62,6 +62,9 @@ export class Execution {
   private readonly lastError = new LastError();
   private readonly folders: RunFolders;
   private readonly paramsFile: string;
+  private readonly startedAt = Date.now();
+  /** The last line that was a JSON object, but no event. */
+  private lastObject = "";
   private job: Job | undefined;
   private captures: Capture[] = [];
   private stopReason: (() => string) | undefined;
@@ -93,7 +96,11 @@ export class Execution {
       eventsIn:
         batch.workload.capture &&
         ((line, redrawn) => this.captures.flatMap((capture) => capture.eventsIn?.(line, redrawn) ?? [])),
-      onUnknown: (text) => observer.unknownEvent?.(run, text),
+      eventsInObject: (object) => this.captures.flatMap((capture) => capture.eventsInObject?.(object) ?? []),
+      onUnknown: (text) => {
+        this.lastObject = text;
+        observer.unknownEvent?.(run, text);
+      },
     });
   }
 
@@ -111,7 +118,8 @@ export class Execution {
     }
     const outcome = this.job && (await this.attend(this.job));
     if (outcome) this.writer.guarded(() => this.output.drain());
-    for (const capture of this.captures.filter(({ close }) => close)) await capture.close?.();
+    for (const capture of this.captures.filter(({ close }) => close))
+      await capture.close?.().catch((error) => this.writer.fail(error));
     if (outcome) {
       if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint(this.lastError.find()));
       if (outcome.exitCode && batch.frozen && !this.context.interactive && this.lastError.wantedInput())
@@ -128,8 +136,9 @@ export class Execution {
       for (const capture of this.captures)
         Object.assign(ending, await capture.conclude?.({ ...ending, spoilt: change !== undefined }));
     } catch (error) {
-      this.writer.failure ??= `could not record the run: ${toTrialbookError(error).message}`;
+      this.writer.fail(error);
     }
+    if (outcome && !outcome.endedBy && !this.writer.log.tally.hasResults) this.writer.warn(await this.noMetricHint());
     const record = this.writer.finish({ ...ending, unstored_artifacts: this.output.artifacts.incomplete });
     this.tidy(record);
     observer.finished?.(record);
@@ -166,8 +175,18 @@ export class Execution {
     });
   }
 
+  private async noMetricHint(): Promise<string | undefined> {
+    const { workload, command } = this.context.batch;
+    const lines = [...this.lastError.recent(), this.lastObject];
+    const { noMetricHint } = await import("../captures/hint");
+    return noMetricHint(this.captured(), workload.capture, command !== undefined, lines);
+  }
+
   private captured(): CapturedRun {
-    const { writer } = this;
+    const { writer, folders } = this;
+    const { batch, checkout } = this.context;
+    const words =
+      batch.command?.slice(1) ?? Object.values(this.options.params).filter((one) => typeof one === "string");
     const record: CapturedRun["record"] = (events, time) => {
       writer.guarded(() => writer.log.record(events, time));
       if (writer.failure) throw new Error(writer.failure);
@@ -178,8 +197,11 @@ export class Execution {
       home: this.context.home,
       secrets: this.context.secrets,
       notice: (message) => this.context.observer.notice?.(message),
-      runDir: writer.runDir,
-      cwd: this.folders.cwd,
+      startedAt: this.startedAt,
+      ...folders,
+      named: words.map((word) => pathInWord(folders.cwd, word)),
+      isSource: (path) => Object.hasOwn(checkout?.manifest.files ?? {}, path),
+      hasMetric: (name) => writer.log.tally.hasMetric(name),
       record,
       warn: (message) => writer.warn(message),
     };

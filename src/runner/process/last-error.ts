@@ -23,6 +23,11 @@ export class LastError {
     if (line !== "" && lines.push(line.slice(0, 4 * LONGEST)) > 2 * LINES_KEPT) lines.splice(0, LINES_KEPT);
   }
 
+  /** The last lines of both streams, those of stdout last. */
+  recent(): string[] {
+    return [...this.lines.stderr, ...this.lines.stdout];
+  }
+
   wantedInput(): boolean {
     return Object.values(this.lines).some((lines) => lines.some((line) => PROMPTED.test(line)));
   }

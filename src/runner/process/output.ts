@@ -19,6 +19,8 @@ export interface OutputOptions {
   artifacts?: readonly string[];
   /** The events that captures find in a line of plain output. */
   eventsIn?: (line: string, redrawn: boolean) => KnownEvent[];
+  /** The same in a JSON object that is not in the vocabulary. */
+  eventsInObject?: (object: JsonObject) => KnownEvent[];
   /** A JSON object of the workload's that is not in the vocabulary. */
   onUnknown?: (text: string) => void;
   /** Set where the sender of the events also says how its run ended, by a `run.end` of its own. */
@@ -193,6 +195,7 @@ export class OutputRecorder {
     const named = typeof event.name === "string" ? ` (${event.name.slice(0, 80)})` : "";
     if (flaw) this.warnings.push(`a ${String(event.type).slice(0, 80)} event${named} has no effect: ${flaw}`);
     else this.options.onUnknown?.(text);
+    if (!flaw) for (const found of this.options.eventsInObject?.(event) ?? []) this.log.add(found);
   }
 
   private addWarnings(): void {

@@ -21,6 +21,9 @@ export function realPath(path: string): string {
   }
 }
 
+/** The path that a word of a command may be, also in `--logdir=runs/a`. */
+export const pathInWord = (cwd: string, word: string): string => resolve(cwd, word.replace(/^[\w.+-]+=/, ""));
+
 function linkedFoldersIn(folder: string): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>

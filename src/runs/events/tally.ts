@@ -106,6 +106,15 @@ export class Tally {
     return Object.fromEntries([...means, ...logged]);
   }
 
+  /** Whether there is any metric, or any instance's score. */
+  get hasResults(): boolean {
+    return this.seen.size + this.scores.size > 0;
+  }
+
+  hasMetric(name: string): boolean {
+    return this.seen.has(name);
+  }
+
   /** Each is absent if the run logged none. */
   loggedValues(): LoggedValues {
     const { param, tag } = this.logged;

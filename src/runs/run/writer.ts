@@ -70,10 +70,15 @@ export class RunWriter {
     try {
       write();
     } catch (error) {
-      const { message, hint } = toTrialbookError(error);
-      this.failure ??= `could not record the run: ${message}. ${hint ?? ""}`.trim();
-      this.options.onFailure?.();
+      this.fail(error);
     }
+  }
+
+  /** Something of the run could not be recorded. */
+  fail(error: unknown): void {
+    const { message, hint } = toTrialbookError(error);
+    this.failure ??= `could not record the run: ${message}. ${hint ?? ""}`.trim();
+    this.options.onFailure?.();
   }
 
   markRunning(): void {

@@ -3,7 +3,7 @@
 import { type Json, parseJson } from "./json";
 
 /** What NumPy and PyTorch put around a number, as in `np.float32(0.5)` and `tensor(0.5, device='cuda:0')`. */
-const WRAPPED = String.raw`(?:np\.\w+|tensor|array)\((?<inner>[-+\w.]+)(?:,[^()]{0,200})?\)`;
+export const WRAPPED = String.raw`(?:np\.\w+|tensor|array)\((?<inner>[-+\w.]+)(?:,[^()]{0,200})?\)`;
 const STRING = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const TOKEN = new RegExp(String.raw`${STRING}|${WRAPPED}|[-\w.+]+|,\s*(?=[)\]}])|[()]`, "g");
 const WORDS = new Map(

@@ -1,0 +1,175 @@
+// Follows the logs that a workload writes with TensorBoard, W&B or Inspect.
+
+import { basename, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { kindOfFile, type LogKind, type LogSighting } from "../../../loggers/kinds";
+import type { GrowingLog, Steps } from "../../../loggers/log";
+import { messageOf } from "../../../system/errors";
+import type { Env } from "../../../system/places";
+import { listed } from "../../../text/format";
+import { realPath } from "../../process/run-folders";
+import type { Capture, CapturedRun } from "../capture";
+import { NewLogs, statOf } from "./new-logs";
+import { markOf, ownerOfLog } from "./ownership";
+import { FILE_CLOCK_MS, filesHeldBy, ProcessWatch } from "./processes";
+import { LiveReaders } from "./readers";
+import { LiveRecord } from "./sink";
+
+const MOST_NAMES = 50_000;
+/** The most that one poll reads for. */
+const SLICE_MS = 40;
+/** Looking around takes at most one part in this many of the time. */
+const REST = 40;
+const LONGEST_REST_MS = 10_000;
+/** A script prints a value and logs it within this time. */
+const SAME_MOMENT_MS = 100;
+
+/** Does the work when it is due: the longer it takes, the less often. */
+function paced(work: () => void): () => void {
+  let dueAt = 0;
+  return () => {
+    const start = performance.now();
+    if (start < dueAt) return;
+    work();
+    dueAt = start + Math.min(LONGEST_REST_MS, (performance.now() - start) * REST);
+  };
+}
+
+export class LogCapture implements Capture {
+  private readonly logs: NewLogs;
+  private readonly watch: ProcessWatch;
+  private readonly record: LiveRecord;
+  private readonly readers: LiveReaders;
+  private readonly followed = new Map<string, GrowingLog>();
+  private readonly judged = new Set<string>();
+  /** New logs whose writer is not known yet. */
+  private readonly doubtful = new Map<string, LogSighting>();
+  /** Where else to look: what the command and the environment name. */
+  private readonly places = new Set<string>();
+  private readonly chores = [paced(() => this.lookAtProcesses()), paced(() => this.lookAtFolders())];
+  private reading: Steps | undefined;
+  private searchedAt = 0;
+  private isClosing = false;
+
+  private constructor(
+    private readonly run: CapturedRun,
+    private readonly kinds: LogKind[],
+  ) {
+    this.logs = new NewLogs(run);
+    this.watch = new ProcessWatch(run.planned.id, this.logs.cwd);
+    this.record = new LiveRecord(run, (path) => this.logs.shown(path));
+    this.readers = new LiveReaders(run, this.record);
+  }
+
+  /** Waits until a file that the workload writes is sure to be dated after the run's start. */
+  static async open(run: CapturedRun, kinds: LogKind[]): Promise<LogCapture> {
+    const capture = new LogCapture(run, kinds);
+    await Bun.sleep(Math.max(0, run.startedAt + FILE_CLOCK_MS - Date.now()));
+    return capture;
+  }
+
+  variables(env: Env): Env {
+    for (const place of [env.WANDB_DIR, env.INSPECT_LOG_DIR]) if (place) this.places.add(realPath(place));
+    const pattern = env.INSPECT_EVAL_LOG_FILE_PATTERN ?? "{task}_{id}";
+    return {
+      ...(this.kinds.includes("wandb") && {
+        WANDB_MODE: "offline",
+        WANDB_ERROR_REPORTING: "false",
+        WANDB_DIR: env.WANDB_DIR ?? join(this.run.runDir, "workspace"),
+      }),
+      ...(this.kinds.includes("inspect") && {
+        INSPECT_EVAL_LOG_FILE_PATTERN: `${pattern}-${markOf(this.run.planned.id)}`,
+      }),
+    };
+  }
+
+  /** The time up to which all that the workload logged is in the run, as far as can be told. */
+  readonly loggedUntil = (): number => {
+    const isSilent = this.followed.size + this.doubtful.size === 0;
+    return this.isClosing ? 0 : (isSilent ? this.searchedAt : this.record.latest) - SAME_MOMENT_MS;
+  };
+
+  poll(): void {
+    if (this.isClosing) return;
+    for (const chore of this.chores) chore();
+    this.reading ??= this.read(false);
+    for (const until = performance.now() + SLICE_MS; this.reading && performance.now() < until; )
+      if (this.reading.next().done) this.reading = undefined;
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    this.lookAtFolders();
+    for (const steps of [this.reading ?? [], this.read(true)]) for (const _ of steps) await setImmediate();
+    const { run, record, logs } = this;
+    const doubtful = Array.from(this.doubtful.keys(), (path) => logs.shown(path));
+    if (doubtful.length > 0) {
+      const fix = "Give each run a folder of its own, and name it in the command or put $ADB_RUN_ID in its path";
+      run.warn(`left out ${listed(doubtful, 2)}, which another program may have written. ${fix}`);
+    }
+    const kinds = Array.from(record.leftOut, ([kind, count]) => `${kind} (${count.toLocaleString("en-US")})`);
+    if (kinds.length > 0) run.record([{ type: "log", message: `Left out of its logs: ${kinds.join(", ")}` }]);
+  }
+
+  private lookAtProcesses(): void {
+    this.watch.look();
+    for (const { pid, named } of this.watch.live.values().filter(({ role }) => role === "ours")) {
+      for (const path of named) if (statOf(path)?.isDirectory()) this.places.add(realPath(path));
+      for (const path of filesHeldBy(pid).filter((one) => !this.judged.has(one))) {
+        const kind = kindOfFile(basename(path));
+        if (kind && this.kinds.includes(kind) && this.logs.isNew({ kind, path })) this.follow({ kind, path }, 0);
+      }
+    }
+  }
+
+  private lookAtFolders(): void {
+    const [{ run, logs, watch, doubtful, judged }, now] = [this, Date.now()];
+    for (const place of run.named) this.places.add(realPath(place));
+    const found = logs.find([...this.places], MOST_NAMES, (path) => judged.has(path));
+    for (const sighting of found) if (this.kinds.includes(sighting.kind)) doubtful.set(sighting.path, sighting);
+    const dated = Array.from(doubtful.values()).flatMap((sighting) => {
+      const stats = statOf(sighting.path);
+      if (!stats) doubtful.delete(sighting.path);
+      return stats ? [{ sighting, stats }] : [];
+    });
+    // What the processes did must be known up to the files' last writes.
+    if (dated.length > 0) this.lookAtProcesses();
+    dated.sort((a, b) => a.stats.birthtimeMs - b.stats.birthtimeMs || (a.sighting.path < b.sighting.path ? -1 : 1));
+    for (const { sighting, stats } of dated.filter(({ sighting }) => !judged.has(sighting.path))) {
+      const { path } = sighting;
+      const owner = logs.isInOwnFolder(path) ? "ours" : ownerOfLog(path, stats, run.planned.id, logs.cwd, watch);
+      if (owner === "theirs") this.settle(path);
+      else if (owner !== "unknown") this.follow(sighting, owner === "ours" ? 0 : run.startedAt);
+    }
+    this.searchedAt = now;
+  }
+
+  private settle(path: string): void {
+    this.judged.add(path);
+    this.doubtful.delete(path);
+  }
+
+  /** Of a file that was there before the run, only what is dated since. */
+  private follow(sighting: LogSighting, from: number): void {
+    const { startedAt } = this.run;
+    const isOlder = (statOf(sighting.path)?.birthtimeMs ?? 0) < startedAt;
+    this.settle(sighting.path);
+    this.followed.set(sighting.path, this.readers.open(sighting, isOlder ? startedAt : from));
+  }
+
+  /** What is wrong with one log costs only that log. */
+  private *read(last: boolean): Steps {
+    for (const [path, log] of this.followed) {
+      try {
+        for (const _ of log.advance(last)) {
+          this.record.flush();
+          yield;
+        }
+      } catch (error) {
+        this.followed.delete(path);
+        this.run.warn(`${this.logs.shown(path)} could not be read to its end: ${messageOf(error)}`);
+      }
+      this.record.flush();
+    }
+  }
+}

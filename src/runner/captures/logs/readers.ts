@@ -1,0 +1,74 @@
+// Opens the reader for each log of a live run.
+
+import { basename, dirname } from "node:path";
+import { EvalLog, EvalTasks } from "../../../loggers/inspect/eval-log";
+import type { LogSighting } from "../../../loggers/kinds";
+import type { GrowingLog } from "../../../loggers/log";
+import { EventFile } from "../../../loggers/tensorboard/event-file";
+import { lightningParams, openingOf, partOf } from "../../../loggers/tensorboard/folders";
+import { RunFile } from "../../../loggers/wandb/run-file";
+import type { CapturedRun } from "../capture";
+import type { LiveRecord, LogStream } from "./sink";
+
+export class LiveReaders {
+  private readonly streams = new Map<string, LogStream>();
+  private readonly eventFolders = new Set<string>();
+  private readonly openings = new Set<string>();
+  private readonly tasks = new EvalTasks();
+
+  constructor(
+    private readonly run: CapturedRun,
+    private readonly record: LiveRecord,
+  ) {}
+
+  /** What is dated before `from` is left out. */
+  open({ kind, path }: LogSighting, from: number): GrowingLog {
+    if (kind === "tensorboard") return this.eventFile(path, from);
+    if (kind === "inspect") return new EvalLog(path, this.record.sinkFor(this.stream(kind, ""), from), this.tasks);
+    if (basename(dirname(path)).startsWith("run-"))
+      this.run.warn("the script itself set W&B's mode, so its run was not offline");
+    const id = basename(path, ".wandb").replace(/^run-/, "");
+    // Its id is random, so a later run is known by its number.
+    const number = this.streams
+      .values()
+      .filter(({ tool }) => tool === kind)
+      .toArray().length;
+    return new RunFile(path, this.record.sinkFor(this.stream(kind, id, `run-${number}`), from), false);
+  }
+
+  private stream(tool: string, id: string, label = tool): LogStream {
+    return this.streams.getOrInsert(`${tool} ${id}`, { tool, label });
+  }
+
+  /** Its first value tells which of the writer's runs it is part of. */
+  private eventFile(path: string, from: number): GrowingLog {
+    const { eventFolders, openings } = this;
+    eventFolders.add(dirname(path));
+    const start = (): GrowingLog | undefined => {
+      const opening = openingOf(path);
+      if (!opening) return undefined;
+      const isCopy = openings.size === openings.add(opening.mark).size;
+      const part = partOf(
+        dirname(path),
+        () => opening.tag,
+        (folder) => eventFolders.has(folder),
+      );
+      const sink = this.record.sinkFor(this.stream("tensorboard", part.run, basename(part.run)), from);
+      const file = new EventFile(path, sink, part);
+      return {
+        *advance(last) {
+          if (isCopy) return;
+          yield* file.advance(last);
+          if (last) sink.params(lightningParams(part.run, sink));
+        },
+      };
+    };
+    let started: GrowingLog | undefined;
+    return {
+      *advance(last) {
+        started ??= start();
+        if (started) yield* started.advance(last);
+      },
+    };
+  }
+}

@@ -1,0 +1,94 @@
+// The numbers in a line that a script printed for people: a dict, or pairs such as `loss=0.5`.
+
+import { numeric } from "../../../runs/events/tally";
+import type { MetricEvent } from "../../../runs/events/vocabulary";
+import { isObject, type Json, type JsonObject } from "../../../system/formats/json";
+import { parsePython, WRAPPED } from "../../../system/formats/python";
+import { soundsLikeResult } from "../../../text/metric-names";
+import { readCaptured, visibleText } from "../patterns";
+
+type Reading = Pick<MetricEvent, "name" | "value" | "unit">;
+
+/** The first of these that a line has is its step. */
+const STEP_NAMES = ["global_step", "step", "iteration", "iter", "epoch"];
+const COUNTER =
+  /(?<![\w./-])(global_step|step|iteration|iter|epoch)(?:\s*[:=#]\s*|\s+)\[?\s*(\d+(?:\.\d+)?)(?![\w.,]\d|\w)/gi;
+
+/** A value ends at a space or at punctuation, so `3s`, `12:30` and `0.5 * x` are not numbers. */
+const PAIR =
+  /(?<=^|[\s,;|[(])(\p{L}[\p{L}\d_./@-]{0,100})(=\s*| = |\s?:\s+)([^\s,;|()[\]]+(?:,\d+[.\d]*)*)(?=$|[,;|)\]]|\s(?![*/+] ))/gu;
+const WRAPPED_NUMBER = new RegExp(WRAPPED, "g");
+/** The word that says which data the numbers after it are of. */
+const SPLIT = /(?<![\w./-])(train(?:ing)?|val|valid|validation|dev|eval|test|best)(?![\w./=-])/gi;
+/** After a colon, these more often start a message or a setting than a measurement. */
+const PROSE = /^(err|error|return|success|map|exact)$/i;
+const MOST_LEVELS = 5;
+
+function reading(name: string, value: Json): Reading[] {
+  if (typeof value === "boolean" || typeof value === "object") return [];
+  const read = typeof value === "string" ? readCaptured(value) : { value };
+  if (typeof read.value === "number" && !Number.isFinite(read.value)) read.value = String(read.value);
+  return name === "" || numeric(read.value) === undefined ? [] : [{ name, ...read }];
+}
+
+function readingsOf(object: JsonObject, prefix = "", level = 1): Reading[] {
+  return Object.entries(object).flatMap(([key, value]) =>
+    isObject(value) && level < MOST_LEVELS
+      ? readingsOf(value, `${prefix}${key}.`, level + 1)
+      : reading(prefix + key, value),
+  );
+}
+
+/** `val loss=0.5` is `val_loss`, so that it does not mix with the loss of training. */
+function ofSplit(name: string, before: string): string {
+  const split = before.match(SPLIT)?.at(-1)?.toLowerCase();
+  const isPlain = !split || split.startsWith("train") || STEP_NAMES.includes(name.toLowerCase());
+  return isPlain || /^(train|val|dev|eval|test|best)/i.test(name) ? name : `${split}_${name}`;
+}
+
+/** Without the arguments of calls, as a model, a namespace or a traceback shows them. */
+function outsideCalls(text: string): string {
+  let depth = 0;
+  return text.replace(/\w?\(|\)|[^()]/g, (part) => {
+    const isInside = depth > 0;
+    if (part.endsWith("(") && (isInside || part.length > 1)) depth++;
+    else if (part === ")" && isInside) depth--;
+    return isInside ? "" : depth > 0 ? "? " : part;
+  });
+}
+
+function pairsIn(line: string): Reading[] {
+  const text = line.includes("(") ? outsideCalls(line.replace(WRAPPED_NUMBER, "$<inner>")) : line;
+  return Array.from(text.matchAll(PAIR)).flatMap(({ 1: name = "", 2: sign = "", 3: value = "", index }) => {
+    const isMeant = sign.startsWith("=") || (soundsLikeResult(name) && (!PROSE.test(name) || /\d\.\d/.test(value)));
+    return isMeant ? reading(ofSplit(name, text.slice(0, index)), value) : [];
+  });
+}
+
+/** `counters` were found beside the readings, and can only be the step. */
+function stepped(readings: Reading[], counters: Reading[] = []): MetricEvent[] {
+  const all = [...readings, ...counters];
+  const counter = STEP_NAMES.values()
+    .map((wanted) => all.find(({ name, value }) => name.toLowerCase() === wanted && typeof value === "number"))
+    .find(Boolean);
+  const step = counter && { step: counter.value as number };
+  return readings.filter((one) => one !== counter).map((one) => ({ type: "metric", ...one, ...step }));
+}
+
+export const metricsInObject = (object: JsonObject): MetricEvent[] => stepped(readingsOf(object));
+
+export function metricsInLine(line: string): MetricEvent[] {
+  if (!/[=:]/.test(line)) return [];
+  const text = visibleText(line);
+  const [start, end] = [text.indexOf("{"), text.lastIndexOf("}")];
+  const dict = start >= 0 && end > start ? parsePython(text.slice(start, end + 1)) : undefined;
+  // An event that did not count is warned of, and is no dict of metrics.
+  if (isObject(dict) && dict.type === "metric") return [];
+  const around = isObject(dict) ? text.slice(0, start) : text;
+  const readings = isObject(dict)
+    ? readingsOf(dict).map((one) => ({ ...one, name: ofSplit(one.name, around) }))
+    : pairsIn(text);
+  if (readings.length === 0) return [];
+  const counters = Array.from(around.matchAll(COUNTER), ([, name = "", value]) => ({ name, value: Number(value) }));
+  return stepped(readings, counters);
+}

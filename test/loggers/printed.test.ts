@@ -1,0 +1,51 @@
+// The numbers that --auto reads in what a script prints.
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { metricsInLine } from "../../src/runner/captures/printed/line";
+import { shapeFlaw } from "../../src/runs/events/vocabulary";
+
+const read = (line: string) =>
+  metricsInLine(line)
+    .map(({ name, value, unit = "", step }) => `${name} ${value}${unit}${step === undefined ? "" : ` at ${step}`}`)
+    .join(", ");
+
+test.each([
+  ["loss=0.5 acc=0.9", "loss 0.5, acc 0.9"],
+  ["step=3, loss=1e-3, val/acc=93.1%", "loss 0.001 at 3, val/acc 93.1% at 3"],
+  ["Epoch 2/10 | step 40 | loss=nan", "loss NaN at 40"],
+  ["epoch=2 step=40 loss=-inf", "epoch 2 at 40, loss -Infinity at 40"],
+  ["[Epoch 3] Train Loss: 0.52, Val Loss: 0.61", "Loss 0.52 at 3, val_Loss 0.61 at 3"],
+  ["test loss=0.7 test_acc=0.8", "test_loss 0.7, test_acc 0.8"],
+  ["10/10 ━━━━ 1s 2ms/step - accuracy: 0.91 - val_loss: 0.3", "accuracy 0.91, val_loss 0.3"],
+  ["Epoch 1:  50%|█████     | 5/10 [00:01<00:01,  4.9it/s, loss=0.25]", "loss 0.25 at 1"],
+  ["\x1b[32mloss=0.5\x1b[0m.", "loss 0.5"],
+  ["loss=tensor(0.5000, device='cuda:0', grad_fn=<NllLossBackward0>) acc=np.float32(0.9)", "loss 0.5, acc 0.9"],
+  [
+    "{'loss': 0.5, 'step': 3, 'name': 'a', 'ok': True, 'eval': {'f1': np.float64(0.7)}}",
+    "loss 0.5 at 3, eval.f1 0.7 at 3",
+  ],
+  ["{'loss': '0.69', 'grad_norm': nan, 'epoch': '0.5'}", "loss 0.69 at 0.5, grad_norm NaN at 0.5"],
+  ['INFO step 7 eval: {"loss": 0.5}', "eval_loss 0.5 at 7"],
+  ["Test set: Average loss: 0.04, Accuracy: 9871/10000 (99%)", "test_loss 0.04"],
+  ["time=3.2s version=1.2.3 at=12:30 n=1,234 id=0x1f lr=1e-3x", ""],
+  ["python train.py --lr=0.1 http://localhost/?page=2", ""],
+  ["Namespace(lr=0.1, sizes=(8, 64), epochs=3)", ""],
+  ["  (0): Conv2d(3, 64, kernel_size=(3, 3), groups=1)", ""],
+  ["Error: 404 from port: 8080, exit code: 1", ""],
+  ["    loss = 0.5 * error", ""],
+  ["step=3", ""],
+])("%s", (line, wanted) => {
+  expect(read(line)).toBe(wanted);
+});
+
+test("any number that is printed comes back, and any line gives well-formed events", async () => {
+  const number = fc.double({ noNaN: true, min: -1e15, max: 1e15 }).map((value) => value + 0);
+  const parts = ["loss", "step", "=", ": ", " ", "{", "}", "'", "(", ")", ",", "1", ".5", "e999", "nan", "%"];
+  const noise = fc.string({ unit: fc.constantFrom(...parts), maxLength: 30 });
+  const property = fc.property(number, fc.nat(), noise, (value, step, line) => {
+    for (const printed of [`step=${step} loss=${value}`, `{'loss': ${value}, 'step': ${step}}`])
+      expect(metricsInLine(printed)).toEqual([{ type: "metric", name: "loss", value, step }]);
+    expect(metricsInLine(line).map(shapeFlaw).filter(Boolean)).toEqual([]);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
