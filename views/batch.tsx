@@ -2,12 +2,14 @@
 /** @jsxImportSource preact */
 
 import type { JSX } from "preact";
+import type { TuningView } from "../src/app/tuning/show";
 import type { BatchView } from "../src/query/batch";
 import type { BatchRun } from "../src/runs/batch/status";
 import { formatDuration, formatValue, plural, sentence, shortId } from "../src/text/format";
 import { address } from "./addresses";
 import { Age, Pager, polling, State, StopButton, Value } from "./parts";
 import { shownState } from "./runs/facts";
+import { Tuned } from "./tuning/result";
 
 const ORDER = [
   "completed",
@@ -86,7 +88,7 @@ function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchView, "para
   );
 }
 
-export function BatchPage(props: BatchView): JSX.Element {
+export function BatchPage(props: BatchView & { tuning?: TuningView }): JSX.Element {
   const { status, resumable, params, columns, offset, size } = props;
   const { id, experiment, state, runs } = status;
   const link = (from: number): string => address(`batches/${id}`, { offset: from || undefined });
@@ -124,6 +126,7 @@ export function BatchPage(props: BatchView): JSX.Element {
       </div>
       <div class="stack" id="body">
         <Progress {...props} />
+        {props.tuning && <Tuned {...props.tuning} live={state === "running"} />}
         <div class="table-wrap" id="table">
           <table>
             <thead>

@@ -15,6 +15,7 @@ import { stopOneSearch } from "../app/searches/control";
 import { listAllProblems } from "../app/searches/problems";
 import { listAllSearches, showCandidate, showOneSearch } from "../app/searches/read";
 import { resumeSearch, startSearch } from "../app/searches/start";
+import { startTuning } from "../app/tuning/start";
 
 export interface AgentTool {
   operation: Operation;
@@ -40,6 +41,12 @@ export const tools: Record<string, AgentTool> = {
   validate: { operation: validateExperiments },
   new: { operation: newExperiment, writes: true, advice: "Then edit README.md, run.sh and workload.yaml in its dir" },
   run: { operation: startRuns, ...launches, supplies: untyped },
+  tune: {
+    operation: startTuning,
+    writes: true,
+    advice: `${THEN_WAIT}, and then to show, which has the result under tuning`,
+    supplies: { typed_params: undefined },
+  },
   resume: { operation: resumeBatch, ...launches },
   stop: { operation: stopWork, writes: true },
   // Clients commonly give up on a call after a minute.

@@ -4,6 +4,7 @@ import { compare } from "../query/compare/compare";
 import type { CompareView, Comparison } from "../query/compare/comparison";
 import { type Curves, curvesOf } from "../query/compare/curves";
 import { heatMapAxes, heatMapParams } from "../query/compare/heat-map";
+import { type Landscape, landscapeOf } from "../query/tuning/landscape";
 import { suggest, TrialbookError, toTrialbookError } from "../system/errors";
 import type { CompareDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
@@ -16,6 +17,7 @@ export interface CompareBlock {
   comparison?: Comparison;
   table?: boolean;
   axes?: [x: string, y: string];
+  landscape?: Landscape;
   curves?: Curves;
 }
 
@@ -47,11 +49,14 @@ export async function readCompareBlock(
   });
   if (!comparison) return waiting;
   checkAxes(comparison, view);
+  const axes = show.includes("heatmap") ? heatMapAxes(comparison, view.x, view.y) : undefined;
+  const isWanted = show.includes("params") || (show.includes("heatmap") && !axes);
   return {
     ...waiting,
     comparison,
     table: show.includes("table"),
-    axes: show.includes("heatmap") ? heatMapAxes(comparison, view.x, view.y) : undefined,
+    axes,
+    landscape: isWanted ? landscapeOf(comparison) : undefined,
     curves: show.includes("curves") ? await curvesOf(context, comparison) : undefined,
   };
 }

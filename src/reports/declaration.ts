@@ -45,7 +45,7 @@ const compare = z.strictObject({
   baseline: text.optional(),
   source: text.optional(),
   at: text.optional(),
-  show: z.preprocess(asList, z.array(z.enum(["table", "heatmap", "curves"]))).default(["table"]),
+  show: z.preprocess(asList, z.array(z.enum(["table", "heatmap", "params", "curves"]))).default(["table"]),
   x: text.optional(),
   y: text.optional(),
 });

@@ -25,7 +25,7 @@ export interface SnapshotRequest {
 
 const ASSETS = [
   ...["base.css", "components.css", "table.css", "chart.css"],
-  ...["catalog.css", "report.css", "lineage.css", "compare.css", "snapshot.css"],
+  ...["catalog.css", "report.css", "lineage.css", "compare.css", "landscape.css", "snapshot.css"],
   ...["theme.js", "chart.js", "lineage.js", "snapshot.js"],
 ];
 

@@ -4,6 +4,7 @@
 import type { JSX } from "preact";
 import type { ComparedCondition } from "../../src/query/compare/comparison";
 import { formatValue } from "../../src/text/format";
+import { roundValues } from "../ticks";
 
 const MOST_DOTS = 40;
 
@@ -32,11 +33,7 @@ export class Axis {
 
   /** Round values, clear of the ends. */
   ticks(): number[] {
-    const power = 10 ** Math.floor(Math.log10(this.span / 5));
-    const step = power * ([1, 2, 5].find((factor) => factor * power >= this.span / 5) ?? 10);
-    const first = Math.ceil((this.low + this.span * 0.04) / step);
-    const ticks = Array.from({ length: 5 }, (_, at) => Number(((first + at) * step).toPrecision(12)));
-    return ticks.filter((tick) => tick < this.low + this.span * 0.96);
+    return roundValues(this.low + this.span * 0.04, this.low + this.span * 0.96);
   }
 }
 

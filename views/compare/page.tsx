@@ -5,9 +5,11 @@ import type { JSX } from "preact";
 import type { ComparedCondition, CompareView, Comparison, TopUp } from "../../src/query/compare/comparison";
 import { heatMapAxes, heatMapParams } from "../../src/query/compare/heat-map";
 import { describeMetric } from "../../src/query/compare/words";
+import type { Landscape } from "../../src/query/tuning/landscape";
 import { plural, sentence, shortId } from "../../src/text/format";
 import { address } from "../addresses";
 import { polling } from "../parts";
+import { LandscapePictures } from "../tuning/pictures";
 import { AxesForm, CompareForm, type Offered } from "./form";
 import { HeatMap } from "./pictures";
 import { compareUrl } from "./query";
@@ -18,6 +20,7 @@ export interface ComparePageProps extends Offered {
   view: CompareView;
   /** Or what is wrong with the view. */
   result: Comparison | { message: string; hint: string | null };
+  landscape?: Landscape;
 }
 
 function TopUpButton({ conditions, seeds, runs }: TopUp): JSX.Element {
@@ -45,9 +48,14 @@ function runsOf({ condition, runs, merged_runs }: ComparedCondition, view: Compa
   });
 }
 
-export function Results({ view, comparison }: { view: CompareView; comparison: Comparison }): JSX.Element {
+interface ResultsProps extends Pick<ComparePageProps, "view" | "landscape"> {
+  comparison: Comparison;
+}
+
+export function Results({ view, comparison, landscape }: ResultsProps): JSX.Element {
   const { conditions, slices, top_up, notes } = comparison;
-  const axes = heatMapAxes(comparison, view.x, view.y);
+  // A tuning's finalists are samples too, however few.
+  const axes = landscape?.unit === "run" ? undefined : heatMapAxes(comparison, view.x, view.y);
   const hasFlips = conditions.length > 1 && hasInstances(comparison);
   const download = (format: string): string => compareUrl({ ...view, format }, "api/v1/compare");
   return (
@@ -79,11 +87,12 @@ export function Results({ view, comparison }: { view: CompareView; comparison: C
           <AxesForm view={view} params={heatMapParams(comparison)} axes={axes} />
         </HeatMap>
       )}
+      {landscape && <LandscapePictures landscape={landscape} />}
     </div>
   );
 }
 
-export function ComparePage({ view: asked, result, ...offered }: ComparePageProps): JSX.Element {
+export function ComparePage({ view: asked, result, landscape, ...offered }: ComparePageProps): JSX.Element {
   if (offered.experiments.length === 0) {
     return (
       <div class="empty">
@@ -120,7 +129,7 @@ export function ComparePage({ view: asked, result, ...offered }: ComparePageProp
           </div>
         ) : (
           <>
-            <Results view={view} comparison={result} />
+            <Results view={view} comparison={result} landscape={landscape} />
             <div hx-get={compareUrl(view, "compare/curves")} hx-trigger="load" hx-swap="outerHTML" />
           </>
         )}

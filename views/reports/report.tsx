@@ -12,6 +12,7 @@ import { FailureNotice } from "../catalog/parts";
 import { Chart } from "../chart";
 import { HeatMap, MeanCurves } from "../compare/pictures";
 import { ComparisonTable, Notes, Verdict } from "../compare/table";
+import { LandscapePictures } from "../tuning/pictures";
 
 function NoResults({ title, waitingFor }: { title: string; waitingFor: string }): JSX.Element {
   return (
@@ -78,7 +79,7 @@ function RunsView({ title, metric, total, series }: RunsBlock): JSX.Element {
   );
 }
 
-function ComparisonView({ title, view, comparison, table, axes, curves }: CompareBlock): JSX.Element {
+function ComparisonView({ title, view, comparison, table, axes, landscape, curves }: CompareBlock): JSX.Element {
   const page = useContext(LinksContext).compare(view);
   if (!comparison)
     return <NoResults title={title} waitingFor={view.baseline ? "to compare with the baseline" : "to compare"} />;
@@ -99,6 +100,8 @@ function ComparisonView({ title, view, comparison, table, axes, curves }: Compar
       <Notes notes={comparison.notes} />
       {table && <ComparisonTable comparison={comparison} />}
       {axes && <HeatMap comparison={comparison} axes={axes} />}
+      {page && landscape && <link rel="stylesheet" href="assets/landscape.css" />}
+      {landscape && <LandscapePictures landscape={landscape} />}
       {curves && <MeanCurves curves={curves} />}
     </div>
   );

@@ -1,10 +1,12 @@
 // Watching and stopping what was started.
 
 import { z } from "zod";
+import type { TuningResult } from "../../query/tuning/result";
 import { batchIds, readBatch } from "../../runs/batch/record";
 import type { BatchRun, BatchStatus, SteeringStatus } from "../../runs/batch/status";
 import { batchStatus } from "../../runs/batch/status";
 import { type BatchSummary, summaryOf } from "../../runs/batch/summary";
+import { tuningOf } from "../../runs/batch/tuning";
 import { currentState, findBatch, findRun, findRunOrBatch } from "../../runs/find";
 import type { RunState } from "../../runs/run/state";
 import { isLive } from "../../runs/run/state";
@@ -13,10 +15,11 @@ import { stopBatch, stopRun } from "../../runs/upkeep/stop";
 import { type Damage, toTrialbookError } from "../../system/errors";
 import { waitUntil } from "../../system/wait";
 import { wholeNumber, workId } from "../input";
-import { operation } from "../operation";
+import { type IndexedCaller, operation } from "../operation";
 import type { Shape } from "../reply";
 import { boolean, damage, number, numberOrNull, oneOf, scalar, shaped, string, stringOrNull, strings } from "../reply";
 import { offset } from "../runs/selection";
+import { tuningReply } from "../tuning/reply";
 import { catchUpWithSlurm, slotShape } from "./dispatch";
 
 const batchId = z.string().describe("a batch's id, the start of it, or latest");
@@ -57,11 +60,20 @@ export const batchRuns = z.array(
   })),
 );
 
+export interface ShownBatch extends BatchStatus {
+  tuning?: TuningResult;
+}
+
 export const showBatch = operation({
   summary: "A batch and the state of each of its runs",
   input: z.object({ id: batchId }),
-  reply: shaped<BatchStatus>(() => ({ ...batchShape(), runs: batchRuns })),
-  run: ({ home }, { id }) => batchStatus(home, findBatch(home, id)),
+  reply: shaped<ShownBatch>(() => ({ ...batchShape(), runs: batchRuns, tuning: tuningReply.optional() })),
+  async run(caller: IndexedCaller, { id }) {
+    const batch = findBatch(caller.home, id);
+    const status = batchStatus(caller.home, batch);
+    const view = tuningOf(batch) && (await (await import("../tuning/show")).tuningView(caller, batch));
+    return view ? { ...status, tuning: view.result } : status;
+  },
 });
 
 interface BatchList {

@@ -7,15 +7,13 @@ import type { Home } from "../../runs/home";
 import { TrialbookError } from "../../system/errors";
 import { plural } from "../../text/format";
 import { Course } from "./course";
-import type { NextRuns, Strategy } from "./strategy";
+import { type NextRuns, type Strategy, USUAL_WAVE } from "./strategy";
 
 /** By the `kind` of a batch's steering. */
 const STRATEGIES: Record<string, (course: Course) => Promise<Strategy>> = {
   race: async (course) => new (await import("./race")).Race(course),
+  tune: async (course) => new (await import("../tuning/strategy")).Tuning(course),
 };
-
-/** On Slurm without `--jobs`, for a strategy that does not size its own waves. */
-export const USUAL_WAVE = 8;
 
 export class Helm {
   isOver = false;

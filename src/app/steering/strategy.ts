@@ -4,6 +4,9 @@ import type { PlannedRun, Slot } from "../../runs/batch/record";
 import type { BatchEnding } from "../../runs/batch/steering";
 import type { MetricEvent } from "../../runs/events/vocabulary";
 
+/** On Slurm without `--jobs`, for a strategy that does not size its own waves. */
+export const USUAL_WAVE = 8;
+
 export interface NextRuns {
   /** Their conditions must be stored already. None, to wait for the runs in progress. */
   slots: Pick<Slot, "condition" | "seed" | "replicate">[];

@@ -10,6 +10,11 @@ export const runningCommands: CommandEntry[] = [
     summary: "Run seeds until one condition is shown to be best",
     load: () => import("../steering/race"),
   },
+  {
+    name: "tune",
+    summary: "Find the best params in a space, and confirm them",
+    load: () => import("../steering/tune"),
+  },
   { name: "wait", summary: "Wait for a run, a batch or a search to end", load: () => import("./wait") },
   { name: "stop", summary: "Stop a run or a batch", load: () => import("./stop") },
   { name: "emit", summary: "Print an event, from inside a shell workload", load: () => import("./emit") },

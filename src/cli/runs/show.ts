@@ -25,7 +25,8 @@ export function define(command: Command): void {
       using caller = new IndexedCommandCaller(command);
       const run = await perform(showWork, caller, { id });
       if (flags.json) return printJson(run);
-      if ("runs" in run) return (await import("./show-batch")).printBatch(caller.home, findBatch(caller.home, run.id));
+      if ("runs" in run)
+        return (await import("./show-batch")).printBatch(caller.home, findBatch(caller.home, run.id), run.tuning);
       const reason = run.reason ? printable(` (${run.reason})`) : "";
       stdout.line(
         `${stdout.paint("bold", run.id)} ${printable(run.experiment)} ${paintState(stdout, run.state)}${reason}`,

@@ -8,6 +8,7 @@ import { TrialbookError } from "../../system/errors";
 import type { CommandCaller } from "../caller";
 import { printComparison } from "../compare/print";
 import { printable, printJson, stderr } from "../output";
+import { printFindings } from "./print-findings";
 
 export interface ResultFlags {
   json?: boolean;
@@ -21,8 +22,15 @@ async function printRace(caller: IndexedCaller, { id }: BatchRecord, { json }: R
   else printComparison(comparison);
 }
 
+async function printTuning(caller: IndexedCaller, batch: BatchRecord, { json }: ResultFlags): Promise<void> {
+  const result = await perform((await import("../../app/tuning/show")).showTuning, caller, { id: batch.id });
+  if (json) return printJson(result);
+  if (result.comparison) printComparison(result.comparison);
+  printFindings(batch, result);
+}
+
 /** By the `kind` of a batch's steering. */
-const PRINTERS: Record<string, Printer> = { race: printRace };
+const PRINTERS: Record<string, Printer> = { race: printRace, tune: printTuning };
 
 /** Also for a batch that was cut short, which has a result so far. Throws if it could not do what it was asked. */
 export async function printResult(caller: CommandCaller, batch: BatchRecord, flags: ResultFlags): Promise<void> {

@@ -101,7 +101,7 @@ async function chooseBaseline(
 }
 
 export async function compare(context: CompareContext, asked: CompareRequest): Promise<Comparison> {
-  const { runs, notes, request, incomplete } = await selectRuns(context, asked);
+  const { runs, notes, request, incomplete, baseline: given } = await selectRuns(context, asked);
   const measures = Measures.of(context, runs);
   const [measure, ...further] = measures.chosen(request);
   const anchor = request.at ? measures.anchor(request.at) : undefined;
@@ -114,7 +114,9 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
   const regrouping = Regrouping.of(runs, request);
   const groups = groupRuns(regrouping?.apply(runs.filter(isMeasured)) ?? runs.filter(isMeasured), pooled);
   const experiments = [...new Set(groups.map(({ newest }) => newest.experiment))];
-  const candidates = request.baseline?.trim() ? await baselineCandidates(context, request.baseline.trim(), groups) : [];
+  const candidates = request.baseline?.trim()
+    ? await baselineCandidates(context, request.baseline.trim(), groups)
+    : groups.filter(({ newest }) => newest.condition === given);
   const rivals = regrouping?.applyToOthers(candidates, groups) ?? candidates;
   const baseline = await chooseBaseline(rivals, () => read(rivals, measure), notes);
   if (baseline && !groups.includes(baseline)) groups.push(baseline);

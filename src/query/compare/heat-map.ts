@@ -3,6 +3,8 @@ import type { Comparison } from "./comparison";
 import { NOTHING, settingOf } from "./words";
 
 const MOST_VALUES = 40;
+/** Of fewer conditions, a table shows all that there is to see. */
+export const FEWEST_SCATTERED = 8;
 
 /** Numbers in order, then text, then its absence. */
 export function axisValues({ conditions }: Comparison, name: string): string[] {
@@ -23,10 +25,20 @@ export function heatMapParams(comparison: Comparison): string[] {
     .map(({ name }) => name);
 }
 
+/** Whether the conditions are samples rather than a grid: most cells are empty, or most values occur once. */
+function areScattered(comparison: Comparison, names: string[]): boolean {
+  const [most = 1, next = 1] = names.map((name) => axisValues(comparison, name).length).sort((a, b) => b - a);
+  const { length } = comparison.conditions;
+  return length >= FEWEST_SCATTERED && (most * next > 3 * length || most > 0.6 * length);
+}
+
+/** Undefined for scattered samples, unless `x` and `y` name two params over which they form a grid. */
 export function heatMapAxes(comparison: Comparison, x?: string, y?: string): [x: string, y: string] | undefined {
   const names = heatMapParams(comparison);
   const across = names.find((name) => name === x) ?? names.find((name) => name !== y);
   const others = names.filter((name) => name !== across);
   const down = others.find((name) => name === y) ?? others[0];
-  return across === undefined || down === undefined ? undefined : [across, down];
+  if (across === undefined || down === undefined) return undefined;
+  const isChosen = across === x && down === y;
+  return areScattered(comparison, isChosen ? [across, down] : comparison.varying) ? undefined : [across, down];
 }

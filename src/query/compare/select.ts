@@ -113,6 +113,17 @@ export interface Subject extends Selected {
   request: CompareRequest;
   /** Whether a race has conditions with no run yet. */
   incomplete?: boolean;
+  /** The condition that its batch takes differences from. */
+  baseline?: string;
+}
+
+/** A run that a tuning stopped early has no result, and is no loss. */
+function withoutPruned({ runs, notes }: Selected): Selected {
+  const kept = runs.filter(({ state }) => state !== "pruned");
+  if (kept.length === runs.length) return { runs, notes };
+  const left = `${plural(runs.length - kept.length, "run")} that a tuning stopped early`;
+  if (kept.length === 0) throw new TrialbookError("not_found", `there is nothing to compare but ${left}`);
+  return { runs: kept, notes: [...notes, `It leaves out ${left}.`] };
 }
 
 /** A race counts every run of its conditions, whichever batch made it, and says what to judge them by. */
@@ -141,10 +152,10 @@ async function ofBatch({ index }: CompareContext, asked: CompareRequest, id: str
     }),
   };
   const absent = asked.where || !lineup ? 0 : lineup.conditions.length - new Set(runs.map((run) => run.condition)).size;
-  const { notes, runs: kept } = ofSource(runs, asked.source || "all");
+  const { notes, runs: kept } = withoutPruned(ofSource(runs, asked.source || "all"));
   if (fresh) notes.push(`Only the seeds from ${fresh} on count, since earlier ones chose these conditions.`);
   if (absent > 0) notes.push(`${plural(absent, "condition")} of the race had no run.`);
-  return { runs: kept, notes, request, incomplete: absent > 0 };
+  return { runs: kept, notes, request, incomplete: absent > 0, baseline: lineup?.baseline };
 }
 
 export async function selectRuns(context: CompareContext, request: CompareRequest): Promise<Subject> {
@@ -154,5 +165,11 @@ export async function selectRuns(context: CompareContext, request: CompareReques
   const experiment = named || (where?.trim() ? undefined : await lastExperiment(context));
   const runs = await findRuns(context, { experiment, where });
   if (runs.length === 0) throw await nothingFound(context, experiment);
-  return { ...ofSource(runs, source || "newest"), request };
+  const { runs: kept, notes } = withoutPruned(ofSource(runs, source || "newest"));
+  const tuning = kept.find(({ chosen_by }) => chosen_by === "tune")?.batch;
+  if (tuning)
+    notes.push(
+      `The runs by which a tuning chose its finalists flatter them. Compare its batch, ${shortId(tuning)}, for fresh seeds alone.`,
+    );
+  return { runs: kept, notes, request };
 }

@@ -20,12 +20,12 @@ export function allot(total: number): Allotment {
   return { entrants, confirming: Math.max(least, Math.min(MOST_CONFIRMING, Math.floor(total / 5))) };
 }
 
-/** A tenth more time than the race should need is kept for it. */
+/** A tenth more than the race should need is kept for it. */
 const SPARE = 1.1;
 
 /**
- * How many runs explore, of at most `most`. The time allowed is enough for `afforded` like those so far, and a run of
- * the race will take `slowness` times as long.
+ * How many runs explore, of at most `most`. The time or money allowed is enough for `afforded` like those so far,
+ * and a run of the race will take `slowness` times as much.
  */
 export function runsToExplore(most: number, afforded: number, slowness: number): number {
   const { entrants, confirming } = allot(Math.min(most, afforded));

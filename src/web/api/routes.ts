@@ -110,6 +110,15 @@ const runs: ApiRoute[] = [
     supplies: { typed_params: none, typed_grid: none },
     status: 202,
   },
+  {
+    method: "post",
+    path: `${V1}/tunings`,
+    operation: from(() => import("../../app/tuning/start"), "startTuning"),
+    body: "exact",
+    supplies: { typed_params: none },
+    status: 202,
+  },
+  { method: "get", path: `${V1}/tunings/:id`, operation: from(() => import("../../app/tuning/show"), "showTuning") },
   { method: "get", path: `${V1}/batches`, operation: from(batch, "listBatches") },
   {
     method: "post",

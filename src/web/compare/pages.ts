@@ -14,13 +14,14 @@ import { offset } from "../../app/runs/selection";
 import type { CompareView, Comparison } from "../../query/compare/comparison";
 import { curvesOf } from "../../query/compare/curves";
 import { experimentsWithRuns } from "../../query/compare/select";
+import { landscapeBeside } from "../../query/tuning/landscape";
 import { TrialbookError } from "../../system/errors";
 import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
 import { formOf, queryOf } from "../request";
 import { fragment, noContent, page } from "../respond";
 
-const FRAME = { section: "compare" as const, assets: ["compare.css"] };
+const FRAME = { section: "compare" as const, assets: ["compare.css", "landscape.css"] };
 const MOST_SUGGESTED = 200;
 
 const pageQuery = compareConditions.input
@@ -39,12 +40,18 @@ export async function comparePage(context: WebContext, request: Request): Promis
   });
   const experiments = await experimentsWithRuns(context);
   const metrics = (await context.index.ask("names", {})).metrics.slice(0, MOST_SUGGESTED);
-  return page(context, { ...FRAME, title: "Compare" }, h(ComparePage, { view, result, experiments, metrics }));
+  const landscape = "message" in result ? undefined : await landscapeBeside(context, view, result);
+  return page(
+    context,
+    { ...FRAME, title: "Compare" },
+    h(ComparePage, { view, result, landscape, experiments, metrics }),
+  );
 }
 
 export async function resultsPart(context: WebContext, request: Request): Promise<Response> {
   const view = viewOf(request);
-  return fragment(h(Results, { view, comparison: await compared(context, view) }));
+  const comparison = await compared(context, view);
+  return fragment(h(Results, { view, comparison, landscape: await landscapeBeside(context, view, comparison) }));
 }
 
 export async function curvesPart(context: WebContext, request: Request): Promise<Response> {

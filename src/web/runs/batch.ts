@@ -7,6 +7,7 @@ import { z } from "zod";
 import { BatchPage } from "../../../views/batch";
 import { perform } from "../../app/operation";
 import { offset } from "../../app/runs/selection";
+import { tuningView } from "../../app/tuning/show";
 import { batchView } from "../../query/batch";
 import { isAnyMissing } from "../../runner/planning/attempts";
 import { findBatch } from "../../runs/find";
@@ -22,14 +23,18 @@ const batchQuery = z.object({ offset });
 export function batchPages(context: WebContext): AnyElysia {
   const { home, base } = context;
   return new Elysia()
-    .get("/batches/:id", ({ request, params }) => {
+    .get("/batches/:id", async ({ request, params }) => {
       const batch = findBatch(home, params.id);
       const view = batchView(home, batch, queryOf(batchQuery, request).offset);
       const unfinished = view.status.runs.filter(({ state, reason }) => !isDone(state) && reason !== REMOVED);
       view.resumable &&= batch.steering !== undefined || isAnyMissing(home, unfinished);
-      const content = h(BatchPage, view);
+      const content = h(BatchPage, { ...view, tuning: await tuningView(context, batch) });
       if (request.headers.has("hx-request")) return fragment(content);
-      return page(context, { title: `Batch ${shortId(batch.id)}`, section: "runs", assets: ["batch.css"] }, content);
+      return page(
+        context,
+        { title: `Batch ${shortId(batch.id)}`, section: "runs", assets: ["batch.css", "landscape.css"] },
+        content,
+      );
     })
     .post(
       "/batches/:id/resume",

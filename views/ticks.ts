@@ -1,0 +1,11 @@
+// Round values for an axis.
+
+/** Up to five, at least `least` apart. */
+export function roundValues(low: number, high: number, least = 0): number[] {
+  if (!(high > low)) return [low];
+  const power = 10 ** Math.floor(Math.log10((high - low) / 4));
+  const step = Math.max(least, power * ([1, 2, 5].find((factor) => factor * power >= (high - low) / 4.5) ?? 10));
+  const first = Math.ceil(low / step - 1e-9);
+  const values = Array.from({ length: 5 }, (_, at) => Number(((first + at) * step).toPrecision(12)));
+  return values.filter((value) => value <= high);
+}
