@@ -48,10 +48,11 @@ export const wandb = {
 };
 
 export function wandbFile(records: Buffer[]) {
-  const parts = [FILE_HEADER];
+  const parts: Buffer[] = [FILE_HEADER];
   let size = FILE_HEADER.length;
   const add = (bytes: Buffer) => {
-    size += parts[parts.push(bytes) - 1].length;
+    parts.push(bytes);
+    size += bytes.length;
   };
   for (const record of records) {
     for (let at = 0, isFirst = true; at < record.length; isFirst = false) {
@@ -74,10 +75,11 @@ export function mlflowRun(number: number, params: object, metrics: Record<string
   const [folder, start] = [`mlruns/1/${mlflowId(number)}`, START + number * 1000];
   const lines = (values: number[]) => values.map((value, step) => `${start + step} ${value} ${step}\n`).join("");
   return Object.fromEntries([
-    ["mlruns/1/meta.yaml", "experiment_id: '1'\nlifecycle_stage: active\nname: digits\n"],
+    ["mlruns/1/meta.yaml", "artifact_location: ''\nexperiment_id: '1'\nlifecycle_stage: active\nname: digits\n"],
     [
       `${folder}/meta.yaml`,
-      `end_time: ${start + 900}\nlifecycle_stage: active\nstart_time: ${start}\nstatus: ${status}\n`,
+      `artifact_uri: ''\nend_time: ${start + 900}\nexperiment_id: '1'\nlifecycle_stage: active\n` +
+        `run_id: ${mlflowId(number)}\nstart_time: ${start}\nstatus: ${status}\nuser_id: ''\n`,
     ],
     ...Object.entries(params).map(([name, value]) => [`${folder}/params/${name}`, String(value)]),
     ...Object.entries(metrics).map(([name, values]) => [`${folder}/metrics/${name}`, lines(values)]),
