@@ -37,17 +37,18 @@ export function pythonWith(...requirements: string[]): string {
   return python;
 }
 
-/** The same from conda-forge, by micromamba, for what PyPI has only as a very large build. */
-export function condaPythonWith(...packages: string[]): string {
+/** The same with `packages` from conda-forge, by micromamba, for what PyPI has only as a very large build. */
+function condaPythonWith(packages: string[], requirements: string[]): string {
   const micromamba = findProgram("micromamba");
   if (!micromamba) throw new Error("micromamba is not on PATH");
-  const folder = join(cacheDir(process.env), "conda", sha256(packages.toSorted().join("\n")).slice(0, 16));
+  const folder = join(cacheDir(process.env), "conda", sha256([...packages, ...requirements].join("\n")).slice(0, 16));
   // Its files name their own place, so it cannot be made elsewhere and renamed.
   const whole = join(folder, ".whole");
   if (!existsSync(whole)) {
     console.warn(`Installing ${packages.join(" ")} into ${folder}`);
     rmSync(folder, { recursive: true, force: true });
     run([micromamba, "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", ...packages]);
+    run([join(folder, "bin", "python"), "-m", "pip", "install", "--quiet", "--no-input", ...requirements]);
     writeFileSync(whole, "");
   }
   return join(folder, "bin", "python");
@@ -56,5 +57,5 @@ export function condaPythonWith(...packages: string[]): string {
 /** With PyTorch's small CPU build from conda-forge. Undefined where there is no micromamba. */
 export function torchPython(): string | undefined {
   if (!findProgram("micromamba")) return undefined;
-  return condaPythonWith("python=3.13", "pytorch-cpu=2.14.1", "tensorboard");
+  return condaPythonWith(["python=3.13", "pytorch-cpu=2.14.1", "pip"], [TENSORBOARD]);
 }
