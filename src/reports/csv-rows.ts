@@ -30,6 +30,9 @@ export function rowError({ path }: CsvSource, row: number, message: string, hint
   return new TrialbookError("invalid", `${path}, row ${row}: ${message}`, hint);
 }
 
+export const notUtf8 = (source: CsvSource, row: number): TrialbookError =>
+  rowError(source, row, "the file is not UTF-8 text", 'Save it as "CSV UTF-8".');
+
 export const isBlank = (cells: string[]): boolean => cells.every((cell) => cell.trim() === "");
 
 const loosely = (name: string): string =>
@@ -50,7 +53,7 @@ export async function findLayout(source: CsvSource, names: string[]): Promise<Cs
   const start = new TextDecoder().decode(
     await Bun.file(source.path).slice(0, Math.min(source.size, MAX_ROW_LENGTH)).bytes(),
   );
-  if (start.includes("\0")) throw rowError(source, 1, "the file is not UTF-8 text", 'Save it as "CSV UTF-8".');
+  if (start.includes("\0")) throw notUtf8(source, 1);
   const newline = start.includes("\n") ? "\n" : "\r";
   const isCut = source.growing && source.size <= MAX_ROW_LENGTH;
   const head = isCut ? start.slice(0, start.lastIndexOf(newline) + 1) : start;
@@ -68,6 +71,7 @@ export async function findLayout(source: CsvSource, names: string[]): Promise<Cs
   const columns = matches.map(([column, second], at) => {
     const name = names[at] as string;
     const known = cells.map((cell) => cell.trim().slice(0, 80)).filter(Boolean);
+    if (column === undefined && known.some((cell) => cell.includes("\ufffd"))) throw notUtf8(source, row);
     if (column === undefined) throw rowError(source, row, `no column "${name}"`, suggest(name, known));
     if (second === undefined) return column;
     throw rowError(source, row, `"${name}" could be column ${column + 1} or ${second + 1}`, "Rename one of them.");

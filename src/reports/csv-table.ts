@@ -1,7 +1,8 @@
 // The chosen columns of a CSV, checked, and cut down to what a chart and its table show.
+import { TrialbookError } from "../system/errors";
 import { clip } from "../text/format";
 import { type DecimalMark, markOf, readNumber } from "./csv-numbers";
-import { type CsvLayout, type CsvSource, eachRow, findLayout, isBlank, rowError } from "./csv-rows";
+import { type CsvLayout, type CsvSource, eachRow, findLayout, isBlank, notUtf8, rowError } from "./csv-rows";
 import type { LineDeclaration } from "./declaration";
 import { Thinner } from "./thinning";
 
@@ -12,6 +13,8 @@ export interface CsvTable {
   points: number[][];
   /** The latest rows, with each cell as it was written. */
   latest: string[][];
+  /** What became of a last line with no line ending, which may be half written. */
+  unended?: "read" | "left out";
 }
 
 const MOST_TABLE_ROWS = 100;
@@ -54,6 +57,7 @@ async function readRows(source: CsvSource, layout: CsvLayout, names: string[], m
     const values = chosen.map((cell, at) => {
       const value = cell === "" ? Number.NaN : readNumber(cell, mark ?? "point");
       if (!Number.isNaN(value) || (cell === "" && at > 0)) return value;
+      if (cell.includes("\ufffd")) throw notUtf8(source, row);
       const message = `"${clip(cell, 40)}" in column "${names[at]}" is not a finite number`;
       if (markOf(cell)) throw rowError(source, row, `${message} with a decimal ${mark}`, "Use one mark throughout.");
       throw rowError(source, row, message, at > 0 ? "Write a number, or nothing for a gap." : "Every row needs its x.");
@@ -79,11 +83,24 @@ async function readRows(source: CsvSource, layout: CsvLayout, names: string[], m
 
 export const EMPTY_TABLE: CsvTable = { count: 0, points: [], latest: [] };
 
-export async function readTable(
-  source: CsvSource,
-  block: Pick<LineDeclaration, "x" | "y" | "decimal">,
-): Promise<CsvTable> {
+type Chosen = Pick<LineDeclaration, "x" | "y" | "decimal">;
+
+export async function readTable(source: CsvSource, block: Chosen): Promise<CsvTable> {
   const names = [block.x, ...block.y];
   const layout = await findLayout(source, names);
   return layout ? readRows(source, layout, names, block.decimal) : EMPTY_TABLE;
+}
+
+/** Says what became of a last line with no line ending. When `live`, one that is not a good row is no error. */
+export async function readTableSoFar(source: CsvSource, block: Chosen, live: boolean): Promise<CsvTable> {
+  const last = await Bun.file(source.path)
+    .slice(Math.max(0, source.size - 1), source.size)
+    .text();
+  if (/^[\r\n]?$/.test(last)) return readTable(source, block);
+  try {
+    return { ...(await readTable(source, block)), unended: source.growing ? "left out" : "read" };
+  } catch (error) {
+    if (!live || source.growing || !(error instanceof TrialbookError)) throw error;
+    return { ...(await readTable({ ...source, growing: true }, block)), unended: "left out" };
+  }
 }

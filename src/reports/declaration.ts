@@ -29,6 +29,7 @@ const line = z.strictObject({
   y: z.preprocess(asList, columns),
   decimal: z.enum(["point", "comma"]).optional(),
 });
+const image = z.strictObject({ type: z.literal("image"), title: text.optional(), source, alt: text });
 const runs = z.strictObject({
   type: z.literal("runs"),
   title: text.optional(),
@@ -49,7 +50,7 @@ const compare = z.strictObject({
   x: text.optional(),
   y: text.optional(),
 });
-const leaves = [markdown, line, runs, compare] as const;
+const leaves = [markdown, line, image, runs, compare] as const;
 
 const kinds = leaves.map(({ shape }) => shape.type.value).join(", ");
 const listOf = <T extends z.ZodType>(block: T): z.ZodArray<T> => z.array(block).min(1, "needs at least one block");

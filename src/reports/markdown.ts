@@ -12,6 +12,8 @@ export interface MarkdownPlace {
 
 const FOLLOWED = /^(https?:\/\/|mailto:)/i;
 
+const NOT_UTF8 = '<p class="muted">Some characters could not be read. Save the file as UTF-8.</p>';
+
 const markdown = new MarkdownIt({ html: false });
 const { escapeHtml } = markdown.utils;
 
@@ -41,5 +43,5 @@ export function renderMarkdown(text: string, { page, prefix }: MarkdownPlace): s
       else link.attrs = [["title", address]];
     }
   }
-  return markdown.renderer.render(tokens, markdown.options, {});
+  return markdown.renderer.render(tokens, markdown.options, {}) + (text.includes("\ufffd") ? NOT_UTF8 : "");
 }

@@ -8,6 +8,7 @@ import type { Details } from "./details";
 import { detailsReader } from "./details";
 import type { RunStore } from "./experiment-runs";
 import { ExperimentRuns, runsFilter } from "./experiment-runs";
+import { declaredPicture, type Picture } from "./image";
 import type { Entry, Graph } from "./overview";
 import { entriesOf, familiesOf, graphOf, lineageOf, search } from "./overview";
 import { ReportReader } from "./report";
@@ -87,6 +88,10 @@ export class Notebook {
       own: experiment.project.root === this.project.root,
       runsFilter: runsFilter(experiment),
     };
+  }
+
+  async picture(id: string, source: string): Promise<Picture> {
+    return declaredPicture(this.find(await this.holding(id), id).dir, source);
   }
 
   /** An experiment that was created a moment ago is not in a recent look. */

@@ -8,9 +8,10 @@ import type { Failure } from "../system/errors";
 import { failureOf, TrialbookError } from "../system/errors";
 import { workFor } from "../system/threads/ticket";
 import type { CompareBlock } from "./compare-block";
-import { type CsvTable, EMPTY_TABLE, readTable } from "./csv-table";
+import { type CsvTable, EMPTY_TABLE, readTableSoFar } from "./csv-table";
 import { type LeafDeclaration, readDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
+import { MAX_IMAGE_BYTES, readPicture } from "./image";
 import { MAX_MARKDOWN_BYTES, type MarkdownPlace, renderMarkdown } from "./markdown";
 import { type RunsBlock, readRunsBlock } from "./runs-block";
 
@@ -22,7 +23,17 @@ export interface LineBlock extends CsvTable {
   y: string[];
 }
 
-export type Block = { type: "markdown"; title?: string; html: string } | LineBlock | RunsBlock | CompareBlock;
+export interface ImageBlock {
+  type: "image";
+  title?: string;
+  source: string;
+  alt: string;
+  /** Absent while there is no file. A snapshot holds the picture itself, and a page asks for each `version` once. */
+  picture?: { data: string } | { experiment: string; version: string };
+}
+
+export type Block =
+  { type: "markdown"; title?: string; html: string } | LineBlock | ImageBlock | RunsBlock | CompareBlock;
 
 /** A block's last good contents, and what has gone wrong since. With neither, it is still being read. */
 export interface ReportCell {
@@ -44,6 +55,8 @@ interface Slot {
 }
 
 const MAX_CSV_BYTES = 256 * 2 ** 20;
+/** A file that was seen to change is taken to be in the middle of a line for this long. */
+const WRITING_MS = 2000;
 /** A page waits this long for a block, and otherwise gets it at a later refresh. */
 const PATIENCE_MS = 250;
 
@@ -116,9 +129,24 @@ export class ReportReader {
         const changed = this.changedSource(slot, dir, block.source, MAX_CSV_BYTES);
         if (!changed) return;
         const { file } = changed;
-        const source = file && { path: file.path, size: file.stats.size, growing: this.live };
-        const table = source ? await readTable(source, block) : EMPTY_TABLE;
+        const growing = !!file && !!slot.cell.block && Math.abs(Date.now() - file.stats.mtimeMs) < WRITING_MS;
+        const source = file && { path: file.path, size: file.stats.size, growing: this.live && growing };
+        const table = source ? await readTableSoFar(source, block, this.live) : EMPTY_TABLE;
+        // Its last line is read once the writing has stopped.
+        if (growing && table.unended) slot.signature = undefined;
         slot.cell = { block: { ...block, title: block.title ?? block.y.join(", "), ...table } };
+        return;
+      }
+      case "image": {
+        const changed = this.changedSource(slot, dir, block.source, MAX_IMAGE_BYTES);
+        if (!changed) return;
+        const read = changed.file?.stats.size ? readPicture(changed.file) : undefined;
+        const picture =
+          read &&
+          (this.live
+            ? { experiment: experiment.id, version: Bun.hash(read.bytes).toString(36) }
+            : { data: `data:${read.mediaType};base64,${read.bytes.toString("base64")}` });
+        slot.cell = { block: { ...block, picture } };
         return;
       }
       case "compare":

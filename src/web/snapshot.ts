@@ -21,6 +21,13 @@ export interface SnapshotRequest {
   /** The paths of the chart library's style sheet and script. */
   vendor: string[];
   output: string;
+  /** Whether pages show the keys of experiment.yaml that are the user's own. */
+  customKeys: boolean;
+}
+
+export interface SnapshotContents {
+  experiments: number;
+  customKeys: string[];
 }
 
 const ASSETS = [
@@ -43,8 +50,9 @@ function throwFirstFailure({ report, notes }: Details): void {
   if (failure) throw new TrialbookError(failure.code, failure.message, failure.hint);
 }
 
-/** Writes the whole file, or fails and leaves the disk as it was. Returns how many experiments it holds. */
-export async function buildSnapshot({ project, runs, vendor, output }: SnapshotRequest): Promise<number> {
+/** Writes the whole file, or fails and leaves the disk as it was. */
+export async function buildSnapshot(request: SnapshotRequest): Promise<SnapshotContents> {
+  const { project, runs, vendor, output } = request;
   const experiments = whole(readCatalog(project));
   const outcomes = await runs.outcomes(experiments);
   const read = detailsReader({ experiments, outcomes, runs, reports: new ReportReader(runs, false) });
@@ -52,7 +60,7 @@ export async function buildSnapshot({ project, runs, vendor, output }: SnapshotR
   for (const experiment of experiments) {
     const details = await read(experiment, { page: "", prefix: anchorOf(experiment.id) });
     throwFirstFailure(details);
-    pages.push(details);
+    pages.push(request.customKeys ? details : { ...details, custom: {} });
   }
 
   const texts = (paths: string[], extension: string): string[] =>
@@ -75,5 +83,6 @@ export async function buildSnapshot({ project, runs, vendor, output }: SnapshotR
   const html = `<!doctype html>${render(snapshot)}`;
   mkdirSync(dirname(output), { recursive: true });
   writeAtomic(output, html);
-  return experiments.length;
+  const customKeys = [...new Set(pages.flatMap(({ custom }) => Object.keys(custom)))].sort();
+  return { experiments: experiments.length, customKeys };
 }

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { renderMarkdown } from "../../src/reports/markdown";
-import { diskState } from "../catalog/files";
+import { diskState, experiments } from "../catalog/files";
 import { printing, Sandbox } from "../support/sandbox";
 
 const note = (source: string) => `blocks: [{type: markdown, source: "${source}"}]`;
@@ -18,13 +18,20 @@ test.each([
   ["blocks: [{type: line, source: a.csv, x: a, y: [a,b,c,d,e,f,g,h,i]}]", "at most 8 columns"],
   ["blocks:\n- type: runs\n  metrik: a\n  metric: a", 'report.yaml:3: unknown key "metrik"'],
   ["blocks: [{type: runs, metric: a, where: 'seed ='}]", "report.yaml: in the filter"],
+  ["blocks: [{type: image, source: a.csv, alt: A}]", "a.csv is not a PNG or a JPEG"],
+  ["blocks: [{type: image, source: cut.jpg, alt: A}]", "cut.jpg is cut short"],
+  ["blocks: [{type: image, source: cut.jpg}]", "alt"],
   ["blocks: [{type: pie}]", "must be one of"],
   ["blocks: [{type: row, blocks: [{type: row, blocks: []}]}]", "rows do not nest"],
   ["blocks: [&a {type: runs, metric: a}, *a]", "aliases are not supported"],
   [`blocks: [{type: row, blocks: [${"{type: runs, metric: a},".repeat(64)}]}]`, "65 blocks, over the limit"],
 ])("a bad report (%#) fails the build, and the last snapshot stays", async (report, cause) => {
   const box = new Sandbox();
-  box.write({ "secret.md": "hidden", "dist/index.html": "the last one" });
+  box.write({
+    "secret.md": "hidden",
+    "dist/index.html": "the last one",
+    "experiments/a/cut.jpg": Buffer.from("ffd8ffe0", "hex"),
+  });
   const files = { "report.yaml": report, "a.csv": "a,b\n1,oops", "huge.md": "a".repeat(2 ** 20 + 1) };
   const dir = box.experiment("a", "", null, files);
   symlinkSync("../../secret.md", join(dir, "out.md"));
@@ -64,4 +71,21 @@ test("Markdown keeps raw HTML as text, loads no image, and follows only web, mai
   expect(html.match(/(?<=href=")[^"]*/g)).toEqual(["https://example.org", "mailto:a@example.org", "here#p-a-b"]);
   expect(html).toContain('<h3 id="p-a-b">');
   expect(html).not.toMatch(/<b>|<img/);
+});
+
+test("Markdown in another encoding says how to mend it", () => {
+  const rendered = (encoding: BufferEncoding) =>
+    renderMarkdown(Buffer.from("5 µs", encoding).toString(), { page: "", prefix: "p" });
+  expect(rendered("latin1")).toContain("Save the file as UTF-8");
+  expect(rendered("utf8")).toBe("<p>5 µs</p>\n");
+});
+
+test("build names the custom keys that it publishes, and can leave them out", async () => {
+  const box = new Sandbox();
+  box.write(experiments({ a: { customer: "Acme-internal" } }));
+  const snapshot = () => readFileSync(join(box.project, "dist/index.html"), "utf8");
+  expect((await box.ok(["build"])).stderr).toMatch(/custom keys of experiment.yaml: customer.*--no-custom-keys/);
+  expect(snapshot()).toContain("Acme-internal");
+  expect((await box.ok(["build", "--no-custom-keys"])).stderr).not.toContain("custom");
+  expect(snapshot()).not.toMatch(/customer|Acme-internal/);
 });

@@ -2,18 +2,22 @@ import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { readTable } from "../../src/reports/csv-table";
+import { readTableSoFar } from "../../src/reports/csv-table";
 import { Thinner } from "../../src/reports/thinning";
 import { Sandbox } from "../support/sandbox";
 
 function read(
   content: string | Uint8Array,
-  { growing = false, ...block }: { growing?: boolean; decimal?: "comma" | "point" } = {},
+  {
+    growing = false,
+    live = growing,
+    ...block
+  }: { growing?: boolean; live?: boolean; decimal?: "comma" | "point" } = {},
 ) {
   const box = new Sandbox();
   box.write({ "a.csv": content });
   const path = join(box.project, "a.csv");
-  return readTable({ path, size: statSync(path).size, growing }, { x: "step", y: ["val_loss"], ...block });
+  return readTableSoFar({ path, size: statSync(path).size, growing }, { x: "step", y: ["val_loss"], ...block }, live);
 }
 
 const clean = "step,note,val_loss\n1,a,1.125\n2,b,\n3000,c,-0.5\n";
@@ -23,6 +27,7 @@ test.each([
   ["a BOM and CRLF", `\ufeff${clean.replaceAll("\n", "\r\n")}`],
   ["CR alone", clean.replaceAll("\n", "\r")],
   ["no last newline", clean.trim()],
+  ["Windows-1252 in other columns", Buffer.from(clean.replace("note", "Zeit (µs)").replace(",a,", ",é,"), "latin1")],
   ["tabs", clean.replaceAll(",", "\t")],
   ["semicolons", `sep=;\n${clean.replaceAll(",", ";")}`],
   ["decimal commas, grouped", "step;note;val_loss\n1;a;1,125\n2;b;\n3.000;c;-0,5\n"],
@@ -49,6 +54,8 @@ test.each([
   ["step,val_loss\n,1\n", 'row 2: "" in column "step"'],
   ['step,val_loss,note\n1,1,"open\n2,1,a\n', "row 2: a quote is not closed"],
   [`step,val_loss,note\n1,1,"${"a\n".repeat(700_000)}`, "row 2: the row is over the limit"],
+  [Buffer.from("step,val_löss\n1,2\n", "latin1"), "row 1: the file is not UTF-8"],
+  [Buffer.from("step,val_loss\n1\u00a0000,2\n", "latin1"), "row 2: the file is not UTF-8"],
   [Buffer.from(clean, "utf16le"), "not UTF-8"],
   ...["NaN", "Infinity", "1e999", "0x10", "5%", "-", "."].map((cell) => [
     `step,val_loss\n1,${cell}\n`,
@@ -107,4 +114,12 @@ test("thinning keeps at most 512 rows, in order, with every column's extremes", 
     }
   });
   await fc.assert(property, { seed: 1, numRuns: 12 });
+});
+
+test("a page reads a last line with no ending as the snapshot does, unless it is not yet a row", async () => {
+  expect(await read(clean.trim(), { live: true })).toEqual(await read(clean.trim()));
+  expect(await read(clean.trim(), { live: true })).toMatchObject({ count: 3, unended: "read" });
+  expect(await read(`${clean}30`, { live: true })).toMatchObject({ count: 3, unended: "left out" });
+  await expect(read(`${clean}30`)).rejects.toThrow("must rise");
+  await expect(read(`${clean}30\n4000,d,1`, { live: true })).rejects.toThrow("must rise");
 });

@@ -1,5 +1,5 @@
 import { expect, test as plainTest } from "bun:test";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { experiments, metadata } from "../catalog/files";
@@ -128,8 +128,12 @@ test("a report follows a growing CSV and new runs, survives a bad row, and the f
 
   const csv = join(box.project, "experiments/base/results/n é.csv");
   box.write({ "experiments/base/results/n é.csv": "step,loss\n1,3\n2,2\n3,1" });
-  await page.locator('.uplot[data-points="2"]').waitFor();
-  await page.getByText("2 rows in").click();
+  await until(async () => {
+    utimesSync(csv, new Date(), new Date());
+    return (await (await server.get("/experiments/base")).text()).includes("an unfinished last line is left out");
+  });
+  await page.locator('.uplot[data-points="3"]').waitFor();
+  await page.getByText(/3 rows in .*the last has no line ending/).click();
   appendFileSync(csv, ".5\n4,1\n");
   await box.ok(["run", "base"]);
   await page.locator('.uplot[data-points="4"]').waitFor();
@@ -175,4 +179,40 @@ test("a snapshot opens from disk with no network: list, graph, report and result
   expect(await page.locator("article:visible .tile .big").innerText()).toBe("0.75");
   await inspect(page, "snapshot-experiment");
   expect(requests).toEqual([`file://${path}`]);
+});
+
+test("an image block shows a PNG or a JPEG, follows its file, and is inside the snapshot", async () => {
+  const box = new Sandbox();
+  const blocks =
+    "{type: image, source: results/a b.png, alt: Errors, title: By class}, {type: image, source: b.jpg, alt: Sample}";
+  box.experiment("a", "", null, { "report.yaml": `blocks: [{type: row, blocks: [${blocks}]}]` });
+  await box.ok(["validate", "a"]);
+  const server = await box.serve(["--base-path", "/lab"]);
+  const page = await open(server.link);
+  const shot = (type: "png" | "jpeg", width: number) =>
+    page.screenshot({ type, clip: { x: 0, y: 0, width, height: 200 } });
+  const shows = (...widths: number[]) =>
+    page.waitForFunction(
+      (wanted) =>
+        [...document.querySelectorAll<HTMLImageElement>(".picture img")].map((img) => img.naturalWidth).join() ===
+        wanted,
+      widths.join(),
+    );
+  await page.goto(new URL("experiments/a", server.link).href);
+  await page.getByText("No results yet in b.jpg").waitFor();
+  const png = await shot("png", 300);
+  box.write({
+    "experiments/a/results/a b.png": png,
+    "experiments/a/own.png": png,
+    "experiments/a/b.jpg": await shot("jpeg", 900),
+  });
+  await shows(300, 900);
+  box.write({ "experiments/a/results/a b.png": await shot("png", 400) });
+  await shows(400, 900);
+  await inspect(page, "report-images");
+  expect((await fetch(new URL("report-image?experiment=a&source=own.png", server.link))).status).toBe(404);
+
+  await box.ok(["build"]);
+  await page.goto(`file://${box.project}/dist/index.html#x-a`);
+  await shows(400, 900);
 });

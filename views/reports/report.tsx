@@ -4,9 +4,10 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { describeMetric } from "../../src/query/compare/words";
 import type { CompareBlock } from "../../src/reports/compare-block";
-import type { Block, LineBlock, Report, ReportCell } from "../../src/reports/report";
+import type { Block, ImageBlock, LineBlock, Report, ReportCell } from "../../src/reports/report";
 import type { RunsBlock } from "../../src/reports/runs-block";
 import { plural } from "../../src/text/format";
+import { address } from "../addresses";
 import { LinksContext } from "../catalog/links";
 import { FailureNotice } from "../catalog/parts";
 import { Chart } from "../chart";
@@ -23,7 +24,7 @@ function NoResults({ title, waitingFor }: { title: string; waitingFor: string })
   );
 }
 
-function LineView({ title, source, x, y, count, points, latest }: LineBlock): JSX.Element {
+function LineView({ title, source, x, y, count, points, latest, unended }: LineBlock): JSX.Element {
   if (count === 0) return <NoResults title={title} waitingFor={`in ${source}`} />;
   const column = (at: number): number[] => points.map((row) => row[at] as number);
   const series = y.map((label, at) => ({
@@ -39,6 +40,8 @@ function LineView({ title, source, x, y, count, points, latest }: LineBlock): JS
           {plural(count, "row")} in {source}
           {points.length < count && `, ${points.length} drawn`}
           {latest.length < count && `; the latest ${latest.length}`}
+          {unended === "read" && "; the last has no line ending"}
+          {unended === "left out" && "; an unfinished last line is left out"}
         </summary>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
         <div class="table-wrap" tabIndex={0}>
@@ -63,6 +66,16 @@ function LineView({ title, source, x, y, count, points, latest }: LineBlock): JS
         </div>
       </details>
     </>
+  );
+}
+
+function ImageView({ title, source, alt, picture }: ImageBlock): JSX.Element {
+  if (!picture) return <NoResults title={title ?? alt} waitingFor={`in ${source}`} />;
+  return (
+    <figure class="chart picture">
+      {title && <figcaption>{title}</figcaption>}
+      <img src={"data" in picture ? picture.data : address("report-image", { ...picture, source })} alt={alt} />
+    </figure>
   );
 }
 
@@ -119,6 +132,8 @@ function BlockView({ block }: { block: Block }): JSX.Element {
       );
     case "line":
       return <LineView {...block} />;
+    case "image":
+      return <ImageView {...block} />;
     case "compare":
       return <ComparisonView {...block} />;
     case "runs":

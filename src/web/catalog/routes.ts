@@ -11,7 +11,7 @@ import { offset } from "../../app/runs/selection";
 import type { Notebook } from "../../reports/notebook";
 import type { WebContext } from "../context";
 import { queryOf } from "../request";
-import { page } from "../respond";
+import { page, untrustedFile } from "../respond";
 import { createRoutes } from "./create";
 import { catalogFrame, refreshing } from "./refresh";
 
@@ -20,6 +20,11 @@ const catalogQuery = z.object({
   q: text("words to look for"),
   focus: text("an experiment whose family is shown"),
   offset,
+});
+
+const imageQuery = z.object({
+  experiment: z.string().describe("an experiment's id"),
+  source: z.string().describe("the source of an image block"),
 });
 
 export function catalogPages(context: WebContext): AnyElysia {
@@ -41,6 +46,11 @@ export function catalogPages(context: WebContext): AnyElysia {
       const id = querystring.unescape(new URL(request.url).pathname.slice("/experiments/".length).replace(/\/$/, ""));
       const props = await (await notebook()).experiment(id, serverLinks.experiment(id));
       return refreshing(context, request, props.details.title, ExperimentPage, props);
+    })
+    .get("/report-image", async ({ request }) => {
+      const { experiment, source } = queryOf(imageQuery, request);
+      const { path, mediaType } = await (await notebook()).picture(experiment, source);
+      return untrustedFile(path, mediaType);
     })
     .use(createRoutes(context));
 }
