@@ -1,5 +1,6 @@
 // The difference between two samples, by a two-sided t test: paired where they share enough keys, else Welch's.
 import { anytimeInterval, anytimeP, differenceOf, type Level } from "./anytime";
+import { NumberedSample, valuesOf } from "./numbered";
 import { type Interval, interval95, twoSidedP } from "./student";
 import { meanOf, type Summary, summarize, varianceOf } from "./summary";
 
@@ -74,6 +75,7 @@ function tested({ difference, sd, error, df, n }: Gap, unit: Unit, rule: TestRul
 
 /** The values of each on the keys that they share, in the same order. */
 export function pairsIn(a: Sample, b: Sample): [ofA: number[], ofB: number[]] {
+  if (a instanceof NumberedSample && b instanceof NumberedSample && a.numbering === b.numbering) return a.pairsWith(b);
   const [ofA, ofB]: [number[], number[]] = [[], []];
   for (const [key, value] of a) {
     const other = b.get(key);
@@ -97,7 +99,7 @@ export function contrast(a: Sample, b: Sample, unit: Unit, rule: TestRule = "fix
 
 /** One sample's mean, with the interval that the rule gives it. */
 export function estimate(sample: Sample, unit: Unit, rule: TestRule): Summary {
-  const summary = summarize([...sample.values()]);
+  const summary = summarize(valuesOf(sample));
   const { n, mean, sd } = summary;
   if (rule === "fixed" || mean === null || sd === null) return summary;
   return { ...summary, ci95: anytimeInterval(mean, sd / Math.sqrt(n), n, LEVELS[unit]) };

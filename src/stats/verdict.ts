@@ -10,6 +10,7 @@ import {
   type TestRule,
   type Unit,
 } from "./contrast";
+import { valuesOf } from "./numbered";
 import { ALPHA, type Interval, pairsToDetect } from "./student";
 import { type Goal, meanOf } from "./summary";
 
@@ -78,7 +79,7 @@ class Court {
   /** Best mean first, and empty samples last. */
   ranking(): number[] {
     return this.samples
-      .map((sample, index) => ({ index, empty: sample.size === 0, merit: this.sign * meanOf([...sample.values()]) }))
+      .map((sample, index) => ({ index, empty: sample.size === 0, merit: this.sign * meanOf(valuesOf(sample)) }))
       .sort((a, b) => Number(a.empty) - Number(b.empty) || b.merit - a.merit || 0)
       .map(({ index }) => index);
   }

@@ -3,6 +3,7 @@ import { TrialbookError } from "../../system/errors";
 import type { FlipSide, Flips } from "./comparison";
 import type { Group } from "./groups";
 import { instanceReadings } from "./labels";
+import type { InstanceScores } from "./instance-scores";
 import type { Reading, Readings } from "./samples";
 
 /** The one that `against` starts the id of; else the baseline, unless it leads; else the runner-up. */
@@ -24,18 +25,22 @@ export function flipsBetween(leader: Group, rival: Group, all: Readings[]): Flip
   const shared = [...ours.sample.keys()].filter((id) => theirs.sample.has(id));
   const gap = (id: string): number => (ours.sample.get(id) as number) - (theirs.sample.get(id) as number);
   // Of the higher side its highest run, and of the lower its lowest, so that the two transcripts do differ.
-  const side = ({ sample, scores }: Reading, id: string, higher: boolean): FlipSide => ({
-    score: sample.get(id) as number,
-    run: scores.get(id)?.at(higher ? -1 : 0)?.run as string,
-  });
+  const runIds = new Map([leader, rival].map((group) => [group, [...group.sampled.values()].map(({ id }) => id)]));
+  const side = (group: Group, id: string, higher: boolean): FlipSide => {
+    const { sample, lowest, highest } = readings.of.get(group)?.scores as InstanceScores;
+    const at = sample.indexOf(id);
+    const run = runIds.get(group)?.[(higher ? highest : lowest)[at] as number] as string;
+    return { score: sample.list[at] as number, run };
+  };
+  const width = (flip: Flips["instances"][number]): number => Math.abs(flip.leader.score - flip.rival.score);
   const instances = shared
     .filter((id) => gap(id) !== 0)
     .map((id) => {
       const higher = gap(id) > 0;
       const better = higher === (readings.measure.goal === "max");
-      return { id, better, leader: side(ours, id, higher), rival: side(theirs, id, !higher) };
+      return { id, better, leader: side(leader, id, higher), rival: side(rival, id, !higher) };
     })
-    .sort((a, b) => Number(a.better) - Number(b.better) || Math.abs(gap(b.id)) - Math.abs(gap(a.id)));
+    .sort((a, b) => Number(a.better) - Number(b.better) || width(b) - width(a));
   const better = instances.filter((instance) => instance.better).length;
   return {
     metric: readings.measure.label,

@@ -8,7 +8,7 @@ import { seedKey } from "../counted";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
 import { failedSeeds, type Group } from "./groups";
-import type { Readings } from "./samples";
+import { type Readings, wholeInstances } from "./samples";
 
 export interface Study {
   rows: ComparedCondition[];
@@ -62,13 +62,10 @@ function besideFailed({ rows, groups }: Study, lost: number): string {
 
 function lossNotes(study: Study): Note[] {
   const { rows, groups, readings, rule } = study;
-  const { measure, unit, instanceIds, offStep } = readings;
+  const { measure, unit, instances, offStep } = readings;
   const failed = sum(groups.map((group) => failedSeeds(group).length));
   const valueless = sum(rows.map(({ values }) => values.filter((value) => value === null).length));
-  const scored = [...readings.of.values()].filter(({ sample }) => unit === "instance" && sample.size > 0);
-  const isWhole = (id: string): boolean =>
-    scored.every(({ scores, values }) => scores.get(id)?.length === values.length);
-  const incomplete = [...instanceIds].filter((id) => !isWhole(id)).length;
+  const incomplete = instances.keys.length - wholeInstances(readings);
   const held = rule === "anytime" && unit === "seed" ? " A seed that a condition lost counts against its lead." : "";
   const bias = `If the losses are not by chance, the means are biased.${held}`;
   const failing = rows.filter(({ standing }) => standing === "failing");
@@ -81,7 +78,7 @@ function lossNotes(study: Study): Note[] {
     valueless > 0 &&
       `Lost because ${measure.label} is NaN, infinite or missing: ${plural(valueless, "completed run")}. ${bias}`,
     incomplete > 0 &&
-      `Lost to an error, NaN or absence in some run: ${incomplete} of ${plural(instanceIds.size, "instance")}. ` +
+      `Lost to an error, NaN or absence in some run: ${incomplete} of ${plural(instances.keys.length, "instance")}. ` +
         "Each test uses the instances that both conditions scored.",
     offStep > 0 &&
       `${plural(offStep, "run")} did not log ${measure.label} at the chosen step; the latest value before it is used.`,

@@ -1,12 +1,12 @@
 // Reads one measure from each condition: a value for each seed or, for an instance score, for each instance.
 import { numeric } from "../../runs/events/tally";
 import type { Sample, Unit } from "../../stats/contrast";
-import { meanOf } from "../../stats/summary";
+import { Numbering } from "../../stats/numbered";
 import { countedValue } from "../counted";
-import { readInstances } from "../events/instances";
 import type { IndexedRun } from "../run/run";
-import type { CompareContext, FlipSide } from "./comparison";
+import type { CompareContext } from "./comparison";
 import type { Group } from "./groups";
+import { type InstanceScores, instanceScores } from "./instance-scores";
 import type { Measure } from "./measures";
 import { bestStep, seriesOf, valuesAt } from "./steps";
 
@@ -14,8 +14,8 @@ export interface Reading {
   sample: Sample;
   /** For each sampled run; null where it has no finite value. */
   values: (number | null)[];
-  /** By instance, its score in each run that has one. Empty unless the unit is the instance. */
-  scores: Map<string, FlipSide[]>;
+  /** Set if the unit is the instance. */
+  scores?: InstanceScores;
 }
 
 export interface Readings {
@@ -23,7 +23,7 @@ export interface Readings {
   unit: Unit;
   of: Map<Group, Reading>;
   /** Every instance that any run closed, scored or not. */
-  instanceIds: Set<string>;
+  instances: Numbering;
   /** Runs that did not log the measure at the anchor's step, and gave an earlier value. */
   offStep: number;
 }
@@ -45,7 +45,7 @@ function bySeed({ sampled }: Group, values: (number | null)[]): Reading {
   [...sampled.keys()].forEach((seed, at) => {
     if (values[at] !== null) sample.set(seed, values[at] as number);
   });
-  return { sample, values, scores: new Map() };
+  return { sample, values };
 }
 
 const summaryValues = ({ sampled }: Group, measure: Measure): (number | null)[] =>
@@ -63,17 +63,23 @@ export async function instanceMeans(runDir: string, measure: Measure, closed?: S
   return means;
 }
 
-/** An instance's repeats are averaged within each run, and then its runs are. */
 async function byInstance({ index }: CompareContext, group: Group, into: Readings): Promise<Reading> {
-  const scores = new Map<string, FlipSide[]>();
-  for (const run of group.sampled.values()) {
-    for (const [id, score] of await instanceMeans(index.reader.home.runDir(run), into.measure, into.instanceIds))
-      scores.set(id, [...(scores.get(id) ?? []), { score, run: run.id }]);
+  const runDirs = [...group.sampled.values()].map((run) => index.reader.home.runDir(run));
+  const scores = await instanceScores(runDirs, into.measure.name.slice(INSTANCE.length), into.instances);
+  return { sample: scores.sample, values: summaryValues(group, into.measure), scores };
+}
+
+/** How many instances every run has scored, in each condition that has scored any. */
+export function wholeInstances({ of, instances }: Readings): number {
+  const scored = [...of.values()].filter(({ scores }) => scores?.sample.size);
+  const wholeIn = new Int32Array(instances.keys.length);
+  for (const { scores, values } of scored) {
+    const { sample, counts } = scores as InstanceScores;
+    for (let at = 0; at < sample.size; at++) {
+      if (counts[at] === values.length) (wholeIn[sample.numbers[at] as number] as number)++;
+    }
   }
-  // Sorted, so that the same scores in another order of runs have the very same mean.
-  for (const sides of scores.values()) sides.sort((a, b) => a.score - b.score);
-  const sample = new Map([...scores].map(([id, sides]) => [id, meanOf(sides.map(({ score }) => score))]));
-  return { sample, values: summaryValues(group, into.measure), scores };
+  return wholeIn.reduce((whole, count) => whole + Number(count === scored.length), 0);
 }
 
 async function atAnchor(context: CompareContext, group: Group, anchor: Measure, into: Readings): Promise<Reading> {
@@ -95,7 +101,7 @@ export async function readMeasure(
   measure: Measure,
   anchor: Measure | undefined,
 ): Promise<Readings> {
-  const readings: Readings = { measure, unit: "seed", of: new Map(), instanceIds: new Set(), offStep: 0 };
+  const readings: Readings = { measure, unit: "seed", of: new Map(), instances: new Numbering(), offStep: 0 };
   const isLast = measure.stat === "last";
   if (isInstanceScore(measure)) {
     for (const group of groups) readings.of.set(group, await byInstance(context, group, readings));
