@@ -7,10 +7,10 @@ import type { Selection } from "./filter/sql";
 import { Query } from "./filter/sql";
 import type { Headline, HeadlineRequest } from "./index/experiments";
 import { headlineOf, runsReporting, summarizeExperiments } from "./index/experiments";
-import { brief, loadRuns, matching } from "./index/rows";
+import { brief, matching, type StoredRuns, storedRuns } from "./index/rows";
 import type { ListOptions, Snapshot } from "./index/snapshot";
 import { listed } from "./index/snapshot";
-import type { IndexedRun, RunList } from "./run/run";
+import type { RunList } from "./run/run";
 import { chosenFields } from "./table/columns";
 import { planExport } from "./table/export-plan";
 import type { ColumnChoices } from "./table/table";
@@ -32,9 +32,9 @@ export const queries = {
     const [list, fields] = [listed(snapshot, options), chosenFields(snapshot, options.columns)];
     return { ...list, runs: list.runs.map((run) => trimmedRun(run, fields)) };
   },
-  /** Every matching run, with all that is kept of it. */
-  all: ({ db, vocabulary }: Snapshot, selection: Selection): IndexedRun[] =>
-    loadRuns(db, matching(db, new Query(vocabulary, selection))),
+  /** Every matching run, for `RunIndex.all`. */
+  stored: ({ db, vocabulary }: Snapshot, selection: Selection): StoredRuns =>
+    storedRuns(db, matching(db, new Query(vocabulary, selection))),
   table: runTable,
   workspace: workspaceOf,
   members: membersOf,

@@ -2,6 +2,7 @@
 import type { Home, RunRef } from "../runs/home";
 import type { Selection } from "./filter/sql";
 import type { IndexProgress } from "./index/keeper";
+import { runsOf } from "./index/rows";
 import type { ListOptions } from "./index/snapshot";
 import type { QueryAnswer, QueryArgs, QueryName } from "./queries";
 import { RunReader } from "./run/reader";
@@ -37,7 +38,8 @@ export abstract class RunIndex {
     return this.ask("list", options, patience);
   }
 
-  all(selection: Selection = {}): Promise<IndexedRun[]> {
-    return this.ask("all", selection);
+  /** Every matching run, with all that is kept of it. */
+  async all(selection: Selection = {}): Promise<IndexedRun[]> {
+    return runsOf(await this.ask("stored", selection));
   }
 }

@@ -4,6 +4,8 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSy
 import Papa from "papaparse";
 import { indexPath } from "../../src/query/index/database";
 import { LocalIndex } from "../../src/query/index/local";
+import { metricNames, statsOf } from "../../src/query/run/stats";
+import { chartedOf } from "../../src/query/series/chart";
 import { Home } from "../../src/runs/home";
 import { testWith } from "../support/needs";
 import { executable, printing, Sandbox, waitingFor } from "../support/sandbox";
@@ -225,7 +227,7 @@ test("the index's answers are plain data, which could cross to another thread", 
   using index = new LocalIndex(new Home(box.home), box.env);
   const asked = {
     list: {},
-    all: {},
+    stored: {},
     table: {},
     columns: {},
     names: {},
@@ -236,4 +238,55 @@ test("the index's answers are plain data, which could cross to another thread", 
     const answer = await index.ask(name, args);
     expect([name, structuredClone(answer)]).toStrictEqual([name, answer]);
   }
+});
+
+test("a run's stats come back from the index as they went in, whether it has few metrics or many", async () => {
+  const box = new Sandbox();
+  const odd = {
+    text: ["a"],
+    flag: [true],
+    lost: [1, "NaN"],
+    long: [13227241893977258075n],
+    "\ufeffmarked": [1],
+    7: [2],
+  };
+  const many = Object.fromEntries(Array.from({ length: 80 }, (_, at) => [`m${at}`, at % 2 ? [at, -0.1] : [at]]));
+  for (const metrics of [{}, odd, { ...many, ...odd, ["__proto__"]: [3] }, many]) plant(box, { metrics });
+  using index = new LocalIndex(new Home(box.home), box.env);
+  const runs = await index.all();
+  const details = await Promise.all(runs.map((run) => index.reader.detail(run)));
+  expect(chartedOf(runs)).toEqual(chartedOf(details));
+  expect(metricNames(runs)).toEqual(metricNames(details));
+  for (const [at, { metrics, metric_stats }] of details.entries()) {
+    for (const name of [...metricNames(runs), "toString"])
+      expect(statsOf(runs[at], name)).toEqual(statsOf({ metric_stats }, name));
+    expect([runs[at].metrics, runs[at].metric_stats]).toEqual([metrics, metric_stats]);
+  }
+  expect(runs.map(({ metrics }) => Object.keys(metrics).length)).toEqual([80, 87, 6, 0]);
+});
+
+test("runs are found by the start of their source's hash, or of their commit", async () => {
+  const box = new Sandbox();
+  const [first, second] = ["ab", "cd"].map((pair) => pair.repeat(20));
+  const ids = [
+    `git:${first}`,
+    `dirty:git+https://example.org/cd?rev=${first}`,
+    `git:${second}`,
+    "dirty:unversioned",
+  ].map((fetch_ref, at) => {
+    const { id, dir } = plant(box);
+    const record = JSON.parse(readFileSync(`${dir}/run.json`, "utf8"));
+    writeFileSync(`${dir}/run.json`, JSON.stringify({ ...record, fetch_ref, source: `content:sha256:e${at}f` }));
+    return id;
+  });
+  using index = new LocalIndex(new Home(box.home), box.env);
+  const found = async (where: string, sort = "id") =>
+    (await index.all({ where, sort })).map(({ id }) => ids.indexOf(id));
+  expect(await found("revision = 'ABAB'")).toEqual([0, 1]);
+  expect(await found("revision = 'cd'")).toEqual([2]);
+  expect(await found(`revision != 'git:${first}'`)).toEqual([1, 2, 3]);
+  expect(await found("revision = 'abab' and not revision contains 'dirty'")).toEqual([0]);
+  expect(await found("source in ('e1', 'content:sha256:e3f', 'c')", "-source")).toEqual([3, 1]);
+  const csv = await box.ok(["runs", "--csv", "--where", "source = 'e2'", "--columns", "source,revision"]);
+  expect(csv.stdout).toBe(`source,revision\ncontent:sha256:e2f,git:${second}\n`);
 });

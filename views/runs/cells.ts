@@ -1,7 +1,7 @@
 // How a column of runs reads, in the terminal and on the page alike.
 import type { BuiltIn, Field } from "../../src/query/filter/fields";
 import type { Json } from "../../src/system/formats/json";
-import { formatAge, formatDuration, formatValue, fullValue, shortId } from "../../src/text/format";
+import { formatAge, formatDuration, formatValue, fullValue, shortId, shortSource } from "../../src/text/format";
 
 const labels: Record<BuiltIn, string> = {
   id: "Run",
@@ -21,6 +21,8 @@ const labels: Record<BuiltIn, string> = {
   frozen: "Frozen",
   started_at: "Started",
   finished_at: "Finished",
+  source: "Source",
+  revision: "Revision",
 };
 
 export function columnLabel(field: Field): string {
@@ -34,6 +36,7 @@ export function cellText(field: Field, value: Json | undefined): string {
   if (field.kind !== "run") return field.kind === "metrics" ? formatValue(value) : fullValue(value);
   if (field.name === "started_at" || field.name === "finished_at") return formatAge(String(value));
   if (field.name === "condition" || field.name === "batch") return shortId(String(value));
+  if (field.name === "source") return shortSource(String(value));
   if (field.name === "duration_s") return formatDuration(Number(value));
   return Array.isArray(value) ? value.join(", ") : formatValue(value);
 }

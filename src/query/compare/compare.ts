@@ -3,6 +3,7 @@ import { contrast, estimate, type Sample, type TestRule } from "../../stats/cont
 import { type Fate, type Judgement, judge, type SeedRecord, type Standing, sizeNeeded } from "../../stats/verdict";
 import { seedKey } from "../counted";
 import type { IndexedRun } from "../run/run";
+import { statsOf } from "../run/stats";
 import { baselineCandidates } from "./baseline";
 import type { CompareContext, ComparedCondition, CompareRequest, Comparison, Estimate } from "./comparison";
 import { flipsBetween, rivalOf } from "./flips";
@@ -110,7 +111,7 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
 
   const pooled = request.source === "pooled";
   // A run that was split stands for no condition of its own, unless it measured this itself.
-  const isMeasured = (run: IndexedRun): boolean => !run.split_into || Object.hasOwn(run.metric_stats, measure.name);
+  const isMeasured = (run: IndexedRun): boolean => !run.split_into || statsOf(run, measure.name) !== undefined;
   const regrouping = Regrouping.of(runs, request);
   const groups = groupRuns(regrouping?.apply(runs.filter(isMeasured)) ?? runs.filter(isMeasured), pooled);
   const experiments = [...new Set(groups.map(({ newest }) => newest.experiment))];

@@ -1,6 +1,7 @@
 // The best conditions' metrics over their steps: the mean of the replicates, inside its 95% interval.
 import { summarize } from "../../stats/summary";
 import type { IndexedRun } from "../run/run";
+import { metricsWhere, statsOf } from "../run/stats";
 import type { ChartSeries } from "../series/chart";
 import type { CompareContext, ComparedCondition, Comparison } from "./comparison";
 import { seriesOf, valuesAt } from "./steps";
@@ -47,13 +48,13 @@ async function meanCurve(
 
 /** Those with more than one step, the compared ones first. */
 function curveMetrics(runs: IndexedRun[], { metrics }: Comparison): string[] {
-  const stats = runs.flatMap((run) => Object.entries(run.metric_stats));
-  const stepped = stats.filter(([name, { count, min }]) => count > 1 && min !== null && !name.startsWith("instance/"));
+  const numeric = metricsWhere(runs, ({ count, min }) => count > 1 && min !== null);
+  const stepped = numeric.filter((name) => !name.startsWith("instance/"));
   const place = (name: string): number => {
     const at = metrics.findIndex((metric) => [name, `max(${name})`, `min(${name})`].includes(metric.name));
     return at < 0 ? metrics.length : at;
   };
-  return [...new Set(stepped.map(([name]) => name))].sort((a, b) => place(a) - place(b)).slice(0, MOST_CHARTS);
+  return stepped.sort((a, b) => place(a) - place(b)).slice(0, MOST_CHARTS);
 }
 
 /** A curve's colour is its condition's place in the comparison. */
@@ -66,7 +67,7 @@ export async function curvesOf(context: CompareContext, comparison: Comparison):
   for (const metric of curveMetrics(runs, comparison)) {
     const series: ChartSeries[] = [];
     for (const [colour, row] of drawn.entries()) {
-      const own = runs.filter((run) => idsOf(row).includes(run.id) && Object.hasOwn(run.metric_stats, metric));
+      const own = runs.filter((run) => idsOf(row).includes(run.id) && statsOf(run, metric));
       const label = `${row.label} (n = ${own.length})`;
       if (own.length > 0) series.push({ label, colour, ...(await meanCurve(context, own, metric)) });
     }

@@ -27,7 +27,7 @@ export function flipsBetween(leader: Group, rival: Group, all: Readings[]): Flip
   // Of the higher side its highest run, and of the lower its lowest, so that the two transcripts do differ.
   const runIds = new Map([leader, rival].map((group) => [group, [...group.sampled.values()].map(({ id }) => id)]));
   const side = (group: Group, id: string, higher: boolean): FlipSide => {
-    const { sample, lowest, highest } = readings.of.get(group)?.scores as InstanceScores;
+    const { sample, lowest, highest } = (readings.of.get(group) as Reading).scores as InstanceScores;
     const at = sample.indexOf(id);
     const run = runIds.get(group)?.[(higher ? highest : lowest)[at] as number] as string;
     return { score: sample.list[at] as number, run };

@@ -5,6 +5,7 @@ import type { Goal } from "../../stats/summary";
 import { suggest, TrialbookError } from "../../system/errors";
 import { parseField, type Stat } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
+import { metricNames, statsOf } from "../run/stats";
 import type { CompareContext, CompareRequest } from "./comparison";
 import { likelyResult } from "./likely-result";
 import { catalogEntry } from "./select";
@@ -38,7 +39,7 @@ function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<strin
     if (!(error instanceof TrialbookError)) throw error;
   }
   const reported = Object.entries(current ?? {}).filter(
-    ([name]) => Object.hasOwn(newest.results, name) || runs.some((run) => Object.hasOwn(run.metric_stats, name)),
+    ([name]) => Object.hasOwn(newest.results, name) || runs.some((run) => statsOf(run, name)),
   );
   return new Map(reported.length > 0 ? reported : Object.entries(newest.results));
 }
@@ -53,9 +54,7 @@ export class Measures {
 
   /** `runs` are newest first, and there is at least one. */
   static of(context: CompareContext, runs: IndexedRun[]): Measures {
-    const reported = new Set<string>();
-    for (const run of runs) for (const name in run.metric_stats) reported.add(name);
-    const declared = declaredResults(context, runs);
+    const [declared, reported] = [declaredResults(context, runs), metricNames(runs)];
     const isOpen = declared.size === 0 && reported.size > 1 && runs.every(isImported);
     return new Measures(declared, reported, isOpen ? likelyResult(runs) : undefined);
   }

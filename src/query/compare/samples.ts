@@ -4,6 +4,7 @@ import type { Sample, Unit } from "../../stats/contrast";
 import { Numbering } from "../../stats/numbered";
 import { countedValue } from "../counted";
 import type { IndexedRun } from "../run/run";
+import { statsOf } from "../run/stats";
 import type { CompareContext } from "./comparison";
 import type { Group } from "./groups";
 import { type InstanceScores, instanceScores } from "./instance-scores";
@@ -37,7 +38,7 @@ export function summaryValue(
   { name, stat }: Measure,
 ): number | undefined {
   if (stat === "run") return numeric(name === "cost_usd" ? run.cost_usd : run.duration_s);
-  return Object.hasOwn(run.metric_stats, name) ? numeric(run.metric_stats[name]?.[stat]) : undefined;
+  return numeric(statsOf(run, name)?.[stat]);
 }
 
 function bySeed({ sampled }: Group, values: (number | null)[]): Reading {
@@ -51,16 +52,9 @@ function bySeed({ sampled }: Group, values: (number | null)[]): Reading {
 const summaryValues = ({ sampled }: Group, measure: Measure): (number | null)[] =>
   [...sampled.values()].map((run) => countedValue(summaryValue(run, measure)));
 
-/** One run's score for each instance, over its repeats. `closed` gains every instance, scored or not. */
-export async function instanceMeans(runDir: string, measure: Measure, closed?: Set<string>): Promise<Sample> {
-  const name = measure.name.slice(INSTANCE.length);
-  const means = new Map<string, number>();
-  for (const [id, repeats] of Map.groupBy(await readInstances(runDir), (instance) => instance.id)) {
-    closed?.add(id);
-    const values = repeats.flatMap((instance) => countedValue(numeric(instance.scores[name])) ?? []);
-    if (values.length > 0) means.set(id, meanOf(values));
-  }
-  return means;
+/** One run's score for each instance, over its repeats. */
+export async function instanceMeans(runDir: string, measure: Measure): Promise<Sample> {
+  return (await instanceScores([runDir], measure.name.slice(INSTANCE.length), new Numbering())).sample;
 }
 
 async function byInstance({ index }: CompareContext, group: Group, into: Readings): Promise<Reading> {

@@ -20,6 +20,8 @@ export const BUILT_IN = {
   frozen: "number",
   started_at: "date",
   finished_at: "date",
+  source: "origin",
+  revision: "origin",
 } as const;
 
 export type BuiltIn = keyof typeof BUILT_IN;

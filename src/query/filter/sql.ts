@@ -54,6 +54,9 @@ interface Source {
   owner: string;
 }
 
+const columnOf = (name: BuiltIn): string =>
+  BUILT_IN[name] === "origin" ? `(SELECT ${name} FROM origins WHERE n = r.origin)` : `r.${name}`;
+
 export class Query {
   readonly values: Record<string, Cell> = {};
   /** For a pass over all runs. */
@@ -125,7 +128,7 @@ export class Query {
   ): { join: string; order: string; lead?: Query["lead"] } {
     const field = this.field(text, (hint) => new TrialbookError("usage", `cannot sort by unknown name ${text}`, hint));
     const way = descending ? "DESC" : "ASC";
-    if (field.kind === "run") return { join: "", order: `r.${field.name} ${way} NULLS LAST` };
+    if (field.kind === "run") return { join: "", order: `${columnOf(field.name)} ${way} NULLS LAST` };
     const source = this.source(field);
     const [as, value] = [`s${place}`, `s${place}.${source.column}`];
     return {
@@ -182,7 +185,7 @@ export class Query {
 
   private builtIn(name: BuiltIn, operator: Comparator, value: Literal, at: number): string {
     // The plus keeps SQLite off the experiments' index: most runs may match, and reading them in order is then faster.
-    const [column, type] = [name === "experiment" ? "+r.experiment" : `r.${name}`, BUILT_IN[name]];
+    const [column, type] = [name === "experiment" ? "+r.experiment" : columnOf(name), BUILT_IN[name]];
     const refuse = (cause: string, hint: string): never => {
       throw filterError(at, cause, hint);
     };
@@ -209,6 +212,10 @@ export class Query {
       const state = value.toLowerCase();
       if (!this.vocabulary.isState(state)) refuse(`unknown state '${value}'`, suggest(state, this.vocabulary.states()));
       return this.typed(column, operator, state);
+    }
+    if (type === "origin" && operator === "=" && value !== "") {
+      const starts = `instr(${name}_hash, ${this.bind(value.toLowerCase())}) = 1`;
+      return `r.origin IN (SELECT n FROM origins WHERE ${name} = ${this.bind(value)} OR ${starts})`;
     }
     if (type !== "id") return this.typed(column, operator, value);
     const id = name === "condition" ? value.toLowerCase() : value.toUpperCase();

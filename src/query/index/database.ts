@@ -9,7 +9,7 @@ import { ownerOf } from "../../system/ownership/liveness";
 import { cacheDir, type Env } from "../../system/places";
 
 /** Raise it when the schema, or what is written into it, changes. Each version has a file of its own. */
-const VERSION = 3;
+const VERSION = 4;
 
 /** Columns that hold users' values have no type, so that SQLite converts none of them. */
 const SCHEMA = `
@@ -23,14 +23,20 @@ const SCHEMA = `
   CREATE TABLE runs (
     n INTEGER PRIMARY KEY, params INTEGER, recency INTEGER, state TEXT, experiment TEXT, id TEXT UNIQUE,
     project TEXT, batch TEXT, seed, exact_seed TEXT, replicate, started_at, finished_at, duration_s, exit_code,
-    cost_usd, frozen, condition TEXT, tags TEXT, note TEXT, signal TEXT
+    cost_usd, frozen, condition TEXT, tags TEXT, note TEXT, signal TEXT, origin INTEGER
   );
   CREATE INDEX runs_newest ON runs (recency, id);
   CREATE INDEX runs_of_experiment ON runs (experiment, state, project, recency);
   CREATE INDEX runs_of_batch ON runs (batch);
   CREATE INDEX runs_of_params ON runs (params);
   CREATE INDEX runs_live ON runs (state) WHERE state IN ('queued', 'provisioning', 'running');
-  CREATE TABLE bodies (n INTEGER PRIMARY KEY, env INTEGER, metric_names TEXT, logged_names TEXT, has_bigint INTEGER, json TEXT);
+  CREATE TABLE bodies (
+    n INTEGER PRIMARY KEY, env INTEGER, has_bigint INTEGER, json TEXT, logged_names TEXT, metric_names TEXT, stats BLOB
+  );
+
+  -- The code that runs were made from. Each "hash" is the part of its text that people shorten.
+  CREATE TABLE origins (n INTEGER PRIMARY KEY, source TEXT, source_hash TEXT, revision TEXT, revision_hash TEXT);
+  CREATE INDEX origins_by_text ON origins (source, revision);
 
   -- Sets of params and fingerprints, each kept once however many runs have it.
   CREATE TABLE shared (n INTEGER PRIMARY KEY, hash TEXT UNIQUE, json TEXT);

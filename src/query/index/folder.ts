@@ -106,6 +106,7 @@ export class FolderReader {
       metric_stats: stats,
       summary: record.summary ?? null,
       source: record.source ?? null,
+      revision: record.fetch_ref ?? null,
       frozen: record.frozen ?? null,
       chosen_by: record.chosen_by,
       split_into: record.split_into,

@@ -1,10 +1,10 @@
 // Reads runs back out of the index.
 import type { Database } from "bun:sqlite";
-import { lastValues } from "../../runs/events/tally";
 import type { Damage } from "../../system/errors";
 import { type JsonObject, parseJson } from "../../system/formats/json";
 import type { Query } from "../filter/sql";
 import type { IndexedRun, Run } from "../run/run";
+import { attachStats, type Places, STATS_WIDTH } from "../run/stats";
 import { column } from "./database";
 
 const MOST_DAMAGE = 1000;
@@ -62,40 +62,65 @@ export function sharedObject(db: Database, n: number): JsonObject {
   return parseJson(column<string>(db, "SELECT json FROM shared WHERE n = ?", n)[0] as string) as JsonObject;
 }
 
-/** Runs with equal params, or equal fingerprints, share one object: do not change it. */
-export function loadRuns(db: Database, numbers: number[]): IndexedRun[] {
-  const objects = new Map<number, JsonObject>();
-  const shared = (n: number): JsonObject =>
-    objects.get(n) ?? (objects.set(n, sharedObject(db, n)).get(n) as JsonObject);
-  const sql = `SELECT b.json, b.has_bigint, r.params, b.env
+type Body = [json: string, hasBigint: number, params: number, env: number, names: string, stats: Uint8Array | null];
+
+/** Runs as the index keeps them, which is the cheapest form for another thread to receive. */
+export interface StoredRuns {
+  rows: [json: string, hasBigint: number, params: JsonObject, env: JsonObject, places: Places][];
+  /** Each row's in turn. */
+  stats: Float64Array;
+}
+
+export function storedRuns(db: Database, numbers: number[]): StoredRuns {
+  const [objects, lists] = [new Map<number, JsonObject>(), new Map<string, Places>()];
+  const shared = (n: number): JsonObject => objects.getOrInsertComputed(n, () => sharedObject(db, n));
+  const placesOf = (list: string): Places => {
+    const names = column<string>(db, "SELECT name FROM json_each(?) CROSS JOIN names ON n = value", list);
+    return new Map(names.map((name, place) => [name, place]));
+  };
+  const sql = `SELECT b.json, b.has_bigint, r.params, b.env, b.metric_names, b.stats
     FROM json_each(?) wanted CROSS JOIN runs r ON r.n = wanted.value CROSS JOIN bodies b ON b.n = r.n`;
-  const rows = db.query(sql).values(`[${numbers}]`) as [string, number, number, number][];
-  return rows.map(([json, hasBigint, params, env]) => {
+  const bodies = db.query(sql).values(`[${numbers}]`) as Body[];
+  const blobs = bodies.map((body) => body[5] ?? new Uint8Array(0));
+  return {
+    rows: bodies.map(([json, hasBigint, params, env, names]) => [
+      json,
+      hasBigint,
+      shared(params),
+      shared(env),
+      lists.getOrInsertComputed(names, placesOf),
+    ]),
+    stats: new Float64Array(Bun.concatArrayBuffers(blobs)),
+  };
+}
+
+/** Runs with equal params, or equal fingerprints, share one object: do not change it. */
+export function runsOf({ rows, stats }: StoredRuns): IndexedRun[] {
+  let end = 0;
+  return rows.map(([json, hasBigint, params, env, places]) => {
     const run = (hasBigint ? parseJson(json) : JSON.parse(json)) as IndexedRun;
-    run.params = shared(params);
-    run.env = shared(env);
-    run.metrics = lastValues(run.metric_stats);
+    run.params = params;
+    run.env = env;
+    const start = end;
+    end += STATS_WIDTH * places.size;
+    attachStats(run, { numbers: stats.subarray(start, end), others: run.metric_stats }, places);
     return run;
   });
 }
 
+export function loadRuns(db: Database, numbers: number[]): IndexedRun[] {
+  return runsOf(storedRuns(db, numbers));
+}
+
+const DETAILS = new Set<string>([
+  ...(["phase", "heartbeat_at", "metric_stats", "summary", "source", "revision", "frozen"] as const),
+  ...(["env", "exit_code", "cost_usd", "chosen_by"] as const),
+] satisfies Exclude<keyof IndexedRun, keyof Run>[]);
+
 /** Without what only comparisons and other viewers need. */
 export function brief(run: IndexedRun): Run {
-  const {
-    phase,
-    heartbeat_at,
-    metric_stats,
-    summary,
-    source,
-    frozen,
-    env,
-    exit_code,
-    cost_usd,
-    chosen_by,
-    split_into,
-    ...rest
-  } = run;
-  return rest;
+  const kept = Object.keys(run).filter((key) => !DETAILS.has(key)) as (keyof Run)[];
+  return Object.fromEntries(kept.map((key) => [key, run[key]])) as unknown as Run;
 }
 
 export function storedDamage(db: Database): Damage[] {

@@ -6,6 +6,7 @@ import { isNonFinite, type Json, type JsonObject, stringifyJson } from "../../sy
 import { sha256 } from "../../system/hash";
 import { flatParams, loggedValue, type Names } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
+import { packStats } from "../run/stats";
 import { type Cell, toCell } from "./database";
 import type { Sighting } from "./folder";
 
@@ -85,9 +86,11 @@ export class Writer {
 
   private addRun(run: IndexedRun): void {
     const { params, env, metrics: _derived, ...body } = run;
+    const { numbers, others } = packStats(run.metric_stats);
+    body.metric_stats = others;
     const started = dateCell(run.started_at);
     const n = this.insert(
-      "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       this.shared("params", params),
       run.state === "queued" ? NOT_YET : (started ?? 0),
       run.state,
@@ -108,6 +111,7 @@ export class Writer {
       run.tags.length > 0 ? JSON.stringify(run.tags) : null,
       run.note || null,
       run.signal ?? null,
+      this.origin(run),
     );
     const names = Object.entries(run.metric_stats).map(([text, { last, min, max }]) => {
       const name = this.name("metrics", text);
@@ -121,14 +125,27 @@ export class Writer {
     const json = stringifyJson(body);
     const hasBigint = Number(/[:,[]-?\d{16}/.test(json));
     this.run(
-      "INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?)",
+      "INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?, ?)",
       n,
       this.shared("env", env),
-      `[${names}]`,
-      `[${logged}]`,
       hasBigint,
       json,
+      `[${logged}]`,
+      `[${names}]`,
+      new Uint8Array(numbers.buffer),
     );
+  }
+
+  private origin({ source, revision }: IndexedRun): number {
+    const stored = (): number => {
+      const hashes = [source?.slice(source.lastIndexOf(":") + 1), revision?.match(/\b[\da-f]{40,64}\b/g)?.at(-1)];
+      const values = [source, hashes[0] ?? null, revision, hashes[1] ?? null];
+      return (
+        this.run("SELECT n FROM origins WHERE source IS ? AND revision IS ?", source, revision) ??
+        this.insert("INSERT INTO origins VALUES (NULL, ?, ?, ?, ?)", ...values)
+      );
+    };
+    return this.sets.getOrInsertComputed(`origin ${source}\0${revision}`, stored);
   }
 
   /** Gives the name's number. */

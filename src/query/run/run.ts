@@ -42,6 +42,8 @@ export interface IndexedRun extends Run {
   metric_stats: Record<string, MetricStats>;
   summary: Record<string, MetricValue> | null;
   source: string | null;
+  /** The record's `fetch_ref`. */
+  revision: string | null;
   frozen: boolean | null;
   env: JsonObject;
   exit_code: number | null;
@@ -50,7 +52,8 @@ export interface IndexedRun extends Run {
   split_into?: number;
 }
 
-export interface RunDetail extends Omit<IndexedRun, "phase" | "heartbeat_at" | "chosen_by" | "split_into"> {
+export interface RunDetail
+  extends Omit<IndexedRun, "phase" | "revision" | "heartbeat_at" | "chosen_by" | "split_into"> {
   event_count: number;
   fetch_ref: string | null;
   dirty: boolean | null;

@@ -1,5 +1,6 @@
 // The lines of a chart and the charts of a page, as plain data.
 import type { IndexedRun } from "../run/run";
+import { metricsWhere, valueCount } from "../run/stats";
 
 /** An x axis that is a metric has this before its name. */
 export const METRIC_AXIS = "metrics.";
@@ -34,16 +35,10 @@ export interface Charted {
 }
 
 export function chartedOf(runs: readonly Pick<IndexedRun, "metric_stats" | "results">[]): Charted {
-  const names = new Set<string>();
-  let version = 0;
-  for (const { metric_stats } of runs) {
-    for (const [name, { count, min, last }] of Object.entries(metric_stats)) {
-      version += count;
-      if (count > 1 && (min !== null || String(last) === "NaN") && !name.startsWith("instance/")) names.add(name);
-    }
-  }
+  const numeric = metricsWhere(runs, ({ count, min, last }) => count > 1 && (min !== null || String(last) === "NaN"));
+  const names = numeric.filter((name) => !name.startsWith("instance/"));
   const results = new Set(runs.flatMap((run) => Object.keys(run.results)));
   const place = (name: string): number => (results.has(name) ? 0 : isCounter(name) ? 2 : 1);
   const { compare } = new Intl.Collator("en", { numeric: true });
-  return { names: [...names].sort((a, b) => place(a) - place(b) || compare(a, b)), version };
+  return { names: names.sort((a, b) => place(a) - place(b) || compare(a, b)), version: valueCount(runs) };
 }

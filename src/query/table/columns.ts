@@ -6,6 +6,7 @@ import { namesIn, parseFilter } from "../filter/parse";
 import { type Selection, sortKeys } from "../filter/sql";
 import type { Snapshot } from "../index/snapshot";
 import type { IndexedRun } from "../run/run";
+import { firstMetrics, statsOf } from "../run/stats";
 
 const MOST_COLUMNS = 100;
 const MOST_PARAMS = 12;
@@ -26,9 +27,7 @@ export function fieldValue(run: IndexedRun, field: Field): Json | undefined {
     const { logged_params = {} } = run;
     return Object.hasOwn(logged_params, field.name) ? loggedValue(logged_params[field.name] as Json) : undefined;
   }
-  return Object.hasOwn(run.metric_stats, field.name)
-    ? (run.metric_stats[field.name]?.[field.stat] ?? undefined)
-    : undefined;
+  return statsOf(run, field.name)?.[field.stat] ?? undefined;
 }
 
 function distinct(fields: Field[]): Field[] {
@@ -56,9 +55,9 @@ export function differingParams(runs: IndexedRun[]): string[] {
 }
 
 /** The declared results, or else the first few metrics. */
-function resultNames({ results, summary, metrics }: IndexedRun): string[] {
-  const declared = [results, summary ?? {}].map(Object.keys).find((names) => names.length > 0);
-  return declared ?? Object.keys(metrics).slice(0, 3);
+function resultNames(run: IndexedRun): string[] {
+  const declared = [run.results, run.summary ?? {}].map(Object.keys).find((names) => names.length > 0);
+  return declared ?? firstMetrics(run, 3);
 }
 
 /** The names that `pick` finds in each group, with the number of runs in those groups. The greatest number first. */

@@ -3,12 +3,15 @@ import { isNonFinite, type Json, stringifyJson } from "../../system/formats/json
 import type { Field } from "../filter/fields";
 import { brief } from "../index/rows";
 import type { IndexedRun, RunList } from "../run/run";
+import { metricNames } from "../run/stats";
 import type { RunIndex } from "../run-index";
 import { fieldValue } from "./columns";
 import type { ExportOptions } from "./export-plan";
 import { trimmedRun } from "./trim";
 
 const RUNS_IN_A_PIECE = 500;
+/** Fewer runs are taken at once where they have many metrics. */
+const METRICS_IN_A_PIECE = 40_000;
 
 function heading(field: Field): string {
   const path = field.kind === "run" ? field.name : `${field.kind}.${field.name}`;
@@ -17,16 +20,18 @@ function heading(field: Field): string {
 
 function cell(run: IndexedRun, field: Field): Json {
   const value = fieldValue(run, field);
-  if (value === undefined) return "";
+  if (value === undefined) return null;
   if (field.kind === "run" && field.name === "tags") return run.tags.join(",");
   if (field.kind === "metrics" && isNonFinite(value)) return Number(value);
   return typeof value === "object" ? stringifyJson(value) : value;
 }
 
 async function* csv(fields: Field[], pieces: AsyncIterable<IndexedRun[]>): AsyncGenerator<string> {
-  const { csvLines } = await import("../../system/formats/csv");
+  const { csvCell, csvLines } = await import("../../system/formats/csv");
   yield csvLines([fields.map(heading)]);
-  for await (const runs of pieces) yield csvLines(runs.map((run) => fields.map((field) => cell(run, field))));
+  for await (const runs of pieces) {
+    yield runs.map((run) => `${fields.map((field) => csvCell(cell(run, field))).join()}\n`).join("");
+  }
 }
 
 async function* json(
@@ -45,9 +50,12 @@ async function* json(
 
 /** In the order given. A run that was removed meanwhile is left out. */
 export async function* runsInPieces(index: RunIndex, ids: string[]): AsyncGenerator<IndexedRun[]> {
-  for (let start = 0; start < ids.length; start += RUNS_IN_A_PIECE) {
-    const wanted = ids.slice(start, start + RUNS_IN_A_PIECE);
-    const byId = new Map((await index.all({ ids: wanted })).map((run) => [run.id, run]));
+  for (let start = 0, size = 20; start < ids.length; ) {
+    const wanted = ids.slice(start, start + size);
+    const runs = await index.all({ ids: wanted });
+    const byId = new Map(runs.map((run) => [run.id, run]));
+    start += size;
+    size = Math.min(RUNS_IN_A_PIECE, Math.ceil(METRICS_IN_A_PIECE / metricNames(runs).size));
     if (byId.size > 0) yield wanted.flatMap((id) => byId.get(id) ?? []);
   }
 }

@@ -37,7 +37,8 @@ function headOf({ runs }: RunGroup): Named {
   const shared = Object.entries(head.logged_params ?? {}).filter(([name, value]) =>
     runs.every(({ logged_params }) => logged_params?.[name] === value),
   );
-  return { ...head, logged_params: Object.fromEntries(shared) };
+  const { experiment, source, params } = head;
+  return { experiment, source, params, logged_params: Object.fromEntries(shared) };
 }
 
 function groupNames(fields: Field[], groups: RunGroup[]): Setting[][] {

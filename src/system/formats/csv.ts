@@ -10,7 +10,7 @@ export function csvLines(rows: Json[][]): string {
 
 /** One cell. Null is empty. */
 export function csvCell(value: Json): string {
-  if (value === null) return "";
+  if (value === null || value === "") return "";
   // Most cells need no quoting, and a call of the library for each would cost more than all the rest.
   if (typeof value === "string" ? /^\w[\w.:/-]*$/.test(value) : typeof value !== "object") return String(value);
   return csvLines([[toText(value)]]).slice(0, -1);
