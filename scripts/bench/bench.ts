@@ -2,6 +2,7 @@
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { settlesWithin } from "../../src/system/wait";
 import { executablePath } from "../build";
 
 export interface Row {
@@ -42,6 +43,22 @@ export function residentMb(pid: number, field: "VmRSS" | "VmHWM" = "VmRSS"): num
   return (
     (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6
   );
+}
+
+const CLOCK_TICKS_A_SECOND = 100;
+
+/** The processor time that a live process has used, in all its threads. */
+export function cpuMs(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+  return ((Number(fields[11]) + Number(fields[12])) * 1000) / CLOCK_TICKS_A_SECOND;
+}
+
+/** The longest that the server takes over a ping, in milliseconds, while `work` goes on. */
+export async function slowestPing(server: Server, work: Promise<unknown>): Promise<number> {
+  let slowest = 0;
+  do slowest = Math.max(slowest, await timed(1, () => server.get("/api/ping")));
+  while (!(await settlesWithin(work, 10)));
+  return slowest;
 }
 
 export class Bench extends AsyncDisposableStack {

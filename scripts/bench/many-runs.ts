@@ -2,20 +2,24 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { ulid } from "ulid";
 import { conditionId } from "../../src/runs/conditions";
+import { chunkPath } from "../../src/runs/events/chunks";
 import type { Home } from "../../src/runs/home";
 import type { RunRecord } from "../../src/runs/run/record";
 import { stringifySorted } from "../../src/system/formats/json";
 import { sha256 } from "../../src/system/hash";
 
 const EPOCH = Date.parse("2026-01-01T00:00:00Z");
+/** About a megabyte, as the runner cuts them. */
+const EVENTS_IN_A_CHUNK = 6000;
 const SOURCE = `content:sha256:${sha256("sweep")}`;
 const METRICS = ["accuracy", "loss", ...Array.from({ length: 8 }, (_, at) => `metric_${at}`)];
 
 /** The same number in [0, 1) for the same key. */
-const fraction = (key: string): number => Number(Bun.hash(key) >> 11n) / 2 ** 53;
+export const fraction = (key: string): number => Number(Bun.hash(key) >> 11n) / 2 ** 53;
 
-function recordOf(number: number): RunRecord {
-  const group = Math.floor(number / 10);
+/** Runs are numbered in order of time, and `seeds` of them in a row share a condition. */
+export function recordOf(number: number, seeds = 10): RunRecord {
+  const group = Math.floor(number / seeds);
   const params = {
     lr: Number((10 ** (-5 + 4 * fraction(`lr ${group}`))).toPrecision(4)),
     optimizer: ["adam", "sgd", "lion", "adamw"][group % 4] as string,
@@ -34,8 +38,8 @@ function recordOf(number: number): RunRecord {
     frozen: true,
     project: "bench",
     batch: ulid(EPOCH).slice(0, 10) + String(Math.floor(number / 1000)).padStart(16, "0"),
-    seed: (number % 10) + 1,
-    replicate: (number % 10) + 1,
+    seed: (number % seeds) + 1,
+    replicate: (number % seeds) + 1,
     phase: "completed",
     started_at: new Date(started).toISOString(),
     finished_at: new Date(started + 50_000).toISOString(),
@@ -50,22 +54,35 @@ function recordOf(number: number): RunRecord {
   };
 }
 
-/** Writes the runs numbered from `start` up to `end`, and yields each record. No change is announced, as in a copy. */
-export function* writeRuns(home: Home, start: number, end: number): Generator<RunRecord> {
-  mkdirSync(home.conditions, { recursive: true });
+/** No change is announced, as in a copy. `events` are the text of each. */
+export function writeRun(home: Home, record: RunRecord, events: string[]): void {
+  const { run, condition, experiment, source, params, started_at } = record;
+  const runDir = home.runDir({ id: run, condition });
+  if (record.seed === 1) {
+    mkdirSync(home.conditions, { recursive: true });
+    writeFileSync(`${home.conditions}/${condition}.json`, stringifySorted({ experiment, source, params }));
+  }
+  mkdirSync(runDir, { recursive: true });
+  const envelope = `{"v":0,"ts":"${started_at}","run":"${run}","seq":`;
+  for (let start = 0; start < events.length; start += EVENTS_IN_A_CHUNK) {
+    const lines = events
+      .slice(start, start + EVENTS_IN_A_CHUNK)
+      .map((event, at) => `${envelope}${start + at},"event":${event}}\n`);
+    writeFileSync(chunkPath(runDir, 1 + start / EVENTS_IN_A_CHUNK), lines.join(""));
+  }
+  writeFileSync(`${runDir}/run.json`, JSON.stringify({ ...record, status: record.phase }, null, 2));
+}
+
+/** Writes the runs numbered from `start` up to `end`, and yields each record. */
+export function* writeRuns(home: Home, start: number, end: number, withEvents = true): Generator<RunRecord> {
   for (let number = start; number < end; number++) {
     const record = recordOf(number);
-    const { run, condition, experiment, source, params, started_at, metrics = {} } = record;
-    const runDir = home.runDir({ id: run, condition });
-    if (number % 10 === 0) {
-      writeFileSync(`${home.conditions}/${condition}.json`, stringifySorted({ experiment, source, params }));
-    }
-    const events = Object.entries(metrics).map(([name, { last }], seq) =>
-      JSON.stringify({ v: 0, ts: started_at, run, seq, event: { type: "metric", name, value: last } }),
+    const metrics = withEvents ? Object.entries(record.metrics ?? {}) : [];
+    writeRun(
+      home,
+      record,
+      metrics.map(([name, { last }]) => JSON.stringify({ type: "metric", name, value: last })),
     );
-    mkdirSync(runDir, { recursive: true });
-    writeFileSync(`${runDir}/events-00001.jsonl`, `${events.join("\n")}\n`);
-    writeFileSync(`${runDir}/run.json`, stringifySorted({ ...record, status: record.phase }));
     yield record;
   }
 }

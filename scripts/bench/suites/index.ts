@@ -5,14 +5,13 @@ import { indexPath } from "../../../src/query/index/database";
 import type { RunList } from "../../../src/query/run/run";
 import { allRuns } from "../../../src/runs/find";
 import { Home } from "../../../src/runs/home";
-import { type Bench, median, residentMb, type Server, timed } from "../bench";
+import { type Bench, cpuMs, median, residentMb, type Server, timed } from "../bench";
 import { writeRuns } from "../many-runs";
 import { loadMlflow, type MlflowServer, serveMlflow } from "../mlflow";
 
 const SIZES = (process.env.BENCH_RUNS ?? "10000,100000").split(",").map(Number);
 /** Longer than the longest rest between two sweeps. */
 const IDLE_MS = 65_000;
-const CLOCK_TICKS_A_SECOND = 100;
 
 /** Each filter means the same in both languages. MLflow keeps params as text, so none compares a param's size. */
 const PAGES = [
@@ -23,11 +22,6 @@ const PAGES = [
 
 async function list(server: Server, query: Record<string, string> = {}): Promise<RunList> {
   return JSON.parse(await server.get(`/api/v1/runs?${new URLSearchParams(query)}`));
-}
-
-function cpuMs(pid: number): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
-  return ((Number(fields[11]) + Number(fields[12])) * 1000) / CLOCK_TICKS_A_SECOND;
 }
 
 async function untilTotal(server: Server, total: number, everyMs: number): Promise<void> {
