@@ -1,9 +1,9 @@
 // The instances on which the leader and one rival part ways.
 import { TrialbookError } from "../../system/errors";
 import type { FlipSide, Flips } from "./comparison";
-import type { Group } from "./groups";
-import { instanceReadings } from "./labels";
+import { countedRuns, type Group } from "./groups";
 import type { InstanceScores } from "./instance-scores";
+import { instanceReadings } from "./labels";
 import type { Reading, Readings } from "./samples";
 
 /** The one that `against` starts the id of; else the baseline, unless it leads; else the runner-up. */
@@ -25,7 +25,7 @@ export function flipsBetween(leader: Group, rival: Group, all: Readings[]): Flip
   const shared = [...ours.sample.keys()].filter((id) => theirs.sample.has(id));
   const gap = (id: string): number => (ours.sample.get(id) as number) - (theirs.sample.get(id) as number);
   // Of the higher side its highest run, and of the lower its lowest, so that the two transcripts do differ.
-  const runIds = new Map([leader, rival].map((group) => [group, [...group.sampled.values()].map(({ id }) => id)]));
+  const runIds = new Map([leader, rival].map((group) => [group, countedRuns(group).map(({ id }) => id)]));
   const side = (group: Group, id: string, higher: boolean): FlipSide => {
     const { sample, lowest, highest } = (readings.of.get(group) as Reading).scores as InstanceScores;
     const at = sample.indexOf(id);

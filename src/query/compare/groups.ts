@@ -7,6 +7,7 @@ import { shortSource } from "../../text/format";
 import { countedBySeed, seedKey } from "../counted";
 import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
+import { changedRun } from "../run/stats";
 import type { ComparedCondition } from "./comparison";
 
 /** A run with the params and seed that a regrouping gave it. */
@@ -44,7 +45,7 @@ export function failedSeeds({ runs, sampled }: Group): string[] {
 /** `members` are oldest first. */
 function groupOf(members: FiledRun[]): Group {
   const last = members.at(-1) as FiledRun;
-  const newest = last.filedUnder ? { ...last, condition: last.filedUnder } : last;
+  const newest = last.filedUnder ? changedRun(last, { condition: last.filedUnder }) : last;
   return { newest, runs: members, sampled: countedBySeed(members) };
 }
 

@@ -69,7 +69,7 @@ export async function clustersOf(
 ): Promise<InstanceLabels | undefined> {
   if (!key) return undefined;
   const clusters = await instanceLabels(context, [...instanceReadings([deciding]).of.keys()], key);
-  const [values, alone] = [new Set(clusters.values()).size, deciding.instanceIds.size - clusters.size];
+  const [values, alone] = [new Set(clusters.values()).size, deciding.instances.keys.length - clusters.size];
   notes.push(
     `The tests count clusters: ${plural(clusters.size, "instance")} share ${plural(values, "value")} of ${key}` +
       `${alone > 0 ? `, and ${alone} with none count singly` : ""}. Each mean is of the instances that every condition scored.`,

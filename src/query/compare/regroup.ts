@@ -5,6 +5,7 @@ import { sha256 } from "../../system/hash";
 import { clip, listed, plural, shortId } from "../../text/format";
 import { seedKey } from "../counted";
 import type { IndexedRun } from "../run/run";
+import { changedRun } from "../run/stats";
 import type { CompareRequest } from "./comparison";
 import { type FiledRun, type Group, groupRuns } from "./groups";
 import { bareName, type GivenSettings, settingNamed, settingsOf, settingValue } from "./settings";
@@ -81,7 +82,7 @@ export class Regrouping {
       );
       const filedUnder = sha256(stringifySorted([run.experiment, run.source, params]));
       const variant = stringifySorted(Object.fromEntries(rest));
-      const one: FiledRun = { ...run, params, seed, filedUnder, variant };
+      const one: FiledRun = changedRun(run, { params, seed, filedUnder, variant });
       rests.set(one, rest);
       return one;
     });

@@ -6,7 +6,7 @@ import { countedValue } from "../counted";
 import type { IndexedRun } from "../run/run";
 import { statsOf } from "../run/stats";
 import type { CompareContext } from "./comparison";
-import type { Group } from "./groups";
+import { countedRuns, type Group } from "./groups";
 import { type InstanceScores, instanceScores } from "./instance-scores";
 import type { Measure } from "./measures";
 import { bestStep, seriesOf, valuesAt } from "./steps";
@@ -58,19 +58,20 @@ export async function instanceMeans(runDir: string, measure: Measure): Promise<S
 }
 
 async function byInstance({ index }: CompareContext, group: Group, into: Readings): Promise<Reading> {
-  const runDirs = [...group.sampled.values()].map((run) => index.reader.home.runDir(run));
+  const runDirs = countedRuns(group).map((run) => index.reader.home.runDir(run));
   const scores = await instanceScores(runDirs, into.measure.name.slice(INSTANCE.length), into.instances);
   return { sample: scores.sample, values: summaryValues(group, into.measure), scores };
 }
 
 /** How many instances every run has scored, in each condition that has scored any. */
 export function wholeInstances({ of, instances }: Readings): number {
-  const scored = [...of.values()].filter(({ scores }) => scores?.sample.size);
+  const scored = [...of].filter(([, { scores }]) => scores?.sample.size);
   const wholeIn = new Int32Array(instances.keys.length);
-  for (const { scores, values } of scored) {
+  for (const [group, { scores }] of scored) {
+    const runs = countedRuns(group).length;
     const { sample, counts } = scores as InstanceScores;
     for (let at = 0; at < sample.size; at++) {
-      if (counts[at] === values.length) (wholeIn[sample.numbers[at] as number] as number)++;
+      if (counts[at] === runs) (wholeIn[sample.numbers[at] as number] as number)++;
     }
   }
   return wholeIn.reduce((whole, count) => whole + Number(count === scored.length), 0);

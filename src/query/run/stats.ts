@@ -65,6 +65,15 @@ export function attachStats(run: IndexedRun, pack: PackedStats, places: Places):
   });
 }
 
+/** As `{ ...run, ...changes }`, but it unpacks nothing. */
+export function changedRun<Base extends Measured, Changes extends object>(run: Base, changes: Changes): Base & Changes {
+  const pack = packs.get(run);
+  if (!pack) return { ...run, ...changes };
+  const copy = Object.assign(Object.defineProperties({} as Base, Object.getOwnPropertyDescriptors(run)), changes);
+  packs.set(copy, pack);
+  return copy;
+}
+
 /** Use this and those below on many runs: `metric_stats` unpacks all of a run's. */
 export function statsOf(run: Measured, name: string): MetricStats | undefined {
   const pack = packs.get(run);
