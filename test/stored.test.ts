@@ -124,5 +124,12 @@ describe.each(archives)("%s", (archive) => {
     expect(readFileSync(join(cwd, "hillclimb/runs", killed.launch, "searches/p/best/solution.sh"), "utf8")).toBe(
       "echo 1003\n",
     );
+
+    const server = await box.serve([], { cwd });
+    expect((await server.post(`/api/v1/searches/${killed.ref}/resume?max_evaluations=3&sandbox=false`)).status).toBe(
+      202,
+    );
+    await box.ok(["wait", killed.ref], { cwd });
+    expect(await search("show", killed.ref)).toMatchObject({ state: "done", budget: { evaluations: 3 } });
   });
 });

@@ -55,6 +55,12 @@ export function kindOf(field: z.ZodType): string {
   return bare(field).def.type;
 }
 
+/** Undefined unless the field is a list. */
+export function elementOf(field: z.ZodType): z.ZodType | undefined {
+  const schema = bare(field);
+  return schema instanceof z.ZodArray ? (schema.element as z.ZodType) : undefined;
+}
+
 export function choicesOf(field: z.ZodType): string[] | undefined {
   const schema = bare(field);
   return schema instanceof z.ZodEnum ? schema.options.map(String) : undefined;

@@ -21,6 +21,7 @@ export function sentAs<T>(schema: () => z.ZodType): z.ZodType<T> {
 
 export const string = z.string();
 export const number = z.number();
+export const count = z.int();
 export const boolean = z.boolean();
 export const stringOrNull = string.nullable();
 export const numberOrNull = number.nullable();
@@ -32,7 +33,7 @@ export const float = sentAs<number>(() =>
 );
 export const scalar = sentAs<number | bigint | string | boolean>(() => z.union([number, string, boolean]));
 export const goal = sentAs<Goal>(() => z.enum(["min", "max"]));
-export const interval = sentAs<Interval | null>(() => z.array(float).nullable());
+export const interval = sentAs<Interval | null>(() => z.array(number).nullable());
 export const damage = sentAs<Damage[]>(() => z.array(z.object({ path: string, message: string })));
 
 /** A state or the like, to whose values later versions may add. */

@@ -1,7 +1,7 @@
 // What a request holds, read by a schema.
 
 import type { z } from "zod";
-import { fromText, kindOf, readInput } from "../app/input";
+import { elementOf, fromText, kindOf, readInput } from "../app/input";
 import { messageOf, TrialbookError } from "../system/errors";
 import type { JsonObject } from "../system/formats/json";
 import { isObject, parseJson } from "../system/formats/json";
@@ -56,4 +56,18 @@ export async function formOf<Input extends z.ZodObject>(input: Input, request: R
 export async function jsonBody(request: Request): Promise<JsonObject> {
   const body = await parsed(async () => parseJson(await request.text()), "Send JSON, as application/json.");
   return isObject(body) ? body : {};
+}
+
+/** Where a number is wanted, `"3"` is read as one: scripts that build their JSON as text often send that. */
+export function withNumbersRead(input: z.ZodObject, body: JsonObject): Record<string, unknown> {
+  const read = (field: z.ZodType | undefined, value: unknown): unknown => {
+    if (field && Array.isArray(value)) return value.map((item) => read(elementOf(field), item));
+    return field && typeof value === "string" && kindOf(field) === "number" ? fromText(field, [value]) : value;
+  };
+  return Object.fromEntries(
+    Object.entries(body).map(([name, value]) => [
+      name,
+      read(Object.hasOwn(input.shape, name) ? input.shape[name] : undefined, value),
+    ]),
+  );
 }

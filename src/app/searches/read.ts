@@ -11,7 +11,7 @@ import { openSearches } from "../../search/store/open";
 import { flag, text } from "../input";
 import type { Caller } from "../operation";
 import { operation } from "../operation";
-import { number, StoredFile, shaped, storedFile, string } from "../reply";
+import { count, number, StoredFile, shaped, storedFile, string } from "../reply";
 import { candidateReply, searchDetail, searchList } from "./replies";
 
 export const searchRef = z.string().describe("LAUNCH/SEARCH, a launch with one search, or latest");
@@ -74,7 +74,7 @@ export const readHoldoutOutput = operation({
   summary: "The output of a candidate's holdout evaluations; needs the token",
   input: oneCandidate,
   reply: shaped<{ logs: Excerpt[] }>(() => ({
-    logs: z.array(shaped<Excerpt>(() => ({ name: string, text: string, omitted: number }))),
+    logs: z.array(shaped<Excerpt>(() => ({ name: string, text: string, omitted: count }))),
   })),
   run: async (caller, input) => ({ logs: (await filesOf(caller, input)).holdoutOutput() }),
 });

@@ -20,6 +20,7 @@ import type { Shape } from "../reply";
 import {
   anyObject,
   boolean,
+  count,
   damage,
   interval,
   number,
@@ -36,7 +37,7 @@ export const searchState = oneOf<SearchState>("running, parked, stopped, done, f
 
 const spreadShape = (): Shape<ScoreSpread> => ({
   val_score: numberOrNull,
-  n: number.describe("How many scores val_score is the median of."),
+  n: count.describe("How many scores val_score is the median of."),
   spread: numberOrNull.describe("Their standard deviation."),
   holdout: z.object({ score: numberOrNull, error: stringOrNull }).optional().describe("Only with the token."),
 });

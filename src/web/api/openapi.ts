@@ -6,7 +6,7 @@ import { anyObject, download, storedFile, string, stringOrNull } from "../../app
 import { schemaOf } from "../../app/schema";
 import { VERSION } from "../../system/self";
 import type { ApiRoute } from "./route";
-import { openFields, pathNames } from "./route";
+import { openFields, pathNames, takesJson } from "./route";
 import { apiRoutes, OPENAPI_PATH } from "./routes";
 
 const failure = z.object({ error: z.object({ code: string, message: string, hint: stringOrNull }) });
@@ -39,8 +39,8 @@ async function describeRoute(route: ApiRoute): Promise<object> {
   const content = replies[0] && asJson(replies.length > 1 ? z.union(replies) : replies[0]);
   return {
     summary,
-    parameters: route.body ? inPath : [...inPath, ...inQuery],
-    requestBody: route.body && { required: true, content: asJson(open) },
+    parameters: takesJson(route) ? inPath : [...inPath, ...inQuery],
+    requestBody: takesJson(route) ? { required: true, content: asJson(open) } : undefined,
     responses: {
       [route.status ?? 200]: { description: summary, content },
       default: { $ref: "#/components/responses/Error" },

@@ -5,7 +5,7 @@ import type { Operation } from "../../app/operation";
 import { perform } from "../../app/operation";
 import { Download, StoredFile } from "../../app/reply";
 import type { WebContext } from "../context";
-import { formFields, jsonBody, typedFields } from "../request";
+import { formFields, jsonBody, typedFields, withNumbersRead } from "../request";
 import { json, streamed, taggedJson, untrustedFile } from "../respond";
 
 type Load = () => Promise<Operation>;
@@ -19,8 +19,11 @@ export interface ApiRoute {
   operation: Load;
   /** A request that has any of `keys` is for this operation instead. */
   or?: { keys: string[]; operation: Load };
-  /** Where the rest of the input is; by default, in the query. A `lenient` body may be a form, and have unknown keys. */
-  body?: "exact" | "lenient";
+  /**
+   * Where the rest of the input is; by default, in the query. A `lenient` body may be a form, and have unknown keys.
+   * With `form`, it is in the query or in a page's form.
+   */
+  body?: "exact" | "lenient" | "form";
   /** The fields that the route itself fills in, which a request therefore cannot. */
   supplies?: Record<string, (asked: Asked) => unknown>;
   defaults?: Fields;
@@ -51,6 +54,8 @@ export function openFields(route: ApiRoute, { input }: Operation): string[] {
   return Object.keys(input.shape).filter((name) => !taken.includes(name));
 }
 
+export const takesJson = ({ body }: ApiRoute): boolean => body === "exact" || body === "lenient";
+
 function responseOf(route: ApiRoute, request: Request, reply: unknown): Response {
   if (reply instanceof StoredFile) return untrustedFile(reply.path, reply.mediaType);
   if (reply instanceof Download) return streamed(reply);
@@ -62,8 +67,8 @@ export async function answer(route: ApiRoute, asked: Asked): Promise<Response> {
   if (route.needsToken) context.access.requireToken(request);
   if (route.withoutProject && !context.project) return json(route.withoutProject);
   const query = new URL(request.url).searchParams;
-  const isForm = route.body === "lenient" && /form/.test(request.headers.get("content-type") ?? "");
-  const body = route.body && !isForm ? await jsonBody(request) : undefined;
+  const isForm = route.body && route.body !== "exact" && /form/.test(request.headers.get("content-type") ?? "");
+  const body = takesJson(route) && !isForm ? await jsonBody(request) : undefined;
   const isOther = route.or?.keys.some((key) => (body ? key in body : query.get(key)));
   const chosen = await (route.or && isOther ? route.or : route).operation();
   if (body && route.body === "exact") refuseUnknown("the body", body, openFields(route, chosen));
@@ -72,7 +77,8 @@ export async function answer(route: ApiRoute, asked: Asked): Promise<Response> {
   const inPath = new URLSearchParams({ ...params, ...(rest !== undefined && { path: percentDecode(rest) }) });
   const given = {
     ...route.defaults,
-    ...(body ?? (isForm ? await formFields(chosen.input, request) : typedFields(chosen.input, query))),
+    ...(body ? withNumbersRead(chosen.input, body) : typedFields(chosen.input, query)),
+    ...(isForm && (await formFields(chosen.input, request))),
     ...typedFields(chosen.input, inPath, true),
     ...Object.fromEntries(Object.entries(route.supplies ?? {}).map(([name, supply]) => [name, supply(asked)])),
   };

@@ -186,7 +186,7 @@ const searches: ApiRoute[] = [
     method: "post",
     path: `${SEARCH}/resume`,
     operation: from(starting, "resumeSearch"),
-    body: "lenient",
+    body: "form",
     supplies: { ref },
     status: 202,
   },
