@@ -1,14 +1,18 @@
 // Which runs count: the one rule behind verdicts, headlines and reports.
 import type { IndexedRun } from "./run/run";
 
-export type Countable = Pick<IndexedRun, "id" | "state" | "source"> & { seed: IndexedRun["seed"] | string };
+export type Countable = Pick<IndexedRun, "id" | "state" | "source" | "rev"> & { seed: IndexedRun["seed"] | string };
 
 /** A run that recorded no seed pairs with no other. */
 export const seedKey = (run: Countable): string => String(run.seed ?? run.id);
 
-/** Of one experiment's runs, newest first: the source that last completed one, or else the newest. */
+/**
+ * Of one experiment's runs, newest first: the source that last completed one, or else the newest.
+ * A run of an earlier git revision does not make its code the current one.
+ */
 export function countedSource(runs: readonly Countable[]): string | null {
-  return (runs.find(({ state }) => state === "completed") ?? runs[0])?.source ?? null;
+  const completed = runs.filter(({ state }) => state === "completed");
+  return (completed.find(({ rev }) => !rev) ?? completed[0] ?? runs[0])?.source ?? null;
 }
 
 /** Of one condition's runs, oldest first: by seed, its newest completed run. */

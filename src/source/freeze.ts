@@ -17,6 +17,8 @@ export interface FreezeRequest {
   home: Home;
   projectDir: string;
   experimentDir: string;
+  /** Where inputs and links are, if not in `projectDir`. */
+  dataDir?: string;
   /** Undefined for a plain experiment, whose source is run.sh alone. */
   workload: Workload | undefined;
   env: Env;
@@ -59,15 +61,17 @@ export function workspaceLinks(projectDir: string, workload: Workload): Map<stri
 }
 
 export function frozenFiles(
-  { home, projectDir, experimentDir }: Pick<FreezeRequest, "home" | "projectDir" | "experimentDir">,
+  request: Pick<FreezeRequest, "home" | "projectDir" | "experimentDir" | "dataDir">,
   workload: Workload,
 ): FoundFile[] {
+  const { home, projectDir, experimentDir, dataDir = projectDir } = request;
   const refuse = (flaw: string, hint: string): Error =>
     new TrialbookError("invalid", `${join(experimentDir, "workload.yaml")}: ${flaw}`, hint);
   const named = { sources: workload.sources, inputs: workload.inputs, links: Object.keys(workload.links) };
   for (const [key, paths] of Object.entries(named)) {
-    const missing = paths.find((path) => !existsSync(join(projectDir, path)));
-    if (missing) throw refuse(`${key} names ${missing}, which does not exist`, `Paths start at ${projectDir}.`);
+    const root = key === "sources" ? projectDir : dataDir;
+    const missing = paths.find((path) => !existsSync(join(root, path)));
+    if (missing) throw refuse(`${key} names ${missing}, which does not exist`, `Paths start at ${root}.`);
   }
   const links = workspaceLinks(projectDir, workload);
   const files = sourceFiles({
@@ -84,10 +88,10 @@ export function frozenFiles(
 }
 
 export function freeze(request: FreezeRequest): FrozenSource {
-  const { workload, projectDir, env } = request;
+  const { workload, projectDir, dataDir = projectDir, env } = request;
   const runScript = checkedRunScript(request.experimentDir);
   const files = workload ? frozenFiles(request, workload) : [runScript];
-  const inputs = (workload?.inputs ?? []).flatMap((path) => hashInput(projectDir, path, env));
+  const inputs = (workload?.inputs ?? []).flatMap((path) => hashInput(dataDir, path, env));
   const gathering = new Gathering(request.secrets ?? new Secrets(env));
   for (const { path, origin, stats } of files) {
     const text = gathering.add(path, origin, stats.mode);

@@ -5,6 +5,8 @@ export interface Revision {
   /** Starts with `dirty:` exactly when `dirty` is true. */
   fetch_ref: string;
   dirty: boolean;
+  /** As it was asked for, if it is not what the work tree has. */
+  rev?: string;
   /** Set if there is a repository that git would not read. */
   warning?: string;
 }

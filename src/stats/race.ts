@@ -37,7 +37,7 @@ export interface RaceState extends Judgement {
 export const FIRST_SEEDS = 4;
 const SEEDS_TO_SEEM_UNUSED = 3;
 /** Passes and failures repeat by chance, and so do ties. */
-const SEEDS_TO_TRUST_A_TIE = 8;
+export const SEEDS_TO_TRUST_A_TIE = 8;
 
 function ignoreSeed(entrants: readonly Entrant[]): boolean {
   const isPassOrFail = entrants.every(({ values }) => values.every((value) => value === 0 || value === 1));

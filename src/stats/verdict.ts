@@ -53,12 +53,15 @@ export interface JudgeRules {
 export const MOST_LOST = 3;
 const FAILING_SHARE = 0.2;
 
+export const isFailing = (lost: number, scored: number): boolean =>
+  lost >= MOST_LOST && lost >= FAILING_SHARE * (lost + scored);
+
 /** A seed that defeats every sample is held against none that has a value. */
 function failingAmong(records: readonly SeedRecord[]): boolean[] {
   const possible = new Set(records.flatMap(({ scored }) => scored));
   return records.map(({ scored, lost }) => {
     const own = lost.filter((seed) => scored.length === 0 || possible.has(seed)).length;
-    return own >= MOST_LOST && own >= FAILING_SHARE * (own + scored.length);
+    return isFailing(own, scored.length);
   });
 }
 

@@ -121,7 +121,7 @@ test("a race that is posted can be waited on and stopped, and --max-cost holds o
 test("on Slurm a race goes in waves, each chosen by a job that follows the last", async () => {
   const box = new Sandbox();
   const slurm = standInForSlurm(box);
-  noisyExperiment(box, "[ $ADB_SEED != 1 -o $TRIALBOOK_PARAM_MEAN = 0.0 ]");
+  noisyExperiment(box, "[ $ADB_SEED != 1 -o $TRIALBOOK_PARAM_MEAN = 0.0 ] || exit 1");
   const flags = ["--on", "slurm", "--gpus-per-run", "1", "--on-finish", "cat >> outcome"];
   const { batch } = await box.json(["race", "noisy", "--grid", "mean=0,5", "--max-replicates", "5", ...flags]);
   expect(slurm.flags(1)).toEqual(expect.arrayContaining(["--array=0-7", "--gres=gpu:1"]));

@@ -15,7 +15,7 @@ export const compareConditions = operation({
     metric: texts("NAME, max(NAME) or min(NAME); the first decides"),
     goal: z.enum(["min", "max"]).optional().describe("which way the first metric is better"),
     where: text("compare only the runs that match"),
-    baseline: text('give differences from one condition: a filter, an experiment\'s id, or "parent"'),
+    baseline: text('give differences from one condition: a filter, an experiment\'s id, "parent" or git:REF'),
     source: text('"newest" (the default), "all", "pooled", or the start of a source\'s hash'),
     at: text("read the metrics at the step of max(NAME) or min(NAME)"),
     instances: flag("list the instances that flipped between the leader and the baseline or runner-up"),

@@ -7,7 +7,7 @@ import { expandGrid, readGrid } from "../../catalog/workload/grid";
 import type { Written } from "../../catalog/workload/number-types";
 import { readAssignments } from "../../catalog/workload/params";
 import { readWorkload } from "../../catalog/workload/workload";
-import { type Plan, planBatch, refuseParamsForPlain } from "../../runner/planning/plan";
+import { type Plan, planBatch, type RunRequest, refuseParamsForPlain } from "../../runner/planning/plan";
 import { findBatch } from "../../runs/find";
 import type { Json } from "../../system/formats/json";
 import { flag, jsonObject, text, texts, wholeNumber } from "../input";
@@ -25,6 +25,7 @@ export const runRequest = z.object({
   typed_params: texts("a param as NAME=VALUE: JSON, text, or @file"),
   typed_grid: texts("NAME=VALUES, with the values between commas or as a JSON list"),
   sweep: text("a YAML file of lists, ranges and random samples"),
+  rev: text("run the experiment as it was at this git revision; the work tree is not touched"),
   replicates: wholeNumber("how many seeds for each condition (default: 1)", 1),
   seed: wholeNumber("the first seed (default: one above the highest used; 1 with --ensure)", 0),
   ensure: flag("run only the replicates that have no completed or live run"),
@@ -34,11 +35,27 @@ export const runRequest = z.object({
 
 export type RunInput = z.output<typeof runRequest>;
 
+export type ExperimentToRun = Pick<RunRequest, "project" | "experiment" | "workload" | "past">;
+
+/** From the work tree, or from a revision. Dispose of it once it is planned. */
+export async function experimentToRun(
+  caller: Caller,
+  { experiment: id, rev }: Pick<RunInput, "experiment" | "rev">,
+): Promise<ExperimentToRun & Disposable> {
+  const project = caller.requireProject();
+  if (rev === undefined) {
+    const experiment = readExperiment(project, id);
+    return { project, experiment, workload: readWorkload(experiment.dir), [Symbol.dispose]() {} };
+  }
+  const past = await (await import("../../source/past/experiment")).PastExperiment.open(project, id, rev, caller.env);
+  const { experiment, workload } = past;
+  return { project, experiment, workload, past, [Symbol.dispose]: () => past[Symbol.dispose]() };
+}
+
 export async function planRuns(caller: Caller, input: RunInput): Promise<Plan> {
   const { typed_params = [], typed_grid = [], seed, ensure } = input;
-  const project = caller.requireProject();
-  const experiment = readExperiment(project, input.experiment);
-  const workload = readWorkload(experiment.dir);
+  using found = await experimentToRun(caller, input);
+  const { project, experiment, workload } = found;
   if (!workload && (typed_params.length + typed_grid.length > 0 || input.sweep)) refuseParamsForPlain(experiment);
   const specs = workload?.params ?? [];
   const written: Written[] = [];
@@ -52,11 +69,8 @@ export async function planRuns(caller: Caller, input: RunInput): Promise<Plan> {
   const replicates = input.replicates ?? sweep?.replicates ?? 1;
   const settings = batchSettings(input, project);
   await catchUpWithSlurm(caller);
-  return planBatch(
-    caller.home,
-    { project, experiment, workload, paramSets, written, replicates, seed, ensure, settings },
-    caller.env,
-  );
+  // Awaited here, while a revision's files are still there.
+  return await planBatch(caller.home, { ...found, paramSets, written, replicates, seed, ensure, settings }, caller.env);
 }
 
 export const resumeRequest = z.object({

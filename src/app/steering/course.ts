@@ -1,7 +1,7 @@
 // What a strategy knows: the runs so far with their values, and its own earlier decisions. All of it is on disk.
 import { type Measure, Measures } from "../../query/compare/measures";
 import { summaryValue } from "../../query/compare/samples";
-import { countedValue } from "../../query/counted";
+import { countedBySeed, countedValue } from "../../query/counted";
 import { addBatchNote, type BatchRecord, readBatch, type Slot } from "../../runs/batch/record";
 import { type BatchDecision, decisionsOf, recordDecision, type Steering } from "../../runs/batch/steering";
 import { runsOfCondition } from "../../runs/find";
@@ -128,4 +128,41 @@ export function valueIn({ state, record }: SteeredRun, measure: Measure): number
   if (state !== "completed" || !record) return null;
   const { metrics = {}, cost_usd = null, duration_s = null } = record;
   return countedValue(summaryValue({ metric_stats: metrics, cost_usd, duration_s }, measure));
+}
+
+/** What has become of each seed of one condition. */
+export interface SeedTally {
+  /** The completed run that counts, and its value if it has one. */
+  counted: Map<string, RunRef>;
+  values: Map<string, number>;
+  lost: string[];
+  pending: string[];
+  /** Those of `lost` that failed before this batch began, and so deserve another try. */
+  stale: string[];
+}
+
+export function tallySeeds(trials: SteeredRun[], measure: Measure | undefined): SeedTally {
+  const counted = countedBySeed(trials.map((trial) => ({ ...trial, seed: String(trial.seed), source: null, trial })));
+  const values = new Map<string, number>();
+  const [lost, pending, stale]: [string[], string[], string[]] = [[], [], []];
+  for (const [seed, tries] of Map.groupBy(trials, (trial) => String(trial.seed))) {
+    const completed = counted.get(seed)?.trial;
+    const value = completed && measure ? valueIn(completed, measure) : null;
+    const isOpen = ({ state }: SteeredRun): boolean => isLive(state) || state === "cancelled";
+    if (value !== null) values.set(seed, value);
+    // Until a run has reported the metric, one that lacks it is held against nobody.
+    else if (completed ? !measure : tries.some(isOpen)) pending.push(seed);
+    else {
+      lost.push(seed);
+      if (!completed && !tries.some(({ isOwn }) => isOwn) && Number.isSafeInteger(Number(seed))) stale.push(seed);
+    }
+  }
+  return { counted, values, lost, pending, stale };
+}
+
+/** Why a run gave no value. */
+export function causeOfLoss(run: SteeredRun | undefined): string {
+  return [run?.record?.reason ?? "it completed with no finite value", run?.record?.last_error]
+    .filter(Boolean)
+    .join(": ");
 }

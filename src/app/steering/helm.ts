@@ -11,6 +11,7 @@ import { type NextRuns, type Strategy, USUAL_WAVE } from "./strategy";
 
 /** By the `kind` of a batch's steering. */
 const STRATEGIES: Record<string, (course: Course) => Promise<Strategy>> = {
+  gate: async (course) => new (await import("./gate")).Gate(course),
   race: async (course) => new (await import("./race")).Race(course),
   tune: async (course) => new (await import("../tuning/strategy")).Tuning(course),
 };

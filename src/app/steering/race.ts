@@ -3,16 +3,14 @@ import { distinctLabels } from "../../query/compare/groups";
 import type { Measure } from "../../query/compare/measures";
 import { instanceMeans, isInstanceScore } from "../../query/compare/samples";
 import { formatP } from "../../query/compare/words";
-import { countedBySeed } from "../../query/counted";
 import type { BatchDecision, Lineup } from "../../runs/batch/steering";
 import { readCondition } from "../../runs/conditions";
-import { isLive } from "../../runs/run/state";
 import type { Sample, Unit } from "../../stats/contrast";
 import { type Entrant, FIRST_SEEDS, lookAtRace, type RaceEnding, type RaceState } from "../../stats/race";
 import { meanOf } from "../../stats/summary";
 import type { Standing } from "../../stats/verdict";
 import { plural, shortId } from "../../text/format";
-import { type Course, type SteeredRun, valueIn } from "./course";
+import { type Course, causeOfLoss, type SteeredRun, tallySeeds } from "./course";
 import type { NextRuns, Strategy } from "./strategy";
 
 /** A condition got no more seeds from here on. Results that were still to come may bring it back. */
@@ -24,6 +22,8 @@ export interface OutDecision extends BatchDecision {
 
 /** On Slurm each wave waits in the queue, so it adds this share of the seeds so far. */
 const WAVE_GROWTH = 0.5;
+
+export const seedsOfWave = (had: number): number => Math.max(FIRST_SEEDS - had, Math.ceil(had * WAVE_GROWTH));
 
 /** Also the last phase of other strategies, which give it their own `lineup`. */
 export class Race implements Strategy {
@@ -49,8 +49,7 @@ export class Race implements Strategy {
   async chooseWave(room: number): Promise<NextRuns> {
     const look = await this.look(room);
     const fewest = Math.min(...look.state.running.map((index) => look.entrants[index]?.scored.length ?? 0));
-    const seeds = Math.max(FIRST_SEEDS - fewest, Math.ceil(fewest * WAVE_GROWTH));
-    return this.take(look, Math.min(room, seeds * Math.max(1, look.state.running.length)));
+    return this.take(look, Math.min(room, seedsOfWave(fewest) * Math.max(1, look.state.running.length)));
   }
 
   private async look(room: number): Promise<Look> {
@@ -95,21 +94,7 @@ export class Race implements Strategy {
   }
 
   private entrant(trials: SteeredRun[], measure: Measure | undefined, unit: Unit | undefined): Entrant {
-    const counted = countedBySeed(trials.map((trial) => ({ ...trial, seed: String(trial.seed), source: null, trial })));
-    const values = new Map<string, number>();
-    const [lost, pending, stale]: [string[], string[], string[]] = [[], [], []];
-    for (const [seed, tries] of Map.groupBy(trials, (trial) => String(trial.seed))) {
-      const completed = counted.get(seed)?.trial;
-      const value = completed && measure ? valueIn(completed, measure) : null;
-      const isOpen = ({ state }: SteeredRun): boolean => isLive(state) || state === "cancelled";
-      if (value !== null) values.set(seed, value);
-      // Until a run has reported the metric, one that lacks it is held against nobody.
-      else if (completed ? !measure : tries.some(isOpen)) pending.push(seed);
-      else {
-        lost.push(seed);
-        if (!completed && !tries.some(({ isOwn }) => isOwn) && Number.isSafeInteger(Number(seed))) stale.push(seed);
-      }
-    }
+    const { counted, values, lost, pending, stale } = tallySeeds(trials, measure);
     const sample = unit === "instance" ? this.byInstance([...counted.values()]) : values;
     return { sample, values: [...values.values()], scored: [...values.keys()], lost, pending, stale };
   }
@@ -126,10 +111,7 @@ export class Race implements Strategy {
       decision.type === "out" && (decision as OutDecision).condition === condition;
     const isOut = beatenBy || (fate === "failing" && stale.length === 0);
     if (!isOut || this.course.decisions.some(isKnown)) return;
-    const record = trials.get(condition)?.findLast(({ seed }) => lost.includes(String(seed)))?.record;
-    const cause = [record?.reason ?? "it completed with no finite value", record?.last_error]
-      .filter(Boolean)
-      .join(": ");
+    const cause = causeOfLoss(trials.get(condition)?.findLast(({ seed }) => lost.includes(String(seed))));
     const reason = beatenBy
       ? `beaten by ${this.labels[beatenBy.index]} after ${plural(scored.length, "seed")} (p ${formatP(beatenBy.p)})`
       : `it gave no value on ${lost.length} of its ${lost.length + scored.length} seeds (${cause})`;

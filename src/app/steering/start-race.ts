@@ -23,7 +23,7 @@ export const USUAL_RACE_SEEDS = 50;
 
 const raceRequest = z.object({
   experiment: text("the experiment's id"),
-  ...runRequest.pick({ params: true, grid: true, typed_params: true, typed_grid: true, sweep: true }).shape,
+  ...runRequest.pick({ params: true, grid: true, typed_params: true, typed_grid: true, sweep: true, rev: true }).shape,
   top: wholeNumber("race this many of the best conditions that have run, on fresh seeds alone", 2, MAX_RACE_CONDITIONS),
   where: text("with top: choose among the runs that match"),
   conditions: texts("a condition's id, to race from its frozen source, as a comparison offers it"),
@@ -47,6 +47,8 @@ function checkRequest({ experiment, top, where, conditions, max_replicates, metr
   if (!experiment && !conditions) refuse("no experiment is named", 'List them with "trialbook list".');
   if ([hasGrid, top, conditions].filter(Boolean).length > 1)
     refuse("a race takes its conditions from one place", "Give either --grid, --sweep and --set, or --top.");
+  if (given.rev !== undefined && (top || conditions))
+    refuse("conditions that have run keep their own code", "Leave out --rev, or give the conditions with --grid.");
   if (where && !top) refuse("--where chooses among earlier runs", "Add --top K.");
   if (max_replicates && max_replicates < FIRST_SEEDS && !metric?.startsWith("instance/"))
     refuse(`${plural(max_replicates, "seed")} cannot decide a race`, `Allow at least ${FIRST_SEEDS}.`);

@@ -1,13 +1,11 @@
 // Starts a tuning.
 import { resolve } from "node:path";
 import { z } from "zod";
-import { readExperiment } from "../../catalog/experiments/experiment";
 import type { Written } from "../../catalog/workload/number-types";
 import type { ParamSpec } from "../../catalog/workload/param-specs";
 import { readAssignments, resolveParams } from "../../catalog/workload/params";
 import { describeAxis, readSpace, type Space } from "../../catalog/workload/space";
 import { readSweepFile } from "../../catalog/workload/sweep";
-import { readWorkload } from "../../catalog/workload/workload";
 import type { IndexedRun } from "../../query/run/run";
 import { tunedIn } from "../../query/tuning/explored";
 import { Plan, planBatch, refuseParamsForPlain } from "../../runner/planning/plan";
@@ -25,7 +23,7 @@ import { flag, text, texts, timeSpan, wholeNumber } from "../input";
 import { type IndexedCaller, operation } from "../operation";
 import { catchUpWithSlurm, dispatch, startedBatch } from "../running/dispatch";
 import { batchSettings, placing } from "../running/placing";
-import { runRequest } from "../running/request";
+import { experimentToRun, runRequest } from "../running/request";
 import { steered, steeringInput } from "../steering/planning";
 
 export const MAX_TUNING_RUNS = 10_000;
@@ -34,7 +32,7 @@ export const USUAL_TUNING_RUNS = 60;
 const MOST_KNOWN = 5000;
 
 const tuneRequest = z.object({
-  ...runRequest.pick({ experiment: true, params: true, typed_params: true }).shape,
+  ...runRequest.pick({ experiment: true, params: true, typed_params: true, rev: true }).shape,
   space: texts("a param to tune: lr=1e-5..1e-1:log, dropout=0..0.5, layers=1..8 or optimizer=sgd,adam"),
   sweep: text("a YAML file whose lists and ranges are the space"),
   ...steeringInput.shape,
@@ -104,9 +102,9 @@ export const startTuning = operation({
   input: tuneRequest,
   reply: startedBatch,
   async run(caller: IndexedCaller, request) {
-    const project = caller.requireProject();
-    const experiment = readExperiment(project, request.experiment);
-    const workload = readWorkload(experiment.dir) ?? refuseParamsForPlain(experiment);
+    using found = await experimentToRun(caller, request);
+    const { project, experiment } = found;
+    const workload = found.workload ?? refuseParamsForPlain(experiment);
     const [specs, written] = [workload.params, [] as Written[]];
     const file = request.sweep ? readSweepFile(resolve(caller.cwd, request.sweep), specs, written) : undefined;
     const set = { ...request.params, ...readAssignments(specs, request.typed_params ?? [], written) };
@@ -115,7 +113,7 @@ export const startTuning = operation({
     const paramSets = [...(defaults ? [space.set] : []), ...probesOf(space)];
     const settings = batchSettings(request, project);
     await catchUpWithSlurm(caller);
-    const asked = { project, experiment, workload, paramSets, written, replicates: 1, seed: 1, settings };
+    const asked = { ...found, paramSets, written, replicates: 1, seed: 1, settings };
     const { template, conditions, source } = await planBatch(caller.home, asked, caller.env);
     const earlier = await runsInSpace(caller, template, space);
     checkLimits(request, template, earlier);

@@ -28,7 +28,7 @@ export interface Project {
   onFinish: string | undefined;
 }
 
-const SETTINGS_FILES = ["trialbook.yaml", "expledger.yaml"];
+export const SETTINGS_FILES = ["trialbook.yaml", "expledger.yaml"];
 const MARKERS = [...SETTINGS_FILES, "hillclimb/config.yaml", "hillclimb.yaml"];
 
 const REMOTE_HINT =

@@ -15,6 +15,11 @@ export const runningCommands: CommandEntry[] = [
     summary: "Find the best params in a space, and confirm them",
     load: () => import("../steering/tune"),
   },
+  {
+    name: "gate",
+    summary: "Fail if the work tree is worse than a git revision",
+    load: () => import("../steering/gate"),
+  },
   { name: "wait", summary: "Wait for a run, a batch or a search to end", load: () => import("./wait") },
   { name: "stop", summary: "Stop a run or a batch", load: () => import("./stop") },
   { name: "emit", summary: "Print an event, from inside a shell workload", load: () => import("./emit") },

@@ -72,6 +72,11 @@ export async function runInForeground(
   await finishBatch(home, batch.id);
   const signal = caught();
   if (chooser) {
+    // A gate's exit code is its answer, however it ended.
+    if (batch.steering?.kind === "gate") {
+      await (await import("../steering/print-gate")).printGate(caller, batch.id, flags);
+      return records;
+    }
     if (!chooser.isOver()) stderr.line(`It was cut short. To go on: trialbook run --resume ${shortId(batch.id)}`);
     if (chooser.isOver() || !(signal || batchStopRequests(home, batch.id).all))
       await (await import("../steering/results")).printResult(caller, batch, flags);

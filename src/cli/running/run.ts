@@ -51,6 +51,7 @@ export function define(command: Command): void {
     typed_params: "--set <name=value>",
     typed_grid: "--grid <name=values>",
     sweep: "--sweep <file>",
+    rev: new Option("--rev <ref>").conflicts(["resume", "describe"]),
     replicates: "--replicates <n>",
     seed: "--seed <n>",
     ensure: "--ensure",

@@ -17,6 +17,7 @@ export function define(command: Command): void {
     typed_params: "--set <name=value>",
     typed_grid: "--grid <name=values>",
     sweep: "--sweep <file>",
+    rev: "--rev <ref>",
     top: "--top <k>",
     where: "--where <filter>",
     metric: "--metric <name>",

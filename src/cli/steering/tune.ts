@@ -17,6 +17,7 @@ export function define(command: Command): void {
     space: "--space <name=spec>",
     sweep: "--sweep <file>",
     typed_params: "--set <name=value>",
+    rev: "--rev <ref>",
     max_runs: "--max-runs <n>",
     budget: "--budget <time>",
     metric: "--metric <name>",

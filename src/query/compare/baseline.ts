@@ -22,9 +22,18 @@ function ambiguous(text: string, count: string, advice: string): TrialbookError 
   return new TrialbookError("usage", `the baseline "${text}" matches ${count}`, `Narrow it to one ${advice}.`);
 }
 
-/** One of `groups`, or else the conditions outside them that `text` names, of which the caller takes the best. */
-export async function baselineCandidates(context: CompareContext, text: string, groups: Group[]): Promise<Group[]> {
+/**
+ * One of `groups`, or else the conditions outside them that `text` names, of which the caller takes the best.
+ * `notes` gains what those leave out.
+ */
+export async function baselineCandidates(
+  context: CompareContext,
+  text: string,
+  groups: Group[],
+  notes: string[],
+): Promise<Group[]> {
   const compared = [...new Set(groups.map(({ newest }) => newest.experiment))];
+  if (text.startsWith("git:")) return (await import("./revision")).groupsAtRevision(context, text.slice(4), groups);
   const named = await experimentNamed(context, text);
   const experiment = named ?? (text === "parent" ? parentOf(context, compared) : undefined);
   const matches = await findRuns(context, experiment === undefined ? { where: text } : { experiment });
@@ -41,8 +50,13 @@ export async function baselineCandidates(context: CompareContext, text: string, 
   const homes = [...new Set(outside.map((run) => run.experiment))];
   if (homes.length > 1)
     throw ambiguous(text, `${homes.length} experiments`, `by adding: and experiment = '${homes[0]}'`);
-  const candidates = groupRuns(ofNewestSource(outside).runs, false).filter(({ sampled }) => sampled.size > 0);
+  const newest = ofNewestSource(
+    outside,
+    "To take the baseline from other code, give a filter on experiment and source.",
+  );
+  notes.push(...newest.notes);
+  const candidates = groupRuns(newest.runs, false).filter(({ sampled }) => sampled.size > 0);
   if (candidates.length > 0) return candidates;
-  const hint = "Give a filter such as params.lr = 0.01, the id of an experiment that has been run, or parent.";
+  const hint = "Give a filter such as params.lr = 0.01, the id of an experiment that has been run, parent, or git:REF.";
   throw new TrialbookError("not_found", `the baseline "${experiment ?? text}" matches no completed run`, hint);
 }

@@ -116,7 +116,7 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
   const groups = groupRuns(regrouping?.apply(runs.filter(isMeasured)) ?? runs.filter(isMeasured), pooled);
   const experiments = [...new Set(groups.map(({ newest }) => newest.experiment))];
   const candidates = request.baseline?.trim()
-    ? await baselineCandidates(context, request.baseline.trim(), groups)
+    ? await baselineCandidates(context, request.baseline.trim(), groups, notes)
     : groups.filter(({ newest }) => newest.condition === given);
   const rivals = regrouping?.applyToOthers(candidates, groups) ?? candidates;
   const baseline = await chooseBaseline(rivals, () => read(rivals, measure), notes);

@@ -4,6 +4,7 @@ import { csvLines } from "../../system/formats/csv";
 import { type Json, stringifyJson } from "../../system/formats/json";
 import { columnsOf } from "./columns";
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
+import { latexText, markdownTable, markdownText, oneLine, type PaperTable } from "./markup";
 import { settingOf, verdictLines } from "./words";
 
 export type TableFormat = "csv" | "md" | "latex";
@@ -48,19 +49,6 @@ function csv({ conditions, varying, metrics, baseline }: Comparison): string {
   return csvLines([columns.map(([heading]) => heading), ...rows]);
 }
 
-const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ");
-
-/** An underscore between letters or digits starts no emphasis, and brackets make no link unless a target follows. */
-const markdownText = (text: string): string =>
-  oneLine(text).replace(/[\\`*<>|~&$]|(?<=\])[([]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
-
-interface PaperTable {
-  /** The heading first. */
-  rows: string[][];
-  /** For each column, whether it holds numbers. */
-  numeric: boolean[];
-}
-
 /** Rounded and escaped, with the winner's mean in bold. */
 function paperTable(
   comparison: Comparison,
@@ -80,31 +68,9 @@ function paperTable(
 }
 
 function markdown(comparison: Comparison): string {
-  const { rows, numeric } = paperTable(comparison, markdownText, (text) => `**${text}**`);
-  const rule = numeric.map((isNumber) => (isNumber ? "--:" : ":--"));
-  const lines = rows.toSpliced(1, 0, rule).map((cells) => `| ${cells.join(" | ")} |\n`);
-  return `${lines.join("")}\n${markdownText(verdictLines(comparison).join(" "))}\n`;
+  const table = markdownTable(paperTable(comparison, markdownText, (text) => `**${text}**`));
+  return `${table}\n${markdownText(verdictLines(comparison).join(" "))}\n`;
 }
-
-const LATEX: Record<string, string> = {
-  "\\": "\\textbackslash{}",
-  "~": "\\textasciitilde{}",
-  "^": "\\textasciicircum{}",
-  "<": "\\textless{}",
-  ">": "\\textgreater{}",
-  "|": "\\textbar{}",
-  // At the start of a row, these would be read as part of the \\ before them.
-  "[": "{[}",
-  "*": "{*}",
-  "±": "$\\pm$",
-  Δ: "$\\Delta$",
-  "–": "--",
-  // Two hyphens would join into a dash.
-  "-": "-{}",
-};
-
-const latexText = (text: string): string =>
-  oneLine(text).replace(/[\\~^<>|[*±Δ–&%$#_{}]|-(?=-)/g, (mark) => LATEX[mark] ?? `\\${mark}`);
 
 function latex(comparison: Comparison): string {
   const { rows, numeric } = paperTable(comparison, latexText, (text) => `\\textbf{${text}}`);

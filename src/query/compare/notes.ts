@@ -8,6 +8,7 @@ import { seedKey } from "../counted";
 import type { IndexedRun } from "../run/run";
 import type { ComparedCondition } from "./comparison";
 import { failedSeeds, type Group } from "./groups";
+import type { Measure } from "./measures";
 import { type Readings, wholeInstances } from "./samples";
 
 export interface Study {
@@ -85,22 +86,24 @@ function lossNotes(study: Study): Note[] {
   ];
 }
 
-function differingKeys(envs: JsonObject[]): string[] {
+export function environmentNote(envs: JsonObject[]): Note {
   const keys = new Set(envs.flatMap(Object.keys));
-  return [...keys].filter((key) => new Set(envs.map((env) => stringifyJson(env[key] ?? null))).size > 1);
+  const differing = [...keys].filter((key) => new Set(envs.map((env) => stringifyJson(env[key] ?? null))).size > 1);
+  return (
+    differing.length > 0 &&
+    `The machine or environment differs between runs as well (${differing.join(", ")}), and may explain a difference.`
+  );
 }
 
 function originNotes({ groups, rule }: Study): Note[] {
   const runs = sampledRuns(groups);
-  const differing = differingKeys([...new Set(runs.map(({ env }) => env))]);
   const batches = groups.reduce(
     (most, group) => Math.max(most, new Set(sampledRuns([group]).map(({ batch }) => batch)).size),
     0,
   );
   const plain = runs.filter((run) => run.frozen === false && !isImported(run)).length;
   return [
-    differing.length > 0 &&
-      `The machine or environment differs between runs as well (${differing.join(", ")}), and may explain a difference.`,
+    environmentNote([...new Set(runs.map(({ env }) => env))]),
     rule === "fixed" &&
       batches > 1 &&
       `The data came in ${batches} batches. Adding runs until there is a winner overstates it: ` +
@@ -111,15 +114,20 @@ function originNotes({ groups, rule }: Study): Note[] {
   ];
 }
 
-export function notesOn(study: Study): string[] {
-  const { label, goal, guessed, picked } = study.readings.measure;
-  const pick = picked === true && `Nothing says which metric decides, so ${label} does. Name another to change that.`;
-  const guess =
+export function guessNote({ label, goal, guessed }: Measure, canDeclare = true): Note {
+  return (
     guessed &&
     `Nothing says which way ${label} is better, so ${goal === "max" ? "higher" : "lower"} is assumed. ` +
-      (sampledRuns(study.groups).some(isImported)
-        ? "Give the goal to change that."
-        : "Give the goal, or declare it under results in workload.yaml.");
+      (canDeclare ? "Give the goal, or declare it under results in workload.yaml." : "Give the goal to change that.")
+  );
+}
+
+export function notesOn(study: Study): string[] {
+  const { measure } = study.readings;
+  const pick =
+    measure.picked === true &&
+    `Nothing says which metric decides, so ${measure.label} does. Name another to change that.`;
+  const guess = guessNote(measure, !sampledRuns(study.groups).some(isImported));
   return [pick, guess, ...sizeNotes(study), ...lossNotes(study), ...originNotes(study)].filter(
     (note) => note !== false,
   );

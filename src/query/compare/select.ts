@@ -50,7 +50,10 @@ export async function findRuns(context: CompareContext, selection: Selection): P
 }
 
 /** Of each experiment, the runs of the source that last completed one. */
-export function ofNewestSource(runs: IndexedRun[]): Selected {
+export function ofNewestSource(
+  runs: IndexedRun[],
+  advice = 'Set the source to "all" to compare them, or to "pooled" to merge them.',
+): Selected {
   const notes: string[] = [];
   const kept = new Set<IndexedRun>();
   for (const [experiment, own] of Map.groupBy(runs, (run) => run.experiment)) {
@@ -59,12 +62,12 @@ export function ofNewestSource(runs: IndexedRun[]): Selected {
     for (const run of own) if (run.source === source) kept.add(run);
     if (others.length === 0) continue;
     const sources = [...new Set(others.map((run) => shortSource(run.source)))];
-    const newer = others[0] === own[0];
+    const newer = others[0] === own[0] && !others[0]?.rev;
     notes.push(
       `Only source ${shortSource(source)} of ${experiment} is compared, which leaves out ${plural(others.length, "run")} ` +
         `of other code (${sources.slice(0, 5).join(", ")}${sources.length > 5 ? ", …" : ""}). ` +
         (newer ? "Newer code has no completed run. " : "") +
-        'Set the source to "all" to compare them, or to "pooled" to merge them.',
+        advice,
     );
   }
   return { runs: runs.filter((run) => kept.has(run)), notes };

@@ -78,8 +78,8 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
     WHERE ${query.where} ORDER BY ${query.order}`;
   // A condition has one source, so one run's body tells it for all.
   const sources = new Map<string, string | null>();
-  const sourceOf = (n: number): string | null =>
-    column<string>(db, "SELECT json ->> 'source' FROM bodies WHERE n = ?", n)[0] ?? null;
+  const fromBody = (n: number, key: "source" | "rev"): string | undefined =>
+    column<string | null>(db, `SELECT json ->> '${key}' FROM bodies WHERE n = ?`, n)[0] ?? undefined;
   const runs = select<Row>(db, sql, query).map(([n, id, state, seed, condition, params, value]) => {
     return {
       id,
@@ -88,7 +88,10 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
       condition,
       params,
       value,
-      source: sources.getOrInsertComputed(condition, () => sourceOf(n)),
+      source: sources.getOrInsertComputed(condition, () => fromBody(n, "source") ?? null),
+      get rev(): string | undefined {
+        return fromBody(n, "rev");
+      },
     };
   });
   const source = countedSource(runs);

@@ -110,6 +110,7 @@ export class FolderReader {
       frozen: record.frozen ?? null,
       chosen_by: record.chosen_by,
       split_into: record.split_into,
+      rev: record.rev,
       env: record.env ?? digest?.env ?? {},
       exit_code: record.exit_code ?? digest?.exitCode ?? null,
       cost_usd: record.cost_usd ?? digest?.tally.costUsd ?? null,

@@ -50,10 +50,11 @@ export interface IndexedRun extends Run {
   cost_usd: number | null;
   chosen_by?: string;
   split_into?: number;
+  rev?: string;
 }
 
 export interface RunDetail
-  extends Omit<IndexedRun, "phase" | "revision" | "heartbeat_at" | "chosen_by" | "split_into"> {
+  extends Omit<IndexedRun, "phase" | "revision" | "heartbeat_at" | "chosen_by" | "split_into" | "rev"> {
   event_count: number;
   fetch_ref: string | null;
   dirty: boolean | null;

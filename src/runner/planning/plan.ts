@@ -8,8 +8,8 @@ import type { BatchSettings, BatchTemplate, Slot } from "../../runs/batch/record
 import { type Condition, conditionId } from "../../runs/conditions";
 import type { Home } from "../../runs/home";
 import { freeze } from "../../source/freeze";
-import type { FrozenSource } from "../../source/gather";
 import { readRevision } from "../../source/git";
+import type { PastExperiment, PastSource } from "../../source/past/experiment";
 import { nextSeed } from "../../stats/seeds";
 import { TrialbookError } from "../../system/errors";
 import { type JsonObject, mapStrings } from "../../system/formats/json";
@@ -27,6 +27,8 @@ export interface RunRequest {
   experiment: Experiment;
   /** Undefined for a plain experiment. */
   workload: Workload | undefined;
+  /** Set if the experiment and its workload are those of a git revision. */
+  past?: PastExperiment;
   /** The values given for each condition; defaults fill in the rest. */
   paramSets: JsonObject[];
   /** How those values were spelled, where they were typed. */
@@ -45,6 +47,8 @@ export type Choice = "new seeds" | "missing" | "as given";
 export class Plan {
   /** As of the last look. */
   attempts: Attempt[];
+  /** Those of `template.sides` that the home may lack. */
+  readonly sideSources: PastSource[] = [];
   private readonly history: AttemptReader;
 
   /** `conditions` are by id, in order. With new seeds, the seeds of `asked` are offsets from the first unused one. */
@@ -55,7 +59,7 @@ export class Plan {
     readonly asked: readonly Slot[],
     private readonly choice: Choice,
     /** Undefined if the home has the source already. */
-    readonly source?: FrozenSource,
+    readonly source?: PastSource,
   ) {
     this.history = new AttemptReader(home, new Set(conditions.keys()));
     this.attempts = this.history.attempts();
@@ -127,7 +131,7 @@ export function slotsFor(conditions: readonly string[], seeds: readonly number[]
 
 export async function planBatch(home: Home, request: RunRequest, env: Env): Promise<Plan> {
   checkRequest(request);
-  const { project, experiment, workload, ensure } = request;
+  const { project, experiment, workload, past, ensure } = request;
   const placed = { project_dir: project.root, experiment_dir: experiment.dir, workload: workload ?? PLAIN_WORKLOAD };
   const specs = placed.workload.params;
   const secrets = secretsOf(placed, env);
@@ -138,19 +142,12 @@ export async function planBatch(home: Home, request: RunRequest, env: Env): Prom
   const warnings = [...typed.warnings, ...argumentWarnings(asRun, resolved)];
   checkSecretsAreSet(placed, env);
 
-  const reading = readRevision(project.root, env);
+  const reading = past?.revision() ?? readRevision(project.root, env);
   const read: string[] = [];
   const onText = (path: string, text: string): unknown => workload && read.push(...variablesRead(path, text));
-  const frozen = freeze({
-    home,
-    projectDir: project.root,
-    experimentDir: experiment.dir,
-    workload,
-    env,
-    secrets,
-    onText,
-  });
-  const { fetch_ref, dirty, warning } = await reading;
+  const asked = { home, projectDir: project.root, experimentDir: experiment.dir, workload, env, secrets, onText };
+  const frozen = past ? await past.freeze(asked) : freeze(asked);
+  const { fetch_ref, dirty, rev, warning } = await reading;
   warnings.push(...frozen.warnings, ...withheldWarnings(placed, read, env), ...(warning ? [warning] : []));
   const template: BatchTemplate = {
     project: project.name,
@@ -161,6 +158,7 @@ export async function planBatch(home: Home, request: RunRequest, env: Env): Prom
     source: frozen.source,
     fetch_ref: secrets.mask(fetch_ref),
     dirty,
+    rev,
     workload: asRun,
     warnings,
     settings: request.settings ?? {},

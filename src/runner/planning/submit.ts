@@ -1,7 +1,7 @@
 // Writes a planned batch to the home, for this process or a detached one to execute.
 import { rmSync } from "node:fs";
 import { ulid } from "ulid";
-import { type BatchRecord, publishBatch, withRunIds } from "../../runs/batch/record";
+import { type BatchRecord, publishBatch, sourcesOf, withRunIds } from "../../runs/batch/record";
 import { markResumed } from "../../runs/batch/steering";
 import { noteChanges } from "../../runs/changes";
 import { storeCondition } from "../../runs/conditions";
@@ -55,17 +55,21 @@ function takeOver(home: Home, { id, steering }: BatchRecord): void {
 
 /** Publishes the source, the conditions and the batch's record, in that order. */
 export async function submitBatch(home: Home, plan: Plan, owner: Owner = ownerOf()): Promise<BatchRecord> {
+  const storeSources = (): void => {
+    for (const source of [plan.source ?? [], plan.sideSources].flat())
+      storeSource(home, source.manifest, source.origins);
+  };
   for (;;) {
     const batch = draftBatch(plan, owner);
-    if (plan.source) storeSource(home, plan.source.manifest, plan.source.origins);
+    storeSources();
     for (const condition of plan.conditions.values()) storeCondition(home, condition);
     publishBatch(home, batch);
     takeOver(home, batch);
     // Two commands at once may choose the same runs. Each looks after publishing, so at least one sees the other.
     if (batch.grows || !plan.isOvertaken(batch)) {
       // Until the batch was there, nothing told `clean` that its source is needed.
-      await awaitRemoval(home, batch.source);
-      if (plan.source) storeSource(home, plan.source.manifest, plan.source.origins);
+      for (const source of sourcesOf(batch)) await awaitRemoval(home, source);
+      storeSources();
       noteChanges(home, batch.runs);
       return batch;
     }

@@ -53,6 +53,7 @@ function factsOf(
     env: fingerprint,
     slurm_job: slurmJob,
     chosen_by: batch.chosen_by,
+    rev: batch.rev,
   };
 }
 

@@ -65,6 +65,8 @@ export interface BatchTemplate {
   source: string;
   fetch_ref: string;
   dirty: boolean;
+  /** The git revision that its code was taken from, if that was not the work tree. */
+  rev?: string;
   workload: Workload;
   settings: BatchSettings;
   /** What was noticed at launch. Each run records it. */
@@ -83,7 +85,16 @@ export interface BatchTemplate {
 
 export type BatchCode = Pick<
   BatchTemplate,
-  "project" | "project_dir" | "experiment" | "experiment_dir" | "frozen" | "source" | "fetch_ref" | "dirty" | "workload"
+  | "project"
+  | "project_dir"
+  | "experiment"
+  | "experiment_dir"
+  | "frozen"
+  | "source"
+  | "fetch_ref"
+  | "dirty"
+  | "rev"
+  | "workload"
 >;
 
 export interface BatchSide extends BatchCode {
@@ -91,8 +102,24 @@ export interface BatchSide extends BatchCode {
 }
 
 export function sideOf(code: BatchCode, conditions: string[]): BatchSide {
-  const { project, project_dir, experiment, experiment_dir, frozen, source, fetch_ref, dirty, workload } = code;
-  return { project, project_dir, experiment, experiment_dir, frozen, source, fetch_ref, dirty, workload, conditions };
+  const { project, project_dir, experiment, experiment_dir, frozen, source, fetch_ref, dirty, rev, workload } = code;
+  return {
+    project,
+    project_dir,
+    experiment,
+    experiment_dir,
+    frozen,
+    source,
+    fetch_ref,
+    dirty,
+    rev,
+    workload,
+    conditions,
+  };
+}
+
+export function sourcesOf({ source, sides = [] }: BatchTemplate): string[] {
+  return [source, ...sides.map((side) => side.source)];
 }
 
 /** The batch, with the code of that condition in place of its own. */
@@ -100,7 +127,7 @@ export function asSeenBy<Batch extends BatchTemplate>(batch: Batch, condition: s
   const side = batch.sides?.find(({ conditions }) => conditions.includes(condition));
   if (!side) return batch;
   const { conditions: _conditions, ...code } = side;
-  return { ...batch, ...code };
+  return { ...batch, rev: undefined, ...code };
 }
 
 export interface BatchRecord extends BatchTemplate {

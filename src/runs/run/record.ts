@@ -58,6 +58,8 @@ export interface RunRecord extends LoggedValues {
   split_into?: number;
   /** Set if earlier results decided that it was wanted, such as by `race`. */
   chosen_by?: string;
+  /** The git revision that its code was taken from, if that was not the work tree. */
+  rev?: string;
   /** Those that `--gpus` gave it, between commas. */
   gpu?: string;
   /** The array task that ran it, such as `1234_7`. */
@@ -116,6 +118,7 @@ const shapes: Record<string, (value: Json) => boolean> = {
   batch: isText,
   chosen_by: isText,
   split_from: isText,
+  rev: isText,
   reason: isText,
   last_error: isText,
   finished_at: isText,

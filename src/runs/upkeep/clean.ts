@@ -5,7 +5,7 @@ import { basename, dirname } from "node:path";
 import { type Damage, TrialbookError, toTrialbookError } from "../../system/errors";
 import { ifPresent, listFolder, temporarySibling } from "../../system/files";
 import { CHANGE, closedFolders, isDenied } from "../access";
-import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch } from "../batch/record";
+import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch, sourcesOf } from "../batch/record";
 import { readCondition } from "../conditions";
 import { allRuns } from "../find";
 import { CONDITION_ID, type Home } from "../home";
@@ -49,7 +49,7 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
     const batch = hasBatchEnded(home, id) ? undefined : unlessDamaged(() => readBatch(home, id));
     if (!batch) continue;
     // Even one whose runner died can be resumed from its source.
-    needed.add(sourceDir(home, batch.source));
+    for (const source of sourcesOf(batch)) needed.add(sourceDir(home, source));
     if (!isBatchLive(home, batch, GONE_AFTER_MS)) continue;
     for (const run of batch.runs) needed.add(checkpointDir(home, batch, run));
   }
@@ -113,7 +113,7 @@ export function clean(home: Home, options: CleanOptions): CleanReport {
   const isLaunched = (folder: string): boolean =>
     batchIds(home).some((id) => {
       const batch = ended.has(id) ? undefined : unlessDamaged(() => readBatch(home, id));
-      return batch && sourceDir(home, batch.source) === folder;
+      return batch && sourcesOf(batch).some((source) => sourceDir(home, source) === folder);
     });
   const problems: Damage[] = [];
   let onlyCopies: OnlyCopies = { count: 0, largest: [] };

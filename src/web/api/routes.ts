@@ -118,7 +118,16 @@ const runs: ApiRoute[] = [
     supplies: { typed_params: none },
     status: 202,
   },
+  {
+    method: "post",
+    path: `${V1}/gates`,
+    operation: from(() => import("../../app/steering/start-gate"), "startGate"),
+    body: "exact",
+    supplies: { typed_params: none },
+    status: 202,
+  },
   { method: "get", path: `${V1}/tunings/:id`, operation: from(() => import("../../app/tuning/show"), "showTuning") },
+  { method: "get", path: `${V1}/gates/:id`, operation: from(() => import("../../app/steering/show-gate"), "showGate") },
   { method: "get", path: `${V1}/batches`, operation: from(batch, "listBatches") },
   {
     method: "post",
