@@ -35,6 +35,19 @@ test("import and compare give a verdict, with typed params, the seed apart, and 
   expect(first.envelopes().findLast(({ event }) => event.type === "metric").ts).toBe("2023-11-14T22:13:20.001Z");
 });
 
+test("compare passes over a stray newest run, and over params that only name a run or its seed", async () => {
+  const box = new Sandbox();
+  for (const at of [0, 1, 2, 3, 4, 5]) {
+    const params = { "opt/lr": at < 3 ? 0.1 : 0.01, random_state: at % 3, output_dir: `out/${at}` };
+    box.write(mlflowRun(at, params, { val_acc: [0.9 - params["opt/lr"] + (at % 2) / 1000] }));
+  }
+  box.write({ [`stray/${EVENTS}`]: boardRecord("loss", 1, 0, Date.now()) });
+  await box.ok(["import", "mlruns"]);
+  await box.ok(["import", "stray"]);
+  const { stdout } = await box.ok(["compare"]);
+  expect(stdout).toMatch(/paired \(3\).*Winner: opt\/lr=0.01.*differ in params.output_dir are merged/s);
+});
+
 test("a second import brings only what is new or has grown, and keeps the tags given here", async () => {
   const box = withSweep();
   await box.ok(["import", "mlruns"]);

@@ -1,4 +1,5 @@
 // Files runs under other conditions and seeds than they were recorded with, for one comparison.
+import { isImported } from "../../runs/run/record";
 import { TrialbookError } from "../../system/errors";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
 import { sha256 } from "../../system/hash";
@@ -11,6 +12,9 @@ import { type FiledRun, type Group, groupRuns } from "./groups";
 import { bareName, type GivenSettings, settingNamed, settingsOf, settingValue } from "./settings";
 
 const SEED_NAME = /(^|[._-])(seed|random[_-]state)$/i;
+/** Where a run wrote, or what it was called. Loggers record these among the params. */
+const LABEL_NAME =
+  /(^|\.)((out|output|log|logging|save|run|work|ckpt|checkpoint)s?_?(dir|path|folder)|(run|exp)_?(name|id)|timestamp)$/i;
 /** They keep conditions apart in any case. */
 const ALWAYS_APART = ["experiment", "source"];
 const MOST_FIELDS = 20;
@@ -43,6 +47,16 @@ export function seedHint(groups: Group[]): string[] {
   return name ? [`The runs differ in ${name}. If that is their seed, say so with --seed-from ${name}.`] : [];
 }
 
+/** For imported runs that are each a condition only by a label or a seed: the other params that differ. */
+function impliedFields(runs: IndexedRun[]): string[] {
+  if (!runs.every(isImported) || new Set(runs.map(({ condition }) => condition)).size * 2 <= runs.length) return [];
+  const differing = namesThatDiffer(runs.map(settingsOf));
+  const fields = differing.filter((name) => !LABEL_NAME.test(name) && !SEED_NAME.test(name));
+  const keys = runs.map(settingsOf).map((settings) => fields.map((name) => spelled(settings.get(name))).join());
+  const isRepeated = new Set(keys).size * 2 <= runs.length;
+  return fields.length < differing.length && fields.length <= MOST_FIELDS && isRepeated ? fields : [];
+}
+
 export class Regrouping {
   readonly notes: string[] = [];
   private readonly by: string[] | undefined;
@@ -60,12 +74,13 @@ export class Regrouping {
     if (wrong) throw new TrialbookError("usage", wrong, "Take the seed from a field of whole numbers.");
   }
 
-  /** Undefined if the request asks for none. */
+  /** Undefined if the request asks for none, and the runs need none. */
   static of(runs: IndexedRun[], { by = [], seed_from }: CompareRequest): Regrouping | undefined {
     const fields = by.flatMap((text) => text.match(/(?:`[^`]*`|[^,])+/g) ?? []).filter((text) => text.trim());
     if (fields.length > MOST_FIELDS)
       throw new TrialbookError("usage", `${fields.length} fields are over the limit of ${MOST_FIELDS}`, "Give fewer.");
     const seedFrom = seed_from?.trim() || undefined;
+    if (fields.length === 0 && !seedFrom) fields.push(...impliedFields(runs));
     return fields.length > 0 || seedFrom ? new Regrouping(runs, fields, seedFrom) : undefined;
   }
 

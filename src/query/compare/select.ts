@@ -3,6 +3,7 @@
 import { type Experiment, findExperiments, idOfSlug, readExperiment } from "../../catalog/experiments/experiment";
 import { lineupOf } from "../../runs/batch/steering";
 import { findBatch } from "../../runs/find";
+import { isImported } from "../../runs/run/record";
 import { suggest, TrialbookError } from "../../system/errors";
 import { plural, shortId, shortSource } from "../../text/format";
 import { countedSource } from "../counted";
@@ -91,11 +92,22 @@ function ofSource(runs: IndexedRun[], source: string): Selected {
   );
 }
 
+const MOST_RECENT = 1000;
+
+/** The newest of another tool's runs is often a stray one, so of those it is the newest that has something to compare. */
 async function lastExperiment({ index, project }: CompareContext): Promise<string> {
-  const latest = async (projectOrNone?: string): Promise<string | undefined> =>
-    (await index.list({ projectOrNone, limit: 1 })).runs[0]?.experiment;
-  const experiment = (await latest(project?.name)) ?? (await latest());
-  if (experiment !== undefined) return experiment;
+  for (const projectOrNone of [project?.name, undefined]) {
+    const [newest] = (await index.list({ projectOrNone, limit: 1 })).runs;
+    if (!newest) continue;
+    if (newest.batch || !(await index.all({ conditions: [newest.condition] })).some(isImported))
+      return newest.experiment;
+    const { runs: recent } = await index.list({ projectOrNone, limit: MOST_RECENT });
+    const measured = recent.filter((run) => run.state === "completed" && Object.keys(run.metrics).length > 0);
+    const comparable = Map.groupBy(measured, ({ experiment }) => experiment)
+      .values()
+      .find((runs) => new Set(runs.map(({ condition }) => condition)).size > 1);
+    return (comparable?.[0] ?? newest).experiment;
+  }
   const hint = 'Start some with "trialbook run ID --grid lr=0.1,0.01 --replicates 5".';
   throw new TrialbookError("not_found", "there are no runs to compare", hint);
 }
