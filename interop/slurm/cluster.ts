@@ -3,8 +3,14 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { testIf } from "../../test/support/needs";
 import { executable, type Sandbox } from "../../test/support/sandbox";
 import { until } from "../../test/support/until";
+
+export const slurmTest = testIf(
+  !!Bun.which("sbatch") && process.getuid?.() === 0,
+  "Slurm, and root for its namespaces",
+);
 
 export async function startSlurm(box: Sandbox) {
   const dir = join(box.root, "slurm");
@@ -50,7 +56,8 @@ export async function startSlurm(box: Sandbox) {
   // Once it has a child, it is in the new namespace.
   await until(() => readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8").trim());
 
-  const inside = (...command: string[]) => box.spawn(["nsenter", `--net=/proc/${child.pid}/ns/net`, ...command]).done;
+  const entering = ["nsenter", `--net=/proc/${child.pid}/ns/net`];
+  const inside = (...command: string[]) => box.spawn([...entering, ...command]).done;
   await until(async () => (await inside("sinfo", "-h", "-p", "main", "-o", "%t")).stdout.trim() === "idle", 60_000);
   const cli = (...args: string[]) => inside(executable, ...args);
   const json = async (...args: string[]) => {
@@ -59,5 +66,5 @@ export async function startSlurm(box: Sandbox) {
     return JSON.parse(stdout);
   };
   const drained = () => until(async () => (await inside("squeue", "-h", "--all")).stdout === "", 180_000);
-  return { inside, cli, json, drained };
+  return { entering, inside, cli, json, drained };
 }

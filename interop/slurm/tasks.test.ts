@@ -1,13 +1,11 @@
 import { expect } from "bun:test";
 import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { testIf } from "../../test/support/needs";
 import { Sandbox, waitingFor } from "../../test/support/sandbox";
 import { SAVES_ON_USR1 } from "../../test/support/savers";
 import { until } from "../../test/support/until";
-import { startSlurm } from "./cluster";
+import { startSlurm, slurmTest as test } from "./cluster";
 
-const test = testIf(!!Bun.which("sbatch") && process.getuid?.() === 0, "Slurm, and root for its namespaces");
 const LONG = 300_000;
 
 test(

@@ -14,10 +14,15 @@ export function blocksOf(page: string, language: string) {
   );
 }
 
-/** Runs the page's `sh` blocks as one script, with `trialbook` on PATH. Throws at the first command that fails. */
-export async function followPage(box: Sandbox, page: string, { cwd = box.project, env = {} as Sandbox["env"] } = {}) {
+/** Runs the page's `sh` blocks as one script, with `trialbook` on PATH, and `under` a launcher. Throws at the first command that fails. */
+export async function followPage(
+  box: Sandbox,
+  page: string,
+  { cwd = box.project, env = {} as Sandbox["env"], under = [] as string[] } = {},
+) {
   const PATH = `${dirname(executable)}:${env.PATH ?? box.env.PATH}`;
-  const result = await box.spawn(["sh", "-ec", blocksOf(page, "sh").join("")], { cwd, env: { ...env, PATH } }).done;
+  const result = await box.spawn([...under, "sh", "-ec", blocksOf(page, "sh").join("")], { cwd, env: { ...env, PATH } })
+    .done;
   if (result.code !== 0) throw new Error(`${page} stopped with ${result.code}:\n${result.stdout}${result.stderr}`);
   return result;
 }
