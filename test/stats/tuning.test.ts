@@ -1,11 +1,13 @@
 import { expect, test } from "bun:test";
 import { curveOf, OBJECTIVES } from "../../scripts/bench/tuning/functions";
-import { explore, repeated, tune } from "../../scripts/bench/tuning/study";
+import { confirm, explore, repeated, tune } from "../../scripts/bench/tuning/study";
+import { contrast, estimate } from "../../src/stats/contrast";
 import { normal, seededRandom } from "../../src/stats/random";
 import { meanOf } from "../../src/stats/summary";
 import { allot, FEWEST_TUNING_RUNS } from "../../src/stats/tuning/allotment";
 import { edgesOf, paramsAt, pointOf } from "../../src/stats/tuning/axes";
 import { evidenceOf } from "../../src/stats/tuning/evidence";
+import { isGain } from "../../src/stats/tuning/gain";
 import { extendCurve, hopelessStanding } from "../../src/stats/tuning/halving";
 import { importanceOf } from "../../src/stats/tuning/importance";
 import { finalistsOf, propose, randomPoint } from "../../src/stats/tuning/propose";
@@ -50,6 +52,30 @@ test("a tuning comes nearer the optimum than the truly best of as many random po
     );
   expect(meanOf(tuned)).toBeLessThan(0.6 * meanOf([0, 1, 2, 3].map(random)));
 });
+
+test.each([
+  [30, 0, [0, 0.05]],
+  [100, 0, [0, 0.05]],
+  [200, 0, [0, 0.05]],
+  [100, 3, [0.55, 0.8]],
+])(
+  "after %d runs, a gain of %d sd is called real as often as it should be, and the interval holds",
+  async (runs, gain, rate) => {
+    const random = seededRandom(runs);
+    const axes = [{ name: "x", low: 0, high: 1 }];
+    const trueLoss = ({ x }) => ([0, 0.5, 1].includes(x) ? -gain : 0);
+    const train = (params) => [trueLoss(params) + normal(random)];
+    const found = { runs: [], ranked: [[0], [0.5], [1]], steps: 0 };
+    const ends = await repeated(200, (seed) => confirm({ axes, train, seed, runs }, found, allot(runs)));
+    const gains = ends.filter(({ sample, defaults }) => isGain(contrast(sample, defaults, "seed", "anytime"), "min"));
+    const missed = ends.filter(({ sample, params }) => {
+      const [low, high] = estimate(sample, "seed", "anytime").ci95;
+      return trueLoss(params) < low || trueLoss(params) > high;
+    });
+    expect(gains.length / 200).toBeWithin(...rate);
+    expect(missed.length / 200).toBeLessThan(0.05);
+  },
+);
 
 test("proposals leave the region in which runs fail", () => {
   const runs = [];

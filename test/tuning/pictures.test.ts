@@ -39,6 +39,7 @@ test("a tuning's pictures fill in on its page, and Compare and reports draw them
     await page.goto(new URL(path, server.url).href);
     await page.waitForFunction("getComputedStyle(document.querySelector('.slice svg')).height === '130px'");
     expect([await page.locator(".parallel polyline").count(), await page.isVisible(".heat-map")]).toEqual([18, false]);
+    if (name === "report") expect(await page.textContent("main")).toMatch(/Mean of \d+ seeds in the best condition/);
     if (process.env.SCREENSHOTS) await inspect(page, `tuning-${name}`);
   }
 });

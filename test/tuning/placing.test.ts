@@ -10,11 +10,11 @@ test("detached, on two GPUs and from a sweep file, it keeps enough of --max-cost
   const call = `echo '{"type":"llm.call","model":"m","request":{"messages":[]},"response":{},"cost_usd":1}'`;
   bowlExperiment(box, { before: `echo "on $CUDA_VISIBLE_DEVICES"; ${call}` });
   box.write({ "space.yaml": "params:\n  x: {min: 0, max: 1}\n  kind: [a, b]\n  rate: 0.01\n" });
-  const flags = ["--sweep", "space.yaml", "--gpus", "auto", "--max-cost", "16", "--detach"];
+  const flags = ["--sweep", "space.yaml", "--gpus", "auto", "--max-cost", "17", "--detach"];
   const { batch } = await box.json(["tune", "bowl", ...flags]);
   expect((await box.json(["wait", batch])).ok).toBe(true);
   const { tuning, cost_usd } = await box.json(["show", batch]);
-  expect([tuning.best.n, tuning.best.params.rate, cost_usd]).toEqual([4, 0.01, 15]);
+  expect([tuning.best.n, tuning.best.params.rate, cost_usd]).toEqual([5, 0.01, 16]);
   expect(new Set(box.stored().map((run) => run.lines()[0])).size).toBe(2);
 });
 

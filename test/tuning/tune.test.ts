@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
 import { split } from "shlex";
+import { testWith } from "../support/needs";
 import { scoring } from "../support/races";
 import { expectDescribed } from "../support/replies";
+import { commitAll } from "../support/repository";
 import { Sandbox, waitingFor } from "../support/sandbox";
 import { BOWL_SPACE, bowlExperiment, trueLoss, tuneBowl } from "../support/tunings";
 import { until } from "../support/until";
@@ -22,28 +24,35 @@ test("it finds good params, measures them on seeds that chose nothing, and gives
 
   const fresh = runs.slice(24).filter(({ condition }) => condition === best.condition);
   expect(Math.min(...fresh.map(({ seed }) => seed))).toBeGreaterThan(Math.max(...explored.map(({ seed }) => seed)));
-  expect(best.n).toBe(4);
-  expect(best.mean).toBeCloseTo(fresh.reduce((sum, { summary }) => sum + summary.loss, 0) / 4, 10);
+  expect([best.n, fresh.length]).toEqual([8, 8]);
+  expect(best.mean).toBeCloseTo(fresh.reduce((sum, { summary }) => sum + summary.loss, 0) / 8, 10);
   expect([best.ci95[0] < trueLoss(best.params), trueLoss(best.params) < best.ci95[1]]).toEqual([true, true]);
   const defaults = comparison.conditions.find(({ condition }) => condition === comparison.baseline);
   expect(defaults.params).toEqual({ x: 0.1, rate: 0.001, kind: "a", spare: 1 });
-  expect(gain).toMatchObject({ outcome: "better", difference: expect.closeTo(best.mean - defaults.mean, 10) });
+  expect(gain).toMatchObject({ outcome: "better", difference: expect.closeTo(best.mean - defaults.mean, 1) });
   expect([Object.keys(importance), edges]).toEqual([["x", "rate", "kind"], []]);
 
   await box.ok(split(command).slice(1));
   expect(records(box).at(-1).condition).toBe(best.condition);
 });
 
-test("it says in words what it found, and that the best lies at the end of a range", async () => {
-  const box = new Sandbox();
-  bowlExperiment(box);
-  const { stdout } = await box.ok(["tune", "bowl", "--space", "x=0..0.5", "--set", "kind=b", "--max-runs", "16"]);
-  expect(stdout).toMatch(/Best: x=0\.(5|49\d*)\nloss 0\.\d+, 95% interval \[.*\], over 4 fresh seeds\./);
-  expect(stdout).toMatch(/Against the defaults' 0\.4\d+ that is -0\.3\d+ \[.*\], a real gain\./);
-  expect(stdout).toContain("The best x is at the high end of its range");
-  expect(stdout).toMatch(/To run them: trialbook run bowl --set kind=b --set x=0\.(5|49\d*)\n$/);
-  expect((await box.ok(["show", records(box)[0].batch])).stdout).toContain(stdout.slice(stdout.indexOf("Best:")));
-});
+testWith("git")(
+  "it says in words what it found at a revision, and that the best lies at the end of a range",
+  async () => {
+    const box = new Sandbox();
+    bowlExperiment(box);
+    const commit = await commitAll(box);
+    box.write({ "experiments/bowl/run.sh": "#!/bin/sh\nexit 1\n" });
+    const { stdout } = await box.ok("tune bowl --space x=0..0.5 --set kind=b --max-runs 16 --rev HEAD".split(" "));
+    expect(stdout).toMatch(/Best: x=0\.(5|49\d*)\nloss 0\.\d+, 95% interval \[.*\], over 4 fresh seeds\./);
+    expect(stdout).toMatch(
+      /The defaults give 0\.4\d+\. Seed for seed the difference is -0\.3\d+ \[.*\], a real gain\./,
+    );
+    expect(stdout).toContain("The best x is at the high end of its range");
+    expect(stdout).toMatch(new RegExp(`To run them: trialbook run bowl --rev ${commit} --set kind=b --set x=0[.][45]`));
+    expect((await box.ok(["show", records(box)[0].batch])).stdout).toContain(stdout.slice(stdout.indexOf("Best:")));
+  },
+);
 
 test("after SIGKILL, with its code edited, a resume makes the very runs that the same seed makes undisturbed", async () => {
   const [calm, box] = [new Sandbox(), new Sandbox()];
@@ -67,8 +76,10 @@ test("it learns from earlier runs in its space, and from no others", async () =>
   await box.ok(["run", "bowl", "--grid", "x=0,0.2,0.4,0.6,0.8,1,1.5", "--grid", "spare=1,2", "--jobs", "2"]);
   const { stderr } = await box.ok(["tune", "bowl", "--space", "x=0..1", "--max-runs", "10"]);
   expect(stderr).toContain("learning from 6 earlier runs");
-  const first = records(box)[14];
-  expect([Math.abs(first.params.x - 0.7) < 0.1, first.seed]).toEqual([true, 2]);
+  const [defaults, proposed] = records(box).slice(14);
+  expect([defaults.params.x, defaults.seed]).toEqual([0.1, 2]);
+  expect(proposed.params.x).toBeWithin(0.65, 0.75);
+  expect(stderr).toContain("exploring is over after 2 runs");
 });
 
 test("params that crash or give NaN are left behind, and the best is measured though the defaults fail", async () => {
@@ -96,7 +107,7 @@ test("--stop-early prunes hopeless runs, which are not lost, compared or raced",
     phase: "interrupted",
     reason: expect.stringMatching(/^stopped early: after 1 value of loss/),
   });
-  expect([best.n, comparison.conditions.flatMap(({ lost_seeds }) => lost_seeds)]).toEqual([4, []]);
+  expect([best.n, comparison.conditions.flatMap(({ lost_seeds }) => lost_seeds)]).toEqual([6, []]);
   expect((await box.json(["wait", batch])).ok).toBe(true);
   const whole = await box.json(["compare", "bowl"]);
   expect(whole.conditions.every(({ n }) => n > 0)).toBe(true);

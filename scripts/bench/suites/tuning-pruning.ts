@@ -5,7 +5,7 @@ import { curveOf, OBJECTIVES } from "../tuning/functions";
 import { Peer } from "../tuning/peer";
 import { geometricMean, type Outcome, repeated, type Study, tune } from "../tuning/study";
 
-const [RUNS, STUDIES, STEPS] = [100, 8, 30];
+const [RUNS, STUDIES, STEPS] = [100, 6, 30];
 
 /** The geometric mean of the functions' regrets, in their noise's standard deviations, and the share of steps taken. */
 async function over(tuner: (study: Study) => Promise<Outcome>): Promise<{ regret: number; steps: number }> {

@@ -6,10 +6,7 @@ import { curveOf, OBJECTIVES } from "../tuning/functions";
 import { NETWORK_AXES, Peer } from "../tuning/peer";
 import { geometricMean, type Outcome, repeated, tune } from "../tuning/study";
 
-const [RUNS, STUDIES, NETWORK_STUDIES, TRUE_SEEDS] = [100, 12, 4, 40];
-
-/** From a tuning of 400 runs. The network's regret is measured from this, or from any better that a study returns. */
-const BEST_KNOWN: JsonObject = {};
+const [RUNS, STUDIES, NETWORK_STUDIES, TRUE_SEEDS] = [100, 12, 6, 30];
 
 interface Figures {
   regret: number;
@@ -23,6 +20,7 @@ function figuresOf(outcomes: Outcome[], truths: { loss: number; noise: number }[
   };
 }
 
+/** Its optimum is not known, so regret is measured from the best params that any study returns. */
 async function onNetwork(peer: Peer): Promise<Figures[]> {
   const study = { axes: NETWORK_AXES, train: peer.network.bind(peer), runs: RUNS };
   const truthOf = async (params: JsonObject): Promise<{ loss: number; noise: number }> => {
@@ -35,9 +33,7 @@ async function onNetwork(peer: Peer): Promise<Figures[]> {
     );
     return { outcomes, truths: await repeated(outcomes.length, (at) => truthOf((outcomes[at] as Outcome).params)) };
   });
-  const least = Math.min(
-    ...[await truthOf(BEST_KNOWN), ...sides.flatMap(({ truths }) => truths)].map(({ loss }) => loss),
-  );
+  const least = Math.min(...sides.flatMap(({ truths }) => truths.map(({ loss }) => loss)));
   return sides.map(({ outcomes, truths }) => figuresOf(outcomes, truths, least));
 }
 

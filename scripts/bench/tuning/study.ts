@@ -1,7 +1,8 @@
 // One tuning at one job, made of the same decisions as a real one, but with no processes or files.
+import type { Sample } from "../../../src/stats/contrast";
 import { lookAtRace } from "../../../src/stats/race";
 import { meanOf } from "../../../src/stats/summary";
-import { type Allotment, allot } from "../../../src/stats/tuning/allotment";
+import { type Allotment, allot, WINNER_SEEDS } from "../../../src/stats/tuning/allotment";
 import { type Point, paramsAt, type SpaceAxis } from "../../../src/stats/tuning/axes";
 import { type Explored, evidenceOf } from "../../../src/stats/tuning/evidence";
 import { type EndedCurve, extendCurve, hopelessStanding, type RungCurve } from "../../../src/stats/tuning/halving";
@@ -57,23 +58,28 @@ export async function explore({ axes, train, seed, stopEarly }: Study, total: nu
   return { runs, ranked, steps: curves.reduce((sum, { steps }) => sum + steps, 0) };
 }
 
-/** A random point stands for the defaults. `values` are the best's on its fresh seeds. */
+/** A random point stands for the defaults. `sample` is the best's, on its fresh seeds. */
 export async function confirm(
   { axes, train, seed, runs }: Study,
   { ranked, steps }: Exploration,
   { entrants: count, confirming }: Allotment,
-): Promise<Outcome & { values: number[] }> {
+): Promise<Outcome & { sample: Sample; defaults: Sample }> {
   const entrants = [...ranked.slice(0, count - 1), randomPoint(axes, -seed, 0)].map((point) => ({
     params: paramsAt(axes, point),
     sample: new Map<string, number>(),
     ...{ values: [] as number[], scored: [] as string[], lost: [] as string[], pending: [], stale: [] },
   }));
-  const seeds = Array.from({ length: confirming }, (_, at) => runSeed(seed, runs + at));
+  const seeds = Array.from({ length: Math.ceil(confirming / 2) }, (_, at) => runSeed(seed, runs + at));
   for (let left = confirming; ; left--) {
-    const { due, standings } = lookAtRace(entrants, { goal: "min", unit: "seed", seeds });
-    const [next] = due;
-    const entrant = entrants[(left > 0 && next ? next : standings[0])?.index ?? 0] as (typeof entrants)[number];
-    if (left === 0 || !next) return { ...entrant, reported: meanOf(entrant.values), steps };
+    const { due, standings, ending } = lookAtRace(entrants, { goal: "min", unit: "seed", seeds });
+    const entrantAt = (index = 0): (typeof entrants)[number] => entrants[index] as (typeof entrants)[number];
+    const leader = entrantAt(standings[0]?.index);
+    const had = leader.scored.length + leader.lost.length;
+    const isShort = ending !== "limit" && had < WINNER_SEEDS;
+    const [next] = [...due, ...(isShort ? [{ index: entrants.indexOf(leader), seed: runSeed(seed, runs + had) }] : [])];
+    if (left === 0 || !next)
+      return { ...leader, reported: meanOf(leader.values), steps, defaults: entrantAt(count - 1).sample };
+    const entrant = entrantAt(next.index);
     const losses = await train(entrant.params, next.seed);
     const [key, loss] = [String(next.seed), losses.at(-1) as number];
     steps += Number.isNaN(loss) ? 1 : losses.length;

@@ -27,6 +27,8 @@ export const seedsOfWave = (had: number): number => Math.max(FIRST_SEEDS - had, 
 
 /** Also the last phase of other strategies, which give it their own `lineup`. */
 export class Race implements Strategy {
+  /** The condition that led when it last chose. */
+  leader: string | undefined;
   private readonly instances = new Map<string, Sample>();
   private readonly labels: string[];
 
@@ -61,6 +63,7 @@ export class Race implements Strategy {
     const byCondition = Map.groupBy(trials, ({ condition }) => condition);
     const entrants = conditions.map((id) => this.entrant(byCondition.get(id) ?? [], measure, unit));
     const state = lookAtRace(entrants, { goal: measure?.goal ?? "max", unit: unit ?? "seed", margin, seeds });
+    this.leader = conditions[state.standings[0]?.index ?? 0];
     if (state.ending && this.course.pending.size === 0) this.course.measure(all, true);
     for (const standing of state.standings) this.noteExit(standing, entrants, byCondition);
     return { entrants, state };

@@ -6,19 +6,17 @@ import { type Lineup, type LineupDecision, lastOfType } from "../../runs/batch/s
 import type { ModelDecision, TuningSteering } from "../../runs/batch/tuning";
 import { conditionId, storeCondition } from "../../runs/conditions";
 import { foreignSignal } from "../../runs/run/signal";
-import { isLive } from "../../runs/run/state";
-import { FIRST_SEEDS } from "../../stats/race";
 import { nextSeed } from "../../stats/seeds";
 import { allot } from "../../stats/tuning/allotment";
 import { type Point, paramsAt } from "../../stats/tuning/axes";
 import { type Explored, evidenceOf, type SpaceEvidence } from "../../stats/tuning/evidence";
 import { finalistsOf, keyOf, propose, randomPoint, type Shapes } from "../../stats/tuning/propose";
 import { TrialbookError } from "../../system/errors";
-import { formatDuration, plural } from "../../text/format";
+import { plural } from "../../text/format";
 import { type Course, type SteeredRun, valueIn } from "../steering/course";
-import { Race } from "../steering/race";
 import { type NextRuns, type Strategy, USUAL_WAVE } from "../steering/strategy";
-import { allowanceOf, secondsUsed, usual } from "./allowance";
+import { allowanceOf } from "./allowance";
+import { Final } from "./final";
 import { History } from "./history";
 import { Pruner } from "./pruner";
 
@@ -34,7 +32,7 @@ export class Tuning implements Strategy {
   private readonly history: History;
   private readonly pruner: Pruner | undefined;
   private lineup: Lineup | undefined;
-  private race: Race | undefined;
+  private race: Final | undefined;
 
   constructor(private readonly course: Course) {
     this.steering = course.steering as TuningSteering;
@@ -45,12 +43,17 @@ export class Tuning implements Strategy {
   }
 
   async choose(room: number): Promise<NextRuns> {
-    return (await this.explore(room)) ?? this.confirm(room, (race, most) => race.choose(most));
+    return (await this.explore(room)) ?? this.final().choose(room, "choose");
   }
 
   async chooseWave(room: number): Promise<NextRuns> {
     const wave = Math.min(room, this.course.batch.settings.jobs ?? USUAL_WAVE);
-    return (await this.explore(wave)) ?? this.confirm(room, (race, most) => race.chooseWave(most));
+    return (await this.explore(wave)) ?? this.final().choose(room, "chooseWave");
+  }
+
+  private final(): Final {
+    this.race ??= new Final(this.course, this.lineup as Lineup, this.history);
+    return this.race;
   }
 
   /** Undefined once there is a lineup. */
@@ -175,29 +178,4 @@ export class Tuning implements Strategy {
     const told = `exploring is over after ${plural(this.course.slots.length, "run")}; racing ${field} on fresh seeds`;
     this.course.decide<LineupDecision>({ type: "lineup", ...this.lineup }, told);
   }
-
-  private async confirm(room: number, ask: (race: Race, room: number) => Promise<NextRuns>): Promise<NextRuns> {
-    const lineup = this.lineup as Lineup;
-    const { budget_s } = this.steering;
-    const own = this.history.own();
-    const fresh = own.filter(({ seed }) => seed >= (lineup.fresh_from as number));
-    const isLate = budget_s !== undefined && secondsUsed(this.course, own) + usual(fresh, "duration_s") > budget_s;
-    this.race ??= new Race(this.course, lineup);
-    const choice = await ask(this.race, isLate ? 0 : room);
-    const alone = choice.ending?.ending === "failures" && !isLate ? seedsForTheLast(lineup, fresh).slice(0, room) : [];
-    if (alone.length > 0) return { slots: alone };
-    if (!isLate || choice.ending) return choice;
-    const reason = `It has used the ${formatDuration(budget_s)} that it was allowed.`;
-    return { slots: [], ending: { ending: "limit", reason } };
-  }
-}
-
-/** A race is over once only one entrant runs reliably, but that one must still be measured. */
-function seedsForTheLast({ conditions, seeds }: Lineup, fresh: SteeredRun[]): NextRuns["slots"] {
-  const runsOf = (condition: string): SteeredRun[] => fresh.filter((run) => run.condition === condition);
-  const isSound = ({ state }: SteeredRun): boolean => state === "completed" || isLive(state);
-  const condition = conditions.find((id) => runsOf(id).every(isSound));
-  if (!condition) return [];
-  const wanted = seeds.slice(0, 2 * FIRST_SEEDS).map((seed, at) => ({ condition, seed, replicate: at + 1 }));
-  return wanted.filter(({ seed }) => !runsOf(condition).some((run) => run.seed === seed));
 }

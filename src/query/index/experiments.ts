@@ -78,7 +78,7 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
     WHERE ${query.where} ORDER BY ${query.order}`;
   // A condition has one source, so one run's body tells it for all.
   const sources = new Map<string, string | null>();
-  const fromBody = (n: number, key: "source" | "rev"): string | undefined =>
+  const fromBody = (n: number, key: "source" | "rev" | "chosen_by"): string | undefined =>
     column<string | null>(db, `SELECT json ->> '${key}' FROM bodies WHERE n = ?`, n)[0] ?? undefined;
   const runs = select<Row>(db, sql, query).map(([n, id, state, seed, condition, params, value]) => {
     return {
@@ -92,6 +92,9 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
       get rev(): string | undefined {
         return fromBody(n, "rev");
       },
+      get isTuned(): boolean {
+        return fromBody(n, "chosen_by") === "tune";
+      },
     };
   });
   const source = countedSource(runs);
@@ -102,7 +105,9 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
       ? { condition, mean: meanOf(values), n: values.length, params: own[0]?.params as number }
       : [];
   });
-  const [best] = estimates.sort((a, b) => (goal === "min" ? a.mean - b.mean : b.mean - a.mean) || b.n - a.n);
+  estimates.sort((a, b) => (goal === "min" ? a.mean - b.mean : b.mean - a.mean) || b.n - a.n);
+  // The best of a tuning's single runs is its luckiest.
+  const best = estimates.find(({ condition, n }) => n > 1 || !groups.get(condition)?.[0]?.isTuned) ?? estimates[0];
   return best ? { metric, goal, ...best, params: sharedObject(db, best.params) } : null;
 }
 

@@ -11,6 +11,7 @@ export function typedValue(value: Json): string {
 
 export interface CommandParts {
   experiment: string;
+  rev?: string;
   params?: JsonObject;
   grid?: Record<string, Json[]>;
   replicates?: number;
@@ -27,11 +28,12 @@ function typedValues(values: Json[]): string {
 }
 
 export function runCommand(parts: CommandParts): string {
-  const { experiment, params = {}, grid = {}, replicates = 1, seed, jobs = 1, detach, yes } = parts;
+  const { experiment, rev, params = {}, grid = {}, replicates = 1, seed, jobs = 1, detach, yes } = parts;
   return join([
     "trialbook",
     "run",
     experiment,
+    ...(rev ? ["--rev", rev] : []),
     ...Object.entries(params).flatMap(([name, value]) => ["--set", `${name}=${typedValue(value)}`]),
     ...Object.entries(grid).flatMap(([name, values]) => ["--grid", `${name}=${typedValues(values)}`]),
     ...(replicates === 1 ? [] : ["--replicates", String(replicates)]),

@@ -3,14 +3,15 @@ import type { BatchRecord } from "../../runs/batch/record";
 import { lineupOf } from "../../runs/batch/steering";
 import type { TuningSteering } from "../../runs/batch/tuning";
 import { readCondition } from "../../runs/conditions";
-import { ALPHA, type Interval } from "../../stats/student";
+import type { Interval } from "../../stats/student";
 import { edgesOf, type RangeEdge } from "../../stats/tuning/axes";
+import { isGain } from "../../stats/tuning/gain";
 import { toTrialbookError } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
 import { compare } from "../compare/compare";
 import type { CompareContext, ComparedCondition, Comparison } from "../compare/comparison";
 import { runCommand } from "../run/command";
-import { lossOf, tunedIn } from "./explored";
+import { tunedIn } from "./explored";
 import type { Landscape } from "./landscape";
 
 export interface TunedBest {
@@ -55,7 +56,7 @@ function gainOf(best: ComparedCondition | undefined, comparison: Comparison | nu
   const figures = { difference: gap?.difference ?? null, ci95: gap?.ci95 ?? null, n: gap?.n_pairs ?? 0 };
   if (best?.condition === defaults) return { outcome: "defaults", ...figures };
   if (!comparison || gap?.p == null) return { outcome: "untested", ...figures };
-  return { outcome: gap.p < ALPHA && lossOf(gap.difference, comparison.goal) < 0 ? "better" : "none", ...figures };
+  return { outcome: isGain(gap, comparison.goal) ? "better" : "none", ...figures };
 }
 
 async function raceOf(context: CompareContext, batch: string): Promise<Comparison | null> {
@@ -85,13 +86,15 @@ export async function tuningResult(
   const { condition = favourite, n = 0, mean = null, ci95 = null } = leader ?? {};
   const params = readCondition(home, condition)?.params ?? {};
   const tuned = tunedIn(axes, params);
+  // A name such as HEAD will move on.
+  const rev = batch.rev && (/[0-9a-f]{40,64}$/.exec(batch.fetch_ref)?.[0] ?? batch.rev);
   const matters = ({ name }: RangeEdge): boolean => (importance?.[name] ?? 1) >= NEGLIGIBLE_SHARE;
   return {
     batch: batch.id,
     best: { condition, params, n, mean, ci95 },
     gain: defaults ? gainOf(leader, comparison, defaults) : null,
     edges: edgesOf(axes, tuned).filter(matters),
-    command: runCommand({ experiment: batch.experiment, params: { ...set, ...tuned } }),
+    command: runCommand({ experiment: batch.experiment, rev, params: { ...set, ...tuned } }),
     importance,
     comparison,
   };

@@ -12,11 +12,14 @@ export interface Allotment {
 }
 
 const MOST_CONFIRMING = 120;
+/** What the winner is brought up to, if runs are left. Its interval is then a quarter as wide as after the first seeds. */
+export const WINNER_SEEDS = 2 * FIRST_SEEDS;
 
 /** For a tuning of `total` runs. The winner of more entrants is more flattered, so they get more seeds each. */
 export function allot(total: number): Allotment {
-  const entrants = total >= 200 ? 4 : total >= 28 ? 3 : 2;
-  const least = entrants * (total >= 45 ? FIRST_SEEDS + 1 : FIRST_SEEDS);
+  const entrants = total >= 200 ? 4 : total >= 45 ? 3 : 2;
+  // The first seeds alone show only a huge gain, so a small tuning has one finalist and gives it more.
+  const least = total >= 45 ? 15 : total >= 28 ? 12 : total >= 20 ? 10 : 2 * FIRST_SEEDS;
   return { entrants, confirming: Math.max(least, Math.min(MOST_CONFIRMING, Math.floor(total / 5))) };
 }
 

@@ -28,6 +28,8 @@ const LONGEST_KEPT = 8;
 /** The model's doubt is taken this many times over. Plain expected improvement stays too near its best to outvote noise. */
 const DARING = 3;
 const LAST_TURNS = 0.1;
+/** Between these shares of the turns, the daring draws back to doubts no greater than the noise, and so leaves far corners alone. */
+const [ROAMING, HOMING] = [0.3, 0.6];
 
 export const keyOf = (point: Point): string => point.join();
 
@@ -165,9 +167,12 @@ export function propose(
   const bar = Math.min(...[...leaders, ...pending].map((point) => model.expected(point)));
   // What is learned in the last turns comes too late to be used, so they stay with what is known to be good.
   const daring = DARING * Math.min(1, Math.max(0.1, (total - index) / (total * LAST_TURNS) - 0.5));
+  const roaming = Math.min(1, Math.max(0, (HOMING - index / total) / (HOMING - ROAMING)));
+  const doubt = (sd: number): number =>
+    daring < 1 ? daring * sd : sd + (daring - 1) * Math.max(roaming * sd, Math.min(sd, model.scatter));
   const worth = (point: Point): number => {
     const [mean, sd] = forecast(point);
-    const gain = expectedGain(bar - mean, daring * sd);
+    const gain = expectedGain(bar - mean, doubt(sd));
     // Far in the tail that is lost to rounding, and the order goes by how far.
     return gain > 1e-12 ? gain * living.at(point) : (bar - mean) / sd / living.at(point);
   };
