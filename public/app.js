@@ -76,7 +76,15 @@ function follow(feed) {
   feed.addEventListener("scroll", () => {
     atEnd = feed.scrollHeight - feed.scrollTop - feed.clientHeight < 8;
   });
+  // Earlier rows come in above the one that follows their button, which stays where it is on the screen.
+  let anchor;
+  feed.addEventListener("htmx:after:request", ({ target }) => {
+    const row = target.matches(".gap") && target.nextElementSibling;
+    if (row) anchor = { row, top: row.getBoundingClientRect().top };
+  });
   new MutationObserver(() => {
+    if (anchor) feed.scrollTop += anchor.row.getBoundingClientRect().top - anchor.top;
+    anchor = undefined;
     for (const drawing of feed.querySelectorAll("[data-partial]")) {
       if (drawing.matches(`:has(~ [data-type="${CSS.escape(drawing.dataset.type)}"])`)) drawing.remove();
     }

@@ -24,6 +24,7 @@ const programs = {
     ],
     apt: "chromium",
   },
+  firefox: { names: ["firefox-esr", "firefox"], apt: "firefox-esr" },
   git: { names: ["git"], apt: "git" },
   micromamba: { names: ["micromamba"] },
   nginx: { names: ["nginx", "/usr/sbin/nginx"], apt: "nginx" },

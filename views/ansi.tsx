@@ -10,26 +10,44 @@ function colour(name: string | null, rgb: string | null): string | undefined {
   return rgb && /^[\d, ]+$/.test(rgb) ? `rgb(${rgb})` : undefined;
 }
 
-function Marked({ text, mark }: { text: string; mark: string | undefined }): JSX.Element {
-  const pieces = mark ? text.split(new RegExp(`(${RegExp.escape(mark)})`, "i")) : [text];
-  return <>{pieces.map((piece, index) => (index % 2 === 1 ? <mark>{piece}</mark> : piece))}</>;
+interface Span {
+  text: string;
+  style?: { color: string | undefined; fontWeight: number | undefined };
 }
 
-/** Terminal output with its colours, and `mark` highlighted. Every other escape sequence is dropped. */
-export function Ansi({ text, mark }: { text: string; mark?: string }): JSX.Element {
-  if (!text.includes("\x1b")) return <Marked text={text} mark={mark} />;
+function spansOf(text: string): Span[] {
+  if (!text.includes("\x1b")) return [{ text }];
   const byValue = Anser.ansiToJson(text, { remove_empty: true });
-  return (
-    <>
-      {Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(({ content, fg, decorations }, index) => {
-        const color = colour(fg, fg?.includes("white") ? null : (byValue[index]?.fg ?? null));
-        const style = { color, fontWeight: decorations.includes("bold") ? 600 : undefined };
-        return (
-          <span style={style}>
-            <Marked text={Bun.stripANSI(content)} mark={mark} />
-          </span>
-        );
-      })}
-    </>
+  return Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(
+    ({ content, fg, decorations }, index) => {
+      const color = colour(fg, fg?.includes("white") ? null : (byValue[index]?.fg ?? null));
+      return {
+        text: Bun.stripANSI(content),
+        style: { color, fontWeight: decorations.includes("bold") ? 600 : undefined },
+      };
+    },
   );
+}
+
+/** Terminal output with its colours, and `mark` highlighted, across colours too. Every other escape sequence is dropped. */
+export function Ansi({ text, mark }: { text: string; mark?: string }): JSX.Element {
+  const spans = spansOf(text);
+  const matches = mark
+    ? [
+        ...spans
+          .map((span) => span.text)
+          .join("")
+          .matchAll(new RegExp(RegExp.escape(mark), "gi")),
+      ]
+    : [];
+  const edges = matches.flatMap(({ index, 0: found }) => [index, index + found.length]);
+  let start = 0;
+  const shown = spans.map(({ text, style }) => {
+    const cuts = [0, ...edges.map((edge) => Math.max(0, edge - start))];
+    const pieces = cuts.map((cut, at) => text.slice(cut, cuts[at + 1]));
+    const marked = pieces.map((piece, at) => (at % 2 === 1 && piece ? <mark>{piece}</mark> : piece));
+    start += text.length;
+    return style ? <span style={style}>{marked}</span> : marked;
+  });
+  return <>{shown}</>;
 }

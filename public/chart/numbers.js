@@ -18,6 +18,25 @@ export function formatTicks(ticks) {
   return clash ? ticks.map((tick) => String(tick ?? "")) : short;
 }
 
+const MOST_LOG_TICKS = 7;
+
+/** Round values for a log axis: as fine as fits, and evenly stepped where it spans too little to hold several. */
+export function logTicks(low, high) {
+  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
+  const powers = Array.from({ length: last - first + 1 }, (_, at) => first + at);
+  const within = (ticks) => ticks.filter((tick) => tick >= low && tick <= high);
+  if (high / low < 4) {
+    const size = Math.floor(Math.log10((high - low) / 3));
+    const step = [5, 2, 1].map((digit) => digit * 10 ** size).find((step) => (high - low) / step >= 3) ?? high - low;
+    return within(Array.from({ length: 9 }, (_, at) => Number(((Math.ceil(low / step) + at) * step).toPrecision(12))));
+  }
+  const choices = [[1, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]].map((digits) =>
+    within(powers.flatMap((power) => digits.map((digit) => Number(`${digit}e${power}`)))),
+  );
+  const ticks = choices.find(({ length }) => length <= MOST_LOG_TICKS) ?? choices.at(-1);
+  return ticks.filter((_, at) => at % Math.ceil(ticks.length / MOST_LOG_TICKS) === 0);
+}
+
 /** The values within three interquartile ranges of the middle half. On a log scale, of their logarithms. */
 export function withoutOutliers(values, log) {
   const scaled = log ? Math.log : (value) => value;

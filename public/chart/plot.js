@@ -1,5 +1,5 @@
 // Turns a chart's lines into uPlot's data and options.
-import { format, formatTicks, lastUpTo, withoutOutliers } from "./numbers.js";
+import { format, formatTicks, lastUpTo, logTicks, withoutOutliers } from "./numbers.js";
 import { bandShapes, guideShapes, hasBand, isDrawable, paintShapes } from "./shapes.js";
 
 const HEIGHT = 200;
@@ -65,7 +65,8 @@ function yRange(plot, { lines, rules, log, ignoreOutliers, zoom = {} }) {
   const spanned = [...(ignoreOutliers ? withoutOutliers(all, log) : all), ...rules.map(({ y }) => y)];
   if (spanned.length === 0) return [1, 10];
   const [low, high] = [Math.min, Math.max].map((pick) => spanned.reduce((a, b) => pick(a, b)));
-  return log ? uPlot.rangeLog(low, high, 10, false) : uPlot.rangeNum(low, high, 0.1, true);
+  const margin = high > low ? (high / low) ** 0.05 : 2;
+  return log ? [low / margin, high * margin] : uPlot.rangeNum(low, high, 0.1, true);
 }
 
 /** `focus` gives the key of the line that is pointed at. Each axis keeps its ticks in `chart.ticks`. */
@@ -95,7 +96,11 @@ export function drawPlot(element, chart, { focus, hooks, hidden }) {
     scales: { x: { time: false, ...zoom }, y: { distr: log ? 3 : 1, range: (plot) => yRange(plot, chart) } },
     axes: [
       { ...axis, size: 28, space: 56, incrs: data[0].every(Number.isInteger) ? WHOLE_STEPS : undefined },
-      { ...axis, size: 52 },
+      {
+        ...axis,
+        size: 52,
+        ...(log && { splits: (_plot, _which, low, high) => logTicks(low, high), filter: (_plot, ticks) => ticks }),
+      },
     ],
     series: [{ label: chart.xLabel }, ...series],
     focus: { alpha: 0.16 },

@@ -5,7 +5,7 @@ import { clip, fullValue } from "./format";
 /** How far back a cut may go to begin at the start of a word. */
 const LEAD = 12;
 
-function sharedStart(a: string, b = ""): number {
+export function sharedStart(a: string, b = ""): number {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   return at;

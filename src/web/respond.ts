@@ -68,6 +68,10 @@ export function page(context: WebContext, frame: PageFrame, content: ComponentCh
   return html(`<!doctype html>${render(h(Layout, props, content))}`, status);
 }
 
+export function plainText(text: string): Response {
+  return new Response(text, { headers: { ...PLAIN_HEADERS, "content-type": "text/plain; charset=utf-8" } });
+}
+
 /** Tells htmx that nothing has changed. */
 export function noContent(headers: Record<string, string> = {}): Response {
   return new Response(null, { status: 204, headers });

@@ -43,10 +43,12 @@ browser.test(
     const box = new Sandbox();
     const demo = box.start(["demo", "--port", "0", "--no-open"], { cwd: box.root });
     const link = await until(() => /^http\S+/.exec(demo.output.stdout)?.[0]);
+    const home = await until(() => /Serving the runs in (.*)\. The link/.exec(demo.output.stderr)?.[1]);
     const page = await browser.open(link, { colorScheme: "dark" });
     await page.locator('tbody [data-state="running"]').first().waitFor();
     await until(() => demo.output.stderr.includes("Still serving"), 150_000);
-    await until(async () => (await page.locator('tbody .state:not([data-state="completed"])').count()) === 0);
+    await until(() => demo.output.stderr.endsWith(`${link}\n`));
+    await page.getByTitle("Going by its progress bar").nth(2).waitFor();
     await inspect(page, "demo-runs-dark");
 
     const { runs } = await (await fetch(new URL("/api/v1/runs?limit=500", link))).json();
@@ -65,6 +67,10 @@ browser.test(
     await page.locator(".uplot").first().waitFor();
     expect(page.url()).toEndWith(`/runs/${trained[0].id}`);
     await inspect(page, "demo-run-dark");
+    demo.child.kill();
+    await demo.done;
+    const states = async () => (await box.json(["runs"], { env: { ADB_HOME: home } })).runs.map(({ state }) => state);
+    await until(async () => !(await states()).includes("running"));
   },
   200_000,
 );

@@ -180,6 +180,7 @@ browserTest("from a score to its transcript to one event, and the files", async 
   await page.locator("tbody a").click();
   await page.getByText("Instance q/2 é").waitFor();
   await page.getByText("120 → 31 tokens · 1.4s").waitFor();
+  await page.getByText("120 → 31 tokens in all").waitFor();
   expect(await page.locator(".turn").count()).toBe(4);
   expect(await page.locator(".words").first().innerText()).toEndWith(MARKUP);
   await page.getByText("Reasoning").click();
@@ -187,8 +188,9 @@ browserTest("from a score to its transcript to one event, and the files", async 
   await page.getByText("Prompt").click();
   await page.getByText("Be brief.").waitFor();
   await inspect(page, "run-transcript");
-  await page.getByRole("button", { name: "Show the whole event" }).click();
-  await page.locator(".result[data-failed]", { hasText: "the end" }).waitFor();
+  await page.getByRole("button", { name: "Show all of it" }).click();
+  await page.locator(".result[data-failed] .whole pre", { hasText: /^Traceback .* the end$/ }).waitFor();
+  expect(await page.locator(".result pre:visible").count()).toBe(1);
 
   await page.locator('[data-kind="llm"] .when').click();
   await page.locator('.event[aria-current][data-type="llm.call"]').waitFor();
@@ -233,10 +235,21 @@ browserTest("the log follows only at the bottom, and a search finds a line long 
   await page.getByText("third").waitFor();
   expect(await page.locator("#feed").evaluate((feed) => feed.scrollTop)).toBe(100);
   await running.done;
+  await page.getByText("Times in UTC").waitFor();
+  await page.getByRole("button", { name: "Earlier lines" }).focus();
+  const reading = page.locator(`[data-seq="${await page.locator(".event").first().getAttribute("data-seq")}"]`);
+  const [place, rows] = [(await reading.boundingBox())?.y ?? 0, await page.locator(".event").count()];
+  await page.keyboard.press("Enter");
+  await page
+    .locator(".event")
+    .nth(rows + 100)
+    .waitFor();
+  expect((await reading.boundingBox())?.y).toBeCloseTo(place, -0.5);
 
   await page.getByRole("searchbox").fill("NEEDLE (");
   await page.keyboard.press("Enter");
-  await page.locator("mark").waitFor();
+  await page.locator("mark").first().waitFor();
+  expect(await page.locator("mark").allInnerTexts()).toEqual(["Nee", "dle (", "needle ("]);
   expect(await page.locator(".event .text").allInnerTexts()).toEqual(["a Needle (1)", "needle (2)"]);
   await inspect(page, "run-log");
 });

@@ -3,24 +3,37 @@
 import { NOTHING } from "../../src/query/compare/words";
 import type { Change, RunDiff } from "../../src/query/run/diff";
 import type { Json } from "../../src/system/formats/json";
+import { changedWords, LONG_TEXT, type Piece } from "../../src/text/changed-words";
 import { formatValue, fullValue } from "../../src/text/format";
+
+/** Two long values are each given as the pieces around their changed words. */
+export type ChangeCell = string | Piece[];
+
+export const textOf = (cell: ChangeCell): string =>
+  typeof cell === "string" ? cell : cell.map(({ text }) => text).join("");
 
 export interface ChangeSection {
   title: string;
   /** The name, the two values and, for a metric, their difference. */
-  rows: string[][];
+  rows: ChangeCell[][];
   same: number;
 }
 
 const quoted = (value: Json): string => (typeof value === "string" ? JSON.stringify(value) : fullValue(value));
 
-function cellsOf({ name, a, b, difference }: Change): string[] {
+function cellsOf({ name, a, b, difference }: Change): ChangeCell[] {
   const written = (format: typeof fullValue): string[] =>
     [a, b].map((value) => (value === undefined ? NOTHING : format(value)));
   // The shortest form in which the two do look different.
   const forms = [...(difference === undefined ? [] : [formatValue]), fullValue].map(written);
   const values = forms.find(([first, second]) => first !== second) ?? written(quoted);
-  return [name, ...values, difference === undefined ? "" : `${difference > 0 ? "+" : ""}${formatValue(difference)}`];
+  const [first = "", second = ""] = values;
+  const isLong = a !== undefined && b !== undefined && Math.max(first.length, second.length) > LONG_TEXT;
+  return [
+    name,
+    ...(isLong ? changedWords(first, second) : values),
+    difference === undefined ? "" : `${difference > 0 ? "+" : ""}${formatValue(difference)}`,
+  ];
 }
 
 export function sectionsOf(diff: RunDiff): ChangeSection[] {

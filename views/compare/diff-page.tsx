@@ -5,9 +5,9 @@ import type { JSX } from "preact";
 import type { RunDiff } from "../../src/query/run/diff";
 import { clip, plural, shortId } from "../../src/text/format";
 import { address } from "../addresses";
-import { Hunks } from "../diff";
+import { ChangedWords, Hunks } from "../diff";
 import { Card } from "../parts";
-import { type ChangeSection, describeSame, sectionsOf } from "./changes";
+import { type ChangeSection, describeSame, sectionsOf, textOf } from "./changes";
 
 const MOST_ROWS = 500;
 
@@ -25,9 +25,9 @@ function Section({ section }: { section: ChangeSection }): JSX.Element {
       </tr>
       {section.rows.slice(0, MOST_ROWS).map(([name, ...cells]) => (
         <tr>
-          <th scope="row">{name}</th>
+          <th scope="row">{textOf(name ?? "")}</th>
           {cells.map((cell) => (
-            <td class="mono">{clip(cell, 2000)}</td>
+            <td class="mono">{typeof cell === "string" ? clip(cell, 2000) : <ChangedWords pieces={cell} />}</td>
           ))}
         </tr>
       ))}

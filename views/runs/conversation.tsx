@@ -10,11 +10,11 @@ import type {
   Speech,
   ToolResult,
 } from "../../src/query/events/conversation";
-import { clip, formatDuration, formatValue } from "../../src/text/format";
+import { clip, formatDuration, formatValue, plural } from "../../src/text/format";
 import { address, transcriptUrl } from "../addresses";
 import { Ansi } from "../ansi";
 import { Pager, Value } from "../parts";
-import { EventTime, ShowWhole } from "./feed";
+import { EventTime, ShowWhole, TimeZone } from "./feed";
 import { NothingYet } from "./frame";
 
 const LONGEST_PROMPT_MESSAGE = 20_000;
@@ -38,7 +38,25 @@ function Words({ speech: { reasoning, text, tools } }: { speech: Speech }): JSX.
   );
 }
 
-export function Prompt({ messages }: { messages: Speech[] }): JSX.Element {
+/** Opens in place all of a turn whose start alone is shown. */
+function ShowText({ id, seq }: { id: string; seq: number }): JSX.Element {
+  return <ShowWhole id={id} seq={seq} from={`runs/${id}/text/${seq}`} label="Show all of it" />;
+}
+
+export function WholeText({ text, length, url }: { text: string; length: number; url: string }): JSX.Element {
+  return (
+    <>
+      <pre class="words">{text}</pre>
+      {text.length < length && <a href={url}>Open all {plural(length, "character")}</a>}
+    </>
+  );
+}
+
+/** `url` gives it whole. */
+export function Prompt({ messages, url }: { messages: Speech[]; url: string }): JSX.Element {
+  const isCut = messages.some(
+    ({ text, reasoning }) => Math.max(text.length, reasoning.length) > LONGEST_PROMPT_MESSAGE,
+  );
   const clipped = (text: string): string => clip(text, LONGEST_PROMPT_MESSAGE);
   return (
     <ol class="plain prompt">
@@ -48,11 +66,16 @@ export function Prompt({ messages }: { messages: Speech[] }): JSX.Element {
           <Words speech={{ ...speech, text: clipped(speech.text), reasoning: clipped(speech.reasoning) }} />
         </li>
       ))}
+      {isCut && (
+        <li>
+          <a href={url}>Open the whole prompt</a>
+        </li>
+      )}
     </ol>
   );
 }
 
-function costs({ tokens, latencyMs, costUsd }: LlmCall): string {
+function costs({ tokens, latencyMs, costUsd }: Partial<LlmCall>): string {
   const parts = [
     tokens && `${tokens.input} → ${tokens.output} tokens`,
     latencyMs !== undefined && formatDuration(latencyMs / 1000),
@@ -72,7 +95,7 @@ function Result({ id, result }: { id: string; result: ToolResult | undefined }):
       <pre>
         <Ansi text={result.output} />
       </pre>
-      {result.elided && <ShowWhole id={id} seq={result.seq} />}
+      {result.elided && <ShowText id={id} seq={result.seq} />}
     </div>
   );
 }
@@ -139,7 +162,7 @@ interface ConversationProps {
 }
 
 export function ConversationView({ id, query, conversation, pageSize }: ConversationProps): JSX.Element {
-  const { total, turns, channels, speakers } = conversation;
+  const { total, turns, channels, speakers, usage, unplaced } = conversation;
   if (total === 0 && speakers.length === 0) {
     return (
       <NothingYet what="messages" example={{ type: "message", from: "judge", channel: "main", content: "Hello" }} />
@@ -157,6 +180,15 @@ export function ConversationView({ id, query, conversation, pageSize }: Conversa
       ))}
     </nav>
   );
+  const spent = usage && (
+    <span class="muted">
+      {costs({
+        tokens: { input: String(usage.input_tokens), output: String(usage.output_tokens) },
+        costUsd: usage.cost_usd ?? undefined,
+      })}{" "}
+      in all
+    </span>
+  );
   const whole = query.instance === undefined;
   return (
     <div class="conversation" id="conversation">
@@ -164,6 +196,8 @@ export function ConversationView({ id, query, conversation, pageSize }: Conversa
         <div class="toolbar">
           {channels.length > 0 && choices("Channel", "channel", channels)}
           {speakers.length > 1 && choices("Speaker", "speaker", speakers)}
+          {spent}
+          <TimeZone />
         </div>
       ) : (
         <div class="toolbar">
@@ -172,7 +206,15 @@ export function ConversationView({ id, query, conversation, pageSize }: Conversa
             {query.repeat && `, repeat ${query.repeat}`}
           </h2>
           <a href={`runs/${id}/instances`}>All instances</a>
+          {spent}
+          <TimeZone />
         </div>
+      )}
+      {unplaced > 0 && (
+        <p class="notice warn">
+          Left out for naming no instance: {plural(unplaced, "turn")} from while this one was open. Give them{" "}
+          <code>meta.instance_id</code>, or see <a href={`runs/${id}/conversation`}>the whole conversation</a>.
+        </p>
       )}
       {turns.map((turn) => {
         const [head, body] = partsOf(id, turn);
@@ -189,7 +231,7 @@ export function ConversationView({ id, query, conversation, pageSize }: Conversa
               <EventTime id={id} seq={turn.seq} ts={turn.ts} />
             </header>
             {body}
-            {turn.elided && <ShowWhole id={id} seq={turn.seq} />}
+            {turn.elided && <ShowText id={id} seq={turn.seq} />}
           </article>
         );
       })}

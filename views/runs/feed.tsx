@@ -7,21 +7,32 @@ import { plural } from "../../src/text/format";
 import { address, eventUrl } from "../addresses";
 import { Ansi } from "../ansi";
 
+interface ShowWholeProps {
+  id: string;
+  seq: number;
+  /** The address that gives it, if not as JSON. */
+  from?: string;
+  label?: string;
+}
+
 /** Fetches an event whose bulky fields were elided. A refresh of the page leaves it open. */
-export function ShowWhole({ id, seq }: { id: string; seq: number }): JSX.Element {
+export function ShowWhole({
+  id,
+  seq,
+  from = `runs/${id}/feed/${seq}`,
+  label = "Show the whole event",
+}: ShowWholeProps): JSX.Element {
   return (
     <div id={`whole-${seq}`} class="whole" hx-morph-skip="">
-      <button
-        type="button"
-        class="link"
-        hx-get={`runs/${id}/feed/${seq}`}
-        hx-target={`#whole-${seq}`}
-        hx-swap="innerHTML"
-      >
-        Show the whole event
+      <button type="button" class="link" hx-get={from} hx-target={`#whole-${seq}`} hx-swap="innerHTML">
+        {label}
       </button>
     </div>
   );
+}
+
+export function TimeZone(): JSX.Element {
+  return <span class="muted zone">Times in UTC</span>;
 }
 
 /** An event's time, as the link to it. */

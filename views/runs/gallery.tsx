@@ -1,9 +1,11 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 // A run's artifacts, each with a preview.
+
 import { h, type JSX } from "preact";
 import prettyBytes from "pretty-bytes";
 import type { GalleryItem } from "../../src/query/run/gallery";
+import { plural } from "../../src/text/format";
 import { address, artifactUrl } from "../addresses";
 import { Ansi } from "../ansi";
 import { Card, Pager } from "../parts";
@@ -57,7 +59,33 @@ function Preview({ item: { name, preview }, url }: { item: GalleryItem; url: str
   }
 }
 
+/** public/image-steps.js moves it. A refresh brings new frames, and leaves the slider where it is. */
+function ImageSteps({ id, item: { name, path, steps } }: { id: string; item: Required<GalleryItem> }): JSX.Element {
+  const frames = steps.frames.map(({ step, path }) => [step, artifactUrl(id, path)]);
+  const last = frames.length - 1;
+  return (
+    <Card
+      title={name}
+      id={`steps-${Bun.hash(name + steps.frames[0]?.path).toString(36)}`}
+      aside={<a href={address(`runs/${id}/artifacts`, { each: true })}>{plural(steps.count, "step")}</a>}
+    >
+      {h(
+        "image-steps",
+        { "data-name": name, "data-frames": JSON.stringify(frames), "hx-morph-skip-children": "" },
+        <a href={artifactUrl(id, path)}>
+          <img src={artifactUrl(id, path)} alt={name} loading="lazy" />
+        </a>,
+        <label>
+          <input type="range" max={last} value={last} aria-label={`Step of ${name}`} autocomplete="off" />
+          <output />
+        </label>,
+      )}
+    </Card>
+  );
+}
+
 interface GalleryProps {
+  each?: boolean;
   id: string;
   items: GalleryItem[];
   offset: number;
@@ -65,7 +93,7 @@ interface GalleryProps {
   total: number;
 }
 
-export function Gallery({ id, items, ...paging }: GalleryProps): JSX.Element {
+export function Gallery({ id, items, each, ...paging }: GalleryProps): JSX.Element {
   if (paging.total === 0) {
     return <NothingYet what="artifacts" example={{ type: "artifact", name: "Samples", path: "samples.png" }} />;
   }
@@ -73,6 +101,7 @@ export function Gallery({ id, items, ...paging }: GalleryProps): JSX.Element {
     <div id="gallery">
       <div class="gallery">
         {items.map((item) => {
+          if (item.steps) return <ImageSteps id={id} item={{ ...item, steps: item.steps }} />;
           const url = artifactUrl(id, item.path);
           const download = (
             <a href={url} download="">
@@ -90,7 +119,7 @@ export function Gallery({ id, items, ...paging }: GalleryProps): JSX.Element {
           );
         })}
       </div>
-      <Pager {...paging} link={(offset) => address(`runs/${id}/artifacts`, { offset })} />
+      <Pager {...paging} link={(offset) => address(`runs/${id}/artifacts`, { each, offset })} />
     </div>
   );
 }

@@ -10,6 +10,11 @@ import { NothingYet } from "./frame";
 
 export const INSTANCES_PER_PAGE = 200;
 const MOST_SCORES = 40;
+const SPENDING = [
+  ["input_tokens", "Tokens in"],
+  ["output_tokens", "Tokens out"],
+  ["cost_usd", "Cost ($)"],
+] as const;
 
 function summaryText(score: ScoreSummary): [value: string, note: string] {
   if (score.kind === "counts") {
@@ -38,6 +43,7 @@ export function Instances({
   const scores = table.scores.slice(0, MOST_SCORES);
   const hasRepeats = table.instances.some(({ repeat }) => repeat !== null);
   const hasErrors = table.instances.some(({ error }) => error !== null);
+  const spent = SPENDING.filter(([key]) => table.instances.some(({ usage }) => usage?.[key] != null));
   const align = ({ kind }: ScoreSummary): string | undefined => (kind === "mean" ? "number" : undefined);
   return (
     <div class="stack" id="instances">
@@ -62,7 +68,7 @@ export function Instances({
         <a
           href={link({ failed: true })}
           aria-current={query.failed ? "true" : undefined}
-          title="With an error, or a score that is false"
+          title="With an error, or a score that is false, or 0 where all are 0 or 1"
         >
           Failed {table.failed}
         </a>
@@ -85,6 +91,11 @@ export function Instances({
                   </th>
                 );
               })}
+              {spent.map(([, name]) => (
+                <th scope="col" class="number">
+                  {name}
+                </th>
+              ))}
               {hasErrors && <th scope="col">Error</th>}
             </tr>
           </thead>
@@ -103,6 +114,11 @@ export function Instances({
                     </td>
                   );
                 })}
+                {spent.map(([key]) => (
+                  <td class="number">
+                    <Value value={instance.usage?.[key] ?? undefined} />
+                  </td>
+                ))}
                 {hasErrors && <td class="failure">{instance.error !== null && <Value value={instance.error} />}</td>}
               </tr>
             ))}

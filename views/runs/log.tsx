@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import type { FeedRow, FeedWindow } from "../../src/query/events/feed";
 import { eventUrl } from "../addresses";
 import { Card } from "../parts";
-import { EventRow, Feed, WholeEvent, type WholeEventProps } from "./feed";
+import { EventRow, Feed, TimeZone, WholeEvent, type WholeEventProps } from "./feed";
 
 export const LONGEST_SEARCH = 500;
 
@@ -23,6 +23,7 @@ export function Log({ id, q, feed }: { id: string; q: string; feed: FeedWindow |
         />
         <button type="submit">Search</button>
         {q && <a href={`runs/${id}/log`}>Show every line</a>}
+        <TimeZone />
       </form>
       <Feed label="Log" feed={feed} />
       <p class="none muted">{q ? "No line holds that text." : "The run has printed nothing."}</p>
@@ -44,7 +45,7 @@ export function EventView({ whole, rows }: { whole: WholeEventProps; rows: FeedR
       <Card title={`Event ${seq}`} aside={steps}>
         <WholeEvent {...whole} />
       </Card>
-      <Card title="Around it">
+      <Card title="Around it" aside={<TimeZone />}>
         <div class="feed still">
           {rows.map((row) => (
             <EventRow id={id} row={row} current={row.seq === seq} />

@@ -9,7 +9,7 @@ import { address } from "../addresses";
 import { Card, Command, Facts } from "../parts";
 import { Artifacts } from "./artifacts";
 import { loggedFacts, runFacts } from "./facts";
-import { Feed } from "./feed";
+import { Feed, TimeZone } from "./feed";
 import { Metrics } from "./metrics";
 import { Notes } from "./notes";
 
@@ -51,7 +51,15 @@ export function Overview(props: OverviewProps): JSX.Element {
     <div class="columns" id="body">
       <div class="stack">
         <Metrics run={run} knownCharts={props.knownCharts} />
-        <Card title="Events" id="events" aside={<span class="muted">{run.event_count.toLocaleString("en-US")}</span>}>
+        <Card
+          title="Events"
+          id="events"
+          aside={
+            <span class="muted">
+              {run.event_count.toLocaleString("en-US")} · <TimeZone />
+            </span>
+          }
+        >
           <Feed label="Events" feed={feed} />
         </Card>
       </div>

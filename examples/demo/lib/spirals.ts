@@ -1,7 +1,12 @@
 // A network with one tanh layer learns two spirals by stochastic gradient descent.
 import { emit, generator, readParams } from "./trial";
 
-const { lr, hidden, epochs } = await readParams<{ lr: number; hidden: number; epochs: number }>();
+const { lr, hidden, epochs, pause } = await readParams<{
+  lr: number;
+  hidden: number;
+  epochs: number;
+  pause?: number;
+}>();
 const random = generator(Number(process.env.ADB_SEED));
 const noise = (): number => random() + random() + random() - 1.5;
 
@@ -68,14 +73,28 @@ function picture(): string {
   return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-3.6 -3.6 7.2 7.2" width="480" height="480">${regions}${dots.join("")}</svg>`;
 }
 
+async function drawBoundary(path: string): Promise<void> {
+  await Bun.write(path, picture());
+  emit("artifact", { name: "Decision boundary", path, media_type: "image/svg+xml" });
+}
+
+/** Rests, under a progress bar, and now and then shows what has been learned. */
+async function dawdle(step: number, seconds: number): Promise<void> {
+  const clock = (count: number): string => new Date(count * seconds * 1000).toISOString().slice(11, 19);
+  const bar = `${Math.floor((100 * step) / epochs)}%|${"#".repeat((20 * step) / epochs).padEnd(20)}|`;
+  process.stderr.write(`\r${bar} ${step}/${epochs} [${clock(step)}<${clock(epochs - step)}]`);
+  if (step === 1 || step % 30 === 0) await drawBoundary(`boundary/step-${step}.svg`);
+  await Bun.sleep(seconds * 1000);
+}
+
 emit("status", { detail: `training ${hidden} units on ${train.length} points` });
 for (let step = 1; step <= epochs; step++) {
   const loss = epoch(lr * (1 - (step - 1) / epochs));
+  if (pause) await dawdle(step, pause);
   if (step > 1 && step < epochs && step % 10 !== 0) continue;
   const accuracy = test.filter(({ x, y, label }) => Math.round(predict(x, y)) === label).length / test.length;
   emit("metric", { name: "loss", value: loss, step });
   emit("metric", { name: "accuracy", value: accuracy, step });
   if (step % 200 === 0) console.log(`epoch ${step}: loss ${loss.toFixed(4)}, held-out accuracy ${accuracy}`);
 }
-await Bun.write("boundary.svg", picture());
-emit("artifact", { name: "Decision boundary", path: "boundary.svg", media_type: "image/svg+xml" });
+if (!pause) await drawBoundary("boundary.svg");

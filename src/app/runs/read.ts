@@ -79,7 +79,10 @@ export const readRunInstances = operation({
   summary: "A run's instances, and their scores summed up",
   input: oneRun.extend({ ...instanceFilter.shape, limit: wholeNumber("the most instances to return", 0, 100_000) }),
   reply: instanceTableReply,
-  run: (caller: IndexedCaller, query) => instanceTable(runDirOf(caller, query.id), query),
+  async run({ home, index: { reader } }: IndexedCaller, query) {
+    const found = reader.find(query.id);
+    return instanceTable(home.runDir(found), query, (await reader.load(found)).run.results);
+  },
 });
 
 export const readArtifact = operation({

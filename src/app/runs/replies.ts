@@ -2,7 +2,6 @@
 
 import { z } from "zod";
 import type { InstanceTable, ScoreSummary } from "../../query/events/instances";
-import type { Instance } from "../../query/events/outline";
 import type { Run, RunDetail, RunList } from "../../query/run/run";
 import type { MetricStats, UsageTotals } from "../../runs/events/tally";
 import type { Envelope, MetricValue } from "../../runs/events/vocabulary";
@@ -106,7 +105,8 @@ export const instanceTableReply = shaped<InstanceTable>(() => ({
   failed: number,
   scores: z.array(scoreSummary),
   instances: z.array(
-    shaped<Instance>(() => ({
+    shaped<InstanceTable["instances"][number]>(() => ({
+      usage: z.object({ input_tokens: number, output_tokens: number, cost_usd: numberOrNull }).optional(),
       id: string,
       repeat: stringOrNull,
       scores: z.record(string, scalar.nullable()),

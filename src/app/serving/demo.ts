@@ -18,6 +18,9 @@ const MARKER = ".trialbook-demo";
 /** Runs one command, given as words between spaces. With `capture`, gives what it printed. */
 type Step = (command: string, capture?: boolean) => Promise<string>;
 
+/** For whoever has the page open. It goes on for two minutes. */
+const LIVE = "run spirals-slow --grid hidden=3,8,24 --jobs 3 --quiet";
+
 async function script(step: Step, project: Project): Promise<void> {
   for (const id of ["spirals-tiny", "spirals-bold", "spirals", "spirals-wide-bold"])
     await step(`run ${id} --replicates 3`);
@@ -64,25 +67,33 @@ export interface PlayOptions {
   env: Env;
   /** Told each command before it runs. With it, the commands print to our terminal. */
   announce?: (command: string) => void | Promise<void>;
+  /** Given while a server shows the demo. */
   ending?: AbortSignal;
 }
 
+type Output = "inherit" | "ignore";
+
 /** Runs the demo's commands in turn, as a user would type them. */
 export async function playDemo({ project, home }: Demo, { env, announce, ending }: PlayOptions): Promise<void> {
+  const start = (command: string, stdout: Output | "pipe", stderr: Output): Bun.Subprocess<"ignore"> =>
+    Bun.spawn([...selfCommand(), ...command.split(" ")], {
+      cwd: project.root,
+      env: { ...env, ADB_HOME: home.root },
+      stdio: ["ignore", stdout, stderr],
+      signal: ending,
+    });
   await script(async (command, capture) => {
     if (ending?.aborted) return "";
     await announce?.(command);
     const output = announce ? "inherit" : "ignore";
-    const child = Bun.spawn([...selfCommand(), ...command.split(" ")], {
-      cwd: project.root,
-      env: { ...env, ADB_HOME: home.root },
-      stdio: ["ignore", capture ? "pipe" : output, output],
-      signal: ending,
-    });
-    const printed = await new Response(child.stdout).text();
+    const child = start(command, capture ? "pipe" : output, output);
+    const printed = await new Response(child.stdout as ReadableStream | undefined).text();
     const code = await child.exited;
     // A run that is stopped from its page is no reason to take the page away.
     if (code !== 0 && !ending) throw new TrialbookError("io", `the demo's "${command}" exited with ${code}`);
     return printed;
   }, project);
+  if (!ending || ending.aborted) return;
+  await announce?.(`${LIVE} &`);
+  start(LIVE, "ignore", "ignore");
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { describeSame, sectionsOf } from "../../../views/compare/changes";
+import { describeSame, sectionsOf, textOf } from "../../../views/compare/changes";
 import { diffTwoRuns } from "../../app/compare/diff";
 import { perform } from "../../app/operation";
 import type { FileChange } from "../../query/run/diff";
@@ -36,7 +36,9 @@ export function define(command: Command): void {
       stdout.line(`a: ${diff.a}\nb: ${diff.b}`);
       for (const section of sectionsOf(diff)) {
         heading(section.title, describeSame(section));
-        const rows = section.rows.map((cells) => cells.map((cell) => printable(clip(cell, 200))).toSpliced(2, 0, "→"));
+        const rows = section.rows.map((cells) =>
+          cells.map((cell) => printable(clip(textOf(cell), 200))).toSpliced(2, 0, "→"),
+        );
         stdout.write(table(rows, "  "));
       }
       heading("Code", diff.code.same ? "the same" : "");

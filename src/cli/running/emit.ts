@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { placementOf, realPath } from "../../runner/process/run-folders";
 import { type EventField, shapeFlaw, vocabulary } from "../../runs/events/vocabulary";
@@ -58,8 +58,8 @@ function readFields(type: string, words: string[]): JsonObject {
   return Object.fromEntries([...entries, ...named].map(([name, word]) => [name, fieldValue(field(name), word)]));
 }
 
-/** Copies the file or folder into the run, and returns the fields that describe the copy. */
-function copyArtifact(path: string): JsonObject {
+/** Copies the file or folder into the run, and returns the fields that describe the copy. Each step has its own. */
+function copyArtifact(path: string, step: Json | undefined): JsonObject {
   const runDir = process.env.ADB_RUN_DIR;
   if (!runDir) throw new TrialbookError("usage", "ADB_RUN_DIR is not set", "Call emit artifact from inside a run.");
   const origin = resolve(path);
@@ -68,7 +68,8 @@ function copyArtifact(path: string): JsonObject {
     throw new TrialbookError("not_found", `${origin} is not a file`, "Write it first, then emit it.");
   const artifacts = join(runDir, "artifacts");
   const folders = { runDir, cwd: process.cwd(), checkpointDir: artifacts, frozen: false };
-  const target = join(runDir, placementOf(folders, path)?.path ?? join("artifacts", basename(origin)));
+  const place = join(runDir, placementOf(folders, path)?.path ?? join("artifacts", basename(origin)));
+  const target = typeof step === "number" ? join(dirname(place), `step-${step}`, basename(place)) : place;
   for (const name of stats.isFile() ? [""] : filesOfFolder(origin)) {
     const [from, to] = [join(origin, name), join(target, name)];
     if (realPath(from) !== realPath(to)) placeArtifact(from, to, false);
@@ -94,6 +95,6 @@ export function define(command: Command): void {
       const flaw = type.startsWith("run.") ? "run.* types are the runner's own" : shapeFlaw(event);
       if (flaw)
         throw new TrialbookError("usage", `cannot emit that ${type} event: ${flaw}`, "See trialbook emit --help.");
-      stdout.line(stringifyJson({ ...event, ...(path && copyArtifact(path)) }));
+      stdout.line(stringifyJson({ ...event, ...(path && copyArtifact(path, fields.step)) }));
     });
 }

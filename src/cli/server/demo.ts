@@ -14,10 +14,11 @@ export function define(command: Command): void {
         stderr.line(`\n${stderr.paint("bold", `$ trialbook ${line}`)}`);
         return flushOutput();
       };
-      const play = async (ending?: AbortSignal): Promise<void> => {
+      const play = async (ending?: AbortSignal, link?: string): Promise<void> => {
         await playDemo(demo, { env: process.env, announce, ending });
         if (ending?.aborted) return;
-        stderr.line(`\nThe project is in ${demo.project.root}.${flags.serve ? " Still serving; Ctrl-C ends it." : ""}`);
+        stderr.line(`\nThe project is in ${demo.project.root}.`);
+        if (link) stderr.line(`Still serving, with three runs to watch; Ctrl-C ends it.\n${link}`);
       };
       await (flags.serve ? serve(demo, flags, play) : play());
     });

@@ -32,7 +32,7 @@ export function withServeFlags(command: Command): Command {
 export async function serve(
   places: { home: Home; project: Project | undefined },
   flags: ServeFlags,
-  meanwhile?: (ending: AbortSignal) => Promise<void>,
+  meanwhile?: (ending: AbortSignal, link: string) => Promise<void>,
 ): Promise<void> {
   const ending = new AbortController();
   const ended = new Promise((resolve) => ending.signal.addEventListener("abort", resolve));
@@ -44,7 +44,7 @@ export async function serve(
     // The link is printed, so a machine with no browser loses nothing.
     import("open").then(({ default: open }) => open(server.link)).catch(() => {});
   }
-  await Promise.all([meanwhile?.(ending.signal), ended]);
+  await Promise.all([meanwhile?.(ending.signal, server.link), ended]);
 }
 
 export function define(command: Command): void {

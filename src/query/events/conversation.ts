@@ -5,8 +5,8 @@ import { EventReader } from "../../runs/events/reader";
 import { type Envelope, isInstanceKind } from "../../runs/events/vocabulary";
 import { suggest, TrialbookError } from "../../system/errors";
 import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
-import { callError, contentText, hasElided } from "./describe";
-import { instanceOfChannel, outlineOf, type Turn } from "./outline";
+import { callError, contentText, hasElided, wordsOf } from "./describe";
+import { instanceOfChannel, outlineOf, type Spending, spendingOf, type Turn } from "./outline";
 
 export const TURNS_PER_PAGE = 100;
 const MOST_CHOICES = 40;
@@ -59,29 +59,26 @@ export interface Conversation {
   /** Over the whole run, the busiest first. Instances' own channels are left out. */
   channels: string[];
   speakers: string[];
+  /** Of the turns that match. */
+  usage: Spending | undefined;
+  /** For an instance: how many turns came while it was open, and could not be told to be its own or another's. */
+  unplaced: number;
 }
 
 const objectOr = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 const numberOr = (value: Json | undefined): number | undefined => (typeof value === "number" ? value : undefined);
 const names = (value: Json | undefined): string => [value].flat().map(contentText).join(", ");
-const isReasoning = (part: Json): boolean => isObject(part) && (part.type === "reasoning" || part.type === "thinking");
 /** An object as its JSON: a tool's arguments may well have a key named "text". */
 const dataText = (value: Json | undefined): string =>
   isObject(value) && !value.__elided ? toText(value) : contentText(value);
 
 export function toSpeech(message: Json | undefined): Speech {
-  const { role, content, reasoning, reasoning_content, tool_calls, __elided } = objectOr(message);
-  const parts = [isObject(message) && !__elided ? content : message].flat().filter((part) => part != null);
+  const { role, tool_calls } = objectOr(message);
   const tools = (Array.isArray(tool_calls) ? tool_calls : []).map(objectOr).map((call) => {
     const details = isObject(call.function) ? call.function : call;
     return `${contentText(details.name ?? call.function)}(${dataText(details.arguments)})`;
   });
-  return {
-    role: contentText(role),
-    text: contentText(parts.filter((part) => !isReasoning(part))),
-    reasoning: contentText(reasoning ?? reasoning_content ?? parts.filter(isReasoning)),
-    tools,
-  };
+  return { role: contentText(role), ...wordsOf(message), tools };
 }
 
 function toCall({ model, response, error, usage, latency_ms, cost_usd }: JsonObject): LlmCall {
@@ -165,7 +162,11 @@ export async function readConversation(runDir: string, query: ConversationQuery 
     const body = toBody(envelope, await read(turn.resultSeq));
     turns.push({ ...turn, ts: String(envelope.ts), elided: hidesWords(envelope.event), ...body });
   }
+  const [first = 0, last = 0] = [chosen[0]?.seq, chosen.at(-1)?.seq];
+  const isUnplaced = (turn: Turn): boolean => turn.instance === undefined && turn.seq > first && turn.seq < last;
   return {
+    usage: spendingOf(chosen),
+    unplaced: instance === undefined ? 0 : outline.turns.filter(isUnplaced).length,
     total: chosen.length,
     turns,
     channels: busiest(outline.turns.map(({ channel }) => (instanceOfChannel(channel) ? undefined : channel))),
@@ -177,4 +178,20 @@ export async function readConversation(runDir: string, query: ConversationQuery 
 export function promptOf({ event }: Envelope): Speech[] {
   const { messages } = objectOr(event.request);
   return Array.isArray(messages) ? messages.map(toSpeech) : [];
+}
+
+const spoken = ({ reasoning, text, tools }: Speech): string =>
+  [reasoning && `(Reasoning)\n${reasoning}\n\n(Reply)`, text, ...tools].filter(Boolean).join("\n");
+
+/** All that a turn says, as plain text. With `prompt`, all that its LLM call was given. */
+export function wholeTextOf(envelope: Envelope, prompt = false): string {
+  if (prompt)
+    return promptOf(envelope)
+      .map((speech) => `[${speech.role}]\n${spoken(speech)}`)
+      .join("\n\n");
+  const body = toBody(envelope, undefined);
+  if (body.kind === "message") return spoken(body.speech);
+  if (body.kind === "llm") return [spoken(body.speech), body.error].filter(Boolean).join("\n");
+  if (body.kind === "tool") return Bun.stripANSI(body.result?.output ?? body.input);
+  return body.kind === "other" ? body.text : body.error || toText(body.scores);
 }

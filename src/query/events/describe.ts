@@ -14,6 +14,20 @@ export function contentText(content: Json | undefined): string {
   return inner === undefined ? stringifyJson(content) : contentText(inner);
 }
 
+/** What a message says, and apart from it what the model thought first. Where that is withheld, a summary may stand in. */
+export function wordsOf(message: Json | undefined): { text: string; reasoning: string } {
+  const { content, reasoning, reasoning_content, __elided } = isObject(message) ? message : ({} as JsonObject);
+  const parts = [isObject(message) && !__elided ? content : message].flat().filter((part) => part != null);
+  const isThought = (part: Json): part is JsonObject =>
+    isObject(part) && /^(reasoning|thinking)$/.test(String(part.type));
+  const thought = ({ redacted, summary, ...part }: JsonObject): string =>
+    contentText(redacted ? "" : (part.text ?? part.reasoning ?? part.thinking ?? part.content)) || contentText(summary);
+  return {
+    text: contentText(parts.filter((part) => !isThought(part))),
+    reasoning: contentText(reasoning ?? reasoning_content ?? parts.filter(isThought).map(thought)),
+  };
+}
+
 /** Whether any part of an event was replaced by a marker. */
 export function hasElided(value: Json): boolean {
   return typeof value === "object" && value !== null && ("__elided" in value || Object.values(value).some(hasElided));
@@ -31,7 +45,7 @@ function describeCall({ model, response, error, usage, latency_ms }: JsonObject)
     isObject(usage) && `${tokensOf(usage, "input") ?? "?"} → ${tokensOf(usage, "output") ?? "?"} tokens`,
     typeof latency_ms === "number" && formatDuration(latency_ms / 1000),
   ].filter(Boolean);
-  const reply = callError(error) ?? contentText(isObject(response) ? response.message : "");
+  const reply = callError(error) ?? wordsOf(isObject(response) ? response.message : "").text;
   return `${contentText(model)}${costs.length > 0 ? ` (${costs.join(", ")})` : ""}: ${reply}`;
 }
 
@@ -53,7 +67,7 @@ export function describeEvent(event: JsonObject): string {
     case "tag":
       return `${text("name")} = ${text("value")}`;
     case "message":
-      return `#${text("channel")} ${text("from")}${event.to ? ` → ${text("to")}` : ""}: ${text("content")}`;
+      return `#${text("channel")} ${text("from")}${event.to ? ` → ${text("to")}` : ""}: ${wordsOf({ content: event.content ?? null }).text}`;
     case "llm.call":
       return describeCall(event);
     case "agent.event":

@@ -13,6 +13,7 @@ const WINDOW = 200;
 const SEARCH_MS = 250;
 const LOG_TYPES: readonly unknown[] = ["stdout", "stderr", "log", "status"];
 const AROUND = 15;
+const BESIDE_MATCH = 120;
 
 export interface FeedRow {
   seq: number;
@@ -57,6 +58,21 @@ function toRow(envelope: Envelope): FeedRow {
   };
 }
 
+const lineOf = ({ event }: Envelope): string => contentText(event.line ?? event.message ?? event.detail);
+
+/** A line that is too long to show is shown around its first match. */
+function toFoundRow(envelope: Envelope, q: string): FeedRow {
+  const row = toRow(envelope);
+  if (!row.elided) return row;
+  const line = Bun.stripANSI(lineOf(envelope));
+  const at = line.search(new RegExp(RegExp.escape(q), "i"));
+  const [start, end] = [Math.max(0, at - BESIDE_MATCH), at + q.length + BESIDE_MATCH];
+  return {
+    ...row,
+    text: `${start > 0 ? "…" : ""}${line.slice(start, end).toWellFormed()}${end < line.length ? "…" : ""}`,
+  };
+}
+
 /** Drops each drawing of a progress bar that a later line of its stream replaces. */
 function withoutStaleDrawings(rows: FeedRow[]): FeedRow[] {
   const lastOfType = new Map(rows.map((row) => [row.type, row.seq]));
@@ -66,11 +82,11 @@ function withoutStaleDrawings(rows: FeedRow[]): FeedRow[] {
 /** Looks at the whole of a line, elided or not, and past its colour codes. */
 function logFilter(text: string): (envelope: Envelope) => boolean {
   const wanted = text.toLowerCase();
-  return ({ event }) => {
+  return (envelope) => {
+    const { event } = envelope;
     if (!LOG_TYPES.includes(event.type)) return false;
     if (wanted === "") return true;
-    const line = contentText(event.line ?? event.message ?? event.detail);
-    return event.partial !== true && Bun.stripANSI(line).toLowerCase().includes(wanted);
+    return event.partial !== true && Bun.stripANSI(lineOf(envelope)).toLowerCase().includes(wanted);
   };
 }
 
@@ -94,7 +110,9 @@ export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {})
     reached = (found.length === WINDOW ? found : read.length === count ? read : [])[0]?.seq ?? after + 1;
     if (performance.now() > deadline) break;
   }
-  const rows = withoutStaleDrawings(found.map(toRow)).filter((row) => before === undefined || !row.partial);
+  const rows = withoutStaleDrawings(found.map((one) => (q ? toFoundRow(one, q) : toRow(one)))).filter(
+    (row) => before === undefined || !row.partial,
+  );
   const gap = reached > after + 1 ? { after, before: reached, searching: found.length < WINDOW } : undefined;
   return { id: run.id, q, rows, gap, live, last: last ?? after };
 }

@@ -1,7 +1,7 @@
 // A run's instances, and their scores summed up.
 import { numeric } from "../../runs/events/tally";
 import { isNonFinite } from "../../system/formats/json";
-import { type Instance, outlineOf, type Score } from "./outline";
+import { type Instance, outlineOf, type Score, type Spending, spendingOf } from "./outline";
 
 /** `n` counts the instances that had a usable value. */
 export type ScoreSummary = { name: string; n: number } & (
@@ -10,7 +10,7 @@ export type ScoreSummary = { name: string; n: number } & (
 );
 
 export interface InstanceQuery {
-  /** Only those with an error, or with a score that is false. */
+  /** Only those with an error, or with a score that is false, or 0 where all are 0 or 1. */
   failed?: boolean;
   /** A score's name, with a minus before it for the highest first. */
   sort?: string;
@@ -25,7 +25,7 @@ export interface InstanceTable {
   count: number;
   failed: number;
   scores: ScoreSummary[];
-  instances: Instance[];
+  instances: (Instance & { usage?: Spending })[];
 }
 
 /** In the order that they closed. The stream is read once, and after that only what it has gained. */
@@ -54,7 +54,29 @@ function summariseScores(instances: readonly Instance[]): ScoreSummary[] {
   );
 }
 
-const hasFailed = ({ error, scores }: Instance): boolean => error !== null || Object.values(scores).includes(false);
+/** `results` are the run's. A 0 is no failure in a score of which less is declared to be better. */
+function failuresAmong(instances: readonly Instance[], results: Record<string, string>): Instance[] {
+  const isGraded = (value: Score): boolean =>
+    ![0, 1, null, true, false, "NaN"].includes(value as number) && !Number.isNaN(value);
+  const graded = new Set<string>();
+  for (const { scores } of instances) for (const name in scores) if (isGraded(scores[name] as Score)) graded.add(name);
+  const fails = ([name, value]: [string, Score]): boolean =>
+    value === false || (value === 0 && !graded.has(name) && results[`instance/${name}`] !== "min");
+  return instances.filter(({ error, scores }) => error !== null || Object.entries(scores).some(fails));
+}
+
+async function withUsage(runDir: string, instances: Instance[]): Promise<InstanceTable["instances"]> {
+  const ids = new Set<string | undefined>(instances.map(({ id }) => id));
+  const calls = (await outlineOf(runDir)).turns.filter(({ usage, instance }) => usage && ids.has(instance));
+  const callsOf = Map.groupBy(calls, ({ instance }) => instance);
+  return instances.map((instance) => {
+    const own = callsOf
+      .get(instance.id)
+      ?.filter(({ repeat }) => instance.repeat === null || repeat === instance.repeat);
+    const usage = spendingOf(own ?? []);
+    return usage ? { ...instance, usage } : instance;
+  });
+}
 
 /** Numbers, then text; NaN and missing come last both ways. */
 function sortedBy(instances: readonly Instance[], sort: string): Instance[] {
@@ -68,16 +90,20 @@ function sortedBy(instances: readonly Instance[], sort: string): Instance[] {
   return keyed.map(({ instance }) => instance);
 }
 
-export async function instanceTable(runDir: string, query: InstanceQuery = {}): Promise<InstanceTable> {
+export async function instanceTable(
+  runDir: string,
+  query: InstanceQuery = {},
+  results: Record<string, string> = {},
+): Promise<InstanceTable> {
   const { sort, offset = 0, limit = 1000 } = query;
   const all = await readInstances(runDir);
-  const failed = all.filter(hasFailed);
+  const failed = failuresAmong(all, results);
   const chosen = query.failed ? failed : all;
   return {
     total: chosen.length,
     count: all.length,
     failed: failed.length,
     scores: summariseScores(all),
-    instances: (sort ? sortedBy(chosen, sort) : chosen).slice(offset, offset + limit),
+    instances: await withUsage(runDir, (sort ? sortedBy(chosen, sort) : chosen).slice(offset, offset + limit)),
   };
 }

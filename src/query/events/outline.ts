@@ -1,5 +1,5 @@
 import { Follower } from "../../runs/events/follower";
-import { realError } from "../../runs/events/llm";
+import { realError, tokensOf } from "../../runs/events/llm";
 import type { KnownEvent } from "../../runs/events/vocabulary";
 import { type AgentEvent, isInstanceKind, type LlmCallEvent, type MessageEvent } from "../../runs/events/vocabulary";
 import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
@@ -18,6 +18,13 @@ export interface Instance {
   seq: number;
 }
 
+/** What LLM calls used. The cost is null if none of them states one. */
+export interface Spending {
+  input_tokens: number;
+  output_tokens: number;
+  cost_usd: number | null;
+}
+
 export interface Turn {
   seq: number;
   speaker: string | undefined;
@@ -26,6 +33,23 @@ export interface Turn {
   repeat: string | undefined;
   /** For a tool call, the event that answered it. */
   resultSeq?: number;
+  /** For an LLM call. */
+  usage?: Spending;
+}
+
+/** Undefined if none of them is a call that says what it used. */
+export function spendingOf(turns: readonly Turn[]): Spending | undefined {
+  const all = turns.flatMap(({ usage }) => usage ?? []);
+  const sum = (key: keyof Spending): number => all.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+  if (all.length === 0) return undefined;
+  const cost_usd = all.some((usage) => usage.cost_usd !== null) ? sum("cost_usd") : null;
+  return { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens"), cost_usd };
+}
+
+function usageOf({ usage, cost_usd }: LlmCallEvent): Spending | undefined {
+  const [input, output] = [tokensOf(usage, "input"), tokensOf(usage, "output")];
+  if ((input ?? output ?? cost_usd) == null) return undefined;
+  return { input_tokens: input ?? 0, output_tokens: output ?? 0, cost_usd: cost_usd ?? null };
 }
 
 /** In "message", in an LLM call's "messages" and in "agent.event": a chunk without it holds no conversation. */
@@ -60,7 +84,8 @@ export class Outline {
 
   take(seq: number, known: KnownEvent | undefined): void {
     if (known?.type === "agent.event") this.addAgentEvent(toTurn(seq, known), known);
-    else if (known?.type === "message" || known?.type === "llm.call") this.add(toTurn(seq, known));
+    else if (known?.type === "message") this.add(toTurn(seq, known));
+    else if (known?.type === "llm.call") this.add({ ...toTurn(seq, known), usage: usageOf(known) });
   }
 
   private add(turn: Turn): void {
@@ -73,9 +98,20 @@ export class Outline {
     if (isInstanceKind(kind)) {
       this.close(turn, data, meta);
     } else if (kind !== "tool_result" || !this.answer(callId, turn)) {
-      this.add(turn);
-      if (kind === "tool_call") listIn(this.unanswered, callId).push(turn);
+      this.add(turn.instance === undefined && kind.startsWith("tool_") ? { ...turn, ...this.soleOpen() } : turn);
+      if (kind === "tool_call") listIn(this.unanswered, callId).push(this.turns.at(-1) as Turn);
     }
+  }
+
+  /** A tool call that names no instance belongs to the one that is under way, if there is only one. */
+  private soleOpen(): Pick<Turn, "instance" | "repeat"> | undefined {
+    const [turns, ...others] = this.open
+      .entries()
+      .flatMap(([id, own]) => (id === undefined ? [] : [own]))
+      .take(2);
+    const { instance, repeat } = turns?.at(-1) ?? {};
+    const isSole = others.length === 0 && turns?.every((turn) => turn.repeat === repeat);
+    return isSole ? { instance, repeat } : undefined;
   }
 
   /** Instances that run side by side may each number their calls from 0. */

@@ -2,8 +2,10 @@
 
 import type { ArtifactEvent } from "../../runs/events/vocabulary";
 import { artifactFile } from "../../runs/run/artifacts";
+import type { Exhibit } from "./shelf";
 
 export const ARTIFACTS_PER_PAGE = 24;
+const MOST_FRAMES = 1000;
 const PREVIEW_BYTES = 16_384;
 const PREVIEW_ROWS = 50;
 const PREVIEW_COLUMNS = 40;
@@ -19,6 +21,8 @@ export interface GalleryItem {
   path: string;
   bytes: number;
   preview: Preview;
+  /** For an image that was logged at several steps. The other fields are then of the last. */
+  steps?: { count: number; frames: { step: number; path: string }[] };
 }
 
 async function tablePreview(text: string, cut: boolean): Promise<Preview> {
@@ -47,14 +51,34 @@ async function previewOf(file: Bun.BunFile, { path, media_type }: ArtifactEvent)
   return isTable ? tablePreview(text, cut) : { kind: "text", text, cut };
 }
 
-export async function galleryItems(runDir: string, artifacts: ArtifactEvent[]): Promise<GalleryItem[]> {
+/** At even distances, with both ends. */
+function thinned<Item>(all: Item[]): Item[] {
+  if (all.length <= MOST_FRAMES) return all;
+  return Array.from(
+    { length: MOST_FRAMES },
+    (_, at) => all[Math.round((at * (all.length - 1)) / (MOST_FRAMES - 1))] as Item,
+  );
+}
+
+export async function galleryItems(runDir: string, exhibits: Exhibit[]): Promise<GalleryItem[]> {
   const items: GalleryItem[] = [];
-  for (const artifact of artifacts) {
-    const { name, path } = artifact;
-    const found = artifactFile(runDir, path);
+  for (const { name, frames } of exhibits) {
+    const inOrder = [...frames].sort(([a], [b]) => a - b);
+    const [, artifact] = inOrder.findLast(([, { path }]) => artifactFile(runDir, path)) ?? [];
+    const found = artifact && artifactFile(runDir, artifact.path);
     if (!found) continue;
-    const file = Bun.file(found);
-    items.push({ name: name || path, path, bytes: file.size, preview: await previewOf(file, artifact) });
+    const [{ path }, file] = [artifact, Bun.file(found)];
+    const steps =
+      frames.size > 1
+        ? { count: frames.size, frames: thinned(inOrder).map(([step, { path }]) => ({ step, path })) }
+        : undefined;
+    items.push({
+      name: (steps ? name : artifact.name) || path,
+      path,
+      bytes: file.size,
+      preview: await previewOf(file, artifact),
+      steps,
+    });
   }
   return items;
 }

@@ -13,7 +13,14 @@ export interface Envelope {
 export type MetricValue = number | bigint | string | boolean;
 
 export type MetricEvent = { type: "metric"; name: string; value: MetricValue; step?: number | null; unit?: string };
-export type ArtifactEvent = { type: "artifact"; name: string; path: string; media_type?: string; bytes?: number };
+export type ArtifactEvent = {
+  type: "artifact";
+  name: string;
+  path: string;
+  media_type?: string;
+  bytes?: number;
+  step?: Json;
+};
 /** A param that the workload says it used, which is no part of the condition; or a label. The last value wins. */
 export type LoggedEvent = { type: "param" | "tag"; name: string; value: MetricValue };
 /** `partial` marks one drawing of a line that is still being redrawn; the stream's next line replaces it. */
@@ -115,7 +122,10 @@ export const vocabulary: ReadonlyMap<string, readonly EventField[]> = new Map(
       },
     ),
     "agent.event": fields({ agent: "text", kind: "a name", data: "an object" }, { meta: "an object" }),
-    artifact: fields({ path: "a name", name: "text" }, { media_type: "text", bytes: "a finite number" }),
+    artifact: fields(
+      { path: "a name", name: "text" },
+      { media_type: "text", bytes: "a finite number", step: "anything" },
+    ),
   }),
 );
 

@@ -3,8 +3,9 @@
 import { type AnyElysia, Elysia } from "elysia";
 import { type ComponentChild, h } from "preact";
 import { z } from "zod";
+import { address } from "../../../views/addresses";
 import { Artifacts } from "../../../views/runs/artifacts";
-import { ConversationView, Prompt } from "../../../views/runs/conversation";
+import { ConversationView, Prompt, WholeText } from "../../../views/runs/conversation";
 import { EarlierEvents, LaterEvents, WholeEvent, type WholeEventProps } from "../../../views/runs/feed";
 import { RunFrame, type Tab } from "../../../views/runs/frame";
 import { Gallery } from "../../../views/runs/gallery";
@@ -12,17 +13,18 @@ import { INSTANCES_PER_PAGE, Instances } from "../../../views/runs/instances";
 import { EventView, LONGEST_SEARCH, Log } from "../../../views/runs/log";
 import { AllMetrics } from "../../../views/runs/metrics";
 import { Overview } from "../../../views/runs/page";
-import { wholeNumber } from "../../app/input";
+import { flag, wholeNumber } from "../../app/input";
 import { perform } from "../../app/operation";
 import { afterSeq, instanceFilter, readEvent, readRunInstances, showRun } from "../../app/runs/read";
 import { offset } from "../../app/runs/selection";
-import { promptOf, readConversation, TURNS_PER_PAGE } from "../../query/events/conversation";
+import { promptOf, readConversation, TURNS_PER_PAGE, wholeTextOf } from "../../query/events/conversation";
 import { readFeed, rowsAround } from "../../query/events/feed";
 import { wholeEvent } from "../../query/events/pages";
 import { repeatCommands } from "../../query/run/command";
 import { ARTIFACTS_PER_PAGE, galleryItems } from "../../query/run/gallery";
 import { outlooksOf } from "../../query/run/outlook";
 import type { RunContents, RunDetail } from "../../query/run/run";
+import { exhibitsOf } from "../../query/run/shelf";
 import { packedMetrics } from "../../query/series/cache";
 import type { FoundRun } from "../../runs/find";
 import { isLive } from "../../runs/run/state";
@@ -31,7 +33,7 @@ import { cacheDir } from "../../system/places";
 import { shortId } from "../../text/format";
 import type { WebContext } from "../context";
 import { queryOf } from "../request";
-import { fragment, noContent, page } from "../respond";
+import { fragment, noContent, page, plainText } from "../respond";
 import { knownCharts } from "./charts";
 
 /** A browser stalls on more text than this in one element; the JSON route has the rest. */
@@ -46,7 +48,8 @@ const feedQuery = z.object({ after: afterSeq, before: wholeNumber("the seq to go
 const word = z.string().optional();
 const conversationQuery = z.object({ channel: word, speaker: word, instance: word, repeat: word, offset });
 const metricsQuery = z.object({ q: search, offset });
-const galleryQuery = z.object({ offset });
+const galleryQuery = z.object({ offset, each: flag("give each step of an image its own card") });
+const textQuery = z.object({ prompt: flag("what the call was given, and not its reply") });
 const seqOf = ({ request, params }: TabRequest): number => queryOf(readEvent.input, request, params).seq;
 
 interface TabState {
@@ -83,7 +86,7 @@ export function runPages(context: WebContext): AnyElysia {
       { run, tab, refresh: live ? pathname.slice(1) + search : undefined, detail: contents?.detail, outlook },
       await body({ found, runDir: home.runDir(found), run, contents, first }),
     );
-    const frame = { title: `${run.experiment} ${shortId(run.id)}`, assets: ["run.css"] };
+    const frame = { title: `${run.experiment} ${shortId(run.id)}`, assets: ["run.css", "image-steps.js"] };
     return first ? page(context, { ...frame, section: "runs" }, content) : fragment(content);
   }
 
@@ -139,10 +142,10 @@ export function runPages(context: WebContext): AnyElysia {
     )
     .get("/runs/:id/artifacts", (asked) =>
       show(asked, "artifacts", async ({ found, runDir }) => {
-        const { offset = 0 } = queryOf(galleryQuery, asked.request);
-        const { artifacts } = await reader.contents(found);
-        const items = await galleryItems(runDir, artifacts.slice(offset, offset + ARTIFACTS_PER_PAGE));
-        return h(Gallery, { id: found.id, items, offset, size: ARTIFACTS_PER_PAGE, total: artifacts.length });
+        const { offset = 0, each } = queryOf(galleryQuery, asked.request);
+        const paging = { offset, size: ARTIFACTS_PER_PAGE, each };
+        const { exhibits, total } = await exhibitsOf(runDir, paging);
+        return h(Gallery, { id: found.id, items: await galleryItems(runDir, exhibits), ...paging, total });
       }),
     )
     .get("/runs/:id/events/:seq", (asked) =>
@@ -166,7 +169,17 @@ export function runPages(context: WebContext): AnyElysia {
       fragment(h(WholeEvent, await whole(reader.find(asked.params.id), seqOf(asked)))),
     )
     .get("/runs/:id/prompt/:seq", async (asked) => {
-      const call = await perform(readEvent, context, { id: asked.params.id, seq: seqOf(asked) });
-      return fragment(h(Prompt, { messages: promptOf(call) }));
+      const { id } = reader.find(asked.params.id);
+      const call = await perform(readEvent, context, { id, seq: seqOf(asked) });
+      const url = address(`runs/${id}/text/${call.seq}`, { prompt: true });
+      return fragment(h(Prompt, { messages: promptOf(call), url }));
+    })
+    .get("/runs/:id/text/:seq", async (asked) => {
+      const { id } = reader.find(asked.params.id);
+      const turn = await perform(readEvent, context, { id, seq: seqOf(asked) });
+      const text = wholeTextOf(turn, queryOf(textQuery, asked.request).prompt);
+      if (!asked.request.headers.has("hx-request")) return plainText(text);
+      const url = `runs/${id}/text/${turn.seq}`;
+      return fragment(h(WholeText, { text: text.slice(0, MOST_SHOWN), length: text.length, url }));
     });
 }
