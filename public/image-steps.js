@@ -1,7 +1,7 @@
-// <image-steps>: an image at the step that its slider chooses. The address holds that as STEP~NAME; without it, the latest shows.
+// <image-steps>: an image at the step that its slider chooses. The address holds that as STEP~KEY; without it, the latest shows.
 import { addressQuery, changeAddress } from "./address.js";
 
-const partsOf = (text) => /^([^~]*)~(.*)$/s.exec(text)?.slice(1) ?? [];
+const partsOf = (text) => text.split("~");
 
 class ImageSteps extends HTMLElement {
   static observedAttributes = ["data-frames"];
@@ -12,8 +12,8 @@ class ImageSteps extends HTMLElement {
     this.onchange = ({ target: { value, max } }) => {
       const others = addressQuery()
         .getAll("step")
-        .filter((text) => partsOf(text)[1] !== this.dataset.name);
-      changeAddress({ step: value === max ? others : [...others, `${this.#frames[value][0]}~${this.dataset.name}`] });
+        .filter((text) => partsOf(text)[1] !== this.dataset.key);
+      changeAddress({ step: value === max ? others : [...others, `${this.#frames[value][0]}~${this.dataset.key}`] });
     };
   }
 
@@ -23,7 +23,7 @@ class ImageSteps extends HTMLElement {
       addressQuery()
         .getAll("step")
         .map(partsOf)
-        .find(([, name]) => name === this.dataset.name) ?? [];
+        .find(([, key]) => key === this.dataset.key) ?? [];
     const held = slider.matches(":active") ? this.#frames[slider.value]?.[0] : Number(wanted);
     this.#frames = JSON.parse(this.dataset.frames);
     slider.max = this.#frames.length - 1;

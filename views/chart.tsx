@@ -82,11 +82,14 @@ function Controls({ names, grouped }: { names: string[]; grouped: boolean }): JS
   );
 }
 
-/** By what comes before the first slash. Names that share that with no other are together, as Other. */
+/** By what comes before the first slash. Names that share that with no other are together, as Other. Counters are last. */
 function Sections({ names }: { names: string[] }): JSX.Element {
   const prefixOf = (name: string): string => name.slice(0, Math.max(0, name.indexOf("/")));
   const prefixed = Map.groupBy(names, prefixOf);
-  const sections = Map.groupBy(names, (name) => (prefixed.get(prefixOf(name))?.length === 1 ? "" : prefixOf(name)));
+  const sections = Map.groupBy(names, (name) => {
+    if (isCounter(name) && name !== names[0]) return "Counters";
+    return prefixed.get(prefixOf(name))?.length === 1 ? "" : prefixOf(name);
+  });
   return (
     <>
       {[...sections].map(([prefix, own], at) => {

@@ -42,7 +42,7 @@ export function requestOf(board, metric, width) {
   return {
     ...{ url: `${whole}&${new URLSearchParams(detail)}`, csv: `${whole}&format=csv`, version, zoom },
     ...{ lines: lines.toSorted((a, b) => (a.key < b.key ? -1 : 1)), legend: all[0].label === undefined },
-    height: width > 560 ? 300 : 220,
+    height: width > 560 ? 260 : 220,
     xLabel: x === "time" ? "seconds" : x.replace(/^metrics\./, ""),
     note: query.get("smooth") ? ` (smoothed ${query.get("smooth")})` : "",
     log: Boolean(query.get("log")),

@@ -46,6 +46,7 @@ function seriesOf(line, lines) {
   const filter = (plot, column, all) => (all ? null : lonePoints(plot.data[column]));
   return {
     ...{ key, label: label + note, stroke, width: widthOf(line, lines), class: faint ? "unlisted" : undefined },
+    pxAlign: false,
     paths: dots ? () => null : stepped ? uPlot.paths.stepped({ align: 1 }) : undefined,
     points: { show: hasDots(line, lines), size: 5, fill: stroke, filter },
     // At the pointer or the nearest before it; with no pointer, the last.

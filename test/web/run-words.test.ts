@@ -84,7 +84,7 @@ test("two texts that differ never read alike once they are shortened", () => {
     const [before, after] = changedWords(start + one + end, start + other + end);
     expect(before).not.toEqual(after);
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  return fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 browserTest("an image logged at many steps has a slider, which follows a live run until it is moved", async () => {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator, Page } from "playwright-core";
 import { inspect, useBrowser } from "../support/browser";
-import { printing, Sandbox } from "../support/sandbox";
+import { printing, Sandbox, storedRun } from "../support/sandbox";
 import { plant } from "../support/stored-runs";
 import { until } from "../support/until";
 
@@ -150,6 +150,22 @@ test("of 2,000 metrics, only those in view are fetched, and any can be found", a
   expect((await refresh.text()).length).toBeLessThan(10_000);
   await page.goto(page.url().replace(/\?.*/, `runs/${id}/metrics?q=weight/layer999`));
   await page.getByRole("cell", { name: "1999" }).waitFor();
+});
+
+test("60 ticked runs are charted together, with a column for a param that they only logged", async () => {
+  const box = new Sandbox();
+  for (let at = 0; at < 60; at++) {
+    const loss = { last: at, min: 0, max: at, count: 2 };
+    const { dir } = plant(box, { logged_params: { rank: at }, metrics: { loss: [0, at] } });
+    box.write({ "run.json": JSON.stringify({ ...storedRun(dir).record(), metrics: { loss } }) }, dir);
+  }
+  const page = await open(`${(await box.serve()).url}/runs?limit=60`);
+  await page.getByText("60 runs", { exact: true }).waitFor();
+  await page.locator("tbody tr").nth(59).waitFor();
+  await page.getByLabel("Select every row").check();
+  await page.getByRole("button", { name: "Chart 60 selected" }).click();
+  await page.locator('#overlay [data-lines="60"]').waitFor();
+  expect(new Set(await page.locator("td.params").allInnerTexts()).size).toBe(60);
 });
 
 test("ticked runs are tagged, stopped and removed, each after a question", async () => {

@@ -62,16 +62,17 @@ function Preview({ item: { name, preview }, url }: { item: GalleryItem; url: str
 /** public/image-steps.js moves it. A refresh brings new frames, and leaves the slider where it is. */
 function ImageSteps({ id, item: { name, path, steps } }: { id: string; item: Required<GalleryItem> }): JSX.Element {
   const frames = steps.frames.map(({ step, path }) => [step, artifactUrl(id, path)]);
+  const key = Bun.hash.crc32(name + steps.frames[0]?.path).toString(36);
   const last = frames.length - 1;
   return (
     <Card
       title={name}
-      id={`steps-${Bun.hash(name + steps.frames[0]?.path).toString(36)}`}
+      id={`steps-${key}`}
       aside={<a href={address(`runs/${id}/artifacts`, { each: true })}>{plural(steps.count, "step")}</a>}
     >
       {h(
         "image-steps",
-        { "data-name": name, "data-frames": JSON.stringify(frames), "hx-morph-skip-children": "" },
+        { "data-key": key, "data-frames": JSON.stringify(frames), "hx-morph-skip-children": "" },
         <a href={artifactUrl(id, path)}>
           <img src={artifactUrl(id, path)} alt={name} loading="lazy" />
         </a>,

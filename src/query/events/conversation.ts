@@ -6,7 +6,7 @@ import { type Envelope, isInstanceKind } from "../../runs/events/vocabulary";
 import { suggest, TrialbookError } from "../../system/errors";
 import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
 import { callError, contentText, hasElided, wordsOf } from "./describe";
-import { instanceOfChannel, outlineOf, type Spending, spendingOf, type Turn } from "./outline";
+import { instanceOfChannel, type LlmUsage, outlineOf, spendingOf, type Turn } from "./outline";
 
 export const TURNS_PER_PAGE = 100;
 const MOST_CHOICES = 40;
@@ -60,7 +60,7 @@ export interface Conversation {
   channels: string[];
   speakers: string[];
   /** Of the turns that match. */
-  usage: Spending | undefined;
+  usage: LlmUsage | undefined;
   /** For an instance: how many turns came while it was open, and could not be told to be its own or another's. */
   unplaced: number;
 }

@@ -1,7 +1,7 @@
 // A run's instances, and their scores summed up.
 import { numeric } from "../../runs/events/tally";
 import { isNonFinite } from "../../system/formats/json";
-import { type Instance, outlineOf, type Score, type Spending, spendingOf } from "./outline";
+import { type Instance, type LlmUsage, outlineOf, type Score, spendingOf } from "./outline";
 
 /** `n` counts the instances that had a usable value. */
 export type ScoreSummary = { name: string; n: number } & (
@@ -25,7 +25,7 @@ export interface InstanceTable {
   count: number;
   failed: number;
   scores: ScoreSummary[];
-  instances: (Instance & { usage?: Spending })[];
+  instances: (Instance & { usage?: LlmUsage })[];
 }
 
 /** In the order that they closed. The stream is read once, and after that only what it has gained. */

@@ -19,7 +19,7 @@ export interface Instance {
 }
 
 /** What LLM calls used. The cost is null if none of them states one. */
-export interface Spending {
+export interface LlmUsage {
   input_tokens: number;
   output_tokens: number;
   cost_usd: number | null;
@@ -34,19 +34,19 @@ export interface Turn {
   /** For a tool call, the event that answered it. */
   resultSeq?: number;
   /** For an LLM call. */
-  usage?: Spending;
+  usage?: LlmUsage;
 }
 
 /** Undefined if none of them is a call that says what it used. */
-export function spendingOf(turns: readonly Turn[]): Spending | undefined {
+export function spendingOf(turns: readonly Turn[]): LlmUsage | undefined {
   const all = turns.flatMap(({ usage }) => usage ?? []);
-  const sum = (key: keyof Spending): number => all.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+  const sum = (key: keyof LlmUsage): number => all.reduce((total, usage) => total + (usage[key] ?? 0), 0);
   if (all.length === 0) return undefined;
   const cost_usd = all.some((usage) => usage.cost_usd !== null) ? sum("cost_usd") : null;
   return { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens"), cost_usd };
 }
 
-function usageOf({ usage, cost_usd }: LlmCallEvent): Spending | undefined {
+function usageOf({ usage, cost_usd }: LlmCallEvent): LlmUsage | undefined {
   const [input, output] = [tokensOf(usage, "input"), tokensOf(usage, "output")];
   if ((input ?? output ?? cost_usd) == null) return undefined;
   return { input_tokens: input ?? 0, output_tokens: output ?? 0, cost_usd: cost_usd ?? null };

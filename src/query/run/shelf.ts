@@ -11,7 +11,7 @@ export interface Exhibit {
 
 interface Shelf {
   /** By path. A later declaration replaces an earlier one. */
-  files: Map<string, ArtifactEvent>;
+  files: Map<string, { event: ArtifactEvent; key: string; step: number }>;
   exhibits: Map<string, Exhibit>;
 }
 
@@ -42,17 +42,18 @@ function stepOf({
 const shelves = new Follower<Shelf>({
   start: () => ({ files: new Map(), exhibits: new Map() }),
   containing: '"artifact"',
-  add({ files, exhibits }, _envelope, known) {
-    if (known?.type !== "artifact") return;
-    const [earlier, now] = [files.get(known.path), known].map(
-      (event) => event && (stepOf(event) ?? { key: `at ${event.path}`, name: event.name, step: Number.NaN }),
-    );
-    files.set(known.path, known);
+  add({ files, exhibits }, _envelope, event) {
+    if (event?.type !== "artifact") return;
     // A file that is written over holds only its latest step.
+    const earlier = files.get(event.path);
     if (earlier) exhibits.get(earlier.key)?.frames.delete(earlier.step);
-    if (earlier && earlier.key !== now?.key && exhibits.get(earlier.key)?.frames.size === 0)
-      exhibits.delete(earlier.key);
-    if (now) exhibits.getOrInsert(now.key, { name: now.name, frames: new Map() }).frames.set(now.step, known);
+    const { name, step, ...wanted } = stepOf(event) ?? { key: `at ${event.path}`, name: event.name, step: Number.NaN };
+    // Several images of one name and step each get a slider of their own.
+    let key = wanted.key;
+    for (let lane = 2; exhibits.get(key)?.frames.has(step); lane++) key = `${lane} ${wanted.key}`;
+    exhibits.getOrInsert(key, { name, frames: new Map() }).frames.set(step, event);
+    files.set(event.path, { event, key, step });
+    if (earlier && exhibits.get(earlier.key)?.frames.size === 0) exhibits.delete(earlier.key);
   },
   bytesOf: ({ files }) => 700 * files.size,
 });
@@ -64,6 +65,6 @@ export async function exhibitsOf(
 ): Promise<{ total: number; exhibits: Exhibit[] }> {
   const { files, exhibits } = (await shelves.of(runDir)).state;
   const alone = (file: ArtifactEvent): Exhibit => ({ name: file.name, frames: new Map([[Number.NaN, file]]) });
-  const all = each ? files.values().map(alone) : exhibits.values();
+  const all = each ? files.values().map(({ event }) => alone(event)) : exhibits.values();
   return { total: (each ? files : exhibits).size, exhibits: all.drop(offset).take(size).toArray() };
 }

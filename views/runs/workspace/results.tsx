@@ -36,8 +36,10 @@ function Nothing({ view, sheet: { filter, total } }: Shown): JSX.Element {
     return (
       <div class="empty" id="no-runs">
         <h2>No runs yet</h2>
-        <p>Create an experiment and run it. It will appear here as it starts, with its curves beside it.</p>
-        <pre>{"trialbook init\ntrialbook new baseline\ntrialbook run ID"}</pre>
+        <p>Record a script as it is. Its run appears here as it starts, with its curves beside it.</p>
+        <pre>trialbook exec -- python train.py</pre>
+        <p>Or bring in what MLflow, TensorBoard, W&B or Inspect has logged.</p>
+        <pre>trialbook import FOLDER</pre>
       </div>
     );
   }
@@ -102,7 +104,7 @@ function Status({ view, sheet, progress, seen }: Shown & { seen: number }): JSX.
       )}
       {charted.names.length > 0 && total > rows.length && (
         <span class="muted drawn">
-          The charts show the {plural(rows.length, noun)} of this page.{" "}
+          The charts show the {plural(rows.length, noun)} of this page. {view.group && "Point at one for its band."}
           {!view.group && (
             <a {...changing(view, { group: "condition", offset: 0, selected: "" })}>Group by condition</a>
           )}

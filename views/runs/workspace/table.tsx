@@ -22,13 +22,13 @@ export function lineOf({ key, name, colour, run }: Row): BoardLine {
   return { key, colour, label: run ? runLabel(name, key, run.seed) : labelOf(name) };
 }
 
-function Heading({ column, view }: { column: Column; view: View }): JSX.Element {
-  const { key, field, goal, sorted } = column;
+function Heading({ column, label, view }: { column: Column; label: string; view: View }): JSX.Element {
+  const { key, goal, sorted } = column;
   const descending = sorted ? sorted === "ascending" : goal === "max" || /_at$/.test(key);
   const better = goal ? `; ${goal === "max" ? "higher" : "lower"} is better` : "";
   return (
     <a {...changing(view, { sort: descending ? `-${key}` : key, offset: 0 })} title={`Sort by ${key}${better}`}>
-      {clip(columnLabel(field), 40)}
+      {label}
     </a>
   );
 }
@@ -135,6 +135,10 @@ export function Table({ sheet: { columns, rows }, view, outlooks }: TableProps):
   const classes = columns.map(({ field: { kind }, numeric }, at) =>
     [kind, numeric && "number", kind !== columns[at - 1]?.field.kind && "first"].filter(Boolean).join(" "),
   );
+  const shorten = cutApart(
+    columns.map(({ field }) => columnLabel(field)),
+    28,
+  );
   const looks = columns.map((column, at) =>
     lookOf(
       column,
@@ -152,7 +156,7 @@ export function Table({ sheet: { columns, rows }, view, outlooks }: TableProps):
             </th>
             {columns.map((column, at) => (
               <th class={classes[at]} aria-sort={column.sorted}>
-                <Heading column={column} view={view} />
+                <Heading column={column} label={shorten(columnLabel(column.field))} view={view} />
               </th>
             ))}
           </tr>
