@@ -46,8 +46,8 @@ export function filesUnder(folder: string, onOther?: () => void): string[] {
 }
 
 /** Each file's path and size, for a stamp. */
-export function sizesUnder(folder: string): [string, number][] {
-  return filesUnder(folder).map((path) => [path, statSync(join(folder, path)).size]);
+export function sizesOf(folder: string, paths: string[]): [string, number][] {
+  return paths.map((path) => [path, statSync(join(folder, path)).size]);
 }
 
 const LONGEST_PART = 200;

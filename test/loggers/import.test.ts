@@ -48,6 +48,18 @@ test("compare passes over a stray newest run, and over params that only name a r
   expect(stdout).toMatch(/paired \(3\).*Winner: opt\/lr=0.01.*differ in params.output_dir are merged/s);
 });
 
+test("every point keeps its own millisecond, across seconds and as its number gains a digit", async () => {
+  const box = new Sandbox();
+  const times = Array.from({ length: 1200 }, (_, at) => logs.START + 7 * at - (at % 3) * 9 + 20);
+  box.write({ [`runs/${EVENTS}`]: Buffer.concat(times.map((time, at) => boardRecord("loss", 1, at, time + 0.5))) });
+  await box.ok(["import", "runs"]);
+  const metrics = box
+    .stored()[0]
+    .envelopes()
+    .filter(({ event }) => event.type === "metric");
+  expect(metrics.map(({ ts, seq }) => [Date.parse(ts), seq])).toEqual(times.map((time, at) => [time, at + 2]));
+});
+
 test("a second import brings only what is new or has grown, and keeps the tags given here", async () => {
   const box = withSweep();
   await box.ok(["import", "mlruns"]);
@@ -140,7 +152,7 @@ test("a damaged log is named, and costs only itself", async () => {
   const { imported, problems } = await box.json(["import", "."]);
   expect([imported, problems.map(({ path }) => path.split("/").at(-1)).sort()]).toEqual([
     6,
-    [logs.mlflowId(2), "cut.eval", "run-a.wandb"],
+    ["cut.eval", logs.mlflowId(2), "run-a.wandb"],
   ]);
   expect(
     box

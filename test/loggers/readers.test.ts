@@ -6,6 +6,8 @@ import * as fc from "fast-check";
 import { EvalLog } from "../../src/loggers/inspect/eval-log";
 import { folderRuns } from "../../src/loggers/mlflow/folder-store";
 import { EventFile } from "../../src/loggers/tensorboard/event-file";
+import { decodeEvent } from "../../src/loggers/tensorboard/messages";
+import { plainScalar } from "../../src/loggers/tensorboard/plain-scalar";
 import { RunFile } from "../../src/loggers/wandb/run-file";
 import { shapeFlaw } from "../../src/runs/events/vocabulary";
 import { fromPythonText } from "../../src/system/formats/python";
@@ -88,6 +90,26 @@ for (const [tool, { write, open }] of Object.entries(FRAMED)) {
     await fc.assert(property, { seed: 3, numRuns: 30 });
   });
 }
+
+test("TensorBoard: the fast lane reads what the general decoder reads, of any record that it takes", async () => {
+  const tag = fc.string({ unit: fc.constantFrom("a", "/", "é"), maxLength: 130 });
+  const step = fc.oneof(fc.nat(300), fc.maxSafeInteger());
+  const change = fc.option(fc.tuple(fc.nat(), fc.nat(255)), { freq: 2 });
+  let taken = 0;
+  const property = fc.property(tag, fc.float(), step, change, (name, value, at, changed) => {
+    const record = logs.boardRecord(name, value, at, logs.START).subarray(12, -4);
+    if (changed) record[changed[0] % record.length] = changed[1];
+    const plain = plainScalar(record);
+    if (!plain) return;
+    const { wallTime, step, summary } = decodeEvent(record);
+    expect(summary.values.map(({ tag, simple }) => ({ wallTime, step: step.toNumber(), tag, value: simple }))).toEqual([
+      plain,
+    ]);
+    taken++;
+  });
+  await fc.assert(property, { seed: 7, numRuns: 2000 });
+  expect(taken).toBeGreaterThan(50);
+});
 
 test("MLflow: a line of anything else among a metric's lines costs only itself", async () => {
   const box = new Sandbox();

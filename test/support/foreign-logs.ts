@@ -68,7 +68,7 @@ export function wandbFile(records: Buffer[]) {
   return Buffer.concat(parts);
 }
 
-export const mlflowId = (number: number) => number.toString(16).padStart(32, "a");
+export const mlflowId = (number: number) => `f${number.toString(16).padStart(31, "0")}`;
 
 /** The files of one run in MLflow's folder store, and its experiment's. */
 export function mlflowRun(number: number, params: object, metrics: Record<string, number[]>, status = 3) {

@@ -34,6 +34,7 @@ export interface ImportRequest {
   onProgress?(done: number, total: number | undefined): void;
 }
 
+const MOST_SETTLING = 32;
 const OF_THE_HOME = ["ENOSPC", "EDQUOT", "EROFS"];
 
 export class Importer {
@@ -41,6 +42,8 @@ export class Importer {
   private readonly losses = new LossList();
   private readonly arrived: Pick<RunRecord, "experiment" | "condition" | "seed">[] = [];
   private readonly seen = new Set<string>();
+  /** Of the runs that are on their way to the disk, what went wrong with each. */
+  private readonly settling: Promise<unknown>[] = [];
   private readonly pace: Pace;
   private readonly secrets: Secrets;
   /** By the digits of their ids that would be an origin's. */
@@ -70,8 +73,18 @@ export class Importer {
       }
     } catch (error) {
       if (!request.signal?.aborted) throw error;
+    } finally {
+      await Promise.all(this.settling);
     }
+    await this.settle(0);
     return this.report();
+  }
+
+  private async settle(most: number): Promise<void> {
+    while (this.settling.length > most) {
+      const error = await this.settling.shift();
+      if (error) throw error;
+    }
   }
 
   /** Two imports at once would both write the same run. */
@@ -124,7 +137,9 @@ export class Importer {
         await pace.finish(log.play(new DrySink(losses)));
       } else {
         storeCondition(home, { experiment: name, source, params });
-        await writeRun(home, arrival, { secrets, losses, pace });
+        const { whole } = await writeRun(home, arrival, { secrets, losses, pace });
+        this.settling.push(whole.catch((error) => error));
+        await this.settle(arrival.isReplacement ? 0 : MOST_SETTLING);
       }
       this.arrived.push({ experiment: name, condition, seed });
     }
@@ -150,6 +165,7 @@ export class Importer {
     return {
       log,
       facts,
+      isReplacement: outdated.length > 0,
       record,
       notes: annotated ? readNotes(annotated) : facts.notes && secrets.maskJson({ ...facts.notes }),
     };

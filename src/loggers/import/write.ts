@@ -1,7 +1,8 @@
 // Writes one of another tool's runs into the home.
 
 import { rmSync } from "node:fs";
-import type { Home } from "../../runs/home";
+import { MAX_METRIC_NAMES } from "../../runs/events/tally";
+import type { Home, RunRef } from "../../runs/home";
 import { editNotes, type Notes } from "../../runs/run/notes";
 import { HEARTBEAT_MS } from "../../runs/run/record";
 import { type RunFacts, RunWriter } from "../../runs/run/writer";
@@ -17,27 +18,45 @@ export interface Arrival {
   record: RunFacts & { started_at: string };
   /** From the log, or from the run that this one replaces. */
   notes: Notes | undefined;
+  /** An earlier import of it is removed once it is whole. */
+  isReplacement: boolean;
 }
 
 /** The home cannot be written to, which ends the import. */
 export class HomeFailure extends TrialbookError {}
 
-/** The run reads as completed only once all of it is there. If it cannot be finished, nothing of it stays. */
+/**
+ * The run reads as completed only once all of it is on disk, which `whole` waits for while the next is read. If it cannot be
+ * finished, nothing of it stays. If a power cut loses its record, the next import writes it again.
+ */
 export async function writeRun(
   home: Home,
-  { log: source, facts, record, notes }: Arrival,
+  { log: source, facts, record, notes, isReplacement }: Arrival,
   { secrets, losses, pace }: { secrets: Secrets; losses: Losses; pace: Pace },
-): Promise<void> {
-  const writer = new RunWriter(home, record, { secrets });
+): Promise<{ whole: Promise<void> }> {
+  const writer = new RunWriter(home, record, { secrets, sync: isReplacement });
   const { log, runDir } = writer;
   let time = Date.parse(record.started_at);
   let [latest, beatAt] = [time, performance.now()];
+  /** A log is mostly points of a few metrics, so what those share is made once. */
+  const points = new Map<string, { name: string; opening: string }>();
+  const describe = (given: string): { name: string; opening: string } => {
+    const { name } = secrets.maskJson({ name: given });
+    const described = { name, opening: `{"type":"metric","name":${JSON.stringify(name)},"value":` };
+    return points.size < MAX_METRIC_NAMES ? points.getOrInsert(given, described) : described;
+  };
   const sink: LogSink = {
     event(event, own = time) {
       time = own;
       latest = Math.max(latest, time);
       log.writer.setTime(time);
-      log.add(secrets.maskJson(event));
+      if (event.type !== "metric" || !Number.isFinite(event.value) || event.step == null) {
+        log.add(secrets.maskJson(event));
+        return;
+      }
+      const { name, opening } = points.get(event.name) ?? describe(event.name);
+      log.writer.add(`${opening}${event.value},"step":${event.step}}`);
+      log.tally.addMetric(name, event.value);
     },
     file(name, content, own) {
       writer.guarded(() => {
@@ -55,26 +74,41 @@ export async function writeRun(
   const check = (): void => {
     if (writer.failure) throw new HomeFailure("io", writer.failure, "Import again to bring the rest.");
   };
+  const abandon = (error: unknown): never => {
+    writer.finish({ phase: "interrupted", reason: "its import was stopped" });
+    rmSync(runDir, { recursive: true, force: true });
+    throw error;
+  };
+  const flush = (): void => {
+    writer.guarded(() => log.writer.flush());
+    check();
+  };
+  const conclude = async (): Promise<void> => {
+    await log.writer.syncInBackground().catch((error) => writer.fail(error));
+    const { phase, reason = null, exitCode: exit_code, end = latest } = facts;
+    writer.finish({ phase, reason, exit_code, time: Math.max(end, Date.parse(record.started_at)) });
+    check();
+  };
   try {
     await pace.finish(source.play(sink), () => {
-      writer.guarded(() => log.writer.flush());
-      check();
+      flush();
       if (performance.now() - beatAt < HEARTBEAT_MS) return;
       writer.heartbeat();
       beatAt = performance.now();
     });
-    try {
-      if (notes?.note || notes?.tags.length) editNotes(home, { id: record.run, condition: record.condition }, notes);
-    } catch (error) {
-      if (!(error instanceof TrialbookError)) throw error;
-      losses.leftOut("notes and tags over the limit");
-    }
-    const { phase, reason = null, exitCode: exit_code, end = latest } = facts;
-    writer.finish({ phase, reason, exit_code, time: Math.max(end, Date.parse(record.started_at)) });
-    check();
+    flush();
+    keepNotes(home, { id: record.run, condition: record.condition }, notes, losses);
   } catch (error) {
-    writer.finish({ phase: "interrupted", reason: "its import was stopped" });
-    rmSync(runDir, { recursive: true, force: true });
-    throw error;
+    abandon(error);
+  }
+  return { whole: conclude().catch(abandon) };
+}
+
+function keepNotes(home: Home, run: RunRef, notes: Notes | undefined, losses: Losses): void {
+  try {
+    if (notes?.note || notes?.tags.length) editNotes(home, run, notes);
+  } catch (error) {
+    if (!(error instanceof TrialbookError)) throw error;
+    losses.leftOut("notes and tags over the limit");
   }
 }

@@ -5,7 +5,7 @@ import { messageOf } from "../../system/errors";
 import { ifPresent, listFolder } from "../../system/files";
 import { isObject, type JsonObject } from "../../system/formats/json";
 import { MAX_YAML_BYTES } from "../../system/formats/yaml";
-import { filesUnder, readText, sizesUnder } from "../files";
+import { filesUnder, readText, sizesOf } from "../files";
 import type { FoundLog, Losses } from "../log";
 import { openStoredRun, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
 
@@ -42,9 +42,9 @@ function pointsIn(path: string, losses: Losses): StoredPoint[] {
   });
 }
 
-function historiesIn(folder: string, losses: Losses): Map<string, StoredPoint[]> {
+function historiesIn(folder: string, names: string[], losses: Losses): Map<string, StoredPoint[]> {
   const histories = new Map<string, StoredPoint[]>();
-  for (const name of namesIn(folder)) {
+  for (const name of names) {
     try {
       histories.set(name, pointsIn(join(folder, name), losses));
     } catch (error) {
@@ -58,6 +58,8 @@ function storedRun(folder: string, meta: JsonObject, experiment: string): Stored
   const labelsOf = (run: string): Pick<StoredRun, "params" | "tags"> => {
     return { params: pairsIn(join(run, "params")), tags: pairsIn(join(run, "tags")) };
   };
+  const metrics = join(folder, "metrics");
+  const names = namesIn(metrics);
   return {
     id: basename(folder),
     experiment,
@@ -68,9 +70,9 @@ function storedRun(folder: string, meta: JsonObject, experiment: string): Stored
     artifactUri: typeof meta.artifact_uri === "string" ? meta.artifact_uri : "",
     ownArtifacts: join(folder, "artifacts"),
     beside: join(folder, "../../.."),
-    extent: sizesUnder(join(folder, "metrics")),
+    extent: sizesOf(metrics, names),
     relative: (id) => (/^\w+$/.test(id) ? labelsOf(join(folder, "..", id)) : { params: new Map(), tags: new Map() }),
-    histories: (sink) => historiesIn(join(folder, "metrics"), sink),
+    histories: (sink) => historiesIn(metrics, names, sink),
   };
 }
 

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import type { JsonObject } from "../../system/formats/json";
 import { fromPythonText } from "../../system/formats/python";
-import { filesUnder, sizesUnder } from "../files";
+import { filesUnder, sizesOf } from "../files";
 import { type LogFacts, type LogSink, metricEvent, moment, type OpenLog, type Steps, UNFINISHED } from "../log";
 
 export interface StoredPoint {
@@ -63,7 +63,7 @@ function artifactFolder({ id, artifactUri, ownArtifacts, beside }: StoredRun): s
     ["file", resolve(beside, percentDecode(path))],
     ["mlflow-artifacts", join(beside, "mlartifacts", path)],
   ]);
-  return [ownArtifacts, places.get(scheme)].find(
+  return [...new Set([ownArtifacts, places.get(scheme)])].find(
     (folder) => folder?.endsWith(`/${id}/artifacts`) && filesUnder(folder).length > 0,
   );
 }
@@ -99,7 +99,7 @@ export function openStoredRun(run: StoredRun): OpenLog {
   };
   return {
     origin: { tool: "mlflow", id: run.id },
-    stamp: [facts, [...tags], run.extent, artifacts && sizesUnder(artifacts)],
+    stamp: [facts, [...tags], run.extent, artifacts && sizesOf(artifacts, filesUnder(artifacts))],
     *survey(): Steps<LogFacts> {
       yield;
       return facts;
@@ -108,7 +108,7 @@ export function openStoredRun(run: StoredRun): OpenLog {
       for (const [name, value] of tags) sink.event({ type: "tag", name, value }, facts.start);
       for (const [at, { name, value, step, time }] of inOrder(run.histories(sink)).entries()) {
         sink.event(metricEvent(name, value, step), moment(time));
-        if (at % POINTS_PER_STEP === 0) yield;
+        if ((at + 1) % POINTS_PER_STEP === 0) yield;
       }
       if (!artifacts && /^(?!file:|mlflow-artifacts:)[\w+-]{2,}:/.test(run.artifactUri))
         sink.leftOut("remote artifact folders");

@@ -3,6 +3,7 @@
 import { tryParseObject } from "../../system/formats/json";
 import { type GrowingLog, type LogSink, metricEvent, moment, type Steps } from "../log";
 import { decodeEvent, readHparams, SESSION_START, type SummaryValue, scalarOf } from "./messages";
+import { plainScalar } from "./plain-scalar";
 import { RecordFile } from "./records";
 
 export interface EventFileOptions {
@@ -46,6 +47,12 @@ export class EventFile implements GrowingLog {
   }
 
   private take(record: Buffer): void {
+    const plain = plainScalar(record);
+    if (plain) {
+      if (this.keeps(plain.tag, plain.step))
+        this.takeScalar(plain.tag, plain.value, plain.step, moment(plain.wallTime * 1000));
+      return;
+    }
     const event = decodeEvent(record);
     if (!event) {
       this.sink.problem(this.records.path, "a record is not an event");
@@ -59,9 +66,18 @@ export class EventFile implements GrowingLog {
       if (plugin?.name) this.plugins.set(value.tag, plugin.name);
       if (plugin?.name === "hparams") this.takeHparams(plugin.content);
       else if (value.tag === "") this.sink.leftOut("values with no name");
-      else if (this.options.keeps?.(value.tag, step) === false) this.sink.leftOut("values that a restart replaced");
-      else this.takeValue(value, step, time);
+      else if (this.keeps(value.tag, step)) this.takeValue(value, step, time);
     }
+  }
+
+  private keeps(tag: string, step: number): boolean {
+    const isKept = this.options.keeps?.(tag, step) ?? true;
+    if (!isKept) this.sink.leftOut("values that a restart replaced");
+    return isKept;
+  }
+
+  private takeScalar(tag: string, value: number, step: number, time: number | undefined): void {
+    this.sink.event(metricEvent(this.options.rename(tag), value, this.options.stepless ? undefined : step), time);
   }
 
   private takeHparams(content: Uint8Array): void {
@@ -76,8 +92,7 @@ export class EventFile implements GrowingLog {
     const plugin = histogram ? "histograms" : (this.plugins.get(tag) ?? "scalars");
     const scalar = simple ?? (tensor && plugin === "scalars" ? scalarOf(tensor) : undefined);
     const strings = tensor?.strings ?? [];
-    if (scalar !== undefined)
-      this.sink.event(metricEvent(name, scalar, this.options.stepless ? undefined : step), time);
+    if (scalar !== undefined) this.takeScalar(tag, scalar, step, time);
     else if (image || audio) this.takeMedia(name, step, [(image ?? audio)?.encoded as Uint8Array], time);
     // The first two are the width and the height.
     else if (plugin === "images") this.takeMedia(name, step, strings.slice(2), time);

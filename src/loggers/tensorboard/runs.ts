@@ -48,7 +48,7 @@ class Folder {
     };
     const endOf = (tag: string): number =>
       later.reduce((end, { from, firsts }) => Math.min(end, from, firsts.get(tag) ?? end), Number.POSITIVE_INFINITY);
-    yield* this.read(sink, begin, (tag, step) => step < ends.getOrInsertComputed(tag, endOf));
+    yield* this.read(sink, begin, (tag, step) => later.length === 0 || step < ends.getOrInsertComputed(tag, endOf));
   }
 
   private *read(sink: LogSink, onRestart: (step: number) => void, keeps: EventFileOptions["keeps"]): Steps<boolean> {

@@ -1,4 +1,5 @@
 // Appends a new run's events to its chunks.
+import { open } from "node:fs/promises";
 import { LineAppender } from "../../system/formats/jsonl";
 import { chunkPath } from "./chunks";
 
@@ -6,6 +7,7 @@ export const CHUNK_BYTES = 1_000_000;
 
 const EVENT_KEY = ',"event":';
 const [ZERO, NINE, COLON] = [48, 57, 58];
+const LAST_DIGIT_OF_TIME = '{"v":0,"ts":"2026-01-01T00:00:00.000'.length - 1;
 const NO_PREFIX: Buffer = Buffer.alloc(0);
 const LARGEST_KEPT_BUFFER = 4 << 20;
 
@@ -33,7 +35,7 @@ export class EventWriter {
 
   /** The events that follow happened at this time, in milliseconds; if undefined, at the time that they are added. */
   setTime(time: number | undefined): void {
-    if (time !== this.time) this.prefix = NO_PREFIX;
+    if (time !== this.time && !this.retime(time)) this.prefix = NO_PREFIX;
     this.time = time;
   }
 
@@ -79,10 +81,18 @@ export class EventWriter {
     }
   }
 
+  /** Makes all that has been flushed durable, while this thread goes on. */
+  async syncInBackground(): Promise<void> {
+    for (let number = 1; number <= this.chunkNumber; number++) {
+      await using chunk = await open(chunkPath(this.runDir, number), "r");
+      await chunk.sync();
+    }
+  }
+
   /** Makes the last chunk durable, and surfaces a write error that a network file system reports late. */
-  close(): void {
+  close(sync = true): void {
     try {
-      this.chunk.sync();
+      if (sync) this.chunk.sync();
     } finally {
       this.chunk.close();
     }
@@ -91,7 +101,8 @@ export class EventWriter {
   /** Writes an envelope up to its event, with room for `size` bytes of that. */
   private open(size: number): void {
     if (this.length === 0 || !this.countOn()) {
-      if (this.length === 0 || this.prefix === NO_PREFIX) this.ts = new Date(this.time ?? Date.now()).toISOString();
+      if (this.length === 0 || this.prefix === NO_PREFIX || this.time !== undefined)
+        this.ts = new Date(this.time ?? Date.now()).toISOString();
       this.prefix = Buffer.from(`{"v":0,"ts":"${this.ts}","run":"${this.runId}","seq":${this.nextSeq}${EVENT_KEY}`);
     }
     this.nextSeq++;
@@ -103,6 +114,18 @@ export class EventWriter {
     }
     this.pending.set(this.prefix, this.length);
     this.length += this.prefix.length;
+  }
+
+  /** Rewrites the prefix's milliseconds, which is faster than writing it anew. False if more of its time would change. */
+  private retime(time: number | undefined): boolean {
+    const { prefix, time: before } = this;
+    if (prefix === NO_PREFIX || time === undefined || before === undefined) return false;
+    if (Math.floor(time / 1000) !== Math.floor(before / 1000)) return false;
+    for (let at = LAST_DIGIT_OF_TIME, rest = Math.floor(time) % 1000; at > LAST_DIGIT_OF_TIME - 3; at--) {
+      prefix[at] = ZERO + (rest % 10);
+      rest = Math.floor(rest / 10);
+    }
+    return true;
   }
 
   /** Adds one to the prefix's seq, which is faster than writing it anew. False if that needs another digit, or there is none. */

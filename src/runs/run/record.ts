@@ -89,9 +89,13 @@ export function isFinished(phase: string): boolean {
   return phase !== "provisioning" && phase !== "running";
 }
 
-export function writeRunRecord(runDir: string, record: RunRecord): void {
+export function writeRunRecord(runDir: string, record: RunRecord, sync = true): void {
   // The first version is replaced within moments, before there is anything to lose.
-  writeRecord(`${runDir}/run.json`, { ...record, status: record.phase }, { sync: record.phase !== "provisioning" });
+  writeRecord(
+    `${runDir}/run.json`,
+    { ...record, status: record.phase },
+    { sync: sync && record.phase !== "provisioning" },
+  );
 }
 
 export function touchHeartbeat(runDir: string): void {

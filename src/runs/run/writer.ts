@@ -28,6 +28,8 @@ export interface RunEnding
 export interface WriterOptions extends LogOptions {
   /** Called whenever a write to the home fails. */
   onFailure?: () => void;
+  /** False for a run that can be written again, whose ending need not survive a power cut. */
+  sync?: boolean;
 }
 
 export class RunWriter {
@@ -133,7 +135,7 @@ export class RunWriter {
     };
     conclude();
     this.guarded(() => this.log.lifecycle({ type: "run.end", phase: this.record.phase, ...ending }, time));
-    this.guarded(() => this.log.writer.close());
+    this.guarded(() => this.log.writer.close(this.options.sync));
     const warnings = tally.warnings.list();
     Object.assign(this.record, ending, tally.loggedValues(), {
       finished_at: new Date(time ?? Date.now()).toISOString(),
@@ -148,7 +150,7 @@ export class RunWriter {
     });
     // Each write may itself fail, and a run that was not wholly recorded must not read as completed.
     conclude();
-    this.guarded(() => writeRunRecord(this.runDir, this.record));
+    this.guarded(() => writeRunRecord(this.runDir, this.record, this.options.sync));
     conclude();
     noteChanges(this.home, [this.ref]);
     return this.record;
