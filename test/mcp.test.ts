@@ -12,16 +12,16 @@ const SCRIPT = `#!/bin/sh
 echo "{\\"type\\":\\"metric\\",\\"name\\":\\"score\\",\\"value\\":$TRIALBOOK_PARAM_WIDTH.$((ADB_SEED * TRIALBOOK_PARAM_WIDTH % 3))}"
 `;
 
-test("a client creates an experiment, launches it, waits and reads the verdict", async () => {
+test("a client creates an experiment, launches a race, waits and reads the verdict", async () => {
   const box = new Sandbox();
   const { call } = await connectMcp(box);
   const { id, dir } = await call("new", { slug: "widths" });
   box.write({ "run.sh": SCRIPT, "workload.yaml": "params: {width: 1}\nresults: {score: max}\n" }, dir);
-  const { batch } = await call("run", { experiment: id, grid: { width: [1, 5] }, replicates: 3 });
+  const { batch } = await call("race", { experiment: id, grid: { width: [1, 5] } });
   expect(await call("wait", { id: batch })).toMatchObject({ ok: true, timed_out: false });
-  const verdict = await call("compare", { experiment: id, batch });
-  expect(verdict).toEqual(await box.json(["compare", id, "--batch", batch]));
-  expect([verdict.outcome, verdict.conditions[0].params]).toEqual(["winner", { width: 5 }]);
+  const verdict = await call("compare", { batch });
+  expect(verdict).toEqual(await box.json(["compare", "--batch", batch]));
+  expect([verdict.outcome, verdict.rule, verdict.conditions[0].params]).toEqual(["winner", "anytime", { width: 5 }]);
 });
 
 test("errors carry their hint, and a misspelled key starts nothing", async () => {
@@ -56,9 +56,9 @@ test("--read-only offers no tool that changes anything", async () => {
   const { client } = await connectMcp(new Sandbox(), "--read-only");
   const names = (await client.listTools()).tools.map(({ name }) => name);
   expect(names).toEqual(expect.arrayContaining(["runs", "show", "history", "compare", "wait"]));
-  expect(names.filter((name) => /^(run|race|tune|new|note|import|.*(start|stop|resume|apply))$/.test(name))).toEqual(
-    [],
-  );
+  expect(
+    names.filter((name) => /^(run|race|tune|gate|new|note|import|.*(start|stop|resume|apply))$/.test(name)),
+  ).toEqual([]);
   await expect(client.callTool({ name: "new", arguments: { slug: "x" } })).rejects.toThrow("not found");
 });
 

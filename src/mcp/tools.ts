@@ -6,15 +6,20 @@ import type { Operation } from "../app/operation";
 import { listBatches, stopWork } from "../app/running/batch";
 import { resumeBatch, startRuns } from "../app/running/run";
 import { waitForEnd } from "../app/running/wait";
+import { importRuns } from "../app/runs/import";
 import { listRuns } from "../app/runs/list";
 import { changeNotes } from "../app/runs/notes";
 import { readEvents, readRunInstances, readRunSeries } from "../app/runs/read";
 import { exportHistory } from "../app/runs/rows";
 import { showWork } from "../app/runs/show";
+import { applySearch, diffSearch } from "../app/searches/changes";
 import { stopOneSearch } from "../app/searches/control";
 import { listAllProblems } from "../app/searches/problems";
 import { listAllSearches, showCandidate, showOneSearch } from "../app/searches/read";
 import { resumeSearch, startSearch } from "../app/searches/start";
+import { showGate } from "../app/steering/show-gate";
+import { startGate } from "../app/steering/start-gate";
+import { startRace } from "../app/steering/start-race";
 import { startTuning } from "../app/tuning/start";
 
 export interface AgentTool {
@@ -41,6 +46,20 @@ export const tools: Record<string, AgentTool> = {
   validate: { operation: validateExperiments },
   new: { operation: newExperiment, writes: true, advice: "Then edit README.md, run.sh and workload.yaml in its dir" },
   run: { operation: startRuns, ...launches, supplies: untyped },
+  race: {
+    operation: startRace,
+    writes: true,
+    advice: `${THEN_WAIT}, and then to compare as its batch`,
+    supplies: untyped,
+  },
+  gate: {
+    operation: startGate,
+    writes: true,
+    advice: `${THEN_WAIT}, and then to gate_show`,
+    supplies: { typed_params: undefined },
+  },
+  gate_show: { operation: showGate },
+  import: { operation: importRuns, writes: true },
   tune: {
     operation: startTuning,
     writes: true,
@@ -67,5 +86,7 @@ export const tools: Record<string, AgentTool> = {
   search_stop: { operation: stopOneSearch, writes: true, supplies: { source: "mcp" } },
   search_list: { operation: listAllSearches, supplies: blind },
   search_show: { operation: showOneSearch, supplies: blind },
+  search_diff: { operation: diffSearch },
+  search_apply: { operation: applySearch, writes: true },
   search_candidate: { operation: showCandidate, supplies: blind },
 };
