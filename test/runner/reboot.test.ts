@@ -2,7 +2,9 @@
 import { expect, test } from "bun:test";
 import { readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { uptime } from "node:os";
+import { ulid } from "ulid";
 import { isAlive, ownerOf } from "../../src/system/ownership/liveness";
+import { noisyExperiment } from "../support/races";
 import { Sandbox, waitingFor } from "../support/sandbox";
 
 const beforeBoot = () => Date.now() - uptime() * 1000 - 5000;
@@ -70,4 +72,21 @@ test("work from before this boot is dead at once, and that of another machine or
   expect(isAlive(rebooted, beforeBoot(), patient)).toBe(false);
   expect(isAlive(rebooted, Date.now(), patient)).toBe(true);
   expect(isAlive({ ...rebooted, host: "another" }, beforeBoot(), patient)).toBe(true);
+});
+
+test("a race whose resume was killed before it took over goes on once, by either name", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box, `echo held; ${waitingFor("go")}`);
+  const race = box.start(["race", "noisy", "--grid", "mean=0,5"]);
+  const { batch } = (await box.printed("held")).record();
+  race.child.kill("SIGKILL");
+  await race.done;
+  const record = JSON.parse(readFileSync(`${box.home}/batches/${batch}/batch.json`, "utf8"));
+  const id = ulid();
+  const stillborn = { ...record, id, runs: [], steering: { ...record.steering, earlier: [batch] } };
+  box.write({ [`batches/${id}/batch.json`]: JSON.stringify(stillborn) }, box.home);
+  expect((await box.json(["run", "--resume", "all", "--dry-run"])).resumed).toMatchObject([{ from: batch }]);
+  box.write({ go: "" });
+  await box.ok(["run", "--resume", "latest"]);
+  expect((await box.json(["run", "--resume", "all"])).resumed).toEqual([]);
 });

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { addBatchNote, type BatchRecord, markBatchEnded } from "../../runs/batch/record";
-import { decisionsFile } from "../../runs/batch/steering";
+import { decisionsFile, markResumed, successorOf } from "../../runs/batch/steering";
 import { readCondition } from "../../runs/conditions";
 import { chunkPaths } from "../../runs/events/chunks";
 import type { Home, RunRef } from "../../runs/home";
@@ -112,6 +112,8 @@ export class HomeCopier {
     utimesSync(path, new Date(created_at), new Date(created_at));
     const decisions = isWhole ? ifPresent(() => readFileSync(decisionsFile(this.from, id), "utf8")) : undefined;
     if (decisions) writeFileSync(decisionsFile(this.to, id), this.screen.lines(decisions));
+    const successor = successorOf(this.from, id);
+    if (successor) markResumed(this.to, id, successor);
     if (!isWhole) addBatchNote(this.to, id, `only ${runs.length} of its ${batch.runs.length} runs were exported`);
   }
 

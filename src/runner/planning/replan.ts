@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Project } from "../../catalog/project/project";
+import { unclaimedBy } from "../../runs/batch/cut-off";
 import { readFinishCommand } from "../../runs/batch/finish-command";
 import {
   asSeenBy,
@@ -104,7 +105,8 @@ export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: 
 /** A growing batch goes on from its newest part, first with the runs that were cut short. */
 function planContinuation(home: Home, batch: BatchRecord, options: ReplanOptions): Plan {
   const { runs, cost_usd, steering: status } = batchStatus(home, batch);
-  const [name, next] = [`batch ${shortId(batch.id)}`, status?.resumed_as && readBatch(home, status.resumed_as)];
+  const instead = status?.resumed_as ?? unclaimedBy(home, batch);
+  const [name, next] = [`batch ${shortId(batch.id)}`, instead && readBatch(home, instead)];
   if (next) return planContinuation(home, next, options);
   if (status?.ending) throw new NothingToRun(runs.length, `${name} has ended. ${status.reason}`);
   if (isBatchLive(home, batch, GONE_AFTER_MS))

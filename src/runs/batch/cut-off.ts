@@ -4,6 +4,7 @@ import { TrialbookError } from "../../system/errors";
 import type { Home } from "../home";
 import { type BatchRecord, batchIds, batchStopRequests, hasBatchEnded, readBatch, slotKey } from "./record";
 import { type BatchStatus, batchStatus } from "./status";
+import { successorOf } from "./steering";
 
 const terminatedMarker = (home: Home, id: string): string => `${home.batchDir(id)}/control/terminated`;
 
@@ -14,6 +15,13 @@ export function markBatchTerminated(home: Home, id: string): void {
 
 export const wasCutOff = (home: Home, id: string): boolean =>
   (!hasBatchEnded(home, id) || existsSync(terminatedMarker(home, id))) && !batchStopRequests(home, id).all;
+
+/** The batch that this one was to take over from and did not, since the command that resumed it was killed in between. */
+export function unclaimedBy(home: Home, { id, steering }: BatchRecord): string | undefined {
+  const earlier = steering?.earlier?.at(-1);
+  if (!earlier || hasBatchEnded(home, id) || !existsSync(home.batchDir(earlier))) return undefined;
+  return successorOf(home, earlier) === id ? undefined : earlier;
+}
 
 /** `later` holds the slots that later batches have taken on, whatever came of them there. */
 function hasWorkLeft({ state, steering, runs }: BatchStatus, later: ReadonlySet<string>): boolean {
@@ -31,8 +39,8 @@ export function cutOffBatches(home: Home, onDamage: (id: string, error: Trialboo
     try {
       const batch = readBatch(home, id);
       if (!batch) continue;
-      if (isOurs && !batch.settings.slurm && wasCutOff(home, id) && hasWorkLeft(batchStatus(home, batch), later))
-        found.push(batch);
+      const isCandidate = isOurs && !batch.settings.slurm && wasCutOff(home, id) && !unclaimedBy(home, batch);
+      if (isCandidate && hasWorkLeft(batchStatus(home, batch), later)) found.push(batch);
       for (const run of batch.runs) later.add(slotKey(run));
     } catch (error) {
       if (!(error instanceof TrialbookError)) throw error;
