@@ -1,13 +1,19 @@
 // The chaos run's checks must be able to fail: each is shown the damage that it is there to find.
 import { expect, test } from "bun:test";
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { SearchJob } from "../scripts/chaos/search-job";
-import { SweepJob } from "../scripts/chaos/sweep-job";
+import { dirname } from "node:path";
+import { ImportJob } from "../scripts/chaos/jobs/import";
+import { ProblemJob } from "../scripts/chaos/jobs/problem";
+import { RecordJob } from "../scripts/chaos/jobs/record";
+import { SteeredJob } from "../scripts/chaos/jobs/steered";
+import { SweepJob } from "../scripts/chaos/jobs/sweep";
+import { TreeJob } from "../scripts/chaos/jobs/tree";
 import { World } from "../scripts/chaos/world";
 import { indexPath } from "../src/query/index/database";
 import { LocalIndex } from "../src/query/index/local";
 import { Home } from "../src/runs/home";
 import { ownerOf } from "../src/system/ownership/liveness";
+import { confined } from "./search/sandbox/support";
 import { Lab } from "./search/support";
 import { linuxTest, testIf } from "./support/needs";
 import { executable, Sandbox } from "./support/sandbox";
@@ -55,13 +61,69 @@ linuxTest("damage to a sweep is found", async () => {
 linuxTest("damage to a search is found", async () => {
   const { world, found, first } = newWorld();
   await using _ = world;
-  const job = new SearchJob(world, "files");
+  const job = new ProblemJob(world, "files");
   await job.finish();
   expect(found()).toBe("");
   edit(first("project/**/best/submission.csv"), () => "echo 0\n");
   edit(first("project/**/journal.jsonl"), (text) => text.replace(/"created_at":"\d/, '"created_at":"1'));
   await job.audit();
   expect(found()).toMatch(/c000 names two candidates[\s\S]*best is mixed[\s\S]*journal.jsonl lost what it held/);
+});
+
+linuxTest("damage to a race is found", async () => {
+  const { world, found, first } = newWorld();
+  await using _ = world;
+  const job = new SteeredJob(world, "race");
+  await job.finish();
+  expect([found(), job.outcome()]).toEqual(["", expect.stringMatching(/^winner after 0.3\/1 /)]);
+  edit(first("store/runs/*/*/events-00001.jsonl"), (text) =>
+    text.replace(/"value":[-\d.]+(?=\}\}\n.*run.end)/, '"value":9'),
+  );
+  edit(first("store/batches/*/decisions.jsonl"), (text) => text + text);
+  await job.finish();
+  expect(found()).toMatch(/the verdict has .* the events give[\s\S]*its endings are \[winner,winner\]/);
+});
+
+linuxTest("damage to an import is found", async () => {
+  const { world, found, first } = newWorld();
+  await using _ = world;
+  const job = new ImportJob(world);
+  await job.finish();
+  expect(found()).toBe("");
+  rmSync(first("store/runs/*/*/notes.json"));
+  await job.audit();
+  expect(found()).toMatch(/has lost its tag/);
+  rmSync(dirname(first("store/runs/*/*/notes.json")), { recursive: true });
+  await job.audit();
+  expect(found()).toMatch(/had been imported, and is gone/);
+});
+
+linuxTest("damage to a recorded stream is found, as is a paused run that reads as dead", async () => {
+  const { world, found, first } = newWorld();
+  await using _ = world;
+  const job = new RecordJob(world);
+  await job.finish();
+  expect(found()).toBe("");
+  edit(first("store/runs/*/*/events-00001.jsonl"), (text) => text.replace('"value":7}', '"value":8}'));
+  job.hear(`${"0".repeat(26)}\n`);
+  await job.audit();
+  expect(found()).toMatch(/or wrong ones[\s\S]*was announced, and is not on disk/);
+  edit(first("store/runs/*/*/run.json"), (text) => text.replaceAll('"completed"', '"running"'));
+  await new RecordJob(world).inspectPaused();
+  expect(found()).toMatch(/is only paused but reads as dead/);
+});
+
+confined("damage to a search of a tree is found", async () => {
+  const { world, found } = newWorld();
+  await using _ = world;
+  const job = new TreeJob(world, "files");
+  await job.finish();
+  expect(found()).toBe("");
+  for (const path of new Bun.Glob("**/changes.patch").scanSync({ cwd: world.project, absolute: true }))
+    edit(path, (text) => text.replace(/^\+COST=.*/m, "+COST=1"));
+  world.write({ "bench.sh": ":", "../tmp/left/tree-0/bench.sh": ":" });
+  await job.finish();
+  expect(found()).toMatch(/tree has changed[\s\S]*a copy of the tree is left[\s\S]*the patch gives COST=1,/);
 });
 
 const canMount = Bun.which("unshare") !== null && Bun.spawnSync(["unshare", "-rm", "true"]).success;

@@ -1,7 +1,7 @@
 // One scratch user, to whom faults are done, and the count of what was done and found.
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { procFile } from "../../src/system/processes/proc";
+import { hasEnded, procFile } from "../../src/system/processes/proc";
 import { waitUntil } from "../../src/system/wait";
 import { Bench } from "../bench/bench";
 
@@ -23,11 +23,26 @@ export interface Outcome {
   stderr: string;
 }
 
+/** Writes a command's stdin, piece by piece. */
+export type Feed = () => Iterable<string>;
+
 /** A command that takes longer than this has hung. */
-const HUNG_MS = 60_000;
+export const HUNG_MS = 60_000;
 
 export function pick<T>({ random }: Chaos, choices: readonly T[]): T {
   return choices[Math.floor(random() * choices.length)] as T;
+}
+
+function trickle(pieces: Iterable<string>): ReadableStream<Uint8Array> {
+  const iterator = pieces[Symbol.iterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      await Bun.sleep(2);
+      const { done, value } = iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(value));
+    },
+  });
 }
 
 export class World extends Bench {
@@ -48,7 +63,7 @@ export class World extends Bench {
     for (const dir of [this.env.HOME, join(this.root, "tmp")]) mkdirSync(dir);
     Object.assign(this.env, { TMPDIR: join(this.root, "tmp") });
     this.defer(() => {
-      for (const { pid } of this.processes()) this.kill(pid);
+      for (const { pid } of this.processes()) this.signal(pid, "SIGKILL");
     });
   }
 
@@ -61,11 +76,11 @@ export class World extends Bench {
     if (!holds) this.chaos.tally.violations.push(`${this.doing}: ${violation}`.slice(0, 1000));
   }
 
-  start(args: string[]): { child: Bun.Subprocess; said: { stdout: string }; done: Promise<Outcome> } {
+  start(args: string[], feed?: Feed): { child: Bun.Subprocess; said: { stdout: string }; done: Promise<Outcome> } {
     const child = Bun.spawn([this.chaos.executable, ...args], {
       cwd: this.project,
       env: this.env,
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [feed ? trickle(feed()) : "ignore", "pipe", "pipe"],
     });
     const watch = setTimeout(() => {
       this.check(false, `${args.join(" ")} hung`);
@@ -83,8 +98,8 @@ export class World extends Bench {
   }
 
   /** Runs a command that must succeed. */
-  async succeed(args: string[]): Promise<Outcome> {
-    const outcome = await this.start(args).done;
+  async succeed(args: string[], feed?: Feed): Promise<Outcome> {
+    const outcome = await this.start(args, feed).done;
     this.check(outcome.code === 0, `${args.join(" ")} exited with ${outcome.code}: ${outcome.stderr.slice(-500)}`);
     return outcome;
   }
@@ -104,12 +119,19 @@ export class World extends Bench {
   }
 
   /** False if it had ended already. */
-  kill(pid: number): boolean {
+  signal(pid: number, signal: NodeJS.Signals): boolean {
     try {
-      return process.kill(pid, "SIGKILL");
+      return !hasEnded(pid) && process.kill(pid, signal);
     } catch {
       return false;
     }
+  }
+
+  /** Resolves once it stands still, or with false if it has ended. */
+  async pause(pid: number): Promise<boolean> {
+    const isPaused = (): boolean => /^State:\s*T/m.test(procFile(`${pid}/status`));
+    if (this.signal(pid, "SIGSTOP")) await waitUntil(() => isPaused() || hasEnded(pid), HUNG_MS, 1);
+    return isPaused();
   }
 
   /** Checks that no process is left. One that is changing its program cannot be recognised, so one look is too few. */
@@ -119,10 +141,10 @@ export class World extends Bench {
       quiet = this.processes().length === 0 ? quiet + 1 : 0;
       return quiet === 3;
     };
-    if (await waitUntil(isSettled, withinMs, 20)) return;
+    if (await waitUntil(isSettled, withinMs, 10)) return;
     for (const { pid, argv } of this.processes()) {
       this.check(false, `a process is left: ${argv.join(" ")}`);
-      this.kill(pid);
+      this.signal(pid, "SIGKILL");
     }
   }
 }

@@ -1,18 +1,17 @@
-// A search by the mutate agent, on a problem whose solution prints its own score.
+// What holds for every search.
 import { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { Job } from "./job";
-import type { World } from "./world";
+import { join } from "node:path";
+import type { World } from "../world";
+import { Job, type Snapshot } from "./job";
 
 export const BACKENDS = ["files", "sqlite"] as const;
 export type Backend = (typeof BACKENDS)[number];
 
-const EVALUATIONS = 6;
-const BASELINE = "echo 10.5\n";
-const SEARCHES = "project/hillclimb/runs/*/searches/*";
+export const EVALUATIONS = 6;
+export const SEARCHES = "project/hillclimb/runs/*/searches/*";
 
-interface Shown {
+export interface Shown {
   ref: string;
   state: string;
   budget: { evaluations: number };
@@ -25,8 +24,8 @@ interface Entry {
   status?: string;
 }
 
-export class SearchJob extends Job {
-  private shown: Shown[] = [];
+export abstract class SearchJob extends Job {
+  protected shown: Shown[] = [];
 
   constructor(
     world: World,
@@ -34,22 +33,30 @@ export class SearchJob extends Job {
   ) {
     super(world);
     this.needsRoomToRead = backend === "sqlite";
-    world.write({
-      "hillclimb/config.yaml": `store: {backend: ${backend}}\n`,
-      "hillclimb/problems/p/problem.yaml":
-        "metric: points\nhigher_is_better: true\nsolution: solution.sh\nbaseline: base.sh\n",
-      "hillclimb/problems/p/description.md": "Print a high number.\n",
-      "hillclimb/problems/p/base.sh": BASELINE,
-      "hillclimb/problems/p/verifier.sh":
-        '#!/bin/sh\nset -e\nsleep 999 &\ncp solution.sh submission.csv\nsh solution.sh > "$HILLCLIMB_RESULT"\n',
-    });
+    world.write({ "hillclimb/config.yaml": `store: {backend: ${backend}}\n` });
   }
+
+  /** What `search start` is given. */
+  protected abstract readonly target: string[];
+  /** Checks what a search that is done has selected. */
+  protected abstract checkSelected(search: Shown): void;
 
   command(): string[] | undefined {
     const [search] = this.shown;
     if (search) return search.state === "done" ? undefined : ["search", "resume", search.ref];
     const seed = Math.floor(this.world.chaos.random() * 1e6);
-    return ["search", "start", "p", "--max-evaluations", `${EVALUATIONS}`, "--parallel", "2", "--seed", `${seed}`];
+    const limits = ["--max-evaluations", `${EVALUATIONS}`, "--parallel", "2", "--seed", `${seed}`];
+    return ["search", "start", ...this.target, ...limits];
+  }
+
+  async inspectPaused(): Promise<void> {
+    // One that is being resumed is still crashed, until its new engine has written its status.
+    const isNew = this.shown.length === 0;
+    const listed = await this.world.read<{ searches: Shown[] }>(["search", "list"]);
+    for (const { ref, state } of listed?.searches ?? []) {
+      const hasEngine = this.files(`${SEARCHES}/status.json`).length > 0;
+      this.world.check(!(isNew && hasEngine && state === "crashed"), `${ref} is only paused but reads as dead`);
+    }
   }
 
   private query<Row>(sql: string): Row[] {
@@ -70,10 +77,10 @@ export class SearchJob extends Job {
       FROM (SELECT * FROM journal ORDER BY seq) GROUP BY run_id`);
   }
 
-  remember(): void {
-    const now = new Map(this.journals().map(({ name, text }) => [name, { text, grows: true }]));
+  protected snapshot(): Snapshot {
+    const now: Snapshot = new Map(this.journals().map(({ name, text }) => [name, { text, grows: true }]));
     for (const path of this.files(`${SEARCHES}/search.yaml`)) now.set(path, { text: this.text(path), grows: false });
-    this.keep(now);
+    return now;
   }
 
   private entries(name: string, text: string): Entry[] {
@@ -102,24 +109,17 @@ export class SearchJob extends Job {
         world.check(new Set(snapshots.map((entry) => entry.created_at)).size === 1, `${id} names two candidates`);
       }
     }
-    for (const best of new Set(this.files(`${SEARCHES}/best/*`).map(dirname))) {
-      const [solution, output] = [this.text(`${best}/solution.sh`), this.text(`${best}/submission.csv`)];
-      // Until the baseline has been scored, best/ holds its solution alone.
-      const isUnscored = solution === BASELINE && !existsSync(`${best}/submission.csv`);
-      world.check(isUnscored || solution === output, `${best} is mixed: "${solution}" beside "${output}"`);
-    }
   }
 
   protected checkFinished(): void {
     const { world } = this;
     world.check(this.shown.length > 0, "no search was recorded");
-    for (const { ref, state, budget, selected } of this.shown) {
+    world.check(this.journals().length > 0, "a search has no journal");
+    for (const search of this.shown) {
+      const { ref, state, budget } = search;
       const isDone = state === "done" && budget.evaluations === EVALUATIONS;
       world.check(isDone, `${ref} is ${state} after ${budget.evaluations} of ${EVALUATIONS} evaluations`);
-      for (const name of ["solution.sh", "submission.csv"]) {
-        const best = this.text(join(world.project, "hillclimb/runs", ref.replace("/", "/searches/"), "best", name));
-        world.check(Number(best.slice(5)) === selected?.val_score, `best/${name} is "${best}", not the selected one`);
-      }
+      this.checkSelected(search);
     }
     for (const { name, text } of this.journals()) {
       const last = new Map(this.entries(name, text).map((entry) => [entry.candidate_id, entry.status]));

@@ -1,51 +1,8 @@
-// SIGKILL, at a random moment, of runners, engines and the server.
-import { waitUntil } from "../../src/system/wait";
-import { timed } from "../bench/bench";
-import type { Job } from "./job";
-import { SWEEP, SweepJob } from "./sweep-job";
-import { type Chaos, World } from "./world";
-
-const KILLS_PER_JOB = 6;
-
-/** Ends the detached worker if there is one, and otherwise the command. False if the work was over by then. */
-async function killOnce(job: Job, command: string[], afterMs: number): Promise<boolean> {
-  const { world } = job;
-  world.doing = `${command.join(" ")}, killed after ${Math.round(afterMs)} ms`;
-  const { child, done } = world.start(command);
-  await Bun.sleep(afterMs);
-  job.remember();
-  const worker = world.processes().find(({ argv }) => argv[1] === "worker");
-  const hitWorker = worker !== undefined && world.kill(worker.pid);
-  if (!worker) child.kill("SIGKILL");
-  const { killed, code, stderr } = await done;
-  world.check(killed || hitWorker || code === 0, `it exited with ${code}: ${stderr.slice(-500)}`);
-  return killed || hitWorker;
-}
-
-/** Kills jobs again and again, then lets each finish, until `times` kills have hit a live process. */
-export async function killJobs(chaos: Chaos, times: number, create: (world: World) => Job): Promise<void> {
-  await using calm = new World(chaos);
-  const undisturbed = create(calm);
-  calm.doing = "with no fault";
-  const wholeMs = await timed(1, () => undisturbed.finish());
-  for (let kills = 0; kills < times; ) {
-    await using world = new World(chaos);
-    const job = create(world);
-    // The reach varies by job, so that start-up and the last writes are both hit.
-    const reachMs = wholeMs * (0.15 + 0.7 * chaos.random());
-    for (let turn = 0, command = job.command(); command && turn < KILLS_PER_JOB && kills < times; turn++) {
-      if (!(await killOnce(job, command, chaos.random() * reachMs))) {
-        await job.audit();
-        break;
-      }
-      kills++;
-      world.count("SIGKILLs");
-      await job.audit();
-      command = job.command();
-    }
-    await job.finish();
-  }
-}
+// SIGKILL of the server, while it starts, launches, reads and tags.
+import { waitUntil } from "../../../src/system/wait";
+import { timed } from "../../bench/bench";
+import { SWEEP, SweepJob } from "../jobs/sweep";
+import { type Chaos, World } from "../world";
 
 /** Launches, reads and tags until the server is gone. Each tag that it acknowledged is added to `tagged`. */
 async function useServer(world: World, url: string, tagged: [run: string, tag: string][]): Promise<void> {
