@@ -6,6 +6,7 @@ import * as fc from "fast-check";
 import { EvalLog } from "../../src/loggers/inspect/eval-log";
 import { folderRuns } from "../../src/loggers/mlflow/folder-store";
 import { EventFile } from "../../src/loggers/tensorboard/event-file";
+import { lightningParams } from "../../src/loggers/tensorboard/lightning";
 import { decodeEvent } from "../../src/loggers/tensorboard/messages";
 import { plainScalar } from "../../src/loggers/tensorboard/plain-scalar";
 import { RunFile } from "../../src/loggers/wandb/run-file";
@@ -109,6 +110,26 @@ test("TensorBoard: the fast lane reads what the general decoder reads, of any re
   });
   await fc.assert(property, { seed: 7, numRuns: 2000 });
   expect(taken).toBeGreaterThan(50);
+});
+
+test("Lightning: Python's objects in hparams.yaml keep what tells them apart", () => {
+  const box = new Sandbox();
+  const yaml = `act: &act !!python/name:torch.nn.ReLU ''
+again: *act
+norm: !!python/object:torch.nn.LayerNorm {eps: 1.0e-05}
+options: !!python/object:argparse.Namespace {sizes: !!python/tuple [4, 1]}
+root: !!python/object/apply:pathlib.PosixPath [data, x]
+mode: !!python/object/apply:lab.Mode [2]
+lr: !!python/object/apply:numpy._core.multiarray.scalar
+- &f8 !!python/object/apply:numpy.dtype {args: [f8, false, true]}
+- !!binary AAAAAAAA4D8=
+decay: !!python/object/apply:numpy._core.multiarray.scalar [*f8, !!binary AAAAAAAA0D8=]
+`;
+  box.write({ "hparams.yaml": yaml });
+  expect(lightningParams(box.project, listener().sink)).toEqual({
+    ...{ act: "torch.nn.ReLU", again: "torch.nn.ReLU", norm: { eps: 1e-5, class: "torch.nn.LayerNorm" } },
+    ...{ options: { sizes: [4, 1] }, root: "data/x", mode: ["lab.Mode", 2], lr: 0.5, decay: 0.25 },
+  });
 });
 
 test("MLflow: a line of anything else among a metric's lines costs only itself", async () => {

@@ -1,12 +1,5 @@
-// Which folders make one run. TensorBoard shows each folder by itself, but writers spread a run over several.
-
-import { existsSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
-import { z } from "zod";
-import { messageOf } from "../../system/errors";
-import type { JsonObject } from "../../system/formats/json";
-import { YamlFile } from "../../system/formats/yaml";
-import { DrySink, type LogSink } from "../log";
+import { basename, dirname, relative } from "node:path";
+import { DrySink } from "../log";
 import type { EventFileOptions } from "./event-file";
 import { decodeEvent } from "./messages";
 import { RecordFile } from "./records";
@@ -60,17 +53,4 @@ export function partOf(
   }
   const split = basename(folder);
   return SPLITS.test(split) ? { run: dirname(folder), rename: (tag) => `${split}/${tag}` } : wholeRun(folder);
-}
-
-export const lightningFile = (folder: string): string => join(folder, "hparams.yaml");
-
-/** Empty unless Lightning wrote them beside the events. */
-export function lightningParams(folder: string, sink: LogSink): JsonObject {
-  const path = lightningFile(folder);
-  try {
-    return existsSync(path) ? (new YamlFile(path).read(z.record(z.string(), z.unknown())) as JsonObject) : {};
-  } catch (error) {
-    sink.problem(path, messageOf(error).replace(path, "").replace(/^:\s*/, ""));
-    return {};
-  }
 }

@@ -6,7 +6,8 @@ import { isInside } from "../../system/files";
 import type { JsonObject } from "../../system/formats/json";
 import { DrySink, type FoundLog, type LogFacts, type LogSink, type Losses, type OpenLog, type Steps } from "../log";
 import { EventFile, type EventFileOptions } from "./event-file";
-import { lightningFile, lightningParams, type Opening, openingOf, partOf, type RunPart, wholeRun } from "./folders";
+import { type Opening, openingOf, partOf, type RunPart, wholeRun } from "./folders";
+import { lightningFile, lightningParams } from "./lightning";
 
 /** What one writer logged between restarts. */
 interface Stretch {
