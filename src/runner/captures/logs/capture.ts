@@ -1,13 +1,12 @@
 // Follows the logs that a workload writes with TensorBoard, W&B or Inspect.
 
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { kindOfFile, type LogKind, type LogSighting } from "../../../loggers/kinds";
 import type { GrowingLog, Steps } from "../../../loggers/log";
 import { messageOf } from "../../../system/errors";
 import type { Env } from "../../../system/places";
 import { listed } from "../../../text/format";
-import { realPath } from "../../process/run-folders";
 import type { Capture, CapturedRun } from "../capture";
 import { NewLogs, statOf } from "./new-logs";
 import { markOf, ownerOfLog } from "./ownership";
@@ -20,18 +19,19 @@ const MOST_NAMES = 50_000;
 const SLICE_MS = 40;
 /** Looking around takes at most one part in this many of the time. */
 const REST = 40;
-const LONGEST_REST_MS = 10_000;
+/** A process that starts and ends between two looks is missed, and a file is not. */
+const LONGEST_REST_MS = { processes: 1000, folders: 10_000 };
 /** A script prints a value and logs it within this time. */
 const SAME_MOMENT_MS = 100;
 
 /** Does the work when it is due: the longer it takes, the less often. */
-function paced(work: () => void): () => void {
+function paced(longestRestMs: number, work: () => void): () => void {
   let dueAt = 0;
   return () => {
     const start = performance.now();
     if (start < dueAt) return;
     work();
-    dueAt = start + Math.min(LONGEST_REST_MS, (performance.now() - start) * REST);
+    dueAt = start + Math.min(longestRestMs, (performance.now() - start) * REST);
   };
 }
 
@@ -46,7 +46,10 @@ export class LogCapture implements Capture {
   private readonly doubtful = new Map<string, LogSighting>();
   /** Where else to look: what the command and the environment name. */
   private readonly places = new Set<string>();
-  private readonly chores = [paced(() => this.lookAtProcesses()), paced(() => this.lookAtFolders())];
+  private readonly chores = [
+    paced(LONGEST_REST_MS.processes, () => this.lookAtProcesses()),
+    paced(LONGEST_REST_MS.folders, () => this.lookAtFolders()),
+  ];
   private reading: Steps | undefined;
   private searchedAt = 0;
   private isClosing = false;
@@ -69,7 +72,7 @@ export class LogCapture implements Capture {
   }
 
   variables(env: Env): Env {
-    for (const place of [env.WANDB_DIR, env.INSPECT_LOG_DIR]) if (place) this.places.add(realPath(place));
+    for (const place of [env.WANDB_DIR, env.INSPECT_LOG_DIR]) if (place) this.places.add(resolve(this.run.cwd, place));
     const pattern = env.INSPECT_EVAL_LOG_FILE_PATTERN ?? "{task}_{id}";
     return {
       ...(this.kinds.includes("wandb") && {
@@ -114,7 +117,7 @@ export class LogCapture implements Capture {
   private lookAtProcesses(): void {
     this.watch.look();
     for (const { pid, named } of this.watch.live.values().filter(({ role }) => role === "ours")) {
-      for (const path of named) if (statOf(path)?.isDirectory()) this.places.add(realPath(path));
+      for (const path of named) if (statOf(path)?.isDirectory()) this.places.add(path);
       for (const path of filesHeldBy(pid).filter((one) => !this.judged.has(one))) {
         const kind = kindOfFile(basename(path));
         if (kind && this.kinds.includes(kind) && this.logs.isNew({ kind, path })) this.follow({ kind, path }, 0);
@@ -124,8 +127,7 @@ export class LogCapture implements Capture {
 
   private lookAtFolders(): void {
     const [{ run, logs, watch, doubtful, judged }, now] = [this, Date.now()];
-    for (const place of run.named) this.places.add(realPath(place));
-    const found = logs.find([...this.places], MOST_NAMES, (path) => judged.has(path));
+    const found = logs.find([...run.named, ...this.places], MOST_NAMES, (path) => judged.has(path));
     for (const sighting of found) if (this.kinds.includes(sighting.kind)) doubtful.set(sighting.path, sighting);
     const dated = Array.from(doubtful.values()).flatMap((sighting) => {
       const stats = statOf(sighting.path);

@@ -11,6 +11,7 @@ import type { CapturedRun } from "../capture";
 const LARGE_FOLDER_BYTES = 65_536;
 /** Of a folder's subfolders that have not changed. */
 const MOST_SUBFOLDERS = 100;
+const MOST_NAMED = 20;
 
 export function statOf(path: string): Stats | undefined {
   try {
@@ -43,7 +44,12 @@ export class NewLogs {
 
   /** In the run's own folders, its working folder and `others`. It gives up on each after `most` names. */
   find(others: string[], most: number, isKnown: (path: string) => boolean = () => false): LogSighting[] {
-    const roots = new Set([...this.own, this.cwd, ...others.filter((path) => !isInside(path, this.cwd))]);
+    const named = others
+      .values()
+      .filter((path) => statOf(path)?.isDirectory())
+      .take(MOST_NAMED)
+      .map(realPath);
+    const roots = new Set([...this.own, this.cwd, ...named.filter((path) => !isInside(path, this.cwd))]);
     const unchanged = new Map<string, number>();
     const skip = (folder: string): boolean => {
       const stats = statOf(folder);

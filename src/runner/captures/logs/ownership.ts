@@ -44,6 +44,8 @@ export function ownerOfLog(path: string, stats: Stats, runId: string, cwd: strin
   const writer =
     all.find((one) => one.pid === pid) ?? watch.live.values().find((one) => filesHeldBy(one.pid).includes(path));
   if (writer) return writer.role === "ours" ? "ours" : "theirs";
+  // Another user's processes cannot be watched. A container may well write as root.
+  if (stats.uid !== 0 && stats.uid !== process.getuid?.()) return "unknown";
   if (!isHere && SHARED_DISKS.has(statfsSync(dirname(path)).type >>> 0)) return "unknown";
 
   const ours = all.filter(({ role }) => role === "ours");

@@ -113,11 +113,11 @@ export class ProcessWatch {
   private roleOf(pid: number, cwd: string): Watched["role"] | undefined {
     const isAround = cwd !== "/" && (isInside(cwd, this.cwd) || isInside(this.cwd, cwd));
     const program = orElse(() => readlinkSync(`/proc/${pid}/exe`), "");
-    if (program === process.execPath) return undefined;
     if (this.ancestors.has(pid)) return isInside(this.cwd, cwd) ? "bystander" : undefined;
     const run = /(?:^|\0)ADB_RUN_ID=(\w+)/.exec(procFile(`${pid}/environ`))?.[1];
     if (run === this.runId || this.live.get(processStatus(pid)?.parent ?? 0)?.role === "ours") return "ours";
     if (run !== undefined && run !== process.env.ADB_RUN_ID) return "run";
+    if (program === process.execPath) return undefined;
     if (/python[^/]*$/.test(program)) return "python";
     return isAround ? "bystander" : undefined;
   }
