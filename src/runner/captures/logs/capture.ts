@@ -5,6 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { kindOfFile, type LogKind, type LogSighting } from "../../../loggers/kinds";
 import type { GrowingLog, Steps } from "../../../loggers/log";
 import { messageOf } from "../../../system/errors";
+import { isInside } from "../../../system/files";
 import type { Env } from "../../../system/places";
 import { listed } from "../../../text/format";
 import type { Capture, CapturedRun } from "../capture";
@@ -114,13 +115,20 @@ export class LogCapture implements Capture {
     if (kinds.length > 0) run.record([{ type: "log", message: `Left out of its logs: ${kinds.join(", ")}` }]);
   }
 
+  /** A log that is held open is judged now, since its writer may have ended by the time that it is found. */
   private lookAtProcesses(): void {
-    this.watch.look();
-    for (const { pid, named } of this.watch.live.values().filter(({ role }) => role === "ours")) {
-      for (const path of named) if (statOf(path)?.isDirectory()) this.places.add(path);
-      for (const path of filesHeldBy(pid).filter((one) => !this.judged.has(one))) {
+    const { watch, logs, judged } = this;
+    watch.look();
+    const all = [...watch.live.values()];
+    const ours = all.filter(({ role }) => role === "ours");
+    const neighbours = all.filter(({ role, cwd }) => ["run", "python"].includes(role) && isInside(logs.cwd, cwd));
+    for (const path of ours.flatMap(({ named }) => named)) if (statOf(path)?.isDirectory()) this.places.add(path);
+    for (const { pid, role } of [...ours, ...neighbours]) {
+      for (const path of filesHeldBy(pid)) {
         const kind = kindOfFile(basename(path));
-        if (kind && this.kinds.includes(kind) && this.logs.isNew({ kind, path })) this.follow({ kind, path }, 0);
+        if (!kind || !this.kinds.includes(kind) || judged.has(path) || !logs.isNew({ kind, path })) continue;
+        if (role === "ours") this.follow({ kind, path }, 0);
+        else if (!logs.isInOwnFolder(path)) this.settle(path);
       }
     }
   }
