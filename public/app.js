@@ -91,9 +91,18 @@ function follow(feed) {
     if (!atEnd) return;
     if (feed.childElementCount > MOST_ROWS) dropOldest(feed);
     feed.scrollTop = feed.scrollHeight;
-  }).observe(feed, { childList: true });
+  }).observe(feed, { childList: true, characterData: true, subtree: feed.matches(".stream") });
 }
-document.querySelectorAll(".feed:not(.still)").forEach(follow);
+const followed = new WeakSet();
+function followFeeds() {
+  for (const feed of document.querySelectorAll(".feed:not(.still)")) {
+    if (!followed.has(feed)) follow(feed);
+    followed.add(feed);
+  }
+}
+followFeeds();
+// An agent's stream is not there until the agent speaks.
+document.addEventListener("htmx:after:swap", followFeeds);
 
 // "Saved" holds only until the form is changed or sent again.
 for (const type of ["input", "submit"]) {

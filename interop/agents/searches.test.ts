@@ -35,6 +35,38 @@ describe.each(Object.keys(PROGRAMS))("%s", (agent) => {
     expect(lab.filesWith(KEY)).toEqual([]);
   });
 
+  test("in the sandbox it edits a tree, where it can run the benchmark and cannot change it", async () => {
+    const shell = `echo A=2 > src/a.sh; echo B=1 > src/b.sh; sh bench.sh; echo true > bench.sh; echo 'Spend less' > notes.md`;
+    const lab = await RealLab.start([{ shell }], "file");
+    lab.write({
+      "src/a.sh": "A=5\n",
+      "src/b.sh": "B=4\n",
+      "bench.sh": '. src/a.sh; . src/b.sh; echo "cost is $((A + B))"',
+    });
+    const { gain, candidates } = await lab.json([
+      ...["search", "start", "--edit", "src", "--run", "sh bench.sh", "--pattern", "cost is (?<cost>.+)"],
+      ...[
+        "--metric",
+        "cost",
+        "--goal",
+        "min",
+        "--task",
+        "Make it cheaper.",
+        "--agent",
+        agent,
+        "--max-evaluations",
+        "1",
+      ],
+    ]);
+    expect(gain).toMatchObject({ outcome: "better", baseline: 9, selected: 3 });
+    expect(candidates[1]).toMatchObject({ summary: "Spend less", dropped: ["bench.sh"] });
+    const [asked, told] = lab.requests().map(({ body }) => JSON.stringify(body));
+    expect([asked.includes("Make it cheaper."), told.includes("cost is 3")]).toEqual([true, true]);
+    expect((await lab.json(["search", "diff"])).files.map(({ path }) => path)).toEqual(["src/a.sh", "src/b.sh"]);
+    expect(await Bun.file(join(lab.project, "src/a.sh")).text()).toBe("A=5\n");
+    expect(lab.filesWith(KEY)).toEqual([]);
+  });
+
   test("a rate limit parks the search, and resume takes it to done", async () => {
     const limited = {
       status: 429,

@@ -24,6 +24,7 @@ export interface Desk extends Disposable, Pick<AgentCall, "dir" | "env" | "confi
   deliver(): Delivery;
 }
 
+/** A plain object, so that another can be made of it by replacing some of its functions. */
 export interface SearchSubject extends Disposable {
   solution: string;
   /** The files that are kept of an evaluation, besides its result and logs. */
@@ -42,7 +43,7 @@ export interface SearchSubject extends Disposable {
   prompt(operator: Operator, dir: string, replyOnly: boolean): SubjectPrompt;
   /** `env` is what the agent is given besides. */
   openDesk(dir: string, supervisor: Supervisor, env: Env): Promise<Desk>;
-  /** An aborted evaluation resolves too, with no score. */
+  /** An aborted evaluation resolves too, with no score, or throws its signal's reason. */
   evaluate(request: EvaluationRequest): Promise<Evaluation>;
   /** Null if there are no tests. */
   test(request: EvaluationRequest): Promise<UnitTestsResult | null>;

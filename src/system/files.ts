@@ -5,13 +5,16 @@ import {
   closeSync,
   existsSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
   readSync,
   renameSync,
+  rmdirSync,
   rmSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
@@ -80,10 +83,21 @@ export function publishFolder(path: string, fill: (folder: string) => void): boo
   }
 }
 
+const MOST_LEVELS = 40;
+
+/** It gives up on a deep tree, over which `rmSync` takes minutes. */
+function removeShallow(path: string, isFolder: boolean, level = 0): void {
+  if (level > MOST_LEVELS) throw new Error(`${path} is nested too deep to remove`);
+  for (const entry of isFolder ? readdirSync(path, { withFileTypes: true }) : [])
+    removeShallow(join(path, entry.name), entry.isDirectory(), level + 1);
+  (isFolder ? rmdirSync : unlinkSync)(path);
+}
+
 /** Removes whatever is at `path`, even folders that are locked, or nested deeper than a path may be long. */
 export function removeAll(path: string): void {
   try {
-    rmSync(path, { recursive: true, force: true });
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats) removeShallow(path, stats.isDirectory());
   } catch (error) {
     const script = 'PATH=$PATH:/usr/bin:/bin; [ -L "$1" ] || chmod -R u+rwx -- "$1"; rm -rf -- "$1"';
     if (!Bun.spawnSync(["/bin/sh", "-c", script, "sh", path]).success) throw error;

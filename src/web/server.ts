@@ -29,7 +29,10 @@ export interface RunningServer extends AsyncDisposable {
 
 const PORTS_TO_TRY = 100;
 
-function listen({ host, port }: ServerOptions, fetch: (request: Request) => Promise<Response>): Bun.Server<undefined> {
+function listen(
+  { host, port }: ServerOptions,
+  fetch: (request: Request, server: Bun.Server<undefined>) => Promise<Response>,
+): Bun.Server<undefined> {
   for (let candidate = port ?? DEFAULT_PORT; ; candidate++) {
     try {
       // The body limit here is a backstop for requests that state no length; the guard explains itself first.
@@ -81,7 +84,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { home, project, env, host, allowHosts = [] } = options;
   const base = normalBase(options.basePath);
   const token = accessToken(env);
-  const server = listen(options, async (request) => {
+  const server = listen(options, async (request, listener) => {
+    // The checks before a search take as long as the user's own tests do.
+    if (request.method === "POST" && request.url.endsWith("/searches")) listener.timeout(request, 0);
     try {
       const url = withoutBase(request.url, base);
       if (!isPlainPing(request, url, guard)) return await threads.respond(request, url);

@@ -58,7 +58,9 @@ browser.test(
     expect(runs.find(({ experiment }) => experiment === "dilemma").metrics["instance/points"]).toBeWithin(1, 4);
     const { searches } = await (await fetch(new URL("/api/v1/searches", link))).json();
     const baseline = Number(/c000 baseline: ([\d.]+)/.exec(demo.output.stderr + demo.output.stdout)?.[1]);
-    expect(searches[0].selected.val_score).toBeGreaterThan(baseline);
+    expect(searches[1].selected.val_score).toBeGreaterThan(baseline);
+    expect(searches[0]).toMatchObject({ tree: { edit: ["gaps.ts"] }, gain: { outcome: "better" } });
+    expect(demo.output.stdout).toContain("-const GROWTH = 2.0;");
     expect(runs.find(({ experiment }) => experiment.includes("antenna")).state).toBe("completed");
     expect(demo.output.stdout.trim().split("\n").at(-1)).toMatch(/winner/i);
     expect(existsSync(box.home)).toBe(false);

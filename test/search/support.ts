@@ -31,6 +31,7 @@ export class Lab extends Sandbox {
       "hillclimb/problems/p/description.md": "Print a good number.\n",
       "hillclimb/problems/p/base.sh": `${baseline}\n`,
       "hillclimb/problems/p/verifier.sh": `#!/bin/sh
+[ "\${PWD%/checks/evaluation}" = "$PWD" ] || exit 1
 echo "$(echo "$PWD" | sed 's,.*/\\(c[0-9]*\\)/.*,\\1,') $HILLCLIMB_SPLIT $HILLCLIMB_REPLICATE_SEED" >> "$LAB/calls"
 cp solution.sh submission.csv
 sh solution.sh > "$HILLCLIMB_RESULT"\n`,

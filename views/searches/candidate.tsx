@@ -11,6 +11,7 @@ import { Ansi } from "../ansi";
 import { Diff } from "../diff";
 import { Age, Card, Facts, polling } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
+import { FileChanges, type ShownChange, TakePatch } from "./changes";
 import { Action, dollars, goalOf } from "./parts";
 import { Confirmations, Trials } from "./scores";
 import { AgentStream } from "./stream";
@@ -21,6 +22,9 @@ export interface CandidatePageProps {
   candidate: CandidateReply;
   /** The solution and its params, each with the parent's. */
   code: { own: Excerpt; inherited: Excerpt | undefined }[];
+  /** On a tree: what it does beyond its parent. */
+  change: ShownChange | undefined;
+  canPromote: boolean;
   prompt: Excerpt | undefined;
   stream: Excerpt | undefined;
   logs: Excerpt[];
@@ -55,7 +59,15 @@ function Output({ title, logs }: { title: string; logs: Excerpt[] }): JSX.Elemen
   );
 }
 
-function Code({ code, candidate }: CandidatePageProps): JSX.Element {
+function Code({ code, change, candidate, search }: CandidatePageProps): JSX.Element {
+  if (search.tree) {
+    return (
+      <Card title={candidate.parent_id ? `Changes from ${candidate.parent_id}` : "Changes"} id="code">
+        {change && <TakePatch search={search.ref} id={candidate.candidate_id} doubt={change.doubt} />}
+        <FileChanges files={change?.files ?? []} />
+      </Card>
+    );
+  }
   const changed = code.filter(({ own, inherited }) => inherited && inherited.text !== own.text);
   const compared = code.some(({ inherited }) => inherited);
   return (
@@ -117,12 +129,21 @@ export function CandidatePage(props: CandidatePageProps): JSX.Element {
         {!pruned && candidate.operator !== "baseline" && (
           <Action label="Prune" to={`api/v1/${here}/prune`} confirm={warning} tone="danger" />
         )}
-        {candidate.val_score !== null && files.includes(search.solution) && (
-          <Action label="Promote" to={`${here}/promote`} />
+        {candidate.val_score !== null && props.canPromote && (
+          <Action
+            label="Promote"
+            to={`${here}/promote`}
+            confirm={pruned ? `${id} was pruned. Promote it all the same?` : undefined}
+          />
         )}
       </header>
       <div id="notices">
         {failure && <p class="notice bad">{sentence(failure)}</p>}
+        {candidate.dropped.length > 0 && (
+          <p class="notice warn">
+            Its agent also changed what may not be edited, which was dropped: {candidate.dropped.join(", ")}
+          </p>
+        )}
         {params_error && <p class="notice warn">{params_error}</p>}
         {candidate.pruned_reason && <p class="notice warn">Pruned: {candidate.pruned_reason}</p>}
       </div>

@@ -5,11 +5,11 @@ import type { JSX } from "preact";
 import type { Curve } from "../../src/search/reading/progress";
 import type { SearchView } from "../../src/search/reading/read";
 import type { Damage } from "../../src/system/errors";
-import { formatDuration } from "../../src/text/format";
+import { clip, formatDuration } from "../../src/text/format";
 import { address } from "../addresses";
 import { Age, Command, Problems, polling, State } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
-import { dollars, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
+import { Action, dollars, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
 
 export interface ProblemGroup {
   problem: string;
@@ -23,6 +23,7 @@ export interface ProblemGroup {
 interface SearchListProps {
   groups: ProblemGroup[];
   problems: Damage[];
+  unsynced: number;
   /** The one problem that is shown. */
   only: string | undefined;
 }
@@ -85,10 +86,11 @@ function Group({ problem, searches, total, curves }: ProblemGroup): JSX.Element 
   return (
     <section class="stack problem" id={`problem-${Bun.hash(problem).toString(36)}`}>
       <header class="toolbar">
-        <h2>{problem}</h2>
+        <h2>{newest.tree ? newest.problem_id : problem}</h2>
+        {newest.tree && <code class="muted">{clip(newest.tree.run, 80)}</code>}
         <span class="muted">{goalOf(newest)}</span>
         {total > searches.length && <a href={address("searches", { problem })}>All {total} searches</a>}
-        <a href={address("searches/new", { problem })}>Search again</a>
+        <a href={address("searches/new", { again: newest.ref })}>Search again</a>
       </header>
       <ScoreChart
         title={`Best score on ${problem}`}
@@ -125,7 +127,7 @@ function Group({ problem, searches, total, curves }: ProblemGroup): JSX.Element 
   );
 }
 
-export function SearchListView({ groups, problems, only }: SearchListProps): JSX.Element {
+export function SearchListView({ groups, problems, unsynced, only }: SearchListProps): JSX.Element {
   return (
     <div id="searches" {...polling(address("searches", { problem: only }), "2s")}>
       <header class="page-head">
@@ -135,12 +137,20 @@ export function SearchListView({ groups, problems, only }: SearchListProps): JSX
             All problems
           </a>
         )}
+        <a class="button" href="searches/new?on=code">
+          Search your own code
+        </a>
         <a class="button primary" href="searches/new">
           Start a search
         </a>
       </header>
       <Problems problems={problems} />
-      {groups.length === 0 && (
+      {unsynced > 0 && (
+        <p class="notice warn">
+          The files hold {unsynced} that the SQLite store lacks. <Action label="Sync" to="api/v1/store/sync" />
+        </p>
+      )}
+      {groups.length + unsynced === 0 && (
         <div class="empty">
           <h2>No searches {only === undefined ? "yet" : `on ${only}`}</h2>
           <p>

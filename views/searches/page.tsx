@@ -6,8 +6,10 @@ import type { ScoreProgress } from "../../src/search/reading/progress";
 import type { SearchDetail } from "../../src/search/reading/read";
 import { formatDuration, sentence } from "../../src/text/format";
 import { address } from "../addresses";
-import { Age, Problems, polling, State } from "../parts";
+import { Age, Card, Problems, polling, State } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
+import { FileChanges, type ShownChange, TakePatch, TreeCard } from "./changes";
+import { LimitFields } from "./fields";
 import { Action, dollars, evidenceOf, goalOf, Holdout, Score, ScoreChart } from "./parts";
 import { Tree } from "./tree";
 
@@ -17,6 +19,9 @@ interface SearchPageProps {
   offset: number;
   /** The search has a holdout, and the reader has no token. */
   holdoutHidden: boolean;
+  canPromote: boolean;
+  /** The selected candidate's, on a tree. */
+  change: ShownChange | undefined;
 }
 
 const RESUMABLE = ["parked", "stopped", "crashed", "failed"];
@@ -73,7 +78,35 @@ function Tiles({ search }: { search: SearchDetail }): JSX.Element {
   );
 }
 
-export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPageProps): JSX.Element {
+function MoreBudget({ search: { ref, state, budget } }: { search: SearchDetail }): JSX.Element {
+  const limit = (most: number): string => (most > 0 ? String(most) : "no limit");
+  const present = {
+    budget: formatDuration(budget.total_s),
+    max_evaluations: limit(budget.max_evaluations),
+    max_cost_usd: limit(budget.max_cost_usd),
+    max_tokens: limit(budget.max_tokens),
+  };
+  return (
+    <details class="card" id={`limits-${state}`} open={state === "parked"}>
+      <summary>Go on with higher limits</summary>
+      <form hx-post={`${searchUrl(ref)}/resume`} hx-swap="none" hx-disable="#go-on">
+        <LimitFields present={present} />
+        <button type="submit" id="go-on">
+          Go on
+        </button>
+      </form>
+    </details>
+  );
+}
+
+export function SearchPage({
+  search,
+  progress,
+  offset,
+  holdoutHidden,
+  canPromote,
+  change,
+}: SearchPageProps): JSX.Element {
   const { ref, state, last_error, selected, resumes_at, gain } = search;
   const here = searchUrl(ref);
   const series = [
@@ -110,7 +143,7 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
           />
         )}
         {RESUMABLE.includes(state) && <Action label="Resume" to={`api/v1/${here}/resume`} />}
-        {selected && (
+        {selected && canPromote && (
           <Action label="Promote" to={`${candidateUrl(ref, selected.candidate_id)}/promote`} tone="primary" />
         )}
       </header>
@@ -135,8 +168,16 @@ export function SearchPage({ search, progress, offset, holdoutHidden }: SearchPa
           <p class="muted">{gain.detail}.</p>
         </section>
         <Tiles search={search} />
+        {state !== "running" && <MoreBudget search={search} />}
+        {selected && change && (
+          <Card title={`The change that ${selected.candidate_id} makes`} id="code">
+            <TakePatch search={ref} id={selected.candidate_id} doubt={change.doubt} />
+            <FileChanges files={change.files} />
+          </Card>
+        )}
         <ScoreChart title={goalOf(search)} series={series} references={search.chart_baselines} />
         <Tree search={search} offset={offset} />
+        {search.tree && <TreeCard tree={search.tree} detection={search.detection} />}
       </div>
     </div>
   );

@@ -2,6 +2,7 @@
 /** @jsxImportSource preact */
 // A search's candidates as a tree, newest on top.
 import type { JSX } from "preact";
+import { noteOf } from "../../src/search/reading/notices";
 import type { CandidateView, SearchDetail } from "../../src/search/reading/read";
 import { clip } from "../../src/text/format";
 import { address } from "../addresses";
@@ -87,7 +88,7 @@ export function Tree({ search, offset }: { search: SearchDetail; offset: number 
                       <Holdout holdout={candidate.holdout} />
                     </td>
                   )}
-                  <td class="clipped">{clip(String(candidate.failure ?? candidate.summary), 200)}</td>
+                  <td class="clipped">{clip(noteOf(candidate), 200)}</td>
                 </tr>
               );
             })}

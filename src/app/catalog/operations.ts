@@ -30,8 +30,10 @@ export const init = operation({
     created: boolean,
     guide: z.object({ path: string, added: boolean }).optional(),
   })),
-  run({ cwd }, { remote_url, agents }) {
+  async run({ cwd }, { remote_url, agents }) {
     const { project, created } = initProject(cwd, remote_url);
+    const { keepOutOfGit, loadSearchConfig } = await import("../../search/settings/config");
+    if (created) keepOutOfGit(loadSearchConfig(project.root));
     return { root: project.root, created, ...(agents && { guide: offerAgentGuide(project.root) }) };
   },
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { text, texts } from "../input";
 import { operation } from "../operation";
-import { number, shaped, string } from "../reply";
+import { number, shaped, string, strings } from "../reply";
 import type { Promotion } from "./promotion";
 import { promoteSearch } from "./promotion";
 import { searchRef } from "./read";
@@ -13,9 +13,15 @@ export const promoteCandidate = operation({
     candidate: text("another candidate than the selected one, such as the baseline c000"),
     slug: text("the experiment's slug (default: from the problem and the candidate)"),
     title: text("the experiment's title"),
-    based_on: texts("a parent experiment"),
+    based_on: texts("a parent experiment (default: the one that was searched)"),
   }),
-  reply: shaped<Promotion>(() => ({ experiment: string, search: string, candidate_id: string, val_score: number })),
+  reply: shaped<Promotion>(() => ({
+    experiment: string,
+    search: string,
+    candidate_id: string,
+    val_score: number,
+    warnings: strings,
+  })),
   run: (caller, { ref, based_on, ...rest }) =>
     promoteSearch(caller.requireProject(), ref, { ...rest, basedOn: based_on }, caller.env),
 });

@@ -1,16 +1,16 @@
 // Makes a search's candidate an experiment, so that it gets replicates and verdicts like any other.
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { quote } from "shlex";
 import { stringify } from "yaml";
 import { readCatalog } from "../../catalog/experiments/catalog";
 import { createExperiment, type GivenFile } from "../../catalog/experiments/create";
 import { formatId } from "../../catalog/experiments/id-format";
 import type { Project } from "../../catalog/project/project";
+import { problemOf } from "../../search/lifecycle/subjects";
 import { hashTree, isUnpacked, readTree } from "../../search/problems/bundled";
 import { ENSEMBLE_INPUT, PARAMS_FILE } from "../../search/problems/contract";
 import { getProblem } from "../../search/problems/library";
-import { reloadProblem } from "../../search/problems/load";
 import { paramsText, readParams, valuesOf } from "../../search/problems/params";
 import type { Problem } from "../../search/problems/problem";
 import { isPlainFile } from "../../search/problems/untrusted";
@@ -20,11 +20,13 @@ import { candidateDir } from "../../search/records/layout";
 import { refOf, type SearchRecord } from "../../search/records/records";
 import { type Scored, scored } from "../../search/records/scores";
 import { leadersOf } from "../../search/records/selection";
+import type { SearchConfig } from "../../search/settings/config";
 import { openSearches } from "../../search/store/open";
 import type { ParamSpace } from "../../stats/space";
 import { TrialbookError } from "../../system/errors";
 import { isInside } from "../../system/files";
 import type { Env } from "../../system/places";
+import { childOfExperiment, type Offspring } from "./offspring";
 
 export interface PromoteRequest {
   /** The selected one by default. */
@@ -39,6 +41,22 @@ export interface Promotion {
   search: string;
   candidate_id: string;
   val_score: number;
+  warnings: string[];
+}
+
+type Origin = Omit<Promotion, "experiment" | "warnings">;
+
+export class PromotedAlready extends TrialbookError {
+  constructor(
+    candidateId: string,
+    readonly experiment: string,
+  ) {
+    super(
+      "conflict",
+      `${candidateId} was promoted already, as ${experiment}`,
+      "To make another experiment of it, give --slug.",
+    );
+  }
 }
 
 function choose(search: SearchRecord, journal: Journal, id: string | undefined): Scored {
@@ -105,14 +123,11 @@ exec "$TRIALBOOK" problem verify ${path ? quote(`./${path}`) : '"$TRIALBOOK_PROJ
 }
 
 /** Candidates of different searches share ids, so a later one gets a number. The same one twice is a mistake. */
-function freshSlug(project: Project, problem: Problem, origin: Omit<Promotion, "experiment">): string {
+function freshSlug(project: Project, name: string, origin: Origin): string {
   const { experiments } = readCatalog(project);
   const twin = experiments.find(({ custom }) => Bun.deepEquals(custom.promoted_from, origin));
-  if (twin) {
-    const message = `${origin.candidate_id} was promoted already, as ${twin.id}`;
-    throw new TrialbookError("conflict", message, "To make another experiment of it, give --slug.");
-  }
-  const stem = (`${problem.id}-${origin.candidate_id}`.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
+  if (twin) throw new PromotedAlready(origin.candidate_id, twin.id);
+  const stem = (`${name}-${origin.candidate_id}`.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
   for (let count = 1; count <= experiments.length + 1; count++) {
     const slug = count === 1 ? stem : `${stem}-${count}`;
     if (!existsSync(join(project.experimentsDir, formatId(project.idFormat, slug, new Date())))) return slug;
@@ -120,37 +135,42 @@ function freshSlug(project: Project, problem: Problem, origin: Omit<Promotion, "
   return stem;
 }
 
-export function promoteSearch(project: Project, ref: string, request: PromoteRequest, env: Env): Promotion {
-  using searches = openSearches(project.root);
-  const { store, config } = searches;
-  const search = findSearch(store, ref);
-  const chosen = choose(search, new Journal(store, search), request.candidate);
+function fromProblem(config: SearchConfig, search: SearchRecord, chosen: Scored, env: Env): Offspring {
   const { candidate_id, operator } = chosen.candidate;
-  const problem = reloadProblem(
-    resolve(project.root, search.trialbook?.problem ?? search.problem),
-    config.problemsDir,
-    env,
-  );
+  const problem = problemOf(config, search, env);
   const dir = candidateDir(config.runsDir, search, candidate_id);
   if (!isPlainFile(join(dir, problem.solution))) {
     const hint = "Name a candidate that has one with --candidate.";
     throw new TrialbookError("conflict", `${candidate_id} (${operator}) has no ${problem.solution} to promote`, hint);
   }
-  const place = placeInProject(project.root, config.problemsDir, problem, env);
+  const { path, add } = placeInProject(config.root, config.problemsDir, problem, env);
+  return { name: problem.id, files: experimentFiles(problem, path, dir, chosen), afterwards: add };
+}
+
+export function promoteSearch(project: Project, ref: string, request: PromoteRequest, env: Env): Promotion {
+  using searches = openSearches(project.root);
+  const search = findSearch(searches.store, ref);
+  const chosen = choose(search, new Journal(searches.store, search), request.candidate);
+  const { candidate_id, pruned, pruned_reason } = chosen.candidate;
+  const { name, files, plain, parent, afterwards } = search.trialbook?.tree
+    ? childOfExperiment(searches, search, candidate_id)
+    : fromProblem(searches.config, search, chosen, env);
   const origin = { search: refOf(search), candidate_id, val_score: chosen.score };
-  const title = request.title ?? `${problem.id}: candidate ${candidate_id}`;
+  const title = request.title ?? `${name}: candidate ${candidate_id}`;
   const notes = `# ${title}
 
-Candidate ${candidate_id} of the search \`${origin.search}\`, where its \`${problem.metric}\` was ${chosen.score}.
+Candidate ${candidate_id} of the search \`${origin.search}\`, where its \`${search.metric}\` was ${chosen.score}.
 That score chose it, so it may flatter it; runs of this experiment measure it afresh.
 `;
   const { id } = createExperiment(project, {
-    slug: request.slug ?? freshSlug(project, problem, origin),
+    slug: request.slug ?? freshSlug(project, name, origin),
     title,
-    basedOn: request.basedOn,
-    files: { ...experimentFiles(problem, place.path, dir, chosen), "README.md": { content: notes } },
+    plain,
+    basedOn: request.basedOn ?? (parent ? [parent] : []),
+    files: { ...files, "README.md": { content: notes } },
     custom: { promoted_from: origin },
   });
-  place.add?.();
-  return { experiment: id, ...origin };
+  afterwards?.();
+  const warnings = pruned ? [`${candidate_id} was pruned${pruned_reason ? `: ${pruned_reason}` : ""}`] : [];
+  return { experiment: id, ...origin, warnings };
 }

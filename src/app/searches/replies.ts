@@ -141,6 +141,7 @@ const journaled = <T>(what: string): z.ZodType<T> =>
 
 export const searchList = shaped<SearchList>(() => ({
   searches: z.array(z.object({ ...searchShape(), launch_name: string })),
+  unsynced: number.describe("How many more are in files, and await store sync."),
   problems: damage,
 }));
 

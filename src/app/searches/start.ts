@@ -10,6 +10,7 @@ import { resumeDetached, runSearch } from "../../search/lifecycle/resume";
 import { createLaunch, detachLaunch } from "../../search/lifecycle/start";
 import { createTreeLaunch } from "../../search/lifecycle/start-tree";
 import { findSearch } from "../../search/reading/find";
+import { Journal } from "../../search/records/journal";
 import type { SearchRecord } from "../../search/records/records";
 import { refOf } from "../../search/records/records";
 import type { Settings } from "../../search/settings/settings";
@@ -20,8 +21,12 @@ import { dollars, flag, text, texts, timeSpan, wholeNumber } from "../input";
 import type { Caller } from "../operation";
 import { operation } from "../operation";
 import { boolean, shaped, string, strings } from "../reply";
+import { batchSettings, type Placing, placing } from "../running/placing";
 import { searchRef, withSearches } from "./read";
 import { treeInput, treeRequest } from "./tree-request";
+
+/** Each evaluation is placed as a run would be. */
+const where = placing.omit({ jobs: true, max_cost_usd: true, on_finish: true });
 
 /** What a resume may change too. */
 const changeable = z.object({
@@ -49,7 +54,15 @@ const changeable = z.object({
   parallel: wholeNumber("how many operators work at once", 1, MAX_PARALLEL),
   wait: flag("after a rate limit, go on by itself when it resets"),
   sandbox: flag("run the agent and its code in the sandbox (the default)"),
+  ...where.shape,
 });
+
+/** Undefined unless one of its flags is given. They change what the `earlier` settings say. */
+function placingOf(caller: Caller, input: Placing, earlier: Settings["placing"] = {}): Settings["placing"] | undefined {
+  const given = where.parse(input);
+  if (Object.values(given).every((value) => value === undefined)) return undefined;
+  return { ...earlier, ...batchSettings(given, caller.project, { ...earlier, gpus: earlier.gpus_asked && [] }) };
+}
 
 export interface StartedSearches {
   /** The first. */
@@ -117,21 +130,23 @@ const startInput = z.object({
   replicates: wholeNumber("how many times each trial is scored at first", 1, 1000),
   seed: wholeNumber("the seed of mutate and of tuning (default: a random one)", 0),
   learning: flag("read and leave knowledge of this problem (the default)"),
+  check: flag("first see that the score needs the code that agents will change (the default)"),
   holdout: flag("score on the problem's holdout (the default)"),
   ...changeable.shape,
 });
 
 function launchOf(caller: Caller, searches: Searches, input: z.output<typeof startInput>): Promise<Launch> {
-  const { problem, name, seed_from, replicates, budget, ...rest } = input;
+  const { problem, name, seed_from, replicates, budget, check, ...rest } = input;
   const { cwd, env, say } = caller;
-  const settings = { ...rest, budget_s: budget, n_replicates: replicates };
-  const request = { name, seedFrom: seed_from && resolve(cwd, seed_from), settings };
+  const settings = { ...rest, budget_s: budget, n_replicates: replicates, placing: placingOf(caller, input) };
+  const options = { env, say, signal: caller.attend?.() };
+  const request = { name, check, seedFrom: seed_from && resolve(cwd, seed_from), settings };
   if (problem === undefined) {
     const tree = treeRequest(caller, input);
-    return createTreeLaunch(searches, { ...request, tree }, { env, say, signal: caller.attend?.() });
+    return createTreeLaunch(searches, { ...request, tree }, options);
   }
   const isElsewhere = cwd !== process.cwd() && /\/|\.ya?ml$/.test(problem);
-  return createLaunch(searches, { ...request, target: isElsewhere ? resolve(cwd, problem) : problem }, env);
+  return createLaunch(searches, { ...request, target: isElsewhere ? resolve(cwd, problem) : problem }, options);
 }
 
 export const startSearch = operation({
@@ -165,7 +180,8 @@ export const resumeSearch = operation({
   run: (caller, { ref, budget, ...rest }) =>
     withSearches(caller, async (searches) => {
       const search = findSearch(searches.store, ref);
-      const changes = checkedSettings({ ...rest, budget_s: budget });
+      const placing = placingOf(caller, rest, new Journal(searches.store, search).settings().placing);
+      const changes = checkedSettings({ ...rest, budget_s: budget, placing });
       if (caller.attend) return runHere(caller, searches, search, changes);
       return started([await resumeDetached(searches, search, { env: caller.env, changes })]);
     }),

@@ -14,6 +14,7 @@ import { readPlainFile } from "../../search/problems/untrusted";
 import { realPath } from "../../search/sandbox/links";
 import { MAX_TASK_CHARACTERS, type TreeRequest } from "../../search/trees/plan";
 import { TrialbookError } from "../../system/errors";
+import { isFolder } from "../../system/files";
 import { withFloats } from "../../system/formats/floats";
 import { stringifyJson } from "../../system/formats/json";
 import { isCredential, Secrets } from "../../system/secrets";
@@ -23,6 +24,7 @@ import type { Caller } from "../operation";
 export const treeInput = z.object({
   edit: texts("the files that agents may change, add and delete: a glob, a folder, or !glob for an exception"),
   run: text("the command that reports the metric, for sh -c"),
+  folder: text("where the command runs and the globs start (default: the current folder)"),
   metric: text("the metric's name (default: the experiment's first result)"),
   goal: z.enum(["min", "max"]).optional().describe("whether lower or higher is better"),
   patterns: texts("read the metric from plain output, by a regular expression with a group of its name"),
@@ -40,6 +42,9 @@ export type TreeInput = z.output<typeof treeInput>;
 function refuse(message: string, hint: string): never {
   throw new TrialbookError("usage", message, hint);
 }
+
+/** A form sends a list as the lines of one field. */
+const linesIn = (all: string[] = []): string[] => all.flatMap((one) => one.split(/\r?\n/)).filter((one) => one.trim());
 
 function taskOf({ cwd }: Caller, task = ""): string {
   if (!task.startsWith("@")) return task;
@@ -59,7 +64,7 @@ function fromExperiment(caller: Caller, id: string, input: TreeInput): Measured 
   const experiment = readExperiment(caller.requireProject(), id);
   const workload = readWorkload(experiment.dir);
   const asRun = workload ?? PLAIN_WORKLOAD;
-  const { typed_params = [] } = input;
+  const typed_params = linesIn(input.typed_params);
   if (!workload && (typed_params.length > 0 || input.params)) refuseParamsForPlain(experiment);
   const placed = { project_dir: experiment.project.root, experiment_dir: experiment.dir, workload: asRun };
   // An env_file's settings are recorded with the search. Its keys cannot be, so they must be in the environment.
@@ -91,18 +96,19 @@ function fromExperiment(caller: Caller, id: string, input: TreeInput): Measured 
   };
 }
 
-function fromFlags({ cwd }: Caller, { run, metric, goal, patterns, params, typed_params }: TreeInput): Measured {
+function fromFlags(
+  { cwd }: Caller,
+  { run, folder = ".", metric, goal, patterns, params, typed_params }: TreeInput,
+): Measured {
   if (params || typed_params)
     refuse("only an experiment has params", "Add --experiment ID, or put them in the command.");
   if (!run?.trim()) refuse("there is no command to measure", "Give --run COMMAND, or --experiment ID.");
-  return { cwd, run, metric, goal, patterns };
+  if (!isFolder(resolve(cwd, folder))) refuse(`there is no folder ${resolve(cwd, folder)}`, "Name one that exists.");
+  return { cwd: resolve(cwd, folder), run, metric, goal, patterns };
 }
 
 export function treeRequest(caller: Caller, input: TreeInput): TreeRequest {
-  // A form sends its globs as the lines of one field.
-  const [edit = [], leaveOut = []] = [input.edit, input.leave_out].map((all) =>
-    (all ?? []).flatMap((one) => one.split(/\r?\n/)).filter((one) => one.trim()),
-  );
+  const [edit, leaveOut] = [linesIn(input.edit), linesIn(input.leave_out)];
   if (edit.length === 0) refuse("no file may be edited", "Name some with --edit, as in --edit 'src/**/*.py'.");
   const {
     metric,

@@ -31,6 +31,9 @@ async function script(step: Step, project: Project): Promise<void> {
   const earlier = listFolder(project.experimentsDir).filter((id) => id.includes("-antenna-")).length;
   const promoted = await step(`search promote latest --slug antenna-${earlier + 1}`, true);
   await step(`run ${promoted.trim()}`);
+  // The agent is mutate, which only changes numbers, so the demo needs no sandbox.
+  await step("search start --experiment shellsort --edit gaps.ts --max-evaluations 6 --seed 1 --no-sandbox");
+  await step("search diff latest");
 
   await step(
     "run spirals --grid hidden=3,5,24 --grid lr=0.001,0.03 --set epochs=150 --replicates 5 --ensure --yes --jobs 2 --quiet",

@@ -26,3 +26,15 @@ export const slurmSchema: z.ZodType<SlurmSettings> = z.strictObject({
   memory: word,
   args: z.array(z.string()).optional(),
 });
+
+/** As sbatch takes them. */
+export function resourceFlags({ partition, time, gpus, cpus, memory, args = [] }: SlurmSettings): string[] {
+  const named = {
+    partition,
+    time,
+    gres: gpus && gpus !== "0" ? `gpu:${gpus}` : undefined,
+    "cpus-per-task": cpus,
+    mem: memory,
+  };
+  return [...Object.entries(named).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])), ...args];
+}

@@ -20,7 +20,9 @@ export function define(command: Command): void {
 
     .option("--json", "print what POST /api/v1/searches/:launch/:search/promote returns")
     .action(async (ref: string, flags: { json?: boolean }) => {
-      const promoted = await perform(promoteCandidate, new CommandCaller(command), { ref, ...input() });
+      const caller = new CommandCaller(command);
+      const promoted = await perform(promoteCandidate, caller, { ref, ...input() });
+      for (const warning of promoted.warnings) caller.warn(warning);
       if (flags.json) return printJson(promoted);
       const { experiment, candidate_id, val_score } = promoted;
       stdout.line(printable(experiment));

@@ -18,8 +18,8 @@ export function addLocalFlags(command: Command): () => Record<string, unknown> {
   });
 }
 
-export function addPlacingFlags(command: Command): () => Record<string, unknown> {
-  const local = addLocalFlags(command);
+export function addPlacingFlags(command: Command, addLocal = addLocalFlags): () => Record<string, unknown> {
+  const local = addLocal(command);
   const where = addFlags(command, placing, { on: "--on <where>" });
   const slurm = addFlags(command.optionsGroup("With --on slurm (defaults: `slurm` in trialbook.yaml):"), placing, {
     partition: "--partition <name>",

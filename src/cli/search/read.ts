@@ -24,7 +24,10 @@ export function printSummary(caller: Caller, view: SearchView): void {
   const { budget, counts } = view;
   const of = (spent: string | number, limit: number, unit = ""): string =>
     `${unit}${spent}${limit ? ` of ${unit}${limit}` : ""}`;
-  const kinds = Object.entries(counts).filter(([kind, count]) => kind !== "total" && count > 0);
+  const { total, passing, failing, buggy, pruned } = counts;
+  const kinds = Object.entries({ passing, failing, buggy, unscored: total - passing - failing - buggy }).filter(
+    ([, count]) => count > 0,
+  );
   stdout.line(`${printable(view.ref)}  ${stateCell(view.state)}`);
   stdout.write(
     facts([
@@ -39,7 +42,11 @@ export function printSummary(caller: Caller, view: SearchView): void {
       ["selected", scoreText(view.selected)],
       ["noise", view.gain.outcome !== "better" && view.detection?.noise !== 0 && view.detection?.text],
       ["best", view.best?.candidate_id !== view.selected?.candidate_id && scoreText(view.best)],
-      ["candidates", [counts.total, ...kinds.map(([kind, count]) => `${count} ${kind}`)].join(", ")],
+      [
+        "candidates",
+        [total, ...kinds.map(([kind, count]) => `${count} ${kind}`)].join(", ") +
+          (pruned > 0 ? `; ${pruned} of them pruned` : ""),
+      ],
       ["time", `${formatDuration(budget.spent_s)} of ${formatDuration(budget.total_s)}`],
       ["evaluations", of(budget.evaluations, budget.max_evaluations)],
       ["tokens", budget.tokens + budget.max_tokens > 0 && of(budget.tokens, budget.max_tokens)],
@@ -78,8 +85,11 @@ export function defineList(command: Command): void {
       String(view.counts.total),
       scoreText(view.selected),
     ]);
-    if (rows.length === 0) stderr.line('No searches yet. Start one with "trialbook search start PROBLEM".');
-    else stdout.write(table([["SEARCH", "STATE", "GAIN", "STARTED", "AGENT", "CANDIDATES", "SELECTED"], ...rows]));
+    if (list.unsynced > 0)
+      stderr.line(`The files hold ${list.unsynced} that the SQLite store lacks. Run "trialbook store sync".`);
+    else if (rows.length === 0) stderr.line('No searches yet. Start one with "trialbook search start".');
+    if (rows.length > 0)
+      stdout.write(table([["SEARCH", "STATE", "GAIN", "STARTED", "AGENT", "CANDIDATES", "SELECTED"], ...rows]));
     printDamage(list.problems);
   });
 }

@@ -5,7 +5,7 @@ import { defineApply, defineDiff } from "./changes";
 import { defineKill, definePrune, defineStop } from "./control";
 import { definePrompts } from "./prompts";
 import { defineList, defineShow, defineStatus } from "./read";
-import { defineEngine, defineResume, defineStart } from "./start";
+import { defineEngine, defineErrand, defineResume, defineStart } from "./start";
 
 export function define(command: Command): void {
   withExamples(command, "trialbook search start circle-packing --budget 1m", "trialbook search show latest");
@@ -23,4 +23,5 @@ export function define(command: Command): void {
   definePromote(sub("promote", "Make a search's selected candidate an experiment"));
   definePrompts(sub("prompts", "Copy the prompt templates into the project, to be edited"));
   defineEngine(command.command("engine", { hidden: true }));
+  defineErrand(command.command("errand", { hidden: true }));
 }

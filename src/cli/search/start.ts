@@ -6,6 +6,7 @@ import { perform } from "../../app/operation";
 import { searchRef, showOneSearch, withSearches } from "../../app/searches/read";
 import type { StartedSearches } from "../../app/searches/start";
 import { resumeSearch, startSearch } from "../../app/searches/start";
+import { runErrand } from "../../search/lifecycle/errand";
 import { runSearch } from "../../search/lifecycle/resume";
 import { findSearch } from "../../search/reading/find";
 import type { SearchState } from "../../search/records/state";
@@ -17,6 +18,7 @@ import { CommandCaller } from "../caller";
 import { withPlaces } from "../command";
 import { addFlags } from "../flags";
 import { printable, printJson, stderr, stdout } from "../output";
+import { addGpuFlags, addPlacingFlags } from "../running/placing";
 import { printSummary } from "./read";
 import { common } from "./shared";
 
@@ -53,7 +55,8 @@ function addSettingFlags(command: Command): () => Record<string, unknown> {
     sandbox: ["--sandbox", new Option("--no-sandbox", "run the agent and its code with all of your rights")],
   });
   command.option("--detach", "leave it running in the background").option("--quiet", "print no progress");
-  return input;
+  const placing = addPlacingFlags(command.optionsGroup("Each evaluation is placed as a run is:"), addGpuFlags);
+  return () => ({ ...input(), ...placing() });
 }
 
 function callerOf(command: Command, { detach, quiet }: Flags): Caller {
@@ -120,6 +123,7 @@ export function defineStart(command: Command): void {
     replicates: "--replicates <n>",
     seed: "--seed <n>",
     learning: new Option("--no-learning", "neither read nor leave knowledge of this problem"),
+    check: new Option("--no-check", "start even if broken code gets a score"),
     holdout: new Option("--no-holdout", "do not score on the problem's holdout"),
   });
   command
@@ -157,4 +161,9 @@ export function defineEngine(command: Command): void {
       await printEnded(caller, { ref, searches: [{ ref, log: "" }], is_suite: false, warnings: [], ended: state });
     }),
   );
+}
+
+/** What a Slurm job runs. */
+export function defineErrand(command: Command): void {
+  command.argument("<dir>").action((dir: string) => runErrand(dir, process.env, stopSignal("the evaluation")));
 }

@@ -1,24 +1,21 @@
 // Sends a batch to Slurm as job arrays. Each task runs this program against the home; nothing stays behind here.
 
 import { rmSync } from "node:fs";
-import { join as shellJoin } from "shlex";
-import type { SlurmSettings } from "../../catalog/project/slurm-settings";
+import { resourceFlags, type SlurmSettings } from "../../catalog/project/slurm-settings";
 import { type BatchRecord, slurmTasks } from "../../runs/batch/record";
 import { type JobArray, recordSubmission, slurmDir } from "../../runs/batch/slurm-tasks";
 import { noteChanges } from "../../runs/changes";
 import type { Home } from "../../runs/home";
-import { TrialbookError } from "../../system/errors";
 import { makeFolder } from "../../system/files";
 import type { Env } from "../../system/places";
-import { selfCommand } from "../../system/self";
-import { JOB_NAME_PREFIX, slurm } from "../../system/slurm/commands";
+import { slurm } from "../../system/slurm/commands";
 import { cancelJobs, clusterFlags } from "../../system/slurm/queue";
+import { isSetForAJob, type Submitted, submitJob } from "../../system/slurm/submit";
 
 /** Slurm's own default, for a cluster that does not show its settings. */
 const DEFAULT_ARRAY_LIMIT = 1001;
 const LONGEST_WARNING_S = 65_535;
 const STEERING_MINUTES = "10";
-const SET_FOR_A_JOB = /^(SLURM_(?!CONF|CLUSTERS|JWT)|SLURMD_|CUDA_VISIBLE_DEVICES$)/;
 
 async function arrayLimit(env: Env): Promise<number> {
   const config = Bun.which("scontrol", { PATH: env.PATH }) ? await slurm(["scontrol", "show", "config"], env) : "";
@@ -28,50 +25,9 @@ async function arrayLimit(env: Env): Promise<number> {
   return Math.max(1, limits.length > 0 ? Math.min(...limits) : DEFAULT_ARRAY_LIMIT);
 }
 
-function resourceFlags({ partition, time, gpus, cpus, memory, args = [] }: SlurmSettings): string[] {
-  const named = {
-    partition,
-    time,
-    gres: gpus && gpus !== "0" ? `gpu:${gpus}` : undefined,
-    "cpus-per-task": cpus,
-    mem: memory,
-  };
-  return [...Object.entries(named).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : [])), ...args];
-}
-
-interface Submitted {
-  job: string;
-  /** Named only if it was asked for, by a flag or a variable. */
-  cluster: string | undefined;
-}
-
 /** `command` is one of our own, with its arguments. */
-async function sbatch(
-  home: Home,
-  { id }: BatchRecord,
-  flags: string[],
-  command: string[],
-  env: Env,
-): Promise<Submitted> {
-  const all = [
-    "--export=ALL",
-    ...flags,
-    // Last, so that they win: by these the tasks are found again.
-    "--parsable",
-    `--job-name=${JOB_NAME_PREFIX}${id}`,
-    `--chdir=${slurmDir(home.batchDir(id))}`,
-    "--output=%A_%a.out",
-    "--open-mode=append",
-  ];
-  const printed = await slurm(
-    ["sbatch", ...all],
-    env,
-    `#!/bin/sh\nexec ${shellJoin([...selfCommand(), ...command])}\n`,
-  );
-  const [, job, cluster] = /^(\d+)(?:;(.+))?$/m.exec(printed) ?? [];
-  if (!job)
-    throw new TrialbookError("io", `sbatch named no job: ${printed.trim()}`, "Check the extra sbatch arguments.");
-  return { job, cluster };
+function sbatch(home: Home, { id }: BatchRecord, flags: string[], command: string[], env: Env): Promise<Submitted> {
+  return submitJob({ name: id, dir: slurmDir(home.batchDir(id)), flags, command }, env);
 }
 
 function submitArray(
@@ -118,8 +74,7 @@ function submitSteering(
 /** Queues the runs that have no task yet and, for a growing batch, the job that chooses more. All of it, or none. */
 export async function sendWave(home: Home, batch: BatchRecord, callerEnv: Env): Promise<void> {
   const sent = slurmTasks(home, batch);
-  // What Slurm set for the job that sends a wave would pass for requests, and for facts, in the jobs that it sends.
-  const isPassedOn = (name: string): boolean => name !== "TRIALBOOK_TOKEN" && !(sent && SET_FOR_A_JOB.test(name));
+  const isPassedOn = (name: string): boolean => name !== "TRIALBOOK_TOKEN" && !(sent && isSetForAJob(name));
   const env = Object.fromEntries(Object.entries(callerEnv).filter(([name]) => isPassedOn(name)));
   const batchDir = home.batchDir(batch.id);
   const arrays: JobArray[] = [];

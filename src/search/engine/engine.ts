@@ -5,6 +5,7 @@ import { ownerOf } from "../../system/ownership/liveness";
 import type { Env } from "../../system/places";
 import { Supervisor } from "../../system/processes/supervisor";
 import type { AgentFailure } from "../agents/agent";
+import { ProblemChanged } from "../problems/watch";
 import { type StatusRecord, timestamp } from "../records/records";
 import { directionOf } from "../records/scores";
 import { spendingOf } from "../records/spending";
@@ -148,7 +149,9 @@ export class Engine {
   }
 
   private fail(error: unknown): void {
-    this.end({ state: "failed", reason: messageOf(error) }, "abort");
+    if (error instanceof ProblemChanged)
+      this.end({ state: "parked", reason: `${error.message}. ${error.hint}` }, "abort");
+    else this.end({ state: "failed", reason: messageOf(error) }, "abort");
   }
 
   private guarded(step: () => void): void {
@@ -258,8 +261,8 @@ export class Engine {
       secondsLeft: () => this.secondsLeft,
       isOpen: () => !this.ending && this.secondsOpen > 0,
       setPhase: (phase) => {
+        this.changed ||= job.phase !== phase;
         job.phase = phase;
-        this.changed = true;
       },
     };
     this.jobs.add(job);

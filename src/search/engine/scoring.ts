@@ -12,7 +12,7 @@ import { timestamp } from "../records/records";
 import { formatScore, trialScore } from "../records/scores";
 import { spendingOf } from "../records/spending";
 import { abandon } from "./candidates";
-import type { Work } from "./work";
+import type { JobPhase, Work } from "./work";
 
 /** However little of the budget is left, an evaluation gets this long. */
 const SHORTEST_TIMEOUT_S = 60;
@@ -26,17 +26,16 @@ export interface Scoring {
   timeoutS: number;
 }
 
-function requestFor(
-  { ledger, supervisor, signal }: Work,
-  { candidateId, timeoutS, ...run }: Scoring,
-): EvaluationRequest {
-  return { ...run, supervisor, signal, candidateDir: ledger.dirOf(candidateId), timeoutMs: timeoutS * 1000 };
+function requestFor(work: Work, phase: JobPhase, { candidateId, timeoutS, ...run }: Scoring): EvaluationRequest {
+  const { ledger, supervisor, signal } = work;
+  const onWait = (isWaiting: boolean): void => work.setPhase(isWaiting ? "waiting-slot" : phase);
+  work.setPhase(phase);
+  return { ...run, supervisor, signal, onWait, candidateDir: ledger.dirOf(candidateId), timeoutMs: timeoutS * 1000 };
 }
 
 export async function evaluate(work: Work, run: Scoring): Promise<Evaluation> {
   work.signal.throwIfAborted();
-  work.setPhase(run.split === "holdout" ? "holdout" : "exec");
-  const evaluation = await work.subject.evaluate(requestFor(work, run));
+  const evaluation = await work.subject.evaluate(requestFor(work, run.split === "holdout" ? "holdout" : "exec", run));
   if (evaluation.failure) work.signal.throwIfAborted();
   return evaluation;
 }
@@ -64,9 +63,8 @@ export async function runTrial(work: Work, index: number, params: JsonObject): P
       return { trial: ended("buggy"), failure, outOfTime: replicate.timed_out && timeoutS < settings.exec_timeout_s };
     }
     if (seed > 0 || !subject.hasTests) continue;
-    work.setPhase("tests");
     trial.unit_tests = await subject.test(
-      requestFor(work, { ...run, evalDir: join(run.evalDir, "..", "..", "tests") }),
+      requestFor(work, "tests", { ...run, evalDir: join(run.evalDir, "..", "..", "tests") }),
     );
     if (trial.unit_tests?.passed) continue;
     work.signal.throwIfAborted();

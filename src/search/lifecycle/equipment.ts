@@ -1,5 +1,7 @@
 // What a search needs of this machine and this project. It is checked before a start or a resume records anything.
+import { type GpuSettings, withGpus } from "../../system/gpus/choice";
 import type { Env } from "../../system/places";
+import { requireSlurm } from "../../system/slurm/commands";
 import type { Agent } from "../agents/agent";
 import { createAgent } from "../agents/agents";
 import { loadTemplates, type Templates } from "../prompts/templates";
@@ -14,6 +16,10 @@ export interface Equipment {
   agent: Agent;
   templates: Templates;
   confine: Confinement | undefined;
+  /** The names of the variables that hold its keys. */
+  agentSecrets: string[];
+  /** With `gpus` as they are for this process. */
+  placing: Settings["placing"] & GpuSettings;
 }
 
 /**
@@ -30,5 +36,8 @@ export async function equipment(
   const agent = await createAgent(settings, env);
   const untrusted =
     !agent.builtIn || candidates === "tree" || candidates.some((one) => !isGiven(one) && one.backend.name !== "mutate");
-  return { agent, templates, confine: settings.sandbox && untrusted ? openSandbox(config, env) : undefined };
+  const confine = settings.sandbox && untrusted ? openSandbox(config, env) : undefined;
+  if (settings.placing.slurm) for (const program of ["sbatch", "squeue"]) requireSlurm(program, env);
+  const placing = await withGpus(settings.placing, env);
+  return { agent, templates, confine, agentSecrets: settings.agent_secrets, placing };
 }

@@ -7,6 +7,7 @@ import type { Ending } from "../engine/engine";
 import { Ledger, statusOf } from "../engine/ledger";
 import { limitReached } from "../engine/limits";
 import { waitOut } from "../engine/wait-out";
+import type { ProblemWatch } from "../problems/watch";
 import { readKnowledge } from "../prompts/knowledge";
 import { awaitsMeasuring } from "../records/gain";
 import { Journal } from "../records/journal";
@@ -17,8 +18,7 @@ import { hasEngine } from "../records/state";
 import { layered, type Settings } from "../settings/settings";
 import type { Searches } from "../store/open";
 import { type Equipment, equipment } from "./equipment";
-import { withAllSecrets } from "./secrets";
-import { findSubject } from "./subjects";
+import { checkSubject, openSubject } from "./subjects";
 
 export interface RunOptions {
   env: Env;
@@ -60,10 +60,10 @@ async function equip(
   search: SearchRecord,
   journal: Journal,
   { env, changes }: RunOptions,
-): Promise<Equipment & { open: ReturnType<typeof findSubject> }> {
-  const open = findSubject(config, search, env);
+): Promise<Equipment & { watch: ProblemWatch | undefined }> {
+  const watch = checkSubject(config, search, env);
   const settings = layered(journal.settings(config.settings), changes);
-  return { open, ...(await equipment(config, settings, search.trialbook?.tree ? "tree" : journal.all, env)) };
+  return { watch, ...(await equipment(config, settings, search.trialbook?.tree ? "tree" : journal.all, env)) };
 }
 
 async function runEngine(searches: Searches, search: SearchRecord, options: RunOptions): Promise<Ending> {
@@ -76,7 +76,8 @@ async function runEngine(searches: Searches, search: SearchRecord, options: RunO
   using ledger = claimed as Ledger | undefined;
   if (!ledger) throw alreadyRunning(search);
   checkResumable(searches, search, ledger.journal, changes);
-  const { open, agent, templates, confine } = await equip(searches, search, ledger.journal, options);
+  const equipped = await equip(searches, search, ledger.journal, options);
+  const { watch, agent, templates, confine } = equipped;
   for (const { path, message } of ledger.journal.problems) say(`problem: ${path}: ${message}`);
   if (Object.values(changes).some((value) => value !== undefined)) {
     ledger.journal.append({ event: "settings_changed", settings: changes, recorded_at: timestamp() });
@@ -86,12 +87,7 @@ async function runEngine(searches: Searches, search: SearchRecord, options: RunO
   const learns = settings.learning && !agent.builtIn;
   const knowledge = learns ? readKnowledge(searches, search, say) : { approaches: [], failures: [] };
   const prepare = (abort: AbortSignal) =>
-    open({
-      env: withAllSecrets(searches.config.root, settings, agent, env),
-      confine,
-      signal: abort,
-      announce: say,
-    });
+    openSubject(searches.config, search, equipped, { env, signal: abort, say, watch });
   const { Engine } = await import("../engine/engine");
   return new Engine(ledger, { agent, templates, knowledge, prepare, env, say, signal, onRunning }).run();
 }

@@ -1,8 +1,6 @@
 // All that is masked in a search's records and prompts.
 import type { Env } from "../../system/places";
 import { looksSecret } from "../../system/secrets";
-import type { Agent } from "../agents/agent";
-import type { Settings } from "../settings/settings";
 
 /** The passwords in the addresses of the project's git remotes, and user names that are long enough to be tokens. */
 function remoteTokens(root: string, env: Env): Env {
@@ -14,10 +12,10 @@ function remoteTokens(root: string, env: Env): Env {
 }
 
 /** The environment with each further secret under a name that marks it as one, so that it is masked and kept from solutions. */
-export function withAllSecrets(root: string, { agent_secrets }: Settings, agent: Agent, env: Env): Env {
+export function withMarkedSecrets(root: string, agentSecrets: string[], env: Env): Env {
   const marked = Object.entries({ ...remoteTokens(root, env), ...env }).map(([name, value]) => {
-    const isUnmarked = agent_secrets.includes(name) && !looksSecret(name);
+    const isUnmarked = agentSecrets.includes(name) && !looksSecret(name);
     return [isUnmarked ? `${name}_SECRET` : name, value];
   });
-  return { ...agent.secrets, ...Object.fromEntries(marked) };
+  return Object.fromEntries(marked);
 }

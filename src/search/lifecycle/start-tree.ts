@@ -1,7 +1,6 @@
 // Starts a search on a tree: freezes it, and tries it out before anything is recorded.
 import { mkdirSync, readFileSync } from "node:fs";
 import { freezeTree } from "../../source/tree/frozen";
-import type { Env } from "../../system/places";
 import { Supervisor } from "../../system/processes/supervisor";
 import { addCandidate } from "../engine/candidates";
 import { Journal } from "../records/journal";
@@ -11,19 +10,11 @@ import { PATCH_FILE } from "../records/tree";
 import type { Searches } from "../store/open";
 import { type Checked, checkBaseline, checkGlobs } from "../trees/checks";
 import { planTree, type TreeRequest } from "../trees/plan";
-import { openTree } from "../trees/subject";
 import { frozenDir, SearchTree } from "../trees/tree";
 import { equipment } from "./equipment";
 import { checkedSettings, type Launch, newSearch, recordLaunch, settingsFor, slug } from "./launch";
-import { withAllSecrets } from "./secrets";
-import { checkedSeed, type StartRequest } from "./start";
-
-export interface StartOptions {
-  env: Env;
-  /** Ends the checks, and with them the start. */
-  signal?: AbortSignal;
-  say?(line: string): void;
-}
+import { checkedSeed, type StartOptions, type StartRequest } from "./start";
+import { openSubject } from "./subjects";
 
 /** Records the launch and its search, whose baseline has passed, and starts no engine. A refusal leaves nothing behind. */
 export async function createTreeLaunch(
@@ -35,7 +26,7 @@ export async function createTreeLaunch(
   const timeout = { exec_timeout_s: request.tree.experiment?.workload?.timeout_s };
   const settings = settingsFor(config, timeout, checkedSettings(request.settings ?? {}), { holdout: false });
   const seedFrom = checkedSeed(request.seedFrom);
-  const { agent, confine } = await equipment(config, settings, "tree", env);
+  const equipped = await equipment(config, settings, "tree", env);
   const { id, key, root, spec, found, metric, higherIsBetter } = await planTree(config, request.tree, env);
   const facts = {
     id,
@@ -57,17 +48,16 @@ export async function createTreeLaunch(
     const folder = searchDir(config.runsDir, search);
     await freezeTree(frozenDir(folder), root, found);
     const tree = new SearchTree(spec, config.root, folder);
-    warnings.push(...checkGlobs(tree, agent.replyOnly ?? false));
+    warnings.push(...checkGlobs(tree, equipped.agent.replyOnly ?? false));
     if (seedFrom) tree.editsOf(readFileSync(seedFrom, "utf8"));
 
     using supervisor = new Supervisor();
-    const secrets = withAllSecrets(config.root, settings, agent, env);
-    using subject = await openTree(tree, { name: id, metric, env: secrets, confine });
+    using subject = await openSubject(config, search, equipped, { env, signal, say });
     const dir = candidateDir(config.runsDir, search, "c000");
     mkdirSync(dir, { recursive: true });
     subject.placeBaseline(dir);
     const baseline = { supervisor, signal, candidateDir: dir, seed: 0, timeoutMs: settings.exec_timeout_s * 1000 };
-    checked = await checkBaseline(subject, tree, { request: baseline, metric, say });
+    checked = await checkBaseline(subject, tree, { request: baseline, metric, say, probes: request.check !== false });
     warnings.push(...checked.warnings);
     Object.assign(spec, { reports_once: checked.reportsOnce, warnings });
     return [search];

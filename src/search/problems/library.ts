@@ -7,7 +7,7 @@ import type { Env } from "../../system/places";
 import { assetPath } from "../../system/self";
 import { bundledIds, readTree, unpacked, writeTree } from "./bundled";
 import { projectProblemIds } from "./load";
-import { PROBLEM_ID, readProblem, summaryOf } from "./problem";
+import { PROBLEM_ID, type Problem, readProblem, summaryOf } from "./problem";
 
 export interface ProblemEntry {
   id: string;
@@ -23,6 +23,10 @@ export interface ProblemList {
   invalid: Damage[];
 }
 
+export function entryOf(problem: Problem, id: string, source: ProblemEntry["source"]): ProblemEntry {
+  return { id, source, metric: problem.metric, higher_is_better: problem.higherIsBetter, summary: summaryOf(problem) };
+}
+
 /** The project's problems, then the bundled ones whose ids it has not taken. */
 export function listProblems(problemsDir: string | null, env: Env): ProblemList {
   const own = projectProblemIds(problemsDir);
@@ -31,9 +35,7 @@ export function listProblems(problemsDir: string | null, env: Env): ProblemList 
     const source = own.includes(id) ? "project" : "bundled";
     const path = problemsDir && source === "project" ? join(problemsDir, id) : unpacked(env, "problems", id);
     try {
-      const problem = readProblem(path);
-      const { metric, higherIsBetter } = problem;
-      list.problems.push({ id, source, metric, higher_is_better: higherIsBetter, summary: summaryOf(problem) });
+      list.problems.push(entryOf(readProblem(path), id, source));
     } catch (error) {
       list.invalid.push({ path, message: messageOf(error) });
     }

@@ -1,6 +1,7 @@
 // The folder of one evaluation, and the only place where a command that runs or scores a solution is started.
 import { readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { TrialbookError } from "../../system/errors";
 import { ifPresent, removeAll } from "../../system/files";
 import type { Env } from "../../system/places";
 import type { JobOutcome, JobSpec, Supervisor } from "../../system/processes/supervisor";
@@ -29,6 +30,8 @@ export interface EvaluationRequest {
   env?: Env;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Hears whether it waits for a GPU or for Slurm. */
+  onWait?(isWaiting: boolean): void;
 }
 
 /** A verifier both runs a solution and scores it. */
@@ -43,6 +46,13 @@ export function runJob({ supervisor, signal }: EvaluationRequest, spec: Omit<Job
   if (signal?.aborted) stop();
   signal?.addEventListener("abort", stop);
   return job.outcome.finally(() => signal?.removeEventListener("abort", stop));
+}
+
+/** For the checks before a search is recorded. */
+export function unlessStopped<T>(signal: AbortSignal | undefined, work: Promise<T>): Promise<T> {
+  return work.finally(() => {
+    if (signal?.aborted) throw new TrialbookError("conflict", `nothing was started: ${signal.reason}`);
+  });
 }
 
 export class Workspace implements Disposable {

@@ -3,14 +3,16 @@ import { closeSync, fstatSync, readdirSync, readSync, realpathSync } from "node:
 import { join, relative } from "node:path";
 import { suggest, TrialbookError } from "../../system/errors";
 import { ifPresent } from "../../system/files";
+import { statusOf } from "../engine/ledger";
 import { STDERR_LOG, STDOUT_LOG } from "../problems/contract";
 import { openPlainFile } from "../problems/untrusted";
 import { findCandidate, Journal } from "../records/journal";
 import { candidateDir, holdoutDir, searchDir } from "../records/layout";
 import { refOf, type SearchRecord } from "../records/records";
+import { type SearchState, stateOf } from "../records/state";
 import type { Searches } from "../store/open";
 import { findSearch } from "./find";
-import { type CandidateDetail, candidateDetail, type ReadOptions } from "./read";
+import { type CandidateDetail, candidateDetail, type ReadOptions, withoutEngine } from "./read";
 
 /** Part of a file. */
 export interface Excerpt {
@@ -33,13 +35,16 @@ export class CandidateFiles {
   readonly search: SearchRecord;
   private readonly journal: Journal;
   private readonly runsDir: string;
+  private readonly state: SearchState;
 
   constructor(
-    { store, config }: Searches,
+    searches: Searches,
     ref: string,
     readonly id: string,
   ) {
+    const { store, config } = searches;
     this.search = findSearch(store, ref);
+    this.state = stateOf(statusOf(searches, this.search));
     this.journal = new Journal(store, this.search);
     this.runsDir = config.runsDir;
     findCandidate(this.journal, id);
@@ -50,7 +55,7 @@ export class CandidateFiles {
     const children = this.journal.all.filter(({ parent_id }) => parent_id === this.id);
     return {
       search: refOf(this.search),
-      ...candidateDetail(findCandidate(this.journal, this.id), options),
+      ...candidateDetail(withoutEngine(findCandidate(this.journal, this.id), this.state), options),
       files: this.names(),
       children: children.map(({ candidate_id }) => candidate_id),
     };

@@ -17,6 +17,7 @@ import { type SearchState, stateOf } from "../records/state";
 import type { TreeSpec } from "../records/tree";
 import type { Searches } from "../store/open";
 import { collect, type SearchFilter } from "../store/store";
+import { countUnsynced } from "../store/sync";
 import { findSearch } from "./find";
 import { noticesOf } from "./notices";
 import { replayed } from "./replayed";
@@ -131,6 +132,8 @@ export interface SearchDetail extends SearchView {
 export interface SearchList {
   /** Newest first. */
   searches: (SearchView & { launch_name: string })[];
+  /** How many more are in files, and await `store sync`. Not counted for one problem. */
+  unsynced: number;
   problems: Damage[];
 }
 
@@ -278,7 +281,12 @@ export function listSearches(searches: Searches, options: SearchFilter & ReadOpt
     launch_name: names.get(search.run_id) ?? search.run_id,
   }));
   const within = views.records.flatMap((view) => view.problems);
-  return { searches: views.records, problems: [...launches.problems, ...found.problems, ...views.problems, ...within] };
+  const unsynced = options.problemKey === undefined ? countUnsynced(searches.config, found.records) : 0;
+  return {
+    searches: views.records,
+    unsynced,
+    problems: [...launches.problems, ...found.problems, ...views.problems, ...within],
+  };
 }
 
 /** What GET /api/v1/searches/:launch/:search returns. */

@@ -16,6 +16,7 @@ export const treeSpec = z.object({
   patterns: z.array(z.string()),
   task: z.string(),
   network: z.boolean(),
+  leave_out: z.array(z.string()).default([]),
   /** The commit that was checked out, and whether the tree differed from it. */
   revision: z.string().nullable(),
   dirty: z.boolean(),

@@ -1,5 +1,6 @@
 // What one search runs by. It is fixed at the start and kept in search.yaml, so a resume does not depend on today's config.
 import * as z from "zod";
+import { slurmSchema } from "../../catalog/project/slurm-settings";
 
 export const MAX_PARALLEL = 64;
 export const OPERATORS = ["draft", "debug", "improve", "ensemble"] as const;
@@ -52,6 +53,13 @@ export const settingRules = {
   ensemble_top_k: z.int().min(2),
   ensemble_attempts: count,
   seed: count,
+  /** Where evaluations run. */
+  placing: z.object({
+    gpus_asked: z.union([z.literal("auto"), z.array(z.string())]).optional(),
+    gpus_per_run: z.int().min(1).optional(),
+    runs_per_gpu: z.int().min(1).optional(),
+    slurm: slurmSchema.optional(),
+  }),
 };
 
 export const someSettings = z.object(settingRules).partial();
@@ -92,6 +100,7 @@ export const DEFAULT_SETTINGS: Settings = {
   ensemble_top_k: 3,
   ensemble_attempts: 2,
   seed: 0,
+  placing: {},
 };
 
 /** The defaults under each layer in turn; a later layer wins wherever it gives a value. */

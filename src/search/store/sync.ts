@@ -1,6 +1,7 @@
 // Copies the searches kept in files into the SQLite store.
 import type { Damage } from "../../system/errors";
 import { plainDamage } from "../../system/errors";
+import { isFolder } from "../../system/files";
 import { refOf, type SearchRecord } from "../records/records";
 import { stateOf } from "../records/state";
 import type { SearchConfig } from "../settings/config";
@@ -51,4 +52,11 @@ export function syncStore(config: SearchConfig): SyncReport {
   report.journal_records = copied.records.reduce((sum, count) => sum + count, 0);
   report.problems.push(...launches.problems, ...searches.problems, ...copied.problems);
   return report;
+}
+
+/** How many searches are in files and not yet in the SQLite store. It reads none of them. */
+export function countUnsynced({ backend, runsDir }: SearchConfig, stored: SearchRecord[]): number {
+  if (backend === "files" || !isFolder(runsDir)) return 0;
+  const known = new Set(stored.map(({ run_id, search_id }) => `${run_id}/searches/${search_id}/search.yaml`));
+  return [...new Bun.Glob("*/searches/*/search.yaml").scanSync(runsDir)].filter((path) => !known.has(path)).length;
 }

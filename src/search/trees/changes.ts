@@ -1,5 +1,5 @@
 // A candidate of a search on a tree, as the change that it makes to the user's code.
-import { type FileEdit, type FilePatch, readPatch } from "../../source/tree/patch";
+import { type FileEdit, type FilePatch, linesOf, patchOf, readPatch } from "../../source/tree/patch";
 import { TrialbookError } from "../../system/errors";
 import type { Candidate } from "../records/candidate";
 import { type Gain, gainOf } from "../records/gain";
@@ -16,11 +16,23 @@ export interface ChangedFile extends Pick<FilePatch, "path" | "change"> {
 }
 
 export function changedFiles(patch: string): ChangedFile[] {
-  return readPatch(patch).map(({ path, change, hunks }) => {
-    const count = (sign: string): number =>
-      hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line[0] === sign).length, 0);
-    return { path, change, added: count("+"), removed: count("-") };
-  });
+  return readPatch(patch).map((file) => ({
+    path: file.path,
+    change: file.change,
+    added: linesOf(file, "+"),
+    removed: linesOf(file, "-"),
+  }));
+}
+
+/** What the second patch does beyond the first. */
+export function stepBetween(tree: SearchTree, earlier: string, patch: string): FilePatch[] {
+  const [from, to] = [tree.editsOf(earlier), tree.editsOf(patch)];
+  const edits = [...new Set([...from.keys(), ...to.keys()])].map((path) => ({
+    path: tree.outward(path),
+    before: tree.fileWith(from, path),
+    after: tree.fileWith(to, path),
+  }));
+  return readPatch(patchOf(edits));
 }
 
 export interface CandidateChange {
@@ -71,7 +83,7 @@ export function doubtOf({ candidate, gain }: CandidateChange): string | undefine
   const { candidate_id: id, status, pruned, policy_meta } = candidate;
   if (pruned) return `${id} was pruned`;
   if (status !== "passing") return `${id} did not pass: ${policy_meta.failure ?? status}`;
-  if (!gain) return `${id} is not the selected candidate, so its gain was not measured`;
+  if (!gain) return `${id} is not the selected candidate, so no gain is claimed for it`;
   return gain.outcome === "better" ? undefined : `${id} was not shown to be better: ${gain.detail}`;
 }
 

@@ -5,7 +5,7 @@ import { CommandFailure, suggest, TrialbookError } from "../../system/errors";
 import { removeAll } from "../../system/files";
 import { listed } from "../../text/format";
 import { type Evaluation, keepOutputs } from "../problems/evaluate";
-import type { EvaluationRequest } from "../problems/workspace";
+import { type EvaluationRequest, unlessStopped } from "../problems/workspace";
 import type { Trial } from "../records/candidate";
 import { replicateDir } from "../records/layout";
 import { timestamp } from "../records/records";
@@ -74,6 +74,8 @@ export interface CheckOptions {
   /** For the baseline, whose folder holds its empty patch. */
   request: Omit<EvaluationRequest, "evalDir">;
   metric: string;
+  /** Whether to see that the command and the tests need the editable files. */
+  probes: boolean;
   say(line: string): void;
 }
 
@@ -85,19 +87,15 @@ export interface Checked {
 }
 
 export async function checkBaseline(subject: SearchSubject, tree: SearchTree, options: CheckOptions): Promise<Checked> {
-  const { request, metric, say } = options;
+  const { request, metric, probes, say } = options;
   const { candidateDir, signal } = request;
   const started_at = timestamp();
   const scratch = join(candidateDir, "checks");
-  const stopIfAsked = <T>(result: T): T => {
-    if (signal?.aborted) throw new TrialbookError("conflict", `nothing was started: ${signal.reason}`);
-    return result;
-  };
-  const run = async (more: Partial<EvaluationRequest>): Promise<Evaluation> =>
-    stopIfAsked(await subject.evaluate({ ...request, evalDir: scratch, ...more }));
+  const run = (more: Partial<EvaluationRequest>): Promise<Evaluation> =>
+    unlessStopped(signal, subject.evaluate({ ...request, evalDir: scratch, ...more }));
 
   if (subject.hasTests) say("Running the tests on the untouched code");
-  const tests = stopIfAsked(await subject.test({ ...request, evalDir: scratch }));
+  const tests = await unlessStopped(signal, subject.test({ ...request, evalDir: scratch }));
   if (tests && !tests.passed) {
     const fault = tests.timed_out ? "timed out" : `exited with ${tests.returncode}`;
     throw refusal(
@@ -129,23 +127,24 @@ export async function checkBaseline(subject: SearchSubject, tree: SearchTree, op
     return false;
   }
 
-  say("Checking that the command runs the editable files");
+  if (probes) say("Checking that the command runs the editable files");
   const globs = tree.globs.filter((glob) => tree.editableBy([glob]).length > 0);
   const groups = globs.length > MOST_PROBES ? [globs] : globs.map((glob) => [glob]);
   const unused: string[] = [];
-  for (const group of groups) if (!(await needs(group))) unused.push(...group);
+  for (const group of probes ? groups : []) if (!(await needs(group))) unused.push(...group);
   if (unused.length === globs.length) {
     const message = `the command does not run the editable files: it still reports ${metric} when ${listed(unused, 3)} is broken or gone`;
     const hint =
-      'It may import an installed copy. Install this tree with "pip install -e .", put its folder on PYTHONPATH, or have the command build it.';
+      'It may import an installed copy. Install this tree with "pip install -e .", put its folder on PYTHONPATH, or have the command build it. To go on all the same, give --no-check.';
     throw new TrialbookError("invalid", message, hint);
   }
-  const guarded = stopIfAsked(await subject.test({ ...request, evalDir: scratch, probe: { globs, how: "spoil" } }));
+  const spoiled: EvaluationRequest = { ...request, evalDir: scratch, probe: { globs, how: "spoil" } };
+  const guarded = probes ? await unlessStopped(signal, subject.test(spoiled)) : null;
   removeAll(scratch);
   const warnings = [
     ...unused.map((glob) => `the command does not run ${glob}, so edits there cannot change ${metric}`),
     ...(guarded?.passed ? ["the tests pass even when every editable file is broken, so they guard nothing"] : []),
-    ...(guarded ? [] : ["there is no --test, so nothing checks that a candidate is still right"]),
+    ...(subject.hasTests ? [] : ["there is no --test, so nothing checks that a candidate is still right"]),
   ];
   const trial: Trial = {
     ...{ index: 0, params: {}, replicates: [replicate], unit_tests: tests, verdict: "passing", is_best: true },

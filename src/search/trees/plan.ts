@@ -114,6 +114,7 @@ export async function planTree(config: SearchConfig, request: TreeRequest, env: 
   const status = await readStatus(checkout, env);
   const spec: TreeSpec = {
     ...{ edit, run, test, patterns, task, network, reports_once: false, warnings: [] },
+    leave_out: request.leaveOut,
     root: relative(project, root) || ".",
     checkout: relative(project, checkout) || ".",
     folder: workload ? "" : relative(root, cwd),

@@ -9,9 +9,8 @@ import type { Supervisor } from "../../system/processes/supervisor";
 import { Secrets } from "../../system/secrets";
 import { selfExecutable } from "../../system/self";
 import { listed } from "../../text/format";
-import type { Operator, TreeFiles } from "../agents/agent";
+import type { TreeFiles } from "../agents/agent";
 import { SPOILED } from "../problems/contract";
-import type { Evaluation, UnitTestsResult } from "../problems/evaluate";
 import { untrustedVariables } from "../problems/prepare";
 import { findPython } from "../problems/python";
 import { excerpt } from "../problems/untrusted";
@@ -38,23 +37,36 @@ export interface TreeOptions {
   confine: Confinement | undefined;
 }
 
-export async function openTree(tree: SearchTree, options: TreeOptions): Promise<TreeSubject> {
+export async function openTree(tree: SearchTree, options: TreeOptions): Promise<SearchSubject> {
   // Many trees need no Python. One that does may have its packages in a home, which the sandbox hides.
   const python = options.confine && (await findPython("/", options.name, options).catch(() => undefined));
-  return new TreeSubject(tree, options, python ? [python.executable, ...python.libraries] : []);
+  const subject = new TreeSubject(tree, options, python ? [python.executable, ...python.libraries] : []);
+  return {
+    solution: PATCH_FILE,
+    outputArtifacts: [],
+    hasHoldout: false,
+    // Code that exists is changed, never drafted anew.
+    operators: ["debug", "improve"],
+    hasTests: tree.spec.test !== null,
+    isConfined: options.confine !== undefined,
+    secrets: subject.secrets,
+    furnish() {},
+    placeBaseline(dir) {
+      writeFileSync(join(dir, PATCH_FILE), "");
+      return "code";
+    },
+    prompt: (_operator, dir, replyOnly) => subject.prompt(dir, replyOnly),
+    openDesk: (...given) => subject.openDesk(...given),
+    evaluate: (request) => subject.commands.measure(subject.editsFor(request), request),
+    test: (request) => subject.commands.test(subject.editsFor(request), request),
+    [Symbol.dispose]: () => subject.copies[Symbol.dispose](),
+  };
 }
 
-export class TreeSubject implements SearchSubject {
-  readonly solution = PATCH_FILE;
-  readonly outputArtifacts = [];
-  readonly hasHoldout = false;
-  /** Code that exists is changed, never drafted anew. */
-  readonly operators = ["debug", "improve"] as const;
-  readonly hasTests: boolean;
-  readonly isConfined: boolean;
+class TreeSubject {
   readonly secrets: Secrets;
-  private readonly commands: TreeCommands;
-  private readonly copies: TreeCopies;
+  readonly commands: TreeCommands;
+  readonly copies: TreeCopies;
   private readonly env: Env;
   /** The path in the tree of the file in which an agent says what it did. */
   private readonly notes: string;
@@ -65,12 +77,10 @@ export class TreeSubject implements SearchSubject {
     python: string[],
   ) {
     const { env: outer, confine, metric } = options;
-    const { test, network, experiment, folder } = tree.spec;
+    const { network, experiment, folder } = tree.spec;
     const TRIALBOOK = selfExecutable(outer);
     const declared = experiment?.secrets ?? [];
     const passed = Object.entries(untrustedVariables(outer, network)).filter(([name]) => !declared.includes(name));
-    this.hasTests = test !== null;
-    this.isConfined = confine !== undefined;
     this.secrets = new Secrets(outer, declared);
     this.env = { PYTHONUNBUFFERED: "1", ...Object.fromEntries(passed), TRIALBOOK };
     this.copies = new TreeCopies(tree, { env: outer, confine, programs: [...python, TRIALBOOK, process.execPath] });
@@ -84,7 +94,7 @@ export class TreeSubject implements SearchSubject {
     return this.tree.editsOf(patchIn(dir) ?? "");
   }
 
-  private editsFor({ candidateDir, probe }: EvaluationRequest): TreeEdits {
+  editsFor({ candidateDir, probe }: EvaluationRequest): TreeEdits {
     if (!probe) return this.editsIn(candidateDir);
     const spoiled = (path: string): TextFile => ({
       text: SPOILED,
@@ -95,14 +105,7 @@ export class TreeSubject implements SearchSubject {
     );
   }
 
-  furnish(): void {}
-
-  placeBaseline(dir: string): "code" {
-    writeFileSync(join(dir, PATCH_FILE), "");
-    return "code";
-  }
-
-  prompt(_operator: Operator, dir: string, replyOnly: boolean): SubjectPrompt {
+  prompt(dir: string, replyOnly: boolean): SubjectPrompt {
     const { tree } = this;
     const { edit, run, test, task, network, experiment } = tree.spec;
     const edits = this.editsIn(dir);
@@ -175,17 +178,5 @@ export class TreeSubject implements SearchSubject {
     }
     writeAtomic(join(dir, PATCH_FILE), patch);
     return { dropped };
-  }
-
-  evaluate(request: EvaluationRequest): Promise<Evaluation> {
-    return this.commands.measure(this.editsFor(request), request);
-  }
-
-  test(request: EvaluationRequest): Promise<UnitTestsResult | null> {
-    return this.commands.test(this.editsFor(request), request);
-  }
-
-  [Symbol.dispose](): void {
-    this.copies[Symbol.dispose]();
   }
 }

@@ -91,3 +91,8 @@ export function patched(
 export function seemsPatched(file: TextFile | undefined, { change, hunks }: FilePatch): boolean {
   return change === "modified" && !!file && hunks.length > 0 && applyHunks(file.text, hunks, true) !== false;
 }
+
+/** How many lines it adds, or removes. */
+export function linesOf({ hunks }: FilePatch, sign: "+" | "-"): number {
+  return hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line[0] === sign).length, 0);
+}

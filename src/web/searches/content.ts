@@ -1,21 +1,27 @@
 // What each search page shows.
+
+import { join } from "node:path";
 import { type ComponentChild, h } from "preact";
 import { CandidatePage } from "../../../views/searches/candidate";
+import type { ShownChange } from "../../../views/searches/changes";
 import { SearchListView } from "../../../views/searches/list";
 import { SearchPage } from "../../../views/searches/page";
-import { StartForm } from "../../../views/searches/start";
 import { perform } from "../../app/operation";
-import { listAllProblems } from "../../app/searches/problems";
 import { listAllSearches, showOneSearch } from "../../app/searches/read";
-import { AGENT_NAMES } from "../../search/agents/agents";
+import { treeOf } from "../../search/lifecycle/subjects";
 import { PARAMS_FILE, STDERR_LOG, STDOUT_LOG } from "../../search/problems/contract";
+import { isPlainFile } from "../../search/problems/untrusted";
 import { findSearch } from "../../search/reading/find";
 import { CandidateFiles, type Excerpt } from "../../search/reading/inspect";
 import { readProgress } from "../../search/reading/progress";
 import { searchSummary } from "../../search/reading/read";
-import { STREAM_FILE } from "../../search/records/layout";
-import { layered } from "../../search/settings/settings";
-import { openSearches } from "../../search/store/open";
+import { candidateDir, STREAM_FILE } from "../../search/records/layout";
+import { type SearchRecord, solutionName } from "../../search/records/records";
+import { openSearches, type Searches } from "../../search/store/open";
+import { changeOf, doubtOf, stepBetween } from "../../search/trees/changes";
+import type { SearchTree } from "../../search/trees/tree";
+import { readPatch } from "../../source/tree/patch";
+import { TrialbookError } from "../../system/errors";
 import type { WebContext } from "../context";
 import { visibleTo } from "../context";
 
@@ -31,7 +37,7 @@ const MOST_ROWS = { all: 12, one: 1000 };
 
 export async function listContent(context: WebContext, request: Request, only: string | undefined): Promise<Content> {
   const title = "Searches";
-  if (!context.project) return { title, body: h(SearchListView, { groups: [], problems: [], only }) };
+  if (!context.project) return { title, body: h(SearchListView, { groups: [], problems: [], unsynced: 0, only }) };
   using searches = openSearches(context.requireProject().root);
   const list = await perform(listAllSearches, context, { problem: only, ...visibleTo(context, request) });
   const groups = [...Map.groupBy(list.searches, ({ problem_key }) => problem_key)].map(([problem, all]) => ({
@@ -43,7 +49,36 @@ export async function listContent(context: WebContext, request: Request, only: s
       .slice(0, MOST_CURVES)
       .map(({ ref, metric }) => (metric === all[0]?.metric ? readProgress(searches, ref).best : { x: [], y: [] })),
   }));
-  return { title, body: h(SearchListView, { groups, problems: list.problems, only }) };
+  return { title, body: h(SearchListView, { groups, problems: list.problems, unsynced: list.unsynced, only }) };
+}
+
+function canPromote({ config }: Searches, search: SearchRecord, id: string): boolean {
+  const tree = search.trialbook?.tree;
+  return tree
+    ? tree.experiment !== null
+    : isPlainFile(join(candidateDir(config.runsDir, search, id), solutionName(search)));
+}
+
+/** Undefined unless it is on a tree, and changes something there. A patch that cannot be read is no reason to withhold the page. */
+function shownChange(
+  searches: Searches,
+  search: SearchRecord,
+  id: string,
+  since?: string | null,
+): ShownChange | undefined {
+  if (!search.trialbook?.tree) return undefined;
+  try {
+    const change = changeOf(searches, search, id);
+    if (change.patch === "") return undefined;
+    const earlier = since ? changeOf(searches, search, since).patch : "";
+    const files = earlier
+      ? stepBetween(treeOf(searches.config, search) as SearchTree, earlier, change.patch)
+      : readPatch(change.patch);
+    return { files, doubt: doubtOf(change) };
+  } catch (error) {
+    if (error instanceof TrialbookError) return { files: [], doubt: error.message };
+    throw error;
+  }
 }
 
 export async function searchContent(
@@ -55,8 +90,17 @@ export async function searchContent(
   using searches = openSearches(context.requireProject().root);
   const visible = visibleTo(context, request);
   const search = await perform(showOneSearch, context, { ref, ...visible });
-  const holdoutHidden = !visible.holdout && findSearch(searches.store, ref).holdout_enabled;
-  return { title: ref, body: h(SearchPage, { search, progress: readProgress(searches, ref), offset, holdoutHidden }) };
+  const record = findSearch(searches.store, ref);
+  const selected = search.selected?.candidate_id;
+  const body = h(SearchPage, {
+    search,
+    progress: readProgress(searches, ref),
+    offset,
+    holdoutHidden: !visible.holdout && record.holdout_enabled,
+    canPromote: !!selected && canPromote(searches, record, selected),
+    change: selected ? shownChange(searches, record, selected) : undefined,
+  });
+  return { title: ref, body, assets: ["diff.css", "form.css"] };
 }
 
 export async function candidateContent(
@@ -70,9 +114,12 @@ export async function candidateContent(
   const files = new CandidateFiles(searches, ref, id);
   const search = searchSummary(searches, files.search, visible);
   const present = (names: string[], end?: "end"): Excerpt[] => names.flatMap((name) => files.excerpt(name, end) ?? []);
+  const candidate = files.detail(visible);
   const body = h(CandidatePage, {
     search,
-    candidate: files.detail(visible),
+    candidate,
+    change: shownChange(searches, files.search, id, candidate.parent_id),
+    canPromote: canPromote(searches, files.search, id),
     code: present([search.solution, PARAMS_FILE]).map((own) => ({ own, inherited: files.inherited(own.name) })),
     prompt: files.excerpt("prompt.md"),
     stream: files.excerpt(STREAM_FILE, "end"),
@@ -80,21 +127,4 @@ export async function candidateContent(
     holdoutLogs: visible.holdout ? files.holdoutOutput() : [],
   });
   return { title: `${id} of ${ref}`, body, assets: ["diff.css"] };
-}
-
-export async function startContent(
-  context: WebContext,
-  request: Request,
-  chosen: string | undefined,
-): Promise<Content> {
-  using searches = openSearches(context.requireProject().root);
-  const { settings } = searches.config;
-  const body = h(StartForm, {
-    ...(await perform(listAllProblems, context, {})),
-    chosen,
-    agents: AGENT_NAMES,
-    defaultAgent: layered(settings).agent,
-    allowed: context.access.hasToken(request),
-  });
-  return { title: "Start a search", body, assets: ["form.css"] };
 }

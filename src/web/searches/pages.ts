@@ -1,6 +1,7 @@
 // The search pages. Each answers htmx with its content alone, which is how it stays current.
 import type { AnyElysia } from "elysia";
 import { Elysia } from "elysia";
+import { h } from "preact";
 import { z } from "zod";
 import { serverLinks } from "../../../views/catalog/links";
 import { searchUrl } from "../../../views/searches/addresses";
@@ -38,7 +39,7 @@ export function searchPages(context: WebContext): AnyElysia {
       { parse: "none" },
     )
     .get("/searches/new", async ({ request, query }) =>
-      show(request, await (await content()).startContent(context, request, query.problem)),
+      show(request, await (await import("./start")).startContent(context, request, query)),
     )
     .get("/searches/:launch/:search", async ({ request, params }) =>
       show(
@@ -55,10 +56,36 @@ export function searchPages(context: WebContext): AnyElysia {
       show(request, await (await content()).candidateContent(context, request, refIn(params), params.id)),
     )
     .post(
+      "/searches/:launch/:search/resume",
+      async ({ request, params }) => {
+        const { resumeSearch } = await import("../../app/searches/start");
+        const limits = await formFields(resumeSearch.input, request, false);
+        await perform(resumeSearch, context, { ...limits, ref: refIn(params) });
+        return noContent({ "hx-refresh": "true" });
+      },
+      { parse: "none" },
+    )
+    .post(
+      "/searches/:launch/:search/candidates/:id/apply",
+      async ({ request, params }) => {
+        const { applySearch } = await import("../../app/searches/changes");
+        const { Applied } = await import("../../../views/searches/changes");
+        const given = await formFields(applySearch.input, request, false);
+        return fragment(
+          h(Applied, await perform(applySearch, context, { ...given, ref: refIn(params), candidate: params.id })),
+        );
+      },
+      { parse: "none" },
+    )
+    .post(
       "/searches/:launch/:search/candidates/:id/promote",
       async ({ params }) => {
         const { promoteCandidate } = await import("../../app/searches/promote");
-        const { experiment } = await perform(promoteCandidate, context, { ref: refIn(params), candidate: params.id });
+        const { PromotedAlready } = await import("../../app/searches/promotion");
+        const { experiment } = await perform(promoteCandidate, context, {
+          ref: refIn(params),
+          candidate: params.id,
+        }).catch((error) => (error instanceof PromotedAlready ? error : Promise.reject(error)));
         return noContent({ "hx-redirect": base + serverLinks.experiment(experiment) });
       },
       { parse: "none" },

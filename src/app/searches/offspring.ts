@@ -1,0 +1,78 @@
+// The files of the experiment that a candidate of a search on an experiment becomes.
+import { join, relative } from "node:path";
+import { isSeq, parseDocument } from "yaml";
+import type { GivenFile } from "../../catalog/experiments/create";
+import { treeOf } from "../../search/lifecycle/subjects";
+import { refOf, type SearchRecord } from "../../search/records/records";
+import type { Searches } from "../../search/store/open";
+import { changeOf } from "../../search/trees/changes";
+import type { SearchTree } from "../../search/trees/tree";
+import { TrialbookError } from "../../system/errors";
+import { isInside } from "../../system/files";
+import { listed } from "../../text/format";
+
+export interface Offspring {
+  /** What its slug and title start with. */
+  name: string;
+  files: Record<string, GivenFile>;
+  plain?: boolean;
+  parent?: string;
+  /** Called once the experiment exists. */
+  afterwards?(): void;
+}
+
+/** They describe the parent, or hold what it produced. */
+const NOT_INHERITED = ["experiment.yaml", "README.md", "report.yaml", "results", "artifacts"];
+
+/** With the params that the search ran on as defaults. Its comments are kept. */
+function childWorkload(text: string, set: string, sources: string[]): string {
+  const workload = parseDocument(text, { intAsBigInt: true });
+  const values: Record<string, unknown> = parseDocument(set, { intAsBigInt: true }).toJS();
+  for (const [name, value] of Object.entries(values)) {
+    const isDeclared = workload.hasIn(["params", name, "type"]) || workload.hasIn(["params", name, "default"]);
+    workload.setIn(isDeclared ? ["params", name, "default"] : ["params", name], workload.createNode(value));
+  }
+  const declared = workload.get("sources");
+  if (sources.length === 0) workload.contents && workload.delete("sources");
+  else if (!isSeq(declared) || declared.items.length !== sources.length) workload.set("sources", sources);
+  return workload.contents ? workload.toString() : text;
+}
+
+/**
+ * It holds the code as the search found it, with the candidate's edits. A shared source that was edited moves into the
+ * child's own folder, at the same path in a run's workspace, so the parent and the project stay as they are.
+ */
+export function childOfExperiment(searches: Searches, search: SearchRecord, candidateId: string): Offspring {
+  const tree = treeOf(searches.config, search) as SearchTree;
+  const { experiment, folder } = tree.spec;
+  const instead = `Take the change with "trialbook search apply ${refOf(search)}".`;
+  if (!experiment) {
+    throw new TrialbookError(
+      "usage",
+      `${refOf(search)} searched no experiment, so there is none to have a child`,
+      instead,
+    );
+  }
+  const edits = tree.editsOf(changeOf(searches, search, candidateId).patch);
+  const isOwn = (path: string): boolean =>
+    isInside(folder || ".", path) && !NOT_INHERITED.some((name) => isInside(join(folder, name), path));
+  const beyond = [...edits.keys()].filter((path) => !isOwn(path));
+  if (beyond.length > 0) {
+    const message = `${candidateId} changes ${listed(beyond)}, which a child of ${experiment.id} would not hold`;
+    throw new TrialbookError("conflict", message, instead);
+  }
+  const shared = experiment.sources.filter((source) => ![...edits.keys()].some((path) => isInside(source, path)));
+  const files = new Map<string, GivenFile>();
+  for (const path of new Set([...tree.frozen.entries.keys(), ...edits.keys()])) {
+    if (!isOwn(path) || shared.some((source) => isInside(source, path))) continue;
+    const [entry, edited] = [tree.frozen.entries.get(path), edits.get(path)];
+    const name = relative(folder, path);
+    if (edited) files.set(name, { content: edited.text, executable: edited.executable });
+    else if (!edits.has(path) && entry?.kind === "file" && !entry.ignored)
+      files.set(name, { content: tree.frozen.bytes(path) as Buffer, executable: entry.executable });
+  }
+  const { workload, set, id } = experiment;
+  if (workload !== null) files.set("workload.yaml", { content: childWorkload(workload, set, shared) });
+  const name = search.problem_id.replace(/^\d{8}-/, "");
+  return { name, files: Object.fromEntries(files), plain: workload === null, parent: id };
+}

@@ -1,0 +1,58 @@
+// A search on an experiment, and the child that it leaves.
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Sandbox } from "../../support/sandbox";
+import { metricLine, Repo } from "./support";
+
+const WORKLOAD = `# Kept.
+params:
+  size: { type: int, default: 1 }
+  extra: 0
+sources: [lib, other]
+inputs: [data]
+results: { cost: min }
+`;
+
+test("it takes the command, params, inputs and metric, and the child beats its parent with the project untouched", async () => {
+  const box = new Sandbox();
+  box.write({
+    "experiments/sum/experiment.yaml": "schema: expledger/v1\nid: sum\ntitle: Sum\ncreated_at: 2026-01-01T00:00:00Z\n",
+    "experiments/sum/workload.yaml": WORKLOAD,
+    "experiments/sum/own.sh": "A=5\n",
+    "experiments/sum/run.sh": `#!/bin/sh
+. ./own.sh; . ./lib/b.sh; . ./other/c.sh
+size=$(sed 's/.*"size": *\\([0-9]*\\).*/\\1/' "$TRIALBOOK_PARAMS")
+${metricLine("$((size * (A + B + C) + $(cat data/n)))")}\n`,
+    "lib/b.sh": "B=4\n",
+    "other/c.sh": "C=1\n",
+    "data/n": "100",
+  });
+  const flags = ["--edit", "own.sh", "lib", "--set", "size=2", "--set", "extra=3", "--max-evaluations", "1"];
+  const agent = ["--agent-command", "echo A=2 > own.sh; echo B=1 > lib/b.sh", "--no-sandbox"];
+  const { gain } = await box.json(["search", "start", "--experiment", "sum", ...flags, ...agent]);
+  expect(gain).toMatchObject({ outcome: "better", baseline: 120, selected: 108 });
+  expect((await box.json(["search", "diff"])).files.map(({ path }) => path)).toEqual([
+    "experiments/sum/own.sh",
+    "lib/b.sh",
+  ]);
+
+  const { experiment } = await box.json(["search", "promote", "latest"]);
+  expect((await box.json(["list"])).experiments.find(({ id }) => id === experiment).based_on).toEqual(["sum"]);
+  const child = (await box.run(experiment)).record();
+  expect([child.params, child.metrics.cost.last]).toEqual([{ size: 2, extra: 3 }, 108]);
+  expect((await box.run("sum", ["--set", "size=2"])).record().metrics.cost.last).toBe(120);
+  expect(readFileSync(join(box.project, "experiments", experiment, "workload.yaml"), "utf8")).toMatch(
+    /^# Kept.*sources:\s+- other\n/s,
+  );
+
+  await box.ok(["search", "prune", "latest", "c001", "--reason", "it cheats"]);
+  const again = await box.ok(["search", "promote", "latest", "--candidate", "c001", "--slug", "again"]);
+  expect(again.stderr).toContain("c001 was pruned: it cheats");
+});
+
+test("a search on no experiment has no child, and says what to do instead", async () => {
+  const repo = new Repo();
+  await repo.ok(repo.searching(["echo B=1 > src/b.sh"], "--no-sandbox"));
+  expect((await repo.cli(["search", "promote", "latest"])).stderr).toMatch(/searched no experiment.*search apply/s);
+});
