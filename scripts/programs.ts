@@ -28,6 +28,8 @@ const programs = {
   git: { names: ["git"], apt: "git" },
   micromamba: { names: ["micromamba"] },
   nginx: { names: ["nginx", "/usr/sbin/nginx"], apt: "nginx" },
+  pdflatex: { names: ["pdflatex"], apt: "texlive-latex-recommended" },
+  pdftotext: { names: ["pdftotext"], apt: "poppler-utils" },
   python3: { names: ["python3"], apt: "python3" },
   rsync: { names: ["rsync"], apt: "rsync" },
   script: { names: ["script"], apt: "bsdutils" },

@@ -4,9 +4,12 @@
 import type { JSX } from "preact";
 import type { TuningView } from "../src/app/tuning/show";
 import type { BatchView } from "../src/query/batch";
+import type { Comparison } from "../src/query/compare/comparison";
+import type { GateResult } from "../src/query/gate/result";
 import type { BatchRun } from "../src/runs/batch/status";
 import { formatDuration, formatValue, plural, sentence, shortId } from "../src/text/format";
 import { address } from "./addresses";
+import { GateSoFar, RaceSoFar } from "./compare/steered";
 import { Age, Pager, polling, State, StopButton, Value } from "./parts";
 import { shownState } from "./runs/facts";
 import { Tuned } from "./tuning/result";
@@ -23,6 +26,8 @@ const ORDER = [
   "queued",
   "cancelled",
 ];
+
+const TITLES: Record<string, string> = { race: "Race", gate: "Gate", tune: "Tuning" };
 
 function Progress({ status, settings }: BatchView): JSX.Element {
   const groups = [...Map.groupBy(status.runs, shownState)].sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b));
@@ -88,16 +93,19 @@ function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchView, "para
   );
 }
 
-export function BatchPage(props: BatchView & { tuning?: TuningView }): JSX.Element {
+export function BatchPage(
+  props: BatchView & { tuning?: TuningView; race?: Comparison; gate?: GateResult },
+): JSX.Element {
   const { status, resumable, params, columns, offset, size } = props;
-  const { id, experiment, state, runs } = status;
+  const { id, experiment, state, runs, steering } = status;
   const link = (from: number): string => address(`batches/${id}`, { offset: from || undefined });
   return (
     <div id="batch" {...(state === "running" && polling(link(offset), runs.length > 1000 ? "5s" : "1s"))}>
       <header class="page-head">
         <div>
           <h1>
-            Batch of {experiment} <State state={props.stopping ? "stopping" : state} />
+            {TITLES[steering?.kind ?? ""] ?? "Batch"} of {experiment}{" "}
+            <State state={props.stopping ? "stopping" : state} />
           </h1>
           <p class="muted">
             <span class="mono">{id}</span> <Age time={status.created_at} />
@@ -114,12 +122,20 @@ export function BatchPage(props: BatchView & { tuning?: TuningView }): JSX.Eleme
         )}
         {resumable && (
           <button type="button" id="resume" class="primary" hx-post={`batches/${id}/resume`} hx-swap="none">
-            Run what is missing
+            {steering ? "Go on" : "Run what is missing"}
           </button>
         )}
       </header>
       <div id="notes">
         {status.waits_for && <p class="notice">Its next run waits for {status.waits_for}.</p>}
+        {steering?.reason && !props.gate && (
+          <p class={state === "failed" ? "notice bad" : "notice"}>{sentence(steering.reason)}</p>
+        )}
+        {steering?.resumed_as && (
+          <p class="notice">
+            It goes on as <a href={`batches/${steering.resumed_as}`}>batch {shortId(steering.resumed_as)}</a>.
+          </p>
+        )}
         {status.notes.map((note) => (
           <p class="notice warn">{sentence(note)}</p>
         ))}
@@ -127,6 +143,8 @@ export function BatchPage(props: BatchView & { tuning?: TuningView }): JSX.Eleme
       <div class="stack" id="body">
         <Progress {...props} />
         {props.tuning && <Tuned {...props.tuning} live={state === "running"} />}
+        {props.race && <RaceSoFar comparison={props.race} />}
+        {props.gate && <GateSoFar result={props.gate} />}
         <div class="table-wrap" id="table">
           <table>
             <thead>

@@ -16,6 +16,7 @@ export interface CompareBlock {
   /** Absent until there are runs to compare. */
   comparison?: Comparison;
   table?: boolean;
+  race?: boolean;
   axes?: [x: string, y: string];
   landscape?: Landscape;
   curves?: Curves;
@@ -55,6 +56,7 @@ export async function readCompareBlock(
     ...waiting,
     comparison,
     table: show.includes("table"),
+    race: show.includes("race"),
     axes,
     landscape: isWanted ? landscapeOf(comparison) : undefined,
     curves: show.includes("curves") ? await curvesOf(context, comparison) : undefined,

@@ -46,7 +46,10 @@ const compare = z.strictObject({
   baseline: text.optional(),
   source: text.optional(),
   at: text.optional(),
-  show: z.preprocess(asList, z.array(z.enum(["table", "heatmap", "params", "curves"]))).default(["table"]),
+  rule: z.enum(["fixed", "anytime"]).optional(),
+  margin: z.number().min(0).optional(),
+  batch: text.optional(),
+  show: z.preprocess(asList, z.array(z.enum(["table", "race", "heatmap", "params", "curves"]))).default(["table"]),
   x: text.optional(),
   y: text.optional(),
 });

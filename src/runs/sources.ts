@@ -2,7 +2,7 @@
 import { chmodSync, constants, copyFileSync, existsSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { TrialbookError } from "../system/errors";
-import { ifPresent, makeFolder, publishFolder, readRecord, writeRecord } from "../system/files";
+import { ifPresent, listFolder, makeFolder, publishFolder, readRecord, writeRecord } from "../system/files";
 import type { JsonObject } from "../system/formats/json";
 import { hashFile, hashJson } from "../system/hash";
 import type { Home } from "./home";
@@ -28,6 +28,10 @@ export function sourceId(manifest: SourceManifest): string {
 
 export function sourceDir(home: Home, source: string): string {
   return join(home.sources, source.slice(PREFIX.length));
+}
+
+export function storedSources(home: Home): string[] {
+  return listFolder(home.sources).map((name) => PREFIX + name);
 }
 
 export interface Origin {

@@ -6,12 +6,14 @@ import type { Workload } from "../catalog/workload/workload";
 import type { Home } from "../runs/home";
 import { TrialbookError } from "../system/errors";
 import { isInside } from "../system/files";
+import { stringifyJson } from "../system/formats/json";
 import type { Env } from "../system/places";
 import { Secrets } from "../system/secrets";
 import { type FoundFile, sourceFiles } from "./files";
 import { type FrozenSource, Gathering, isExecutable } from "./gather";
 import { hashInput } from "./inputs";
 import { privateWarning } from "./private";
+import { mayRead, proseFrozenWith, shownByReport } from "./prose";
 
 export interface FreezeRequest {
   home: Home;
@@ -93,10 +95,16 @@ export function freeze(request: FreezeRequest): FrozenSource {
   const files = workload ? frozenFiles(request, workload) : [runScript];
   const inputs = (workload?.inputs ?? []).flatMap((path) => hashInput(dataDir, path, env));
   const gathering = new Gathering(request.secrets ?? new Secrets(env));
-  for (const { path, origin, stats } of files) {
+  const shown = workload ? shownByReport(request.experimentDir) : [];
+  const declared = stringifyJson(workload?.params.map((spec) => [spec.default ?? null, spec.values ?? null]) ?? []);
+  let prose = shown.filter((path) => !mayRead(declared, path));
+  const add = ({ path, origin, stats }: FoundFile): void => {
     const text = gathering.add(path, origin, stats.mode);
+    prose = prose.filter((other) => !mayRead(text, other));
     request.onText?.(path, text);
-  }
+  };
+  for (const file of files) if (!shown.includes(file.path)) add(file);
+  for (const file of files) if (shown.includes(file.path) && !prose.includes(file.path)) add(file);
   const settings = {
     ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs) }),
     ...(workload && Object.keys(workload.links).length > 0 && { links: workload.links }),
@@ -104,6 +112,11 @@ export function freeze(request: FreezeRequest): FrozenSource {
     ...(workload?.seed_flag && { seed_flag: workload.seed_flag }),
     ...(workload?.capture && { capture: workload.capture }),
   };
+  if (prose.length > 0) {
+    const code = gathering.finish(settings, []).manifest;
+    for (const [path, stored] of proseFrozenWith(request.home, code, prose))
+      gathering.add(path, readFileSync(stored), lstatSync(stored).mode);
+  }
   const advice = "To keep it out of the home, list it under ignore or as env_file in workload.yaml";
   return gathering.finish(settings, privateWarning(gathering.privatePaths, advice));
 }

@@ -33,6 +33,10 @@ export interface RaceState extends Judgement {
   ending?: RaceEnding;
 }
 
+export const MAX_RACE_CONDITIONS = 200;
+export const MAX_RACE_SEEDS = 1000;
+export const USUAL_RACE_SEEDS = 50;
+
 /** Under the anytime rule, fewer seeds show nothing. */
 export const FIRST_SEEDS = 4;
 const SEEDS_TO_SEEM_UNUSED = 3;

@@ -192,7 +192,7 @@ test("users' text stays text in CSV, Markdown, LaTeX and the terminal", async ()
   expect(html).toContain("<strong>-1.0 ± 2.5</strong>");
 
   const latex = (await table("latex")).split("\n");
-  expect(latex).toContain(String.raw`=1+1 2 & 3 & \textbf{-1.0 $\pm$ 2.5} & -- \\`);
+  expect(latex).toContain(String.raw`=1+1 2 & 3 & \textbf{$-$1.0 $\pm$ 2.5} & -- \\`);
   expect(latex.at(-4)).toStartWith(String.raw`{[}\textbackslash{}input\{x\}] 5\% \& \$y\_1\$ -{}-z {[}2J & 3 &`);
   expect((await box.ok(["compare"])).stdout).not.toContain("\x1b");
 });

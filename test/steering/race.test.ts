@@ -33,6 +33,29 @@ test("--top counts only seeds that chose nothing, and --max-runs ends a race und
   expect(await box.json(["wait", race.batch])).toMatchObject({ ok: true, total: 8, steering: { ending: "limit" } });
 });
 
+test("the race that a comparison offers goes by its metric and its seeds, and of a search takes the best", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box);
+  await box.ok(["run", "noisy", "--grid", "mean=0.5,0.501,3,4,5,6,7,8,9"]);
+  const search = await box.json(["compare", "--goal", "min"]);
+  expect(search).toMatchObject({ contenders: [], race: { fresh: true, goal: "min", conditions: { length: 5 } } });
+  const { batch } = await box.json(["race", "noisy", "--top", "2", "--goal", "min", "--max-replicates", "4"]);
+  const { race } = await box.json(["compare", "--batch", batch]);
+  expect(race).toMatchObject({ fresh: false, fresh_from: 2, goal: "min" });
+  const next = await (await (await box.serve()).post("/api/v1/races", { ...race, max_runs: 2 })).json();
+  await box.ok(["wait", next.batch]);
+  const { goal, conditions } = await box.json(["compare", "--batch", next.batch]);
+  expect([goal, conditions[0].seeds]).toEqual(["min", ["2", "3", "4", "5", "6"]]);
+});
+
+test("a race shares out its GPUs, and goes on detached", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box, "echo $CUDA_VISIBLE_DEVICES");
+  const { batch } = await box.json(["race", "noisy", "--grid", "mean=0,5", "--gpus", "2,3", "--detach"]);
+  expect((await box.json(["wait", batch])).steering.ending).toBe("winner");
+  expect(new Set(box.stored().map((run) => run.lines()[0]))).toEqual(new Set(["2", "3"]));
+});
+
 test("a condition that keeps failing leaves with its reason, however well its other seeds did", async () => {
   const box = new Sandbox();
   noisyExperiment(

@@ -12,7 +12,7 @@ async function firstChart(page: Page) {
   return JSON.parse(spec ?? "").series;
 }
 
-test("the page draws a sweep, and its button runs what is undecided from the frozen source", async () => {
+test("the page draws a sweep, and its button races what is undecided from the frozen source", async () => {
   const box = new Sandbox();
   fitExperiment(box);
   await sweep(box, "fit", 3, "gain=0,2,2.3", "width=1,10");
@@ -20,7 +20,7 @@ test("the page draws a sweep, and its button runs what is undecided from the fro
   const server = await box.serve();
   const page = await open(server.link);
   await page.goto(`${server.url}/compare`);
-  const { conditions, top_up } = await server.api("/compare");
+  const { conditions, race } = await server.api("/compare");
   expect(await page.textContent(".verdict")).toContain("Undecided between");
   const places = await page.$$eval(".comparison .mean", (dots) => dots.map((dot) => dot.getBoundingClientRect().x));
   expect([places.length, places]).toEqual([6, places.toSorted((a, b) => b - a)]);
@@ -53,12 +53,15 @@ test("the page draws a sweep, and its button runs what is undecided from the fro
   await until(() => page.evaluate("document.documentElement.scrollWidth <= 390"));
   await inspect(page, "compare-narrow");
 
-  await page.click(`text=Run ${top_up.runs} more runs`);
+  await page.click(`text=Race these ${race.conditions.length}`);
   await page.waitForURL(/\/batches\/\w{26}$/);
   const batch = page.url().slice(-26);
-  await until(async () => (await server.api(`/batches/${batch}`)).state === "completed");
-  expect(box.stored()).toHaveLength(18 + top_up.runs);
-  expect((await server.api("/compare")).conditions[0].n).toBe(top_up.seeds.length);
+  const added = await until(() =>
+    box.stored().find((run) => run.record().batch === batch && run.record().phase === "completed"),
+  );
+  expect(race.conditions).toContain(added.record().condition);
+  await box.cli(["stop", batch]);
+  expect((await server.api("/compare")).rule).toBe("anytime");
 });
 
 test("a flipped instance leads to both transcripts, and a diff shows two runs", async () => {

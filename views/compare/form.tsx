@@ -3,7 +3,7 @@
 // The forms that change a comparison's address.
 
 import type { JSX } from "preact";
-import type { CompareView } from "../../src/query/compare/comparison";
+import type { CompareView, Comparison } from "../../src/query/compare/comparison";
 import { pairsOf } from "./query";
 
 type Option = [value: string, label: string];
@@ -23,6 +23,16 @@ const RULES: Option[] = [
   ["", "as the runs need"],
   ["fixed", "one look"],
   ["anytime", "anytime"],
+];
+
+const SPREADS: Option[] = [
+  ["ci", "95% interval"],
+  ["sd", "sd"],
+  ["none", "nothing"],
+];
+const FORMATS: Option[] = [
+  ["latex", "LaTeX"],
+  ["md", "Markdown"],
 ];
 
 const plainly = (names: string[]): Option[] => names.map((name) => [name, name]);
@@ -87,7 +97,7 @@ export function CompareForm({
       {choice("Goal", "goal", view.goal ?? "", GOALS)}
       {field("At the step of", "at", view.at, "max(val)")}
       {field("Filter", "where", view.where, "params.lr < 0.1")}
-      {field("Baseline", "baseline", view.baseline, "parent, or a filter")}
+      {field("Baseline", "baseline", view.baseline, "parent, git:main or a filter")}
       {choice("Source", "source", view.source ?? "", SOURCES)}
       {choice("Rule", "rule", view.rule ?? "", RULES)}
       {field("Margin", "margin", view.margin?.toString(), "none")}
@@ -103,6 +113,30 @@ export function CompareForm({
         ))}
       </datalist>
     </form>
+  );
+}
+
+/** It keeps what was typed while the comparison refreshes. */
+export function PaperForm({ view, comparison }: { view: CompareView; comparison: Comparison }): JSX.Element {
+  const { varying, metrics } = comparison;
+  return (
+    <details class="paper-table" id="paper" hx-morph-skip="">
+      <summary>A table for a paper</summary>
+      <form action="api/v1/compare" class="compare-form">
+        {pairsOf({ ...view, x: "", y: "", offset: 0 }).map(([name, value]) => (
+          <input type="hidden" name={name} value={value} />
+        ))}
+        {field("Columns", "columns", "", [...varying, "n", ...metrics.map(({ name }) => name), "p"].join(", "))}
+        <label>
+          Labels, one on each line
+          <textarea class="mono" name="label" rows={2} placeholder={`${varying[0] ?? "n"}=Its heading`} />
+        </label>
+        {field("Decimals", "digits", "", "by the spread")}
+        {choice("Mean ±", "spread", "ci", SPREADS)}
+        {choice("Format", "format", "latex", FORMATS)}
+        <button type="submit">Download</button>
+      </form>
+    </details>
   );
 }
 

@@ -1,8 +1,8 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
-// The page of a comparison. While runs are under way, the part under the form refreshes.
+// The page of a comparison. The part under the form refreshes, more often while runs are under way.
 import type { JSX } from "preact";
-import type { ComparedCondition, CompareView, Comparison, TopUp } from "../../src/query/compare/comparison";
+import type { ComparedCondition, CompareView, Comparison, RaceOffer, TopUp } from "../../src/query/compare/comparison";
 import { heatMapAxes, heatMapParams } from "../../src/query/compare/heat-map";
 import { describeMetric } from "../../src/query/compare/words";
 import type { Landscape } from "../../src/query/tuning/landscape";
@@ -10,9 +10,10 @@ import { plural, sentence, shortId } from "../../src/text/format";
 import { address } from "../addresses";
 import { polling } from "../parts";
 import { LandscapePictures } from "../tuning/pictures";
-import { AxesForm, CompareForm, type Offered } from "./form";
+import { AxesForm, CompareForm, type Offered, PaperForm } from "./form";
 import { HeatMap } from "./pictures";
 import { compareUrl } from "./query";
+import { RacePicture } from "./race";
 import { SliceTable } from "./slices";
 import { ComparisonTable, Notes, Verdict } from "./table";
 
@@ -36,6 +37,35 @@ function TopUpButton({ conditions, seeds, runs }: TopUp): JSX.Element {
   );
 }
 
+function RaceButton({ conditions, ...rest }: RaceOffer): JSX.Element {
+  const title = `Runs up to ${rest.max_replicates} seeds of each from its frozen source, until one wins`;
+  const fields = [...conditions.map((id) => ["conditions", id]), ...Object.entries(rest)];
+  return (
+    <form hx-post="compare/race" hx-swap="none" hx-disable="find button">
+      {fields.map(([name, value]) => value !== undefined && <input type="hidden" name={name} value={String(value)} />)}
+      <button type="submit" class="primary" title={title}>
+        {rest.fresh ? `Race the best ${conditions.length} on fresh seeds` : `Race these ${conditions.length}`}
+      </button>
+    </form>
+  );
+}
+
+/** With `swapped`, it replaces the one in the page's head. */
+export function Subtitle({ comparison, swapped }: { comparison: Comparison; swapped?: boolean }): JSX.Element {
+  return (
+    <p class="muted" id="compared" hx-swap-oob={swapped ? "true" : undefined}>
+      {`${plural(comparison.conditions.length, "condition")} by ${describeMetric(comparison)}`}
+    </p>
+  );
+}
+
+/** The curves cost more than the table, so they are fetched anew only when the runs that count have changed. */
+function CurvesLoader({ view, comparison }: ResultsProps): JSX.Element {
+  const runs = Bun.hash(comparison.conditions.map((row) => row.merged_runs ?? row.runs).join()).toString(36);
+  const loading = { "hx-trigger": "load", "hx-target": "#curves", "hx-swap": "innerMorph" };
+  return <span id={`curves-of-${runs}`} hidden hx-get={compareUrl(view, "compare/curves")} {...loading} />;
+}
+
 const hasInstances = (comparison: Comparison | undefined): boolean =>
   comparison?.metrics.some(({ unit }) => unit === "instance") ?? false;
 
@@ -53,7 +83,7 @@ interface ResultsProps extends Pick<ComparePageProps, "view" | "landscape"> {
 }
 
 export function Results({ view, comparison, landscape }: ResultsProps): JSX.Element {
-  const { conditions, slices, top_up, notes } = comparison;
+  const { conditions, slices, top_up, race, notes } = comparison;
   // A tuning's finalists are samples too, however few.
   const axes = landscape?.unit === "run" ? undefined : heatMapAxes(comparison, view.x, view.y);
   const hasFlips = conditions.length > 1 && hasInstances(comparison);
@@ -62,7 +92,7 @@ export function Results({ view, comparison, landscape }: ResultsProps): JSX.Elem
     <div
       id="comparison"
       class="stack"
-      {...(conditions.some(({ pending }) => pending > 0) && polling(compareUrl(view), "2s"))}
+      {...polling(compareUrl(view), conditions.some(({ pending }) => pending > 0) ? "2s" : "5s")}
     >
       <Verdict comparison={comparison}>
         {hasFlips && (
@@ -70,7 +100,7 @@ export function Results({ view, comparison, landscape }: ResultsProps): JSX.Elem
             Instances that flipped
           </a>
         )}
-        {top_up && <TopUpButton {...top_up} />}
+        {race ? <RaceButton {...race} /> : top_up && <TopUpButton {...top_up} />}
       </Verdict>
       <Notes notes={notes} />
       <ComparisonTable comparison={comparison} linkTo={(row) => runsOf(row, view)} />
@@ -81,6 +111,8 @@ export function Results({ view, comparison, landscape }: ResultsProps): JSX.Elem
         <a href={download("latex")}>LaTeX</a>
         <a href={download("")}>JSON</a>
       </p>
+      <PaperForm view={view} comparison={comparison} />
+      <RacePicture comparison={comparison} />
       {slices && <SliceTable comparison={comparison} slices={slices} />}
       {axes && (
         <HeatMap comparison={comparison} axes={axes}>
@@ -88,6 +120,7 @@ export function Results({ view, comparison, landscape }: ResultsProps): JSX.Elem
         </HeatMap>
       )}
       {landscape && <LandscapePictures landscape={landscape} />}
+      <CurvesLoader view={view} comparison={comparison} />
     </div>
   );
 }
@@ -110,9 +143,7 @@ export function ComparePage({ view: asked, result, landscape, ...offered }: Comp
       <header class="page-head">
         <div>
           <h1>Compare {comparison?.experiment}</h1>
-          {comparison && (
-            <p class="muted">{`${plural(comparison.conditions.length, "condition")} by ${describeMetric(comparison)}`}</p>
-          )}
+          {comparison && <Subtitle comparison={comparison} />}
         </div>
       </header>
       <div class="stack">
@@ -130,7 +161,7 @@ export function ComparePage({ view: asked, result, landscape, ...offered }: Comp
         ) : (
           <>
             <Results view={view} comparison={result} landscape={landscape} />
-            <div hx-get={compareUrl(view, "compare/curves")} hx-trigger="load" hx-swap="outerHTML" />
+            <div id="curves" />
           </>
         )}
       </div>

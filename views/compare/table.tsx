@@ -12,6 +12,8 @@ const MOST_ROWS = 100;
 /** The first rows have the colours of their curves. */
 const COLOURED = 6;
 
+export const toneOf = (place: number): string => `--tone: var(--series-${place < COLOURED ? place : 7})`;
+
 export function Verdict({
   comparison,
   children,
@@ -52,9 +54,8 @@ export function ComparisonTable({ comparison, linkTo }: TableProps): JSX.Element
   const { conditions, common, metric } = comparison;
   const baseline = conditionOf(comparison, comparison.baseline);
   const rows = [...new Set([...(baseline ? [baseline] : []), ...conditions.slice(0, MOST_ROWS)])];
-  const [columns, marks, axis] = [columnsOf(comparison, "full"), marksOf(comparison), new Axis(rows)];
+  const [columns, marks, axis] = [columnsOf(comparison), marksOf(comparison), new Axis(rows)];
   const reference = rows[0]?.mean ?? null;
-  const tone = (place: number): string => `--tone: var(--series-${place < COLOURED ? place : 7})`;
   return (
     <div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and in a snapshot holds no link to focus */}
@@ -73,7 +74,7 @@ export function ComparisonTable({ comparison, linkTo }: TableProps): JSX.Element
           </thead>
           <tbody>
             {rows.map((row) => (
-              <tr style={tone(conditions.indexOf(row))}>
+              <tr style={toneOf(conditions.indexOf(row))}>
                 <th scope="row">
                   <a class="mono" href={linkTo?.(row)} title={clip(fullValue(row.settings), 2000)}>
                     {row.label}

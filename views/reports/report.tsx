@@ -12,6 +12,7 @@ import { LinksContext } from "../catalog/links";
 import { FailureNotice } from "../catalog/parts";
 import { Chart } from "../chart";
 import { HeatMap, MeanCurves } from "../compare/pictures";
+import { RacePicture } from "../compare/race";
 import { ComparisonTable, Notes, Verdict } from "../compare/table";
 import { LandscapePictures } from "../tuning/pictures";
 
@@ -92,7 +93,7 @@ function RunsView({ title, metric, total, series }: RunsBlock): JSX.Element {
   );
 }
 
-function ComparisonView({ title, view, comparison, table, axes, landscape, curves }: CompareBlock): JSX.Element {
+function ComparisonView({ title, view, comparison, table, race, axes, landscape, curves }: CompareBlock): JSX.Element {
   const page = useContext(LinksContext).compare(view);
   if (!comparison)
     return <NoResults title={title} waitingFor={view.baseline ? "to compare with the baseline" : "to compare"} />;
@@ -112,6 +113,7 @@ function ComparisonView({ title, view, comparison, table, axes, landscape, curve
       </Verdict>
       <Notes notes={comparison.notes} />
       {table && <ComparisonTable comparison={comparison} />}
+      {race && <RacePicture comparison={comparison} />}
       {axes && <HeatMap comparison={comparison} axes={axes} />}
       {page && landscape && <link rel="stylesheet" href="assets/landscape.css" />}
       {landscape && <LandscapePictures landscape={landscape} />}

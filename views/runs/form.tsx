@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import type { FormField, RunForm } from "../../src/app/running/run-form";
 import type { Experiment } from "../../src/catalog/experiments/experiment";
-import { clip, formatDuration, fullValue, plural, sentence } from "../../src/text/format";
+import { clip, formatDuration, fullValue, sentence } from "../../src/text/format";
 import { address } from "../addresses";
 import { Card, Command, Facts } from "../parts";
 
@@ -44,7 +44,7 @@ function Fields({ fields, group, checked }: { fields: FormField[]; group: string
         const field = checked ? given : { ...given, error: undefined };
         const { name, type, help } = field.spec;
         return (
-          <div class="field">
+          <div class="field" data-modes={field.shownIn?.join(" ")}>
             <div class="field-head">
               <label for={id}>{name}</label>
               {field.inGrid !== undefined && (
@@ -67,11 +67,11 @@ function Fields({ fields, group, checked }: { fields: FormField[]; group: string
 }
 
 export function EquivalentCommand({ form }: { form: RunForm }): JSX.Element {
-  if (form.command) {
+  if (form.launch) {
     return (
       <>
-        <Command text={form.command} />
-        <p class="muted">This starts {plural(form.runs, "run")}.</p>
+        <Command text={form.launch.command} />
+        <p class="muted">This starts {form.launch.starts}.</p>
       </>
     );
   }
@@ -90,7 +90,7 @@ interface RunFormProps {
 }
 
 /** What the button that agrees sends. */
-export const agreementTo = ({ command = "" }: RunForm): string => Bun.hash(command).toString(36);
+export const agreementTo = ({ launch }: RunForm): string => Bun.hash(launch?.command ?? "").toString(36);
 
 export function RunFormView({ form, allowed, checked = false, refusal, question }: RunFormProps): JSX.Element {
   const { experiment, workload } = form;
@@ -143,7 +143,7 @@ export function RunFormView({ form, allowed, checked = false, refusal, question 
         <p class="notice warn" role="alert">
           {question}{" "}
           <button type="submit" name="yes" value={agreementTo(form)}>
-            Yes, start {plural(form.runs, "run")}
+            Yes, start {form.launch?.starts}
           </button>
         </p>
       )}
@@ -159,6 +159,15 @@ export function RunFormView({ form, allowed, checked = false, refusal, question 
             </p>
           </Card>
           <Card title="Runs">
+            {form.modes.length > 1 && (
+              <div class="modes" role="radiogroup" aria-label="How to choose the runs">
+                {form.modes.map(({ name, label }) => (
+                  <label>
+                    <input type="radio" name="mode" value={name} checked={name === form.mode.name} /> {label}
+                  </label>
+                ))}
+              </div>
+            )}
             <Fields fields={form.counts} group="count" checked={checked} />
           </Card>
         </div>

@@ -7,6 +7,7 @@ import { describeAxis } from "../../src/catalog/workload/space";
 import { tunedIn } from "../../src/query/tuning/explored";
 import { edgeLines, resultLines } from "../../src/query/tuning/words";
 import { fullValue } from "../../src/text/format";
+import { RacePicture } from "../compare/race";
 import { Card, Command, Facts } from "../parts";
 import { LandscapePictures } from "./pictures";
 
@@ -43,6 +44,7 @@ export function Tuned(props: TunedProps): JSX.Element {
   return (
     <div class="stack" id="tuning">
       <Findings {...props} />
+      {result.comparison && <RacePicture comparison={result.comparison} />}
       {landscape && <LandscapePictures landscape={landscape} best={result.best} />}
     </div>
   );

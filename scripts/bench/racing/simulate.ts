@@ -23,20 +23,23 @@ export interface RaceEnd extends RaceState {
 
 const SEEDS = Array.from({ length: 60 }, (_, index) => index + 1);
 
-/** One job, so it looks after every run. */
+/** It looks after each seed, which every condition that is still in has had. */
 function race(random: Random, { means, value = (_, mean) => mean + normal(random), margin }: RaceCase): RaceEnd {
   const own = means.map(() => ({ sample: new Map<string, number>(), lost: [] as string[] }));
   const entrant = ({ sample, lost }: (typeof own)[number]): Entrant => ({
     ...{ sample, lost, pending: [], stale: [] },
     ...{ values: [...sample.values()], scored: [...sample.keys()] },
   });
-  for (let runs = 0; ; runs++) {
+  for (let runs = 0; ; ) {
     const state = lookAtRace(own.map(entrant), { goal: "max", unit: "seed", margin, seeds: SEEDS });
     const [next] = state.due;
     if (!next) return { ...state, runs, winner: state.ending === "winner" ? state.standings[0]?.index : undefined };
-    const [got, side] = [value(random, means[next.index] as number, next.index), own[next.index]];
-    if (got === null) side?.lost.push(String(next.seed));
-    else side?.sample.set(String(next.seed), got);
+    for (const index of state.running) {
+      const [got, side] = [value(random, means[index] as number, index), own[index]];
+      if (got === null) side?.lost.push(String(next.seed));
+      else side?.sample.set(String(next.seed), got);
+    }
+    runs += state.running.length;
   }
 }
 

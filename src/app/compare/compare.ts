@@ -2,7 +2,8 @@
 
 import { z } from "zod";
 import { compare } from "../../query/compare/compare";
-import { flag, text, texts } from "../input";
+import { TrialbookError } from "../../system/errors";
+import { flag, text, texts, wholeNumber } from "../input";
 import type { IndexedCaller } from "../operation";
 import { operation } from "../operation";
 import { Download, download } from "../reply";
@@ -41,13 +42,24 @@ export const tableFormat = z.enum(["csv", "md", "latex"]).describe("write the ta
 
 export const exportComparison = operation({
   summary: "A comparison's table as a file",
-  input: compareConditions.input.extend({ format: tableFormat }),
+  input: compareConditions.input.extend({
+    format: tableFormat,
+    columns: texts(
+      "for md and latex: the columns, between commas: params, metrics, delta(METRIC), condition, n, p, failed",
+    ),
+    label: texts("for md and latex: COLUMN=TEXT for a heading, or PARAM:VALUE=TEXT for a value"),
+    digits: wholeNumber("for md and latex: the decimals of metrics (default: two digits of their spread)", 0, 12),
+    spread: z.enum(["ci", "sd", "none"]).optional().describe("for md and latex: what follows a mean (default: ci)"),
+  }),
   reply: download,
   async run(caller: IndexedCaller, request) {
+    const { format, columns, label, digits, spread } = request;
+    if (format === "csv" && (columns ?? label ?? digits ?? spread) !== undefined)
+      throw new TrialbookError("usage", "a CSV file has every column and digit", "Give the format md or latex.");
     const comparison = await compare(caller, request);
     for (const note of comparison.notes) caller.say?.(`Note: ${note}`);
-    const [extension, type] = FILE_TYPES[request.format];
+    const [extension, type] = FILE_TYPES[format];
     const { exportTable } = await import("../../query/compare/export");
-    return new Download(`${type}; charset=utf-8`, exportTable(comparison, request.format), `comparison.${extension}`);
+    return new Download(`${type}; charset=utf-8`, exportTable(comparison, format, request), `comparison.${extension}`);
   },
 });

@@ -1,16 +1,14 @@
 // The launch form: a field for each declared param, and what its text means.
 import { type Experiment, readExperiment } from "../../catalog/experiments/experiment";
 import type { Project } from "../../catalog/project/project";
-import { gridValues, LARGE_SWEEP } from "../../catalog/workload/grid";
+import { gridValues } from "../../catalog/workload/grid";
 import { namedSpecs, type ParamSpec, valueFlaw } from "../../catalog/workload/param-specs";
 import { findSpec, readValue } from "../../catalog/workload/params";
 import { readWorkload, type Workload } from "../../catalog/workload/workload";
-import { runCommand, typedValue } from "../../query/run/command";
-import { MAX_BATCH_RUNS } from "../../runner/planning/plan";
-import { MAX_JOBS } from "../../runs/batch/record";
+import { typedValue } from "../../query/run/command";
 import { TrialbookError } from "../../system/errors";
 import type { Json, JsonObject } from "../../system/formats/json";
-import type { RunInput } from "./request";
+import { type FormLaunch, LAUNCH_MODES, type LaunchMode, SETTINGS } from "./launch-modes";
 
 const PARAM_PREFIX = "param.";
 
@@ -22,6 +20,8 @@ export interface FormField {
   choices: { text: string; label: string }[] | undefined;
   /** Whether it stands for several values: those in its text, or all its choices. Only a param has this. */
   inGrid?: boolean;
+  /** The ways to launch that it belongs to. A param belongs to all. */
+  shownIn?: string[];
   error?: string;
 }
 
@@ -29,23 +29,13 @@ export interface RunForm {
   experiment: Experiment;
   workload: Workload | undefined;
   params: FormField[];
-  /** Replicates, the first seed and jobs. */
+  modes: LaunchMode[];
+  mode: LaunchMode;
+  /** The settings of every mode, such as replicates and jobs. */
   counts: FormField[];
   /** Undefined while a field has an error. */
-  request: RunInput | undefined;
-  command: string | undefined;
-  /** How many runs the request asks for. */
-  runs: number;
+  launch: FormLaunch | undefined;
 }
-
-const REPLICATES: ParamSpec = { name: "Replicates", type: "int", default: 1, help: "How many seeds to run" };
-const SEED: ParamSpec = {
-  name: "Seed",
-  type: "int",
-  default: null,
-  help: "The first seed; empty for one not yet used",
-};
-const JOBS: ParamSpec = { name: "Jobs", type: "int", default: 1, help: "How many runs at a time" };
 
 /** Text is shown as it is wherever its field reads it back so. */
 function fieldText(spec: ParamSpec, value: Json | undefined): string {
@@ -112,7 +102,14 @@ export function readRunForm(project: Project, typed: URLSearchParams, initial: J
     ...field(PARAM_PREFIX + spec.name, spec, Object.hasOwn(initial, spec.name) ? initial[spec.name] : spec.default),
     inGrid: typed.getAll("grid").includes(spec.name),
   }));
-  const counts = [field("replicates", REPLICATES, 1), field("seed", SEED, undefined), field("jobs", JOBS, 1)] as const;
+  const modes = workload ? LAUNCH_MODES : LAUNCH_MODES.slice(0, 1);
+  const mode = modes.find(({ name }) => name === typed.get("mode")) ?? (modes[0] as LaunchMode);
+  const counts = Object.entries(SETTINGS).flatMap(([key, spec]) => {
+    const shownIn = modes.flatMap(({ name, keys }) => (keys.includes(key) ? name : []));
+    return shownIn.length > 0 ? { ...field(key, spec, spec.default ?? undefined), shownIn, range: spec.range } : [];
+  });
+  const own = counts.filter(({ key }) => mode.keys.includes(key));
+  const settings = Object.fromEntries(own.map((one) => [one.key, readField(one, one.range)[0] ?? undefined]));
   const read = params.map((one) => ({ spec: one.spec, values: readField(one) }));
   const swept = read.filter(({ values }) => values.length > 1);
   const changed = read.filter(({ spec, values }) => values.length === 1 && !Bun.deepEquals(values[0], spec.default));
@@ -120,12 +117,9 @@ export function readRunForm(project: Project, typed: URLSearchParams, initial: J
     experiment: experiment.id,
     params: Object.fromEntries(changed.map(({ spec, values }) => [spec.name, values[0] as Json])),
     grid: Object.fromEntries(swept.map(({ spec, values }) => [spec.name, values])),
-    replicates: readField(counts[0], [1, MAX_BATCH_RUNS])[0] as number,
-    seed: (readField(counts[1], [0, Number.MAX_SAFE_INTEGER])[0] ?? undefined) as number | undefined,
-    jobs: readField(counts[2], [1, MAX_JOBS])[0] as number,
   };
-  const request = [...params, ...counts].some(({ error }) => error) ? undefined : given;
-  const runs = swept.reduce((product, { values }) => product * new Set(values.map(typedValue)).size, given.replicates);
-  const command = request && runCommand({ ...request, detach: true, yes: swept.length > 0 && runs > LARGE_SWEEP });
-  return { experiment, workload, params, counts: [...counts], request, command, runs };
+  const conditions = swept.reduce((product, { values }) => product * new Set(values.map(typedValue)).size, 1);
+  const isSound = ![...params, ...counts].some(({ error }) => error);
+  const launch = isSound ? mode.launch(given, settings, conditions) : undefined;
+  return { experiment, workload, params, modes, mode, counts, launch };
 }

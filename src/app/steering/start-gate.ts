@@ -6,6 +6,7 @@ import type { GateSteering } from "../../runs/batch/gate";
 import { sideOf } from "../../runs/batch/record";
 import { findCommit } from "../../source/past/commit";
 import { FIRST_GATE_SEEDS } from "../../stats/gate";
+import { MAX_RACE_SEEDS, USUAL_RACE_SEEDS } from "../../stats/race";
 import { TrialbookError } from "../../system/errors";
 import { wholeNumber } from "../input";
 import { type Caller, operation } from "../operation";
@@ -13,7 +14,7 @@ import { dispatch, startedBatch } from "../running/dispatch";
 import { placing } from "../running/placing";
 import { planRuns, runRequest } from "../running/request";
 import { steered, steeringInput } from "./planning";
-import { lineupFor, MAX_RACE_SEEDS, USUAL_RACE_SEEDS } from "./start-race";
+import { lineupFor } from "./start-race";
 
 const gateRequest = z.object({
   ...runRequest.pick({ experiment: true, params: true, typed_params: true }).shape,

@@ -5,7 +5,7 @@ import { Plan } from "../../runner/planning/plan";
 import { latestBatchOf, planLike } from "../../runner/planning/replan";
 import { sideOf } from "../../runs/batch/record";
 import type { Lineup } from "../../runs/batch/steering";
-import { FIRST_SEEDS } from "../../stats/race";
+import { FIRST_SEEDS, MAX_RACE_CONDITIONS, MAX_RACE_SEEDS, USUAL_RACE_SEEDS } from "../../stats/race";
 import { nextSeed, raceSeeds } from "../../stats/seeds";
 import { TrialbookError } from "../../system/errors";
 import { plural } from "../../text/format";
@@ -17,10 +17,6 @@ import { batchSettings, placing } from "../running/placing";
 import { planRuns, runRequest } from "../running/request";
 import { steered, steeringInput } from "./planning";
 
-export const MAX_RACE_CONDITIONS = 200;
-export const MAX_RACE_SEEDS = 1000;
-export const USUAL_RACE_SEEDS = 50;
-
 const raceRequest = z.object({
   experiment: text("the experiment's id"),
   ...runRequest.pick({ params: true, grid: true, typed_params: true, typed_grid: true, sweep: true, rev: true }).shape,
@@ -28,6 +24,7 @@ const raceRequest = z.object({
   where: text("with top: choose among the runs that match"),
   conditions: texts("a condition's id, to race from its frozen source, as a comparison offers it"),
   fresh: flag("with conditions: count only fresh seeds, since earlier ones chose them"),
+  fresh_from: wholeNumber("with conditions: count only the seeds from this one on", 1, 2 ** 52),
   ...steeringInput.shape,
   margin: compareConditions.input.shape.margin,
   max_replicates: wholeNumber(`the most seeds for a condition (default: ${USUAL_RACE_SEEDS})`, 1, MAX_RACE_SEEDS),
@@ -101,7 +98,11 @@ export function lineupFor(plan: Plan, size: number, chosenOn?: string[]): Lineup
   const seedsOf = (state?: string): number[] =>
     plan.attempts.flatMap((attempt) => (!state || attempt.state === state ? attempt.seed : []));
   if (!chosenOn) return { conditions, seeds: raceSeeds(seedsOf("completed"), size) };
-  const first = nextSeed([...seedsOf(), ...wholeSeeds(chosenOn)]);
+  return lineupFrom(plan, size, nextSeed([...seedsOf(), ...wholeSeeds(chosenOn)]));
+}
+
+function lineupFrom(plan: Plan, size: number, first: number): Lineup {
+  const conditions = [...plan.conditions.keys()];
   return { conditions, seeds: Array.from({ length: size }, (_, index) => first + index), fresh_from: first };
 }
 
@@ -121,7 +122,11 @@ export const startRace = operation({
       : await planRuns(caller, { ...request, experiment, replicates: 1, seed: 1 });
     checkField(plan.conditions.size);
 
-    const lineup = { ...lineupFor(plan, max_replicates, best?.seeds ?? (request.fresh ? [] : undefined)), margin };
+    const seeded =
+      request.fresh_from && request.conditions
+        ? lineupFrom(plan, max_replicates, request.fresh_from)
+        : lineupFor(plan, max_replicates, best?.seeds ?? (request.fresh ? [] : undefined));
+    const lineup = { ...seeded, margin };
     const reused = plan.attempts.filter(({ state, seed }) => state === "completed" && seed >= (lineup.fresh_from ?? 0));
     const least = plan.conditions.size * (request.metric?.startsWith("instance/") ? 1 : FIRST_SEEDS) - reused.length;
     if (max_runs && max_runs < least)

@@ -7,6 +7,8 @@ import { printJson, stdout } from "../output";
 import { IndexedCommandCaller } from "../runs/indexed-caller";
 import { printComparison } from "./print";
 
+const styling = (flags: string): Option => new Option(flags).implies({ format: "md" }).conflicts("json");
+
 export function define(command: Command): void {
   const input = addFlags(command, exportComparison.input, {
     metric: "--metric <name>",
@@ -24,6 +26,10 @@ export function define(command: Command): void {
     cluster: "--cluster <key>",
     instances: "--instances",
     against: "--against <condition>",
+    columns: styling("--columns <names>"),
+    label: styling("--label <name=text>"),
+    digits: styling("--digits <n>"),
+    spread: styling("--spread <kind>"),
     format: new Option("--format <format>").conflicts(["json", "instances", "against"]),
   });
   withExamples(
@@ -31,7 +37,7 @@ export function define(command: Command): void {
     "trialbook compare spirals",
     "trialbook compare spirals --metric test_acc --at 'max(val_acc)' --baseline 'params.lr = 0.01'",
     "trialbook compare dilemma --instances",
-    "trialbook compare spirals --format latex > table.tex",
+    "trialbook compare spirals --format latex --columns lr,accuracy --label 'lr=Learning rate' --spread sd > table.tex",
   )
     .addArgument(new ExperimentArgument("[id]", compareConditions.input.shape.experiment.description))
     .option("--json", "print what GET /api/v1/compare returns")

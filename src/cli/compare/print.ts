@@ -10,7 +10,7 @@ import { printable, stdout, table } from "../output";
 
 function printTable(comparison: Comparison): void {
   const { varying, conditions, experiment, winner } = comparison;
-  const [columns, marks] = [columnsOf(comparison, "full"), marksOf(comparison)];
+  const [columns, marks] = [columnsOf(comparison), marksOf(comparison)];
   const head = ["condition", ...varying, ...columns.map(([heading]) => heading)];
   const settings = columnsApart(
     conditions.map((row) => varying.map((name) => settingOf(row, name))),

@@ -1,4 +1,4 @@
-// The columns of a comparison's table after its params: in full for the terminal and pages, and short for a paper.
+// The columns of a comparison's table after its params, for the terminal and pages.
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
 import { formatP, NOTHING, Rounding, unitWord } from "./words";
 
@@ -25,8 +25,8 @@ function metricColumns(
   };
 }
 
-/** In both forms the second column is the mean that decides. */
-export function columnsOf(comparison: Comparison, form: "full" | "paper"): ComparisonColumn[] {
+/** The second column is the mean that decides. */
+export function columnsOf(comparison: Comparison): ComparisonColumn[] {
   const { metrics, unit, conditions } = comparison;
   const [first, ...further] = metrics.map(({ name }) => metricColumns(comparison, name));
   const test: ComparisonColumn = [
@@ -34,14 +34,14 @@ export function columnsOf(comparison: Comparison, form: "full" | "paper"): Compa
     (row) => (row.test === "paired" ? `paired (${row.n_pairs})` : (row.test ?? NOTHING)),
   ];
   const counts = (["failed", "pending"] as const)
-    .filter((key) => (key === "failed" && form === "full") || conditions.some((row) => row[key] > 0))
+    .filter((key) => key === "failed" || conditions.some((row) => row[key] > 0))
     .map((key): ComparisonColumn => [key, (row) => String(row[key])]);
   return [
     [unit === "seed" ? "n" : `${unitWord(comparison)}s`, ({ n }) => String(n)],
-    ...(first?.[form === "full" ? "spread" : "margin"] ?? []),
+    ...(first?.spread ?? []),
     ...(first?.change ?? []),
     ["p vs leader", ({ p }) => formatP(p)],
-    ...(form === "full" ? [test] : []),
+    test,
     ...further.flatMap(({ margin, change }) => [...margin, ...change]),
     ...counts,
   ];

@@ -166,7 +166,8 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
     replicates_needed: unit === "seed" ? needed : null,
     instances_needed: unit === "instance" ? needed : null,
     top_up: wouldHelp ? await planTopUp(context, open, needed) : null,
-    race: wouldHelp ? offerRace(open, untested.length) : null,
+    // A race reads each run's summary, so it cannot go by a step.
+    race: wouldHelp && !anchor ? await offerRace(context, open, untested.length, measure, margin) : null,
     conditions: rows,
     flips: request.instances ? flipsBetween(...pair(), byItem) : undefined,
     slices: request.slice

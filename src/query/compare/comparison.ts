@@ -102,6 +102,12 @@ export interface RaceOffer {
   conditions: string[];
   /** Whether they are the best of many, so that only fresh seeds should count. */
   fresh: boolean;
+  /** Set if the comparison counts only the seeds from this one on. */
+  fresh_from?: number;
+  metric: string;
+  goal: Goal;
+  margin?: number;
+  max_replicates: number;
 }
 
 /** A score, averaged over replicates, and a run whose transcript shows the difference. */
@@ -176,7 +182,7 @@ export interface Comparison {
   instances_needed: number | null;
   /** What to run next, as `POST /runs` takes it. */
   top_up: TopUp | null;
-  /** The same, as `POST /races` takes it. */
+  /** A race of the contenders, as `POST /races` takes it. */
   race: RaceOffer | null;
   flips?: Flips;
   slices?: Slices;

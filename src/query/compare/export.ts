@@ -2,10 +2,10 @@
 
 import { csvLines } from "../../system/formats/csv";
 import { type Json, stringifyJson } from "../../system/formats/json";
-import { columnsOf } from "./columns";
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
-import { latexText, markdownTable, markdownText, oneLine, type PaperTable } from "./markup";
-import { settingOf, verdictLines } from "./words";
+import { LATEX, MARKDOWN, markdownTable, markdownText, oneLine } from "./markup";
+import { type PaperStyle, paperTable } from "./paper";
+import { verdictLines } from "./words";
 
 export type TableFormat = "csv" | "md" | "latex";
 
@@ -49,34 +49,21 @@ function csv({ conditions, varying, metrics, baseline }: Comparison): string {
   return csvLines([columns.map(([heading]) => heading), ...rows]);
 }
 
-/** Rounded and escaped, with the winner's mean in bold. */
-function paperTable(
-  comparison: Comparison,
-  escaped: (text: string) => string,
-  bold: (text: string) => string,
-): PaperTable {
-  const { varying, conditions, winner } = comparison;
-  const columns = columnsOf(comparison, "paper");
-  const head = [...varying, ...columns.map(([heading]) => heading)];
-  const body = conditions.map((row) => [
-    ...varying.map((name) => escaped(settingOf(row, name))),
-    ...columns.map(([, cell], at) =>
-      at === 1 && row.condition === winner ? bold(escaped(cell(row))) : escaped(cell(row)),
-    ),
-  ]);
-  return { rows: [head.map(escaped), ...body], numeric: head.map((_, at) => at >= varying.length) };
+function markdown(comparison: Comparison, style: PaperStyle): string {
+  const table = markdownTable(paperTable(comparison, style, MARKDOWN));
+  const notes = comparison.notes.map((note) => `- ${markdownText(note)}\n`).join("");
+  return `${table}\n${markdownText(verdictLines(comparison).join(" "))}\n${notes && `\n${notes}`}`;
 }
 
-function markdown(comparison: Comparison): string {
-  const table = markdownTable(paperTable(comparison, markdownText, (text) => `**${text}**`));
-  return `${table}\n${markdownText(verdictLines(comparison).join(" "))}\n`;
-}
+/** pdfLaTeX knows Western letters and punctuation, and stops at others. */
+const BEYOND_PDFLATEX = /[^\0-\u017f\u2013-\u2026]/;
 
-function latex(comparison: Comparison): string {
-  const { rows, numeric } = paperTable(comparison, latexText, (text) => `\\textbf{${text}}`);
+function latex(comparison: Comparison, style: PaperStyle): string {
+  const { rows, numeric } = paperTable(comparison, style, LATEX);
   return [
     `% ${oneLine(verdictLines(comparison).join(" "))}`,
-    "% Needs \\usepackage{booktabs}",
+    ...comparison.notes.map((note) => `% Note: ${oneLine(note)}`),
+    `% Needs \\usepackage{booktabs}${BEYOND_PDFLATEX.test(rows.join()) ? ", and XeLaTeX or LuaLaTeX with a font for its characters" : ""}`,
     `\\begin{tabular}{${numeric.map((isNumber) => (isNumber ? "r" : "l")).join("")}}`,
     "\\toprule",
     ...rows.map((cells) => `${cells.join(" & ")} \\\\`).toSpliced(1, 0, "\\midrule"),
@@ -85,6 +72,6 @@ function latex(comparison: Comparison): string {
   ].join("\n");
 }
 
-export function exportTable(comparison: Comparison, format: TableFormat): string {
-  return { csv, md: markdown, latex }[format](comparison);
+export function exportTable(comparison: Comparison, format: TableFormat, style: PaperStyle = {}): string {
+  return { csv, md: markdown, latex }[format](comparison, style);
 }

@@ -1,5 +1,6 @@
 // What would most likely settle an undecided comparison: a race, or a set number of further runs.
 
+import { MAX_RACE_CONDITIONS, MAX_RACE_SEEDS, USUAL_RACE_SEEDS } from "../../stats/race";
 import { sharedSeeds } from "../../stats/seeds";
 import { nextLookSize } from "../../stats/sequential";
 import { countedBySeed } from "../counted";
@@ -7,6 +8,7 @@ import type { IndexedRun } from "../run/run";
 import type { CompareContext, RaceOffer, TopUp } from "./comparison";
 import type { Group } from "./groups";
 import { pendingOf } from "./groups";
+import type { Measure } from "./measures";
 
 /** More untested conditions than this are a random search, of which only the best are worth more seeds. */
 const MOST_UNTESTED = 8;
@@ -24,10 +26,26 @@ export function canRunMore(open: Group[]): boolean {
   return open.length > 1 && open.every((group) => pendingOf(group) === 0 && group.newest.frozen);
 }
 
-/** `open` is best first. */
-export function offerRace(open: Group[], untested: number): RaceOffer {
-  const fresh = untested > MOST_UNTESTED;
-  return { conditions: idsOf(fresh ? open.slice(0, BEST_OF_A_SEARCH) : open), fresh };
+/** `open` is best first. The race goes by what the comparison does, and on from its seeds. */
+export async function offerRace(
+  { index }: CompareContext,
+  open: Group[],
+  untested: number,
+  { label: metric, goal }: Measure,
+  margin: number | undefined,
+): Promise<RaceOffer> {
+  const fresh = untested > MOST_UNTESTED || open.length > MAX_RACE_CONDITIONS;
+  const conditions = idsOf(fresh ? open.slice(0, BEST_OF_A_SEARCH) : open);
+  const offer = { conditions, fresh, metric, goal, margin, max_replicates: USUAL_RACE_SEEDS };
+  if (fresh) return offer;
+  const shown = new Set(open.flatMap(({ runs }) => seedsOf(runs)));
+  const hidden = seedsOf(await index.all({ conditions, states: ["completed"] })).filter((seed) => !shown.has(seed));
+  const first = shown.values().reduce((least, seed) => Math.min(least, seed), Number.MAX_SAFE_INTEGER);
+  return {
+    ...offer,
+    fresh_from: hidden.length > 0 && shown.size > 0 && hidden.every((seed) => seed < first) ? first : undefined,
+    max_replicates: Math.min(MAX_RACE_SEEDS, Math.max(USUAL_RACE_SEEDS, 2 * shown.size)),
+  };
 }
 
 /** `needed` is null where too few runs exist to estimate it. */

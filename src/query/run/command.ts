@@ -10,6 +10,8 @@ export function typedValue(value: Json): string {
 }
 
 export interface CommandParts {
+  /** By default `run`. */
+  verb?: string;
   experiment: string;
   rev?: string;
   params?: JsonObject;
@@ -17,6 +19,8 @@ export interface CommandParts {
   replicates?: number;
   seed?: number;
   jobs?: number;
+  /** Further flags with their values, such as `margin`. An undefined one is left out. */
+  flags?: Record<string, string | number | undefined>;
   detach?: boolean;
   yes?: boolean;
 }
@@ -28,16 +32,29 @@ function typedValues(values: Json[]): string {
 }
 
 export function runCommand(parts: CommandParts): string {
-  const { experiment, rev, params = {}, grid = {}, replicates = 1, seed, jobs = 1, detach, yes } = parts;
+  const {
+    verb = "run",
+    flags = {},
+    experiment,
+    rev,
+    params = {},
+    grid = {},
+    replicates = 1,
+    seed,
+    jobs = 1,
+    detach,
+    yes,
+  } = parts;
   return join([
     "trialbook",
-    "run",
+    verb,
     experiment,
     ...(rev ? ["--rev", rev] : []),
     ...Object.entries(params).flatMap(([name, value]) => ["--set", `${name}=${typedValue(value)}`]),
     ...Object.entries(grid).flatMap(([name, values]) => ["--grid", `${name}=${typedValues(values)}`]),
     ...(replicates === 1 ? [] : ["--replicates", String(replicates)]),
     ...(seed === undefined ? [] : ["--seed", String(seed)]),
+    ...Object.entries(flags).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, String(value)])),
     ...(jobs === 1 ? [] : ["--jobs", String(jobs)]),
     ...(detach ? ["--detach"] : []),
     ...(yes ? ["--yes"] : []),

@@ -1,10 +1,11 @@
 // What the pages of comparisons and diffs show.
 
-import { h } from "preact";
+import { Fragment, h } from "preact";
 import { z } from "zod";
+import { address } from "../../../views/addresses";
 import { DiffPage } from "../../../views/compare/diff-page";
 import { FlipsPage } from "../../../views/compare/flips";
-import { ComparePage, Results } from "../../../views/compare/page";
+import { ComparePage, Results, Subtitle } from "../../../views/compare/page";
 import { MeanCurves } from "../../../views/compare/pictures";
 import { compareConditions } from "../../app/compare/compare";
 import { diffTwoRuns } from "../../app/compare/diff";
@@ -51,7 +52,8 @@ export async function comparePage(context: WebContext, request: Request): Promis
 export async function resultsPart(context: WebContext, request: Request): Promise<Response> {
   const view = viewOf(request);
   const comparison = await compared(context, view);
-  return fragment(h(Results, { view, comparison, landscape: await landscapeBeside(context, view, comparison) }));
+  const results = h(Results, { view, comparison, landscape: await landscapeBeside(context, view, comparison) });
+  return fragment(h(Fragment, null, results, h(Subtitle, { comparison, swapped: true })));
 }
 
 export async function curvesPart(context: WebContext, request: Request): Promise<Response> {
@@ -75,7 +77,23 @@ const topUpForm = z.object({
 export async function startTopUp(context: WebContext, request: Request): Promise<Response> {
   const { conditions, seeds } = await formOf(topUpForm, request);
   const wanted = { conditions: conditions.split(","), seeds: seeds.split(",").map(Number) };
-  const { batch } = await perform((await import("../../app/running/top-up")).topUp, context, wanted);
+  const { batch, batches } = await perform((await import("../../app/running/top-up")).topUp, context, wanted);
+  const all = address("runs", { where: `batch in (${batches.map((id) => `'${id}'`).join(", ")})` });
+  return noContent({ "hx-redirect": context.base + (batches.length > 1 ? all : `batches/${batch}`) });
+}
+
+export async function startOfferedRace(context: WebContext, request: Request): Promise<Response> {
+  const { startRace } = await import("../../app/steering/start-race");
+  const offer = startRace.input.pick({
+    conditions: true,
+    fresh: true,
+    fresh_from: true,
+    metric: true,
+    goal: true,
+    margin: true,
+    max_replicates: true,
+  });
+  const { batch } = await perform(startRace, context, await formOf(offer, request));
   return noContent({ "hx-redirect": `${context.base}batches/${batch}` });
 }
 

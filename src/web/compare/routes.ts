@@ -13,5 +13,6 @@ export function comparePages(context: WebContext): AnyElysia {
     .get("/compare/curves", async ({ request }) => (await pages()).curvesPart(context, request))
     .get("/compare/instances", async ({ request }) => (await pages()).flipsPage(context, request))
     .post("/compare/top-up", async ({ request }) => (await pages()).startTopUp(context, request), { parse: "none" })
+    .post("/compare/race", async ({ request }) => (await pages()).startOfferedRace(context, request), { parse: "none" })
     .get("/diff", async ({ request }) => (await pages()).diffPage(context, request));
 }

@@ -24,13 +24,15 @@ export function runFormRoutes(context: WebContext): AnyElysia {
     const form = await readForm(typed);
     const again = (refusal?: Refusal, question?: string): Response =>
       fragment(h(RunFormView, { form, allowed: true, checked: true, refusal, question }), 422);
-    if (!form.request) return again();
+    if (!form.launch) return again();
     try {
-      const { startRuns } = await import("../../app/running/run");
       // An answer holds only for the request that it was given to.
       const yes = typed.get("yes") === agreementTo(form);
-      const { batch, runs } = await perform(startRuns, context, { ...form.request, yes });
-      return noContent({ "hx-redirect": base + (runs.length === 1 ? `runs/${runs[0]?.id}` : `batches/${batch}`) });
+      const { batch, runs } = await perform(await form.mode.operation(), context, { ...form.launch.request, yes });
+      return noContent({
+        "hx-redirect":
+          base + (form.mode.name === "run" && runs.length === 1 ? `runs/${runs[0]?.id}` : `batches/${batch}`),
+      });
     } catch (error) {
       if (error instanceof Unconfirmed) return again(undefined, error.concern);
       if (error instanceof TrialbookError) return again(error);
