@@ -38,6 +38,8 @@ const dataset = z.object({ name, digest: z.string() });
 
 export const calls: Record<string, Call> = {
   ...registryCalls,
+  // Newer clients ask which extras the server has, such as uploads in parts. It has none.
+  "GET /api/3.0/mlflow/server-info": () => {},
   "POST experiments/search": searchExperiments,
   "GET experiments/search": searchExperiments,
   "POST experiments/create": call({ name }, ({ experiments }, { name }) => {
