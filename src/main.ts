@@ -1,13 +1,17 @@
 #!/usr/bin/env -S bun --no-env-file --config=/dev/null
-// The program, or one of the server's threads.
+// The program, or one of its threads.
 
 if (Bun.isMainThread) {
   const { main } = await import("./cli/program");
   // Not left to the event loop, which the server's threads keep alive.
   process.exit(await main(process.argv.slice(2)));
 } else {
-  const thread = process.argv.at(-1) === "index" ? import("./query/index/thread") : import("./web/threads/page-thread");
-  (await thread).start(self as never);
+  const roles = {
+    index: () => import("./query/index/thread"),
+    pages: () => import("./web/threads/page-thread"),
+    scout: () => import("./query/index/scouts"),
+  };
+  (await roles[process.argv.at(-1) as keyof typeof roles]()).start(self as never);
 }
 
 export {};

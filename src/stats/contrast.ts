@@ -47,7 +47,7 @@ export function isConstant(values: Iterable<number>): boolean {
   return others.every((value) => differenceOf(value, first) === 0);
 }
 
-function paired(a: number[], b: number[], unit: Unit): Gap {
+function paired(a: readonly number[], b: readonly number[], unit: Unit): Gap {
   const differences = a.map((value, at) => differenceOf(value, b[at] as number));
   const [difference, sd, n] = [meanOf(differences), Math.sqrt(varianceOf(differences)), a.length];
   // Seeds that change nothing are one observation repeated. Instances that agree are still different items.
@@ -74,7 +74,7 @@ function tested({ difference, sd, error, df, n }: Gap, unit: Unit, rule: TestRul
 }
 
 /** The values of each on the keys that they share, in the same order. */
-export function pairsIn(a: Sample, b: Sample): [ofA: number[], ofB: number[]] {
+export function pairsIn(a: Sample, b: Sample): [ofA: readonly number[], ofB: readonly number[]] {
   if (a instanceof NumberedSample && b instanceof NumberedSample && a.numbering === b.numbering) return a.pairsWith(b);
   const [ofA, ofB]: [number[], number[]] = [[], []];
   for (const [key, value] of a) {

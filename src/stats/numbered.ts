@@ -3,21 +3,35 @@
 export class Numbering {
   readonly keys: string[] = [];
   readonly numbers = new Map<string, number>();
+  /** By other numberings' numbers, ours plus one. */
+  private readonly translations = new Map<Numbering, Int32Array>();
 
   /** A key that is new gets the next number. */
-  of(keys: readonly string[]): Int32Array {
-    const found = new Int32Array(keys.length);
-    for (let at = 0; at < keys.length; at++) {
-      const key = keys[at] as string;
-      // Most lists are in the order of the first.
-      let number = at < this.keys.length && this.keys[at] === key ? at : this.numbers.get(key);
-      if (number === undefined) {
-        number = this.keys.push(key) - 1;
-        this.numbers.set(key, number);
-      }
-      found[at] = number;
+  of(key: string): number {
+    let number = this.numbers.get(key);
+    if (number === undefined) {
+      number = this.keys.push(key) - 1;
+      this.numbers.set(key, number);
     }
-    return found;
+    return number;
+  }
+
+  /** Our numbers for the keys that `other` numbers so. Each key is looked up once, however many lists have it. */
+  translate(other: Numbering, theirs: readonly number[]): Int32Array {
+    let known = this.translations.get(other) ?? new Int32Array(0);
+    if (known.length < other.keys.length) {
+      const longer = new Int32Array(other.keys.length);
+      longer.set(known);
+      this.translations.set(other, longer);
+      known = longer;
+    }
+    const ours = new Int32Array(theirs.length);
+    for (let at = 0; at < theirs.length; at++) {
+      const number = theirs[at] as number;
+      known[number] ||= this.of(other.keys[number] as string) + 1;
+      ours[at] = (known[number] as number) - 1;
+    }
+    return ours;
   }
 }
 
@@ -46,8 +60,8 @@ export class NumberedSample implements ReadonlyMap<string, number> {
   }
 
   /** The values of each on the keys that they share. `other` has the same numbering. */
-  pairsWith(other: NumberedSample): [number[], number[]] {
-    if (Bun.deepEquals(this.numbers, other.numbers)) return [this.list.slice(), other.list.slice()];
+  pairsWith(other: NumberedSample): [readonly number[], readonly number[]] {
+    if (Bun.deepEquals(this.numbers, other.numbers)) return [this.list, other.list];
     const [own, theirs]: [number[], number[]] = [[], []];
     for (let at = 0, there = 0; at < this.size && there < other.size; ) {
       const gap = (this.numbers[at] as number) - (other.numbers[there] as number);

@@ -9,15 +9,19 @@ export interface Summary {
 }
 
 /** Summed from the first value, so that equal values have exactly that mean, and so no variance. */
-export function meanOf(values: readonly number[]): number {
+export function meanOf(values: ArrayLike<number>, count = values.length): number {
   const first = values[0] ?? Number.NaN;
-  return first + values.reduce((sum, value) => sum + (value - first), 0) / values.length;
+  let sum = 0;
+  for (let at = 0; at < count; at++) sum += (values[at] as number) - first;
+  return first + sum / count;
 }
 
 /** The sample variance, over n - 1. */
 export function varianceOf(values: readonly number[]): number {
   const mean = meanOf(values);
-  return values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (values.length - 1);
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) sum += ((values[at] as number) - mean) ** 2;
+  return sum / (values.length - 1);
 }
 
 export function summarize(values: readonly number[]): Summary {

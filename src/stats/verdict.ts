@@ -121,7 +121,7 @@ class Court {
   private bounds(a: number, b: number): Interval | null {
     const gap = this.gap(a, b);
     if (gap?.test !== "paired" || gap.difference !== 0 || gap.sd !== 0) return gap?.ci95 ?? null;
-    const values = pairsIn(this.of(a), this.of(b))[0].sort((low, high) => low - high);
+    const values = pairsIn(this.of(a), this.of(b))[0].toSorted((low, high) => low - high);
     const range = (values.at(-1) as number) - (values[0] as number);
     if (range === 0 || values.length <= FEWEST_PAIRS) return null;
     const reach = new Set(values).size === values.length ? 0 : range * (1 - ALPHA ** (1 / values.length));

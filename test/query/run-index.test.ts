@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import Papa from "papaparse";
+import { writeRuns } from "../../scripts/bench/many-runs";
 import { indexPath } from "../../src/query/index/database";
 import { LocalIndex } from "../../src/query/index/local";
 import { metricNames, statsOf } from "../../src/query/run/stats";
@@ -289,4 +290,23 @@ test("runs are found by the start of their source's hash, or of their commit", a
   expect(await found("source in ('e1', 'content:sha256:e3f', 'c')", "-source")).toEqual([3, 1]);
   const csv = await box.ok(["runs", "--csv", "--where", "source = 'e2'", "--columns", "source,revision"]);
   expect(csv.stdout).toBe(`source,revision\ncontent:sha256:e2f,git:${second}\n`);
+});
+
+test("a home that is read by several threads is read whole, and a command finds an edit in place there", async () => {
+  const box = new Sandbox();
+  const home = new Home(box.home);
+  const records = [...writeRuns(home, 0, 3100, false)];
+  const isLow = ({ metrics }) => metrics.loss.last < 0.2;
+  const low = (...flags: string[]) => box.json(["runs", "--where", "metrics.loss < 0.2", "--sort", "id", ...flags]);
+  expect((await low("--all")).runs.map(({ id }) => id)).toEqual(records.filter(isLow).map(({ run }) => run));
+
+  const [edited, emptied, removed] = records
+    .filter(isLow)
+    .map(({ run, condition }) => home.runDir({ id: run, condition }));
+  writeFileSync(`${edited}/run.json`, readFileSync(`${edited}/run.json`, "utf8").replaceAll('"last": 0', '"last": 9'));
+  writeFileSync(`${emptied}/run.json`, "");
+  rmSync(removed, { recursive: true });
+  const after = await low();
+  expect(after).toMatchObject({ total: records.filter(isLow).length - 3, problems: [{ path: `${emptied}/run.json` }] });
+  expect(await (await box.serve()).api("/runs?where=metrics.loss<0.2&sort=id")).toEqual(after);
 });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { readSeries } from "../../src/query/series/series";
 import { printing, Sandbox } from "../support/sandbox";
+import { plant } from "../support/stored-runs";
 
 const metric = (step: number | undefined, value: number | string, name = "m") => ({
   type: "metric",
@@ -121,4 +122,26 @@ test("a metric reads the same whatever the order of its keys", async () => {
     },
   );
   await fc.assert(property, { seed: 2, numRuns: 100 });
+});
+
+test("a run with many metrics keeps each one's points as it grows, and through the cache on disk", async () => {
+  const box = new Sandbox();
+  const upTo = (count: number, times: number) => Array.from({ length: count }, (_, step) => step * times);
+  const lengths = Array.from({ length: 70 }, (_, at) => (at === 5 ? 20_000 : 1 + at));
+  const { dir, id } = plant(box, { metrics: Object.fromEntries(lengths.map((n, at) => [`m${at}`, upTo(n, at)])) });
+  const points = async (name: string) => (await readSeries(dir, { name, points: 1e6 }, `${box.root}/cache`)).y;
+  for (const [at, length] of lengths.entries()) expect(await points(`m${at}`)).toEqual(upTo(length, at));
+  for (const [seq, name] of ["m2", "new"].entries()) {
+    const event = { type: "metric", name, value: -1 };
+    appendFileSync(
+      `${dir}/events-00001.jsonl`,
+      `${JSON.stringify({ v: 0, ts: "", run: id, seq: 1e6 + seq, event })}\n`,
+    );
+  }
+  expect([await points("m2"), await points("m3"), await points("new")]).toEqual([[0, 2, 4, -1], upTo(4, 3), [-1]]);
+  await expect(points("m70")).rejects.toThrow("no numeric metric");
+  for (const _start of [1, 2]) {
+    const series = await (await box.serve()).api(`/runs/${id}/series?name=m3`);
+    expect(series.y).toEqual(upTo(4, 3));
+  }
 });

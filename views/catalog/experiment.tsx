@@ -122,7 +122,7 @@ export function ExperimentView({ details, actions, allRuns }: ExperimentProps): 
             </Card>
           )}
           <ReportView report={report} id={`report-${anchorOf(id)}`} />
-          <Card title="Runs" aside={<a href={allRuns}>{count || (allRuns && outcome && "Open in the run table")}</a>}>
+          <Card title="Runs" aside={outcome && <a href={allRuns}>{count || (allRuns && "Open in the run table")}</a>}>
             {runs.length > 0 ? <RunTable runs={runs} /> : <p class="muted">It has not been run yet.</p>}
           </Card>
         </div>

@@ -2,26 +2,44 @@
 import { Follower } from "../../runs/events/follower";
 import { numeric } from "../../runs/events/tally";
 import { isInstanceKind } from "../../runs/events/vocabulary";
-import { NumberedSample, type Numbering } from "../../stats/numbered";
+import { NumberedSample, Numbering } from "../../stats/numbered";
 import { meanOf } from "../../stats/summary";
 import { isObject, toText } from "../../system/formats/json";
 import { countedValue } from "../counted";
 
 /** A run's instances, with only what a comparison needs of them. */
 interface RunScores {
-  /** One for each event that closed an instance. */
-  ids: string[];
+  /** Shared with other runs, which mostly have the same ids. This run was the first to have `added` of them. */
+  known: Numbering;
+  added: number;
+  /** For each event that closed an instance, the number of its id. */
+  ids: number[];
   /** By name, the values that count, each with its place in `ids`. */
   columns: Map<string, { rows: number[]; values: number[] }>;
 }
 
+const MOST_SHARED_IDS = 500_000;
+
+/** It lasts as long as a run that uses it is kept. */
+let shared: WeakRef<Numbering> | undefined;
+
+function sharedNumbering(): Numbering {
+  const last = shared?.deref();
+  const numbering = last && last.keys.length < MOST_SHARED_IDS ? last : new Numbering();
+  shared = new WeakRef(numbering);
+  return numbering;
+}
+
 const runScores = new Follower<RunScores>({
-  start: () => ({ ids: [], columns: new Map() }),
+  start: () => ({ known: sharedNumbering(), added: 0, ids: [], columns: new Map() }),
   containing: '"agent.event"',
-  add({ ids, columns }, _envelope, known) {
+  add(state, _envelope, known) {
     if (known?.type !== "agent.event" || !isInstanceKind(known.kind)) return;
     const { id = null, scores } = known.data;
-    const row = ids.push(toText(id)) - 1;
+    const { ids, columns } = state;
+    const before = state.known.keys.length;
+    const row = ids.push(state.known.of(toText(id))) - 1;
+    state.added += state.known.keys.length - before;
     if (!isObject(scores)) return;
     for (const name of Object.keys(scores)) {
       const value = countedValue(numeric(scores[name]));
@@ -31,7 +49,8 @@ const runScores = new Follower<RunScores>({
       column.values.push(value);
     }
   },
-  bytesOf: ({ ids, columns }) => columns.values().reduce((sum, { rows }) => sum + 20 * rows.length, 50 * ids.length),
+  bytesOf: ({ added, ids, columns }) =>
+    columns.values().reduce((sum, { rows }) => sum + 20 * rows.length, 100 * added + 10 * ids.length),
 });
 
 /** Each array has an entry for each of the sample's values. */
@@ -74,25 +93,26 @@ function averaged(runs: Scored[], numbering: Numbering): InstanceScores {
   const column = (): Int32Array => new Int32Array(Math.min(instances, values.length));
   const [numbers, counts, lowest, highest] = [column(), column(), column(), column()];
   const list: number[] = [];
+  const means = new Float64Array(runs.length);
   for (let number = 0, start = 0; number < instances; number++) {
     const end = ends[number] as number;
     if (start === end) continue;
     const at = list.length;
     // Kept sorted, so that the same scores in another order of runs have the very same mean.
-    const means: number[] = [];
+    let count = 0;
     while (start < end) {
       const [run, first] = [runOf[start] as number, start];
       while (start < end && runOf[start] === run) start++;
-      const mean = start - first === 1 ? (values[first] as number) : meanOf([...values.subarray(first, start)]);
-      let place = means.length;
+      const mean = start - first === 1 ? (values[first] as number) : meanOf(values.subarray(first, start));
+      let place = count++;
       for (; place > 0 && (means[place - 1] as number) > mean; place--) means[place] = means[place - 1] as number;
       means[place] = mean;
       if (place === 0) lowest[at] = run;
-      if (place === means.length - 1) highest[at] = run;
+      if (place === count - 1) highest[at] = run;
     }
     numbers[at] = number;
-    counts[at] = means.length;
-    list.push(means.length === 1 ? (means[0] as number) : meanOf(means));
+    counts[at] = count;
+    list.push(meanOf(means, count));
   }
   return { sample: new NumberedSample(numbering, numbers.subarray(0, list.length), list), counts, lowest, highest };
 }
@@ -101,9 +121,9 @@ function averaged(runs: Scored[], numbering: Numbering): InstanceScores {
 export async function instanceScores(runDirs: string[], name: string, numbering: Numbering): Promise<InstanceScores> {
   const runs: Scored[] = [];
   for (const runDir of runDirs) {
-    const { ids, columns } = (await runScores.of(runDir)).state;
+    const { known, ids, columns } = (await runScores.of(runDir)).state;
     const { rows, values } = columns.get(name) ?? { rows: [], values: [] };
-    const all = numbering.of(ids);
+    const all = numbering.translate(known, ids);
     runs.push({
       numbers: rows.length === ids.length ? all : Int32Array.from(rows, (row) => all[row] as number),
       values,

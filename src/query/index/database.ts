@@ -9,7 +9,7 @@ import { ownerOf } from "../../system/ownership/liveness";
 import { cacheDir, type Env } from "../../system/places";
 
 /** Raise it when the schema, or what is written into it, changes. Each version has a file of its own. */
-const VERSION = 4;
+const VERSION = 5;
 
 /** Columns that hold users' values have no type, so that SQLite converts none of them. */
 const SCHEMA = `
@@ -31,7 +31,8 @@ const SCHEMA = `
   CREATE INDEX runs_of_params ON runs (params);
   CREATE INDEX runs_live ON runs (state) WHERE state IN ('queued', 'provisioning', 'running');
   CREATE TABLE bodies (
-    n INTEGER PRIMARY KEY, env INTEGER, has_bigint INTEGER, json TEXT, logged_names TEXT, metric_names TEXT, stats BLOB
+    n INTEGER PRIMARY KEY, env INTEGER, has_bigint INTEGER, json TEXT, logged_names TEXT,
+    stats_hash TEXT, metric_names TEXT, stats BLOB
   );
 
   -- The code that runs were made from. Each "hash" is the part of its text that people shorten.

@@ -2,7 +2,7 @@
 import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { chunkPaths } from "../../runs/events/chunks";
 import { EventReader } from "../../runs/events/reader";
-import type { FoundRun } from "../../runs/find";
+import { type FoundRun, runsOfCondition } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
 import { isLive } from "../../runs/run/state";
 import { type Damage, plainDamage, toTrialbookError } from "../../system/errors";
@@ -33,18 +33,48 @@ function stat(path: string): Stats | undefined {
   }
 }
 
+const stamped = new Float64Array(8);
+
 /** The change time, since a copy may set the modification time to anything. */
-function stampOf(...files: (Stats | undefined)[]): string {
-  return Bun.hash(files.map((stats) => stats && `${stats.ctimeMs} ${stats.size}`).join()).toString(36);
+function stampOf(...files: [folder?: Stats, record?: Stats, tail?: Stats, condition?: Stats]): string {
+  for (const [at, stats] of files.entries()) {
+    stamped[2 * at] = stats?.ctimeMs ?? -1;
+    stamped[2 * at + 1] = stats?.size ?? -1;
+  }
+  return Bun.hash(stamped).toString(16);
 }
 
-export function conditionStats(home: Home, condition: string): Stats | undefined {
+function conditionStats(home: Home, condition: string): Stats | undefined {
   return stat(`${home.conditions}/${condition}.json`);
 }
 
 /** The folder's own time covers notes.json and new chunks. */
-export function currentStamp(runDir: string, tail: string, condition: Stats | undefined): string {
+function currentStamp(runDir: string, tail: string, condition: Stats | undefined): string {
   return stampOf(stat(runDir), stat(`${runDir}/run.json`), tail ? stat(`${runDir}/${tail}`) : undefined, condition);
+}
+
+/** `folders` has a line for each that the index knows: its id, its stamp, its tail, and 1 if it is settled. */
+export type KnownCondition = [condition: string, folders: string];
+
+export interface Changed {
+  /** Newest first. */
+  runs: RunRef[];
+  unreadable: Damage[];
+}
+
+/** The runs that were added or deleted, or whose files changed. Settled ones are checked only if `deep`. */
+export function changedIn(home: Home, [condition, folders]: KnownCondition, deep: boolean): Changed {
+  const unreadable: Damage[] = [];
+  const unseen = new Set(runsOfCondition(home, condition, (problem) => unreadable.push(problem)).map(({ id }) => id));
+  const stored = folders ? folders.split("\n").map((line) => line.split(" ") as [string, string, string, string]) : [];
+  const isDue = (settled: string): boolean => deep || settled !== "1";
+  const stats = stored.some((folder) => isDue(folder[3])) ? conditionStats(home, condition) : undefined;
+  const changed = stored.filter(([id, stamp, tail, settled]) => {
+    if (!unseen.delete(id)) return true;
+    return isDue(settled) && stamp !== currentStamp(home.runDir({ id, condition }), tail, stats);
+  });
+  const ids = [...changed.map(([id]) => id), ...unseen].sort().reverse();
+  return { runs: ids.map((id) => ({ id, condition })), unreadable };
 }
 
 function endsInNewline(path: string, size: number): boolean {

@@ -5,13 +5,15 @@ import { setImmediate } from "node:timers/promises";
 import { type BatchRecord, liveBatches } from "../../runs/batch/record";
 import { unstartedState } from "../../runs/batch/status";
 import { ChangeReader } from "../../runs/changes";
-import { type FoundRun, runsOfCondition } from "../../runs/find";
+import type { FoundRun } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
 import type { Damage } from "../../system/errors";
 import { ifPresent, listFolder } from "../../system/files";
 import type { RunReader } from "../run/reader";
 import { column } from "./database";
-import { conditionStats, currentStamp, FolderReader, type Sighting } from "./folder";
+import { entryOf } from "./entry";
+import { type Changed, changedIn, FolderReader, type KnownCondition, type Sighting } from "./folder";
+import { Scouts } from "./scouts";
 import { Writer } from "./writer";
 
 export interface IndexProgress {
@@ -22,14 +24,11 @@ export interface IndexProgress {
 /** Work is cut into slices of about this long, between which requests are served. */
 const SLICE_MS = 25;
 const READ_AT_ONCE = 16;
+/** These three count runs. */
+const WORTH_THREADS = 3000;
+const COMPARED_IN_A_LOT = 2000;
+const READ_IN_A_LOT = 500;
 const LIVE = "state IN ('queued', 'provisioning', 'running')";
-
-interface Stored {
-  id: string;
-  stamp: string;
-  tail: string;
-  settled: number;
-}
 
 export class Keeper {
   /** Set while a sweep reads the runs that it found new or changed. */
@@ -82,23 +81,71 @@ export class Keeper {
 
   /** Finds runs that were added or deleted by any means. A `deep` one also finds finished runs whose files changed. */
   async sweep(deep: boolean): Promise<void> {
-    const groups: RunRef[][] = [];
-    const unreadable: Damage[] = [];
+    await this.examine(this.dueOf(await this.compare(this.conditions(), deep)));
+  }
+
+  /** A deep sweep, before any other work. A large home is read by several threads. */
+  async firstSweep(): Promise<void> {
+    using scouts = new Scouts();
+    const { root } = this.home;
+    const conditions = this.conditions();
+    const [known = 0] = column<number>(this.db, "SELECT coalesce(max(n), 0) FROM runs");
+    const isLarge = known > WORTH_THREADS;
+    const changed = isLarge ? [] : await this.compare(conditions, true);
+    const described = this.db.transaction((lot: string[]) => lot.map((condition) => this.known(condition)));
+    if (isLarge) {
+      const size = Math.ceil((conditions.length * COMPARED_IN_A_LOT) / known);
+      const lots = scouts.each(conditions, size, (scout, lot) => scout.call("compare", root, described(lot)));
+      for await (const lot of lots) for (const one of lot) changed.push(one);
+    }
+    const due = this.dueOf(changed);
+    if (due.length <= WORTH_THREADS) return this.examine(due);
+    try {
+      let done = 0;
+      this.report({ done, total: due.length });
+      for await (const entries of scouts.each(due, READ_IN_A_LOT, (scout, lot) => scout.call("read", root, lot))) {
+        this.writer.write(entries);
+        done += entries.length;
+        this.report({ done, total: due.length });
+        await setImmediate();
+      }
+    } finally {
+      this.report(undefined);
+    }
+  }
+
+  private conditions(): string[] {
     const indexed = column<string>(this.db, "SELECT DISTINCT condition FROM folders");
-    const conditions = [...new Set([...listFolder(this.home.runs), ...indexed])];
+    return [...new Set([...listFolder(this.home.runs), ...indexed])];
+  }
+
+  private known(condition: string): KnownCondition {
+    const sql = `SELECT group_concat(id || ' ' || stamp || ' ' || tail || ' ' || settled, char(10))
+      FROM folders WHERE condition = ?`;
+    return [condition, column<string | null>(this.db, sql, condition)[0] ?? ""];
+  }
+
+  private async compare(conditions: string[], deep: boolean): Promise<Changed[]> {
+    const changed: Changed[] = [];
     // In a transaction, so that the file is locked once for a slice and not once for each condition.
     const compareSlice = this.db.transaction(() => {
-      for (const end = performance.now() + SLICE_MS; conditions.length > 0 && performance.now() < end; ) {
-        const condition = conditions.pop() as string;
-        const ids = this.changedIn(condition, deep, unreadable).sort().reverse();
-        if (ids.length > 0) groups.push(ids.map((id) => ({ id, condition })));
+      for (const end = performance.now() + SLICE_MS; changed.length < conditions.length && performance.now() < end; ) {
+        changed.push(changedIn(this.home, this.known(conditions[changed.length] as string), deep));
       }
     });
-    for (compareSlice(); conditions.length > 0; compareSlice()) await setImmediate();
-    // Newest first: those are wanted soonest, and writes in order of time touch few pages of the file.
-    const due = groups.sort(([a], [b]) => ((a?.id ?? "") < (b?.id ?? "") ? 1 : -1)).flat();
-    this.unreadable = unreadable;
+    for (compareSlice(); changed.length < conditions.length; compareSlice()) await setImmediate();
+    return changed;
+  }
+
+  /** Newest first: those are wanted soonest, and writes in order of time touch few pages of the file. */
+  private dueOf(changed: Changed[]): RunRef[] {
+    this.unreadable = changed.flatMap(({ unreadable }) => unreadable);
     this.batches = liveBatches(this.home);
+    const groups = changed.map(({ runs }) => runs).filter(({ length }) => length > 0);
+    return groups.sort(([a], [b]) => ((a?.id ?? "") < (b?.id ?? "") ? 1 : -1)).flat();
+  }
+
+  private async examine(due: RunRef[]): Promise<void> {
     try {
       for (let done = 0; done < due.length; ) {
         this.report({ done, total: due.length });
@@ -122,19 +169,6 @@ export class Keeper {
     return result;
   }
 
-  private changedIn(condition: string, deep: boolean, unreadable: Damage[]): string[] {
-    const found = runsOfCondition(this.home, condition, (problem) => unreadable.push(problem));
-    const unseen = new Set(found.map(({ id }) => id));
-    const sql = "SELECT id, stamp, tail, settled FROM folders WHERE condition = ?";
-    const stored = this.db.query<Stored, [string]>(sql).all(condition);
-    const stats = deep || stored.some(({ settled }) => !settled) ? conditionStats(this.home, condition) : undefined;
-    const changed = stored.filter(({ id, stamp, tail, settled }) => {
-      if (!unseen.delete(id)) return true;
-      return (deep || !settled) && stamp !== currentStamp(this.home.runDir({ id, condition }), tail, stats);
-    });
-    return [...changed.map(({ id }) => id), ...unseen];
-  }
-
   /** The runs that live batches still mean to start, if they have not. Forgets batches that have none. */
   private queuedRuns(): Map<string, FoundRun> {
     const queued = new Map<string, FoundRun>();
@@ -156,7 +190,7 @@ export class Keeper {
       const next = runs.slice(start + seen.length, start + seen.length + READ_AT_ONCE);
       seen.push(...(await Promise.all(next.map((run) => folders.read(run)))));
     } while (start + seen.length < runs.length && performance.now() < end);
-    this.writer.write(seen);
+    this.writer.write(seen.map(entryOf));
     return start + seen.length;
   }
 }

@@ -157,7 +157,7 @@ export class LocalIndex extends RunIndex implements Disposable {
       return this.open(error, failure ? 1 : 0);
     }
     const keeper = new Keeper(db, this.reader, this.onProgress);
-    const firstSweep = keeper.sweep(true).then(() => {
+    const firstSweep = keeper.firstSweep().then(() => {
       opened.complete = true;
     });
     const opened: Opened = { keeper, inode: inMemory ? undefined : this.inode(), firstSweep, complete: false };

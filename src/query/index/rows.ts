@@ -1,10 +1,11 @@
 // Reads runs back out of the index.
 import type { Database } from "bun:sqlite";
+import { Cache } from "../../system/cache";
 import type { Damage } from "../../system/errors";
 import { type JsonObject, parseJson } from "../../system/formats/json";
 import type { Query } from "../filter/sql";
 import type { IndexedRun, Run } from "../run/run";
-import { attachStats, type Places, STATS_WIDTH } from "../run/stats";
+import { attachStats, type Places, placesOf, STATS_WIDTH } from "../run/stats";
 import { column } from "./database";
 
 const MOST_DAMAGE = 1000;
@@ -62,48 +63,71 @@ export function sharedObject(db: Database, n: number): JsonObject {
   return parseJson(column<string>(db, "SELECT json FROM shared WHERE n = ?", n)[0] as string) as JsonObject;
 }
 
-type Body = [json: string, hasBigint: number, params: number, env: number, names: string, stats: Uint8Array | null];
+/** A wide run's row has the hash of its stats in their place. */
+type Body = [
+  n: number,
+  json: string,
+  hasBigint: number,
+  params: number,
+  env: number,
+  ...([hash: null, names: string, stats: Uint8Array | null] | [hash: string, names: null, stats: null]),
+];
+
+interface WideStats {
+  places: Places;
+  numbers: Float64Array;
+}
 
 /** Runs as the index keeps them, which is the cheapest form for another thread to receive. */
 export interface StoredRuns {
-  rows: [json: string, hasBigint: number, params: JsonObject, env: JsonObject, places: Places][];
-  /** Each row's in turn. */
+  rows: [json: string, hasBigint: number, params: JsonObject, env: JsonObject, places: Places, wide?: Float64Array][];
+  /** Those of each row that has none of its own, in turn. */
   stats: Float64Array;
+}
+
+/** In memory that other threads read where it lies. */
+const wideStats = new Cache<WideStats>(({ numbers }) => numbers.byteLength);
+
+function readWideStats(db: Database, n: number, placesIn: (list: string) => Places): WideStats {
+  const [names, bytes] = db.query("SELECT metric_names, stats FROM bodies WHERE n = ?").values(n)[0] as [
+    string,
+    Buffer,
+  ];
+  const numbers = new Float64Array(new SharedArrayBuffer(bytes.length));
+  new Uint8Array(numbers.buffer).set(bytes);
+  return { places: placesIn(names), numbers };
 }
 
 export function storedRuns(db: Database, numbers: number[]): StoredRuns {
   const [objects, lists] = [new Map<number, JsonObject>(), new Map<string, Places>()];
   const shared = (n: number): JsonObject => objects.getOrInsertComputed(n, () => sharedObject(db, n));
-  const placesOf = (list: string): Places => {
-    const names = column<string>(db, "SELECT name FROM json_each(?) CROSS JOIN names ON n = value", list);
-    return new Map(names.map((name, place) => [name, place]));
-  };
-  const sql = `SELECT b.json, b.has_bigint, r.params, b.env, b.metric_names, b.stats
+  const named = (list: string): Places =>
+    placesOf(column<string>(db, "SELECT name FROM json_each(?) CROSS JOIN names ON n = value", list));
+  const placesIn = (list: string): Places => lists.getOrInsertComputed(list, named);
+  const sql = `SELECT r.n, b.json, b.has_bigint, r.params, b.env, b.stats_hash,
+      iif(b.stats_hash IS NULL, b.metric_names, NULL), iif(b.stats_hash IS NULL, b.stats, NULL)
     FROM json_each(?) wanted CROSS JOIN runs r ON r.n = wanted.value CROSS JOIN bodies b ON b.n = r.n`;
+  const blobs: Uint8Array[] = [];
   const bodies = db.query(sql).values(`[${numbers}]`) as Body[];
-  const blobs = bodies.map((body) => body[5] ?? new Uint8Array(0));
-  return {
-    rows: bodies.map(([json, hasBigint, params, env, names]) => [
-      json,
-      hasBigint,
-      shared(params),
-      shared(env),
-      lists.getOrInsertComputed(names, placesOf),
-    ]),
-    stats: new Float64Array(Bun.concatArrayBuffers(blobs)),
-  };
+  const rows = bodies.map(([n, json, hasBigint, params, env, hash, names, stats]): StoredRuns["rows"][number] => {
+    if (stats) blobs.push(stats);
+    if (hash === null) return [json, hasBigint, shared(params), shared(env), placesIn(names as string)];
+    const wide = wideStats.get(hash) ?? wideStats.set(hash, readWideStats(db, n, placesIn));
+    return [json, hasBigint, shared(params), shared(env), wide.places, wide.numbers];
+  });
+  return { rows, stats: new Float64Array(Bun.concatArrayBuffers(blobs)) };
 }
 
 /** Runs with equal params, or equal fingerprints, share one object: do not change it. */
 export function runsOf({ rows, stats }: StoredRuns): IndexedRun[] {
   let end = 0;
-  return rows.map(([json, hasBigint, params, env, places]) => {
+  return rows.map(([json, hasBigint, params, env, places, wide]) => {
     const run = (hasBigint ? parseJson(json) : JSON.parse(json)) as IndexedRun;
     run.params = params;
     run.env = env;
     const start = end;
-    end += STATS_WIDTH * places.size;
-    attachStats(run, { numbers: stats.subarray(start, end), others: run.metric_stats }, places);
+    if (!wide) end += STATS_WIDTH * places.size;
+    attachStats(run, { numbers: wide ?? stats.subarray(start, end), others: run.metric_stats }, places);
     return run;
   });
 }

@@ -1,35 +1,52 @@
 // Puts what was seen of runs into the index.
 import type { Database, Statement } from "bun:sqlite";
 import type { RunRef } from "../../runs/home";
-import { isFinished } from "../../runs/run/record";
-import { isNonFinite, type Json, type JsonObject, stringifyJson } from "../../system/formats/json";
+import { isNonFinite, type Json, type JsonObject, parseJson } from "../../system/formats/json";
 import { sha256 } from "../../system/hash";
-import { flatParams, loggedValue, type Names } from "../filter/fields";
-import type { IndexedRun } from "../run/run";
-import { packStats } from "../run/stats";
+import { flatParams, type Names } from "../filter/fields";
+import { statsAt } from "../run/stats";
 import { type Cell, toCell } from "./database";
-import type { Sighting } from "./folder";
+import type { IndexEntry, RunEntry } from "./entry";
 
-/** Queued runs come before any that has started. */
-const NOT_YET = Number.MAX_SAFE_INTEGER;
+const METRIC_CELLS = 5;
+const ROWS_AT_ONCE = 100;
+const insertMetrics = (rows: number): string =>
+  `INSERT OR REPLACE INTO metrics VALUES ${Array(rows).fill("(?,?,?,?,?)")}`;
+const [ONE_METRIC, MANY_METRICS] = [insertMetrics(1), insertMetrics(ROWS_AT_ONCE)];
+const INSERT_RUN = `INSERT INTO runs VALUES (NULL${", ?".repeat(21)})`;
 
 const metricCell = (value: Json | undefined): Cell => toCell(isNonFinite(value) ? Number(value) : value);
-const dateCell = (text: string | null): number | null => (text && Date.parse(text)) || null;
 
 export class Writer {
   private readonly statements = new Map<string, Statement>();
-  /** Both hold for one transaction only, as it may be rolled back. */
-  private readonly names = new Map<string, number>();
-  private readonly sets = new Map<string | JsonObject, number>();
+  /** These hold for one transaction only, as it may be rolled back. */
+  private readonly names = {
+    params: new Map<string, number>(),
+    logged_params: new Map<string, number>(),
+    metrics: new Map<string, number>(),
+  };
+  private readonly sets = {
+    params: new Map<string, number>(),
+    env: new Map<string, number>(),
+    origin: new Map<string, number>(),
+  };
+  /** By name. They are written together, since the rows of one name lie side by side. */
+  private readonly metrics = new Map<number, Cell[]>();
 
   constructor(private readonly db: Database) {}
 
   /** All of them or none. */
-  write(sightings: Sighting[]): void {
-    if (sightings.length === 0) return;
-    for (const cache of [this.names, this.sets]) cache.clear();
+  write(entries: IndexEntry[]): void {
+    if (entries.length === 0) return;
+    for (const cache of [...Object.values(this.names), ...Object.values(this.sets), this.metrics]) cache.clear();
     const writeAll = this.db.transaction(() => {
-      for (const sighting of sightings) if (!this.isStored(sighting)) this.put(sighting);
+      const changed = entries.filter((entry) => !this.isStored(entry));
+      for (const entry of changed) this.removeRun(entry, entry.run !== undefined);
+      // A run that is in two conditions' folders is stored once.
+      const runs = new Map(changed.flatMap(({ id, run }) => (run ? [[id, run]] : [])));
+      for (const run of runs.values()) this.addRun(run);
+      for (const entry of changed) this.putFolder(entry);
+      this.writeMetrics();
     });
     writeAll.immediate();
   }
@@ -52,24 +69,21 @@ export class Writer {
   }
 
   /** Spares a write for a live run that has been quiet. */
-  private isStored({ ref, folder, run }: Sighting): boolean {
-    if (!folder || !run || isFinished(run.phase ?? "running")) return false;
+  private isStored({ id, condition, folder, run }: IndexEntry): boolean {
+    if (!folder || !run || run.finished) return false;
     const sql = `SELECT n FROM folders f JOIN runs r USING (condition, id)
       WHERE f.condition = ? AND f.id = ? AND f.stamp = ? AND r.state = ?`;
-    return this.run(sql, ref.condition, ref.id, folder.stamp, run.state) !== undefined;
+    return this.run(sql, condition, id, folder.stamp, run.state) !== undefined;
   }
 
-  private put({ ref, folder, run }: Sighting): void {
-    this.removeRun(ref, run !== undefined);
-    if (run) this.addRun(run);
+  private putFolder({ id, condition, folder, run }: IndexEntry): void {
     if (!folder) {
-      this.run("DELETE FROM folders WHERE condition = ? AND id = ?", ref.condition, ref.id);
+      this.run("DELETE FROM folders WHERE condition = ? AND id = ?", condition, id);
       return;
     }
-    const problems = folder.problems.length > 0 ? JSON.stringify(folder.problems) : null;
-    const settled = Number(!problems && isFinished(run?.phase ?? "running"));
+    const settled = Number(!folder.problems && run?.finished === true);
     const sql = "INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?)";
-    this.run(sql, ref.condition, ref.id, folder.stamp, folder.tail, settled, problems);
+    this.run(sql, condition, id, folder.stamp, folder.tail, settled, folder.problems);
   }
 
   /** A run that was moved to another condition's folder must survive the news that its old folder is gone. */
@@ -84,59 +98,40 @@ export class Writer {
     this.run("DELETE FROM runs WHERE n = ?", n);
   }
 
-  private addRun(run: IndexedRun): void {
-    const { params, env, metrics: _derived, ...body } = run;
-    const { numbers, others } = packStats(run.metric_stats);
-    body.metric_stats = others;
-    const started = dateCell(run.started_at);
-    const n = this.insert(
-      "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      this.shared("params", params),
-      run.state === "queued" ? NOT_YET : (started ?? 0),
-      run.state,
-      run.experiment,
-      run.id,
-      run.project,
-      run.batch,
-      toCell(run.seed),
-      run.seed === null ? null : String(run.seed),
-      toCell(run.replicate),
-      started,
-      dateCell(run.finished_at),
-      toCell(run.duration_s),
-      toCell(run.exit_code),
-      toCell(run.cost_usd),
-      toCell(run.frozen),
-      run.condition,
-      run.tags.length > 0 ? JSON.stringify(run.tags) : null,
-      run.note || null,
-      run.signal ?? null,
-      this.origin(run),
-    );
-    const names = Object.entries(run.metric_stats).map(([text, { last, min, max }]) => {
-      const name = this.name("metrics", text);
-      const sql = "INSERT OR REPLACE INTO metrics VALUES (?, ?, ?, ?, ?)";
-      this.run(sql, name, n, metricCell(last), metricCell(min), metricCell(max));
+  private addRun(run: RunEntry): void {
+    const n = this.insert(INSERT_RUN, this.shared("params", run.params), ...run.cells, this.origin(run));
+    const names = run.metrics.map((text, place) => {
+      const [name, { last, min, max }] = [this.name("metrics", text), statsAt(run, text, place)];
+      const rows = this.metrics.get(name) ?? this.metrics.getOrInsert(name, []);
+      rows.push(name, n, metricCell(last), metricCell(min), metricCell(max));
       return name;
     });
-    const logged = Object.entries(run.logged_params ?? {}).map(([text, value]) =>
-      this.addParam("logged_params", text, n, loggedValue(value)),
-    );
-    const json = stringifyJson(body);
-    const hasBigint = Number(/[:,[]-?\d{16}/.test(json));
+    const logged = run.logged.map(([text, value]) => this.addParam("logged_params", text, n, value));
     this.run(
-      "INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
       n,
-      this.shared("env", env),
-      hasBigint,
-      json,
+      this.shared("env", run.env),
+      Number(/[:,[]-?\d{16}/.test(run.body)),
+      run.body,
       `[${logged}]`,
+      run.statsHash,
       `[${names}]`,
-      new Uint8Array(numbers.buffer),
+      new Uint8Array(run.numbers.buffer),
     );
   }
 
-  private origin({ source, revision }: IndexedRun): number {
+  private writeMetrics(): void {
+    const cells = [...this.metrics.values()].flat();
+    for (let at = 0; at < cells.length; ) {
+      const rows = cells.length - at >= ROWS_AT_ONCE * METRIC_CELLS ? ROWS_AT_ONCE : 1;
+      const end = at + rows * METRIC_CELLS;
+      this.run(rows === 1 ? ONE_METRIC : MANY_METRICS, ...cells.slice(at, end));
+      at = end;
+    }
+    this.metrics.clear();
+  }
+
+  private origin({ source, revision }: RunEntry): number {
     const stored = (): number => {
       const hashes = [source?.slice(source.lastIndexOf(":") + 1), revision?.match(/\b[\da-f]{40,64}\b/g)?.at(-1)];
       const values = [source, hashes[0] ?? null, revision, hashes[1] ?? null];
@@ -145,7 +140,7 @@ export class Writer {
         this.insert("INSERT INTO origins VALUES (NULL, ?, ?, ?, ?)", ...values)
       );
     };
-    return this.sets.getOrInsertComputed(`origin ${source}\0${revision}`, stored);
+    return this.sets.origin.getOrInsertComputed(`${source}\0${revision}`, stored);
   }
 
   /** Gives the name's number. */
@@ -162,30 +157,27 @@ export class Writer {
   }
 
   private name(kind: keyof Names, name: string): number {
-    const n =
-      this.names.get(kind + name) ??
-      this.run("SELECT n FROM names WHERE kind = ? AND name = ?", kind, name) ??
-      this.insert("INSERT INTO names VALUES (NULL, ?, ?)", kind, name);
-    this.names.set(kind + name, n);
-    return n;
+    const known = this.names[kind];
+    return (
+      known.get(name) ??
+      known.getOrInsert(
+        name,
+        this.run("SELECT n FROM names WHERE kind = ? AND name = ?", kind, name) ??
+          this.insert("INSERT INTO names VALUES (NULL, ?, ?)", kind, name),
+      )
+    );
   }
 
   /** Keyed by content, not by condition, so two runs of one condition may have different params. */
-  private shared(kind: "params" | "env", object: JsonObject): number {
-    const same = this.sets.get(object);
-    if (same !== undefined) return same;
-    const json = stringifyJson(object);
-    const n = this.sets.get(kind + json) ?? this.storeShared(kind, object, json);
-    this.sets.set(object, n).set(kind + json, n);
-    return n;
-  }
-
-  private storeShared(kind: "params" | "env", object: JsonObject, json: string): number {
-    const hash = sha256(kind + json).slice(0, 32);
-    const known = this.run("SELECT n FROM shared WHERE hash = ?", hash);
-    if (known !== undefined) return known;
-    const n = this.insert("INSERT INTO shared VALUES (NULL, ?, ?)", hash, json);
-    for (const [name, value] of kind === "params" ? flatParams(object) : []) this.addParam("params", name, n, value);
-    return n;
+  private shared(kind: "params" | "env", json: string): number {
+    return this.sets[kind].getOrInsertComputed(json, () => {
+      const hash = sha256(kind + json).slice(0, 32);
+      const known = this.run("SELECT n FROM shared WHERE hash = ?", hash);
+      if (known !== undefined) return known;
+      const n = this.insert("INSERT INTO shared VALUES (NULL, ?, ?)", hash, json);
+      const params = kind === "params" ? flatParams(parseJson(json) as JsonObject) : [];
+      for (const [name, value] of params) this.addParam("params", name, n, value);
+      return n;
+    });
   }
 }

@@ -1,5 +1,7 @@
 // A run's metric stats, packed as the index keeps them. A run with thousands is unpacked only as far as it is read.
 import { lastValues, type MetricStats } from "../../runs/events/tally";
+import { Cache } from "../../system/cache";
+import { sha256 } from "../../system/hash";
 import type { IndexedRun } from "./run";
 
 type Stats = Record<string, MetricStats>;
@@ -16,24 +18,36 @@ export interface PackedStats {
 }
 
 export const STATS_WIDTH = 4;
-const MOST_UNPACKED = 50;
+/** A run with more metrics than this is wide. */
+export const FEW_METRICS = 50;
 
 const packs = new WeakMap<Measured, PackedStats & { places: Places }>();
+
+const lists = new Cache<Places>(({ size }) => 120 * size);
+
+/** The same object for the same names. */
+export function placesOf(names: string[]): Places {
+  const key = sha256(JSON.stringify(names));
+  return lists.get(key) ?? lists.set(key, new Map(names.map((name, place) => [name, place])));
+}
 
 /** In the order of the keys. */
 export function packStats(stats: Stats): PackedStats {
   const all = Object.entries(stats);
   const numbers = new Float64Array(STATS_WIDTH * all.length).fill(Number.NaN);
   const others = all.filter(([, { last, min, max, count }], place) => {
-    const four = [last, min, max, count];
-    const isPlain = four.every(Number.isFinite);
-    if (isPlain) numbers.set(four as number[], STATS_WIDTH * place);
-    return !isPlain;
+    if (!(Number.isFinite(last) && Number.isFinite(min) && Number.isFinite(max) && Number.isFinite(count))) return true;
+    const at = STATS_WIDTH * place;
+    numbers[at] = last as number;
+    numbers[at + 1] = min as number;
+    numbers[at + 2] = max as number;
+    numbers[at + 3] = count;
+    return false;
   });
   return { numbers, others: Object.fromEntries(others) };
 }
 
-function statsAt({ numbers, others }: PackedStats, name: string, place: number): MetricStats {
+export function statsAt({ numbers, others }: PackedStats, name: string, place: number): MetricStats {
   const [at, last] = [STATS_WIDTH * place, numbers[STATS_WIDTH * place] as number];
   if (Number.isNaN(last)) return others[name] as MetricStats;
   return { last, min: numbers[at + 1] as number, max: numbers[at + 2] as number, count: numbers[at + 3] as number };
@@ -51,7 +65,7 @@ function unpacked(pack: PackedStats, places: Places): Stats {
 
 /** Gives the run its `metric_stats` and `metrics`. */
 export function attachStats(run: IndexedRun, pack: PackedStats, places: Places): void {
-  if (places.size <= MOST_UNPACKED) {
+  if (places.size <= FEW_METRICS) {
     run.metric_stats = unpacked(pack, places);
     run.metrics = lastValues(run.metric_stats);
     return;

@@ -7,6 +7,7 @@ import type { Folded } from "../../runs/events/follower";
 import { Follower } from "../../runs/events/follower";
 import { listFolder, writeAtomic } from "../../system/files";
 import { sha256 } from "../../system/hash";
+import { placesOf } from "../run/stats";
 import type { PackedMetrics } from "./packed";
 import { packing, trim } from "./packed";
 
@@ -25,6 +26,8 @@ function load(file: string): Folded<PackedMetrics> | undefined {
     const body = bytes.subarray(CHECKSUM_BYTES);
     if (bytes.readUInt32LE() !== Bun.hash.crc32(body)) return undefined;
     const folded: Folded<PackedMetrics> = deserialize(body);
+    const { short } = folded.state;
+    if (short) short.places = placesOf([...short.places.keys()]);
     storedPoints.set(folded.state, folded.state.points);
     return folded;
   } catch {
@@ -59,7 +62,7 @@ function store(file: string, folded: Folded<PackedMetrics>): void {
 
 /** The run's metrics as of now. With `cacheDir`, a long run's are also kept there for the next process. */
 export async function packedMetrics(runDir: string, cacheDir?: string): Promise<PackedMetrics> {
-  const file = cacheDir && join(cacheDir, "series", `${sha256(runDir).slice(0, 32)}.v2`);
+  const file = cacheDir && join(cacheDir, "series", `${sha256(runDir).slice(0, 32)}.v3`);
   const folded = await packs.of(runDir, () => (file ? load(file) : undefined));
   const pack = folded.state;
   // A live run is stored again only once it has doubled, so that writing stays linear in its length.

@@ -2,7 +2,7 @@
 import { suggest, TrialbookError } from "../../system/errors";
 import { packedMetrics } from "./cache";
 import { METRIC_AXIS } from "./chart";
-import type { PackedColumn, PackedMetrics } from "./packed";
+import { columnNamed, columnNames, type PackedColumn, type PackedMetrics } from "./packed";
 
 export interface SeriesQuery {
   name: string;
@@ -92,10 +92,10 @@ function against(column: PackedColumn, other: PackedColumn): Line {
 }
 
 /** Undefined if the run lacks the metric, or the one that `x` names. */
-export function wholeLine({ columns }: PackedMetrics, { name, x = "step" }: SeriesQuery): Line | undefined {
-  const column = columns.get(name);
+export function wholeLine(pack: PackedMetrics, { name, x = "step" }: SeriesQuery): Line | undefined {
+  const column = columnNamed(pack, name);
   if (!x.startsWith(METRIC_AXIS)) return column && lineOf(column, x === "time" ? x : undefined);
-  const other = columns.get(x.slice(METRIC_AXIS.length));
+  const other = columnNamed(pack, x.slice(METRIC_AXIS.length));
   return column && other && against(column, other);
 }
 
@@ -149,8 +149,8 @@ export async function readSeries(runDir: string, query: SeriesQuery, cacheDir?: 
   const pack = await packedMetrics(runDir, cacheDir);
   const whole = wholeLine(pack, query);
   if (!whole) {
-    const missing = pack.columns.has(name) ? String(query.x).slice(METRIC_AXIS.length) : name;
-    const hint = suggest(missing, [...pack.columns.keys()]);
+    const missing = columnNamed(pack, name) ? String(query.x).slice(METRIC_AXIS.length) : name;
+    const hint = suggest(missing, columnNames(pack));
     throw new TrialbookError("not_found", `the run has no numeric metric "${missing}"`, hint);
   }
   const [start, end] = [countBelow(whole.x, from), countBelow(whole.x, to, true)];

@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { Cache } from "../../system/cache";
 import type { Damage } from "../../system/errors";
+import { type JsonObject, tryParseObject } from "../../system/formats/json";
 import { JsonLines } from "../../system/formats/jsonl";
 import { isAbandoned, stopIfAbandoned } from "../../system/threads/ticket";
 import { asEnvelope, chunkPaths, lineDamage } from "./chunks";
@@ -15,6 +16,8 @@ export interface Fold<State> {
   containing?: string;
   /** Gets each event once, in order. `known` is the event, if it is a well-formed one of the vocabulary. */
   add(state: State, envelope: Envelope, known: KnownEvent | undefined): void;
+  /** Called when the state has caught up with the stream, to make it smaller. */
+  settle?(state: State): void;
   /** Roughly how much memory the state takes. By default, as much as its stream. */
   bytesOf?(state: State): number;
 }
@@ -35,26 +38,27 @@ export interface Folded<State> {
 
 const MOST_DAMAGE_KEPT = 20;
 
-/** A metric's line as it is nearly always written. Matching it is several times faster than parsing it exactly. */
+/** The start of a line as it is nearly always written, and the rest of a metric's. Matching is faster than parsing. */
 const USUAL_LINE =
-  /^\{"v":0,"ts":"([\w:.-]*)","run":"(\w*)","seq":(\d+),"event":\{"type":"metric","name":"([ !#-[\]-\uffff]+)","value":(-?\d{1,15}(?:\.\d+)?(?:e[+-]?\d+)?)(?:,"step":(\d{1,15}))?\}\}$/;
+  /^\{"v":0,"ts":"([\w:.-]*)","run":"(\w*)","seq":(\d+),"event":(?:\{"type":"metric","name":"([ !#-[\]-\uffff]+)","value":(-?\d{1,15}(?:\.\d+)?(?:e[+-]?\d+)?)(?:,"step":(\d{1,15}))?\}\}$)?/;
+
+function usualEvent(text: string, [start, , , , name, value, step]: RegExpExecArray): JsonObject | undefined {
+  if (name) return { type: "metric", name, value: Number(value), step: step === undefined ? null : Number(step) };
+  return text.endsWith("}") ? tryParseObject(text.slice(start.length, -1)) : undefined;
+}
 
 /** False if the line is not an event. */
 function addLine<State>(fold: Fold<State>, folded: Folded<State>, lines: JsonLines, index: number): boolean {
   const text = lines.text(index);
+  if (fold.containing && folded.lastSeq >= 0 && !text.includes(fold.containing)) return true;
   const usual = USUAL_LINE.exec(text);
-  let envelope: Envelope | undefined;
-  if (usual) {
-    const step = usual[6] === undefined ? null : Number(usual[6]);
-    const event = { type: "metric", name: usual[4] as string, value: Number(usual[5]), step };
-    envelope = { v: 0, ts: usual[1] as string, run: usual[2] as string, seq: Number(usual[3]), event };
-  } else {
-    if (fold.containing && folded.lastSeq >= 0 && !text.includes(fold.containing)) return true;
-    envelope = asEnvelope(lines.object(index));
-  }
+  const event = usual && usualEvent(text, usual);
+  const envelope: Envelope | undefined = event
+    ? { v: 0, ts: usual[1] as string, run: usual[2] as string, seq: Number(usual[3]), event }
+    : asEnvelope(lines.object(index));
   if (!envelope || envelope.seq <= folded.lastSeq) return envelope !== undefined;
   folded.lastSeq = envelope.seq;
-  fold.add(folded.state, envelope, usual ? (envelope.event as MetricEvent) : asKnown(envelope.event));
+  fold.add(folded.state, envelope, usual?.[4] ? (envelope.event as MetricEvent) : asKnown(envelope.event));
   return true;
 }
 
@@ -98,6 +102,7 @@ export async function catchUp<State>(runDir: string, fold: Fold<State>, known?: 
     if (!fold.containing || folded.lastSeq < 0 || bytes.includes(fold.containing)) addChunk(fold, folded, path, bytes);
   }
   folded.sizes = sizes;
+  fold.settle?.(folded.state);
   return folded;
 }
 

@@ -90,14 +90,19 @@ function isOrdinary(value: unknown, depth = 0): boolean {
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   if (typeof value !== "object" || value === null) return typeof value !== "bigint";
   if (depth === MAX_JSON_DEPTH || "toJSON" in value) return false;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) {
-    if (!isOrdinary(item, depth + 1)) return false;
+  if (Array.isArray(value)) {
+    for (const item of value) if (!isOrdinary(item, depth + 1)) return false;
+    return true;
+  }
+  for (const key in value) {
+    const item = (value as JsonObject)[key];
+    if (typeof item !== "string" && !isOrdinary(item, depth + 1)) return false;
   }
   return true;
 }
 
 /** Longer text is scanned first, so that deep nesting is refused before it takes up memory. */
-const SHORT_TEXT = 100_000;
+const SHORT_TEXT = 500_000;
 
 export function parseJson(text: string): Json {
   try {

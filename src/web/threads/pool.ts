@@ -1,6 +1,7 @@
 // The server's threads, as the listening one sees them: one that holds the index, and a few that make replies.
 import type { IndexThread } from "../../query/index/thread";
 import { ThreadLine } from "../../system/threads/line";
+import { startThread, type ThreadRole } from "../../system/threads/start";
 import { abandon, isTaken, newTicket, type Ticket } from "../../system/threads/ticket";
 import type { Listener, PageThread, Site } from "./page-thread";
 import { MAX_BODY_BYTES, type Relayed, type Reply } from "./relay";
@@ -98,12 +99,8 @@ export class ThreadPool implements Disposable {
     return this.pages[at];
   }
 
-  /** An error that nothing catches ends the server, in whichever thread it is. */
-  private startThread(role: "index" | "pages"): Worker {
-    const worker = new Worker(Bun.main, { argv: [role] } as WorkerOptions);
-    worker.onerror = ({ message }) => {
-      throw new Error(`the server's thread for ${role} failed: ${message}`);
-    };
+  private startThread(role: ThreadRole): Worker {
+    const worker = startThread(role);
     this.workers.push(worker);
     return worker;
   }
