@@ -9,11 +9,11 @@ export interface Summary {
 }
 
 /** Summed from the first value, so that equal values have exactly that mean, and so no variance. */
-export function meanOf(values: ArrayLike<number>, count = values.length): number {
+export function meanOf(values: ArrayLike<number>): number {
   const first = values[0] ?? Number.NaN;
   let sum = 0;
-  for (let at = 0; at < count; at++) sum += (values[at] as number) - first;
-  return first + sum / count;
+  for (let at = 0; at < values.length; at++) sum += (values[at] as number) - first;
+  return first + sum / values.length;
 }
 
 /** The sample variance, over n - 1. */

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { rmSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { fieldKey, parseField } from "../../src/query/filter/fields";
 import { LocalIndex } from "../../src/query/index/local";
@@ -197,5 +198,41 @@ test("a short page is the start of the whole order, however the filter and the o
       const { runs: page, total } = await index.list({ where, sort, limit: 1, offset: 1 });
       expect([where, sort, total, page.map(({ id }) => id)]).toEqual([where, sort, whole.length, whole.slice(1, 2)]);
     }
+  }
+});
+
+test("pages equal SQLite's own answer while runs come, change and go, through this index or another", async () => {
+  const box = new Sandbox();
+  const random = fc.sample(fc.nat(), { seed: 3, numRuns: 5000 });
+  const pick = <T>(...choices: T[]): T => choices[(random.pop() as number) % choices.length];
+  const value = () => pick<unknown>(0, 1, 1, 2.5, -3, 7, "NaN", "Infinity", "-Infinity", "text", true, 2n ** 60n);
+  const add = () =>
+    plant(box, {
+      params: { a: value() },
+      metrics: { [pick("m", "m", "k")]: [value(), value()] },
+      duration_s: pick(1, 2, 3),
+    });
+  const runs = Array.from({ length: 40 }, add);
+  using index = new LocalIndex(new Home(box.home), box.env);
+  using other = new LocalIndex(new Home(box.home), box.env);
+  const filters = ["", "metrics.m < 2.5", "metrics.m != 1", "min(metrics.m) >= 1 or params.a = 1", "params.a > 0"];
+  filters.push("not (metrics.m <= 1 and duration_s > 1) and not metrics.k > 0", "tags contains 'x' or metrics.k = 7");
+  for (let round = 0; round < 12; round++) {
+    for (const where of filters) {
+      for (const sort of ["", "metrics.m", "-max(metrics.m)", "-params.a", "duration_s,metrics.k", "-state"]) {
+        const [all, offset] = [(await index.all({ where, sort })).map(({ id }) => id), pick(0, 2)];
+        const { total, runs: page } = await index.list({ where, sort, limit: 3, offset });
+        expect([where, sort, total, page.map(({ id }) => id)]).toEqual([
+          where,
+          sort,
+          all.length,
+          all.slice(offset, offset + 3),
+        ]);
+      }
+    }
+    for (const { dir } of runs.splice(pick(0, -2), 2)) rmSync(dir, { recursive: true });
+    runs.push(...Array.from({ length: pick(0, 1, 6) }, add));
+    writeFileSync(`${pick(...runs).dir}/notes.json`, '{"tags": ["x"]}');
+    if (round % 3 === 2) await other.list();
   }
 });

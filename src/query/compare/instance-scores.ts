@@ -94,6 +94,7 @@ function averaged(runs: Scored[], numbering: Numbering): InstanceScores {
   const [numbers, counts, lowest, highest] = [column(), column(), column(), column()];
   const list: number[] = [];
   const means = new Float64Array(runs.length);
+  const firstMeans = runs.map((_, at) => means.subarray(0, at + 1));
   for (let number = 0, start = 0; number < instances; number++) {
     const end = ends[number] as number;
     if (start === end) continue;
@@ -112,7 +113,7 @@ function averaged(runs: Scored[], numbering: Numbering): InstanceScores {
     }
     numbers[at] = number;
     counts[at] = count;
-    list.push(meanOf(means, count));
+    list.push(meanOf(firstMeans[count - 1] as Float64Array));
   }
   return { sample: new NumberedSample(numbering, numbers.subarray(0, list.length), list), counts, lowest, highest };
 }

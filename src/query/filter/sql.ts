@@ -1,6 +1,7 @@
 // Turns a selection into SQL over the index's `runs r`. Users' text only ever travels as a bound value.
 import { suggest, TrialbookError } from "../../system/errors";
 import { type Cell, toCell } from "../index/database";
+import type { LaneSource, RunCondition } from "../index/lanes";
 import type { Vocabulary } from "../index/vocabulary";
 import { dateSpan } from "./dates";
 import { BUILT_IN, type BuiltIn, FIELD_PATTERN, type Field, type Names, parseField, suggestField } from "./fields";
@@ -57,14 +58,42 @@ interface Source {
 const columnOf = (name: BuiltIn): string =>
   BUILT_IN[name] === "origin" ? `(SELECT ${name} FROM origins WHERE n = r.origin)` : `r.${name}`;
 
+/** A metric's comparison with one number, which can be made on its lane. */
+export interface NumberTest {
+  lane: LaneSource;
+  operator: Comparator;
+  value: number;
+}
+
+/** It has `parts` only if there is a `number` among them. */
+export interface RunTest extends RunCondition {
+  number?: NumberTest;
+  parts?: { join: "AND" | "OR" | "NOT"; left: RunTest; right?: RunTest };
+}
+
+/** SQL's unknown counts as false under `not`, so a filter and its negation always divide the runs between them. */
+function joined(join: "AND" | "OR" | "NOT", left: RunTest, right?: RunTest): RunTest {
+  const sql = (form: keyof RunCondition): string =>
+    right ? `(${left[form]} ${join} ${right[form]})` : `(${left[form]}) IS NOT TRUE`;
+  const hasNumber = [left, right].some((test) => test?.number ?? test?.parts);
+  return { where: sql("where"), probe: sql("probe"), parts: hasNumber ? { join, left, right } : undefined };
+}
+
+function laneOf({ table, name, column }: Source): LaneSource {
+  const own = { key: "v.owner", value: `v.${column}`, where: `v.name = ${name}` };
+  if (table !== "params") return { ...own, from: `${table} v`, run: "v.owner" };
+  return { ...own, from: "params v JOIN runs r ON r.params = v.owner", run: "r.n" };
+}
+
+const runLane = (column: string): LaneSource => ({ from: "runs", key: "n", run: "n", value: column, where: "1" });
+
 export class Query {
   readonly values: Record<string, Cell> = {};
-  /** For a pass over all runs. */
-  readonly where: string;
-  /** The same condition, for a few runs that were picked by other means. */
-  readonly probe: string;
-  /** The first sort key, if it is a param or a metric. */
-  readonly lead: (Source & { descending: boolean }) | undefined;
+  readonly test: RunTest;
+  /** The first sort key, unless it is text. Runs that have a number for it come first. */
+  readonly lead: { lane: LaneSource; descending: boolean } | undefined;
+  /** Every run, newest first. */
+  readonly isPlain: boolean;
   /** What `order` needs joined to `runs r`. */
   readonly joins: string;
   readonly order: string;
@@ -75,19 +104,18 @@ export class Query {
     selection: Selection,
   ) {
     const filter = parseFilter(selection.where ?? "");
-    const scope = this.scope(selection);
-    const condition = (probing: boolean): string =>
-      [...scope, ...(filter ? [this.filter(filter, probing)] : [])].join(" AND ") || "1";
-    this.where = condition(false);
-    this.probe = condition(true);
+    const scope = this.scope(selection).join(" AND ") || "1";
+    const [scoped, filtered] = [{ where: scope, probe: scope }, filter && this.filter(filter)];
+    this.test = filtered && scope !== "1" ? joined("AND", scoped, filtered) : (filtered ?? scoped);
     const keys = sortKeys(selection.sort ?? "").map((key, place) => this.sortKey(key.text, key.descending, place));
-    this.lead = keys[0]?.lead;
+    this.lead = keys[0] ? keys[0].lead : { lane: runLane("recency"), descending: true };
+    this.isPlain = this.where === "1" && keys.length === 0;
     this.joins = keys.map(({ join }) => join).join(" ");
     this.order = [...keys.map(({ order }) => order), "r.recency DESC, r.id DESC"].join(", ");
   }
 
-  get isEverything(): boolean {
-    return this.where === "1";
+  get where(): string {
+    return this.test.where;
   }
 
   private bind(value: Cell): string {
@@ -128,23 +156,31 @@ export class Query {
   ): { join: string; order: string; lead?: Query["lead"] } {
     const field = this.field(text, (hint) => new TrialbookError("usage", `cannot sort by unknown name ${text}`, hint));
     const way = descending ? "DESC" : "ASC";
-    if (field.kind === "run") return { join: "", order: `${columnOf(field.name)} ${way} NULLS LAST` };
+    if (field.kind === "run") {
+      const isNumber = ["number", "date"].includes(BUILT_IN[field.name]);
+      const lead = isNumber ? { lane: runLane(field.name), descending } : undefined;
+      return { join: "", order: `${columnOf(field.name)} ${way} NULLS LAST`, lead };
+    }
     const source = this.source(field);
     const [as, value] = [`s${place}`, `s${place}.${source.column}`];
     return {
-      lead: { ...source, descending },
+      lead: { lane: laneOf(source), descending },
       join: `LEFT JOIN ${source.table} ${as} ON ${as}.name = ${source.name} AND ${as}.owner = ${source.owner}`,
       // Numbers, then text, then NaN, then nothing, whichever way it goes.
       order: `CASE WHEN ${value} < '' THEN 0 WHEN ${value} < x'' THEN 1 WHEN ${value} = x'' THEN 2 ELSE 3 END, ${value} ${way}`,
     };
   }
 
-  /** SQL's unknown counts as false under `not`, so a filter and its negation always divide the runs between them. */
-  private filter(filter: Filter, probing: boolean): string {
-    if ("not" in filter) return `(${this.filter(filter.not, probing)}) IS NOT TRUE`;
-    if ("join" in filter)
-      return `(${this.filter(filter.left, probing)} ${filter.join} ${this.filter(filter.right, probing)})`;
-    return `(${this.comparison(filter, probing)})`;
+  private filter(filter: Filter): RunTest {
+    if ("not" in filter) return joined("NOT", this.filter(filter.not));
+    if ("join" in filter) return joined(filter.join, this.filter(filter.left), this.filter(filter.right));
+    const [where, probe] = [`(${this.comparison(filter, false)})`, `(${this.comparison(filter, true)})`];
+    const [field, { operator, values }] = [parseField(filter.name.text), filter];
+    const value = values.length === 1 ? values[0]?.value : undefined;
+    // A lane rounds larger integers.
+    const isExact = typeof value === "number" && Math.abs(value) < Number.MAX_SAFE_INTEGER;
+    if (field?.kind !== "metrics" || operator === "contains" || !isExact) return { where, probe };
+    return { where, probe, number: { lane: laneOf(this.source(field)), operator, value } };
   }
 
   private comparison({ name, operator, values }: Predicate, probing: boolean): string {

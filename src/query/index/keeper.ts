@@ -13,6 +13,7 @@ import type { RunReader } from "../run/reader";
 import { column } from "./database";
 import { entryOf } from "./entry";
 import { type Changed, changedIn, FolderReader, type KnownCondition, type Sighting } from "./folder";
+import { Lanes } from "./lanes";
 import { Scouts } from "./scouts";
 import { Writer } from "./writer";
 
@@ -35,6 +36,7 @@ export class Keeper {
   progress: IndexProgress | undefined;
   /** Folders of conditions that the last sweep could not list, or found in another layout. */
   unreadable: Damage[] = [];
+  readonly lanes: Lanes;
   private readonly home: Home;
   private readonly writer: Writer;
   private readonly changes: ChangeReader;
@@ -47,7 +49,8 @@ export class Keeper {
     private readonly onProgress?: (progress: IndexProgress | undefined) => void,
   ) {
     this.home = reader.home;
-    this.writer = new Writer(db);
+    this.lanes = new Lanes(db);
+    this.writer = new Writer(db, (run) => this.lanes.touch(run));
     this.changes = new ChangeReader(this.home);
   }
 

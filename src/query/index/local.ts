@@ -64,12 +64,12 @@ export class LocalIndex extends RunIndex implements Disposable {
     const look = queries[name] as (snapshot: Snapshot, args: QueryArgs<Name>) => QueryAnswer<Name>;
     const ticket = currentTicket();
     const answer = async (opened: Opened): Promise<QueryAnswer<Name>> => {
-      const { db } = opened.keeper;
+      const { db, lanes } = opened.keeper;
       const current = this.update(opened);
       await (patienceMs === undefined ? current : settlesWithin(current, patienceMs));
       stopIfAbandoned(ticket);
       const problems = (): Damage[] => [...opened.keeper.unreadable, ...storedDamage(db)];
-      return db.transaction(look)({ db, vocabulary: new Vocabulary(db, opened.complete), problems }, args);
+      return db.transaction(look)({ db, lanes, vocabulary: new Vocabulary(db, opened.complete), problems }, args);
     };
     // What is indexed serves everyone, and goes on whoever has gone.
     return workFor(undefined, () => this.recovering(answer));

@@ -9,9 +9,6 @@ import { attachStats, type Places, placesOf, STATS_WIDTH } from "../run/stats";
 import { column } from "./database";
 
 const MOST_DAMAGE = 1000;
-/** A shortlist pays when the matching runs are this many times those up to the page's end. */
-const SHORTLIST_ABOVE = 200;
-const FEW = 20_000;
 
 /** For SQL that is built for one request, and so is not worth keeping prepared. */
 export function select<Row extends unknown[]>(db: Database, sql: string, query: Query): Row[] {
@@ -23,36 +20,6 @@ export function select<Row extends unknown[]>(db: Database, sql: string, query: 
 export function matching(db: Database, query: Query, limit = -1, offset = 0, where = query.where): number[] {
   const sql = `SELECT r.n FROM runs r ${query.joins} WHERE ${where} ORDER BY ${query.order}`;
   return select<[number]>(db, `${sql} LIMIT ${limit} OFFSET ${offset}`, query).map(([n]) => n);
-}
-
-/**
- * Sorting nearly every run to show a few is slow. This is the condition that a run's leading key passes a bar, set where
- * about twice `wanted` matching runs should pass it.
- */
-function shortlist(db: Database, lead: NonNullable<Query["lead"]>, wanted: number, total: number): string {
-  const { table, name, column: value, owner, descending } = lead;
-  const [owners = 0] = column<number>(db, `SELECT max(n) FROM ${table === "params" ? "shared" : "runs"}`);
-  const numbers = `FROM ${table} WHERE name = ${name} AND ${value} < ''`;
-  const rank = Math.ceil((2 * owners * wanted) / total) + 20;
-  const bar = `SELECT ${value} ${numbers} ORDER BY ${value} ${descending ? "DESC" : "ASC"} LIMIT 1 OFFSET ${rank}`;
-  return `${owner} IN (SELECT owner ${numbers} AND ${value} ${descending ? ">=" : "<="} (${bar}))`;
-}
-
-/** The same runs as `matching` gives, and how many match in all. */
-export function pageOf(db: Database, query: Query, limit: number, offset: number): { total: number; page: number[] } {
-  // If few match, the pass that counts them also lists them, and the filter need not be applied again.
-  const sql = `SELECT count(*), json_group_array(r.n) FROM runs r WHERE ${query.where}`;
-  const [total = 0, found] = query.isEverything
-    ? [countMatching(db, query)]
-    : (select<[number, string]>(db, sql, query)[0] ?? []);
-  const end = Math.min(offset + limit, total);
-  if (end <= offset) return { total, page: [] };
-  if (query.lead && end * SHORTLIST_ABOVE < total) {
-    const page = matching(db, query, limit, offset, `${shortlist(db, query.lead, end, total)} AND ${query.probe}`);
-    if (page.length === end - offset) return { total, page };
-  }
-  const where = found && total <= FEW ? `r.n IN (SELECT value FROM json_each('${found}'))` : query.where;
-  return { total, page: matching(db, query, limit, offset, where) };
 }
 
 export function countMatching(db: Database, query: Query): number {

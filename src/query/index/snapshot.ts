@@ -5,12 +5,15 @@ import type { Damage } from "../../system/errors";
 import type { Selection } from "../filter/sql";
 import { Query } from "../filter/sql";
 import type { IndexedRun, RunList } from "../run/run";
-import { loadRuns, pageOf } from "./rows";
+import type { Lanes } from "./lanes";
+import { pageOf } from "./page";
+import { loadRuns } from "./rows";
 import type { Vocabulary } from "./vocabulary";
 
 /** One consistent look at the index. It is good only during the call that it is passed to. */
 export interface Snapshot {
   db: Database;
+  lanes: Lanes;
   vocabulary: Vocabulary;
   problems(): Damage[];
 }
@@ -24,6 +27,6 @@ export function listed(snapshot: Snapshot, options: ListOptions): Omit<RunList, 
   const { db, vocabulary } = snapshot;
   const { limit = 50, offset = 0 } = options;
   const query = new Query(vocabulary, options);
-  const { total, page } = pageOf(db, query, limit, offset);
+  const { total, page } = pageOf(snapshot, query, limit, offset);
   return { total, runs: loadRuns(db, page), problems: snapshot.problems() };
 }

@@ -33,7 +33,11 @@ export class Writer {
   /** By name. They are written together, since the rows of one name lie side by side. */
   private readonly metrics = new Map<number, Cell[]>();
 
-  constructor(private readonly db: Database) {}
+  /** `onChange` hears the number of each run that is added or removed. */
+  constructor(
+    private readonly db: Database,
+    private readonly onChange: (run: number) => void,
+  ) {}
 
   /** All of them or none. */
   write(entries: IndexEntry[]): void {
@@ -90,6 +94,7 @@ export class Writer {
   private removeRun({ id, condition }: RunRef, wherever: boolean): void {
     const n = this.run("SELECT n FROM runs WHERE id = ? AND (condition = ? OR ?)", id, condition, Number(wherever));
     if (n === undefined) return;
+    this.onChange(n);
     for (const [table, list] of Object.entries({ metrics: "metric_names", logged_params: "logged_names" })) {
       const names = `SELECT value FROM bodies, json_each(${list}) WHERE n = ?1`;
       this.run(`DELETE FROM ${table} WHERE owner = ?1 AND name IN (${names})`, n);
@@ -100,6 +105,7 @@ export class Writer {
 
   private addRun(run: RunEntry): void {
     const n = this.insert(INSERT_RUN, this.shared("params", run.params), ...run.cells, this.origin(run));
+    this.onChange(n);
     const names = run.metrics.map((text, place) => {
       const [name, { last, min, max }] = [this.name("metrics", text), statsAt(run, text, place)];
       const rows = this.metrics.get(name) ?? this.metrics.getOrInsert(name, []);
