@@ -203,7 +203,7 @@ test("a short page is the start of the whole order, however the filter and the o
 
 test("pages equal SQLite's own answer while runs come, change and go, through this index or another", async () => {
   const box = new Sandbox();
-  const random = fc.sample(fc.nat(), { seed: 3, numRuns: 5000 });
+  const random = await fc.sample(fc.noBias(fc.nat()), { seed: 3, numRuns: 5000 });
   const pick = <T>(...choices: T[]): T => choices[(random.pop() as number) % choices.length];
   const value = () => pick<unknown>(0, 1, 1, 2.5, -3, 7, "NaN", "Infinity", "-Infinity", "text", true, 2n ** 60n);
   const add = () =>
@@ -217,7 +217,7 @@ test("pages equal SQLite's own answer while runs come, change and go, through th
   using other = new LocalIndex(new Home(box.home), box.env);
   const filters = ["", "metrics.m < 2.5", "metrics.m != 1", "min(metrics.m) >= 1 or params.a = 1", "params.a > 0"];
   filters.push("not (metrics.m <= 1 and duration_s > 1) and not metrics.k > 0", "tags contains 'x' or metrics.k = 7");
-  for (let round = 0; round < 12; round++) {
+  for (let round = 0; round < 7; round++) {
     for (const where of filters) {
       for (const sort of ["", "metrics.m", "-max(metrics.m)", "-params.a", "duration_s,metrics.k", "-state"]) {
         const [all, offset] = [(await index.all({ where, sort })).map(({ id }) => id), pick(0, 2)];

@@ -30,6 +30,7 @@ test("the server answers while squeue hangs", async () => {
   const waiting = server.api(`/batches/${batch}`);
   await until(() => existsSync(join(slurm.dir, "asked")));
   expect((await server.get("/api/ping")).status).toBe(200);
+  expect(await (await server.get("/runs")).text()).toContain("queued");
   expect(Bun.peek.status(waiting)).toBe("pending");
   rmSync(join(slurm.dir, "hold"));
   // Only a squeue that was not given up on can have told the reason.

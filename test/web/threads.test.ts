@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test";
 import { closeSync, constants, openSync, writeFileSync, writeSync } from "node:fs";
+import { perform } from "../../src/app/operation";
+import { waitForEnd } from "../../src/app/running/wait";
 import { Follower } from "../../src/runs/events/follower";
+import { Home } from "../../src/runs/home";
 import { Cache } from "../../src/system/cache";
 import { abandon, newTicket, workFor } from "../../src/system/threads/ticket";
 import { Sandbox } from "../support/sandbox";
@@ -48,6 +51,14 @@ test("a pass over a stream stops when its client goes, and the next one goes on 
   expect(seen).toEqual([0, 1]);
   await follower.of(dir);
   expect(seen).toEqual([0, 1, 2, 3]);
+});
+
+test("a wait ends when its client goes", async () => {
+  const box = new Sandbox();
+  const [{ id }, ticket] = [plant(box, { phase: "running" }), newTicket()];
+  const waiting = workFor(ticket, () => perform(waitForEnd, { home: new Home(box.home) }, { id }));
+  abandon(ticket);
+  await expect(waiting).rejects.toThrow("the client has gone");
 });
 
 test("all kinds of kept values share one bound, and one that grows is weighed again", () => {

@@ -6,18 +6,16 @@ import type { RunContents } from "../../src/query/run/run";
 import { artifactUrl } from "../addresses";
 import { Card, Problems } from "../parts";
 
-const MOST_LISTED = 10;
-
 /** Without `contents` it fetches them, since they take a pass over the run's events. */
 export function Artifacts({ id, contents }: { id: string; contents: RunContents | undefined }): JSX.Element {
   if (!contents) return <div id="files-to-load" hx-get={`runs/${id}/files`} hx-trigger="load" hx-swap="outerHTML" />;
   return (
     <div id="files">
       <Problems problems={contents.problems} />
-      {contents.artifacts.length > 0 && (
-        <Card title="Artifacts" aside={<a href={`runs/${id}/artifacts`}>View all {contents.artifacts.length}</a>}>
+      {contents.artifact_count > 0 && (
+        <Card title="Artifacts" aside={<a href={`runs/${id}/artifacts`}>View all {contents.artifact_count}</a>}>
           <ul class="plain">
-            {contents.artifacts.slice(0, MOST_LISTED).map(({ name, path, bytes }) => (
+            {contents.artifacts.map(({ name, path, bytes }) => (
               <li>
                 <a href={artifactUrl(id, path)}>{name || path}</a>{" "}
                 <span class="muted">{bytes != null && prettyBytes(bytes)}</span>

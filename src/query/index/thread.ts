@@ -11,7 +11,8 @@ import { LocalIndex } from "./local";
 function queriesOf(index: LocalIndex) {
   return {
     async ask(name: QueryName, args: QueryArgs<QueryName>, patience: Patience, ticket: Ticket | undefined) {
-      const answer = await readWithSlurm(() => workFor(ticket, () => index.ask(name, args, patience)), true);
+      const accept = patience.patienceMs === undefined ? "recent" : "none";
+      const answer = await readWithSlurm(() => workFor(ticket, () => index.ask(name, args, patience)), accept);
       return { answer, progress: index.progress };
     },
     /** For a thread that waits where it stands. The first number of `into` becomes the length of the text after it. */

@@ -52,25 +52,27 @@ async function previewOf(file: Bun.BunFile, { path, media_type }: ArtifactEvent)
 }
 
 /** At even distances, with both ends. */
-function thinned<Item>(all: Item[]): Item[] {
-  if (all.length <= MOST_FRAMES) return all;
+function thinned(all: Float64Array): number[] {
+  if (all.length <= MOST_FRAMES) return [...all];
   return Array.from(
     { length: MOST_FRAMES },
-    (_, at) => all[Math.round((at * (all.length - 1)) / (MOST_FRAMES - 1))] as Item,
+    (_, at) => all[Math.round((at * (all.length - 1)) / (MOST_FRAMES - 1))] as number,
   );
 }
 
 export async function galleryItems(runDir: string, exhibits: Exhibit[]): Promise<GalleryItem[]> {
   const items: GalleryItem[] = [];
   for (const { name, frames } of exhibits) {
-    const inOrder = [...frames].sort(([a], [b]) => a - b);
-    const [, artifact] = inOrder.findLast(([, { path }]) => artifactFile(runDir, path)) ?? [];
+    const inOrder = new Float64Array([...frames.keys()]).sort();
+    const pathAt = (step: number): string => (frames.get(step) as ArtifactEvent).path;
+    const last = inOrder.findLast((step) => artifactFile(runDir, pathAt(step)));
+    const artifact = last === undefined ? undefined : frames.get(last);
     const found = artifact && artifactFile(runDir, artifact.path);
     if (!found) continue;
     const [{ path }, file] = [artifact, Bun.file(found)];
     const steps =
       frames.size > 1
-        ? { count: frames.size, frames: thinned(inOrder).map(([step, { path }]) => ({ step, path })) }
+        ? { count: frames.size, frames: thinned(inOrder).map((step) => ({ step, path: pathAt(step) })) }
         : undefined;
     items.push({
       name: (steps ? name : artifact.name) || path,

@@ -32,6 +32,9 @@ export interface Known {
   files?: string[];
 }
 
+const ARTIFACTS_LISTED = 10;
+/** A live page asks each second, and must not look for every file each time. */
+const ARTIFACTS_TRIED = 200;
 const NO_NOTES: Notes = { tags: [], note: "" };
 
 interface Loaded {
@@ -129,7 +132,13 @@ export class RunReader {
     const { tally, damage } = await digestOf(runDir);
     return {
       detail: tally.detail,
-      artifacts: [...tally.artifacts.values()].filter(({ path }) => artifactFile(runDir, path)),
+      artifacts: tally.artifacts
+        .values()
+        .take(ARTIFACTS_TRIED)
+        .filter(({ path }) => artifactFile(runDir, path))
+        .take(ARTIFACTS_LISTED)
+        .toArray(),
+      artifact_count: tally.artifacts.size,
       problems: damage.map(plainDamage),
     };
   }

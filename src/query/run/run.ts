@@ -76,7 +76,9 @@ export interface RunDetail
 export interface RunContents {
   /** The latest `status` event. */
   detail: string | null;
+  /** The first few whose files are there, and how many were declared. */
   artifacts: ArtifactEvent[];
+  artifact_count: number;
   problems: Damage[];
 }
 

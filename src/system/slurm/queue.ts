@@ -113,13 +113,18 @@ export function withoutBlockingOnSlurm<T>(work: () => T): T {
   return missed.run(new Map(), work);
 }
 
-/** Calls `read`, which must change nothing, and calls it again once any listing that it lacked has come. */
-export async function readWithSlurm<T>(read: () => T | Promise<T>, acceptRecent = false): Promise<T> {
+/**
+ * Calls `read`, which must change nothing, and calls it again once any listing that it lacked has come. After a brief wait
+ * it goes on with what `accept` allows: a recent listing, or, for a page that will ask again, none at all.
+ */
+export async function readWithSlurm<T>(read: () => T | Promise<T>, accept?: "recent" | "none"): Promise<T> {
   const answers = new Map<Promise<unknown>, boolean>();
   const first = await missed.run(answers, read);
   if (answers.size === 0) return first;
   await Promise.all(
-    Array.from(answers, ([answer, recent]) => (recent && acceptRecent ? settlesWithin(answer, BRIEF_WAIT_MS) : answer)),
+    Array.from(answers, ([answer, recent]) =>
+      accept === "none" || (recent && accept) ? settlesWithin(answer, BRIEF_WAIT_MS) : answer,
+    ),
   );
   return withoutBlockingOnSlurm(read);
 }

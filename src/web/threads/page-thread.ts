@@ -73,7 +73,7 @@ function duties(listener: () => ThreadLine<Listener>) {
       const respond = async (): Promise<Response> => ready.fetch(new Request(url, asked));
       // Only a read can be made twice. A write that depends on Slurm's queue waits for it first.
       const response = await workFor(ticket, () =>
-        asked.method === "GET" ? readWithSlurm(respond, true) : withoutBlockingOnSlurm(respond),
+        asked.method === "GET" ? readWithSlurm(respond, "recent") : withoutBlockingOnSlurm(respond),
       );
       const headers = [...response.headers].filter(([name]) => name !== FILE_HEADER && name !== STREAM_HEADER);
       return { status: response.status, headers, body: await bodyOf(response) };
