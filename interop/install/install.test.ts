@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
+import { blocksOf, readPage } from "../../test/support/guides";
 import { executable, Sandbox } from "../../test/support/sandbox";
 import { until } from "../../test/support/until";
 
@@ -41,4 +42,18 @@ test.each(Object.keys(ways))("%s runs and serves the demo", async (way) => {
   for (const path of ["/", "/experiments", "/compare", "/searches", "/assets/base.css", "/assets/vendor/htmx.js"]) {
     expect([path, (await fetch(origin + path)).status]).toEqual([path, 200]);
   }
+});
+
+test("the README's examples work when pasted, in a fresh clone", async () => {
+  const box = new Sandbox();
+  await succeed(box, ["git", "clone", "--quiet", root, "copy"], box.root);
+  const cwd = join(box.root, "copy");
+  await succeed(box, [process.execPath, "install", "--frozen-lockfile"], cwd);
+  const entering = /`(bun run build .*?)`/.exec(readPage("README.md"))?.[1];
+  const script = ["bun run demo --no-serve > /dev/null", entering, ...blocksOf("README.md", "sh").slice(1)].join("\n");
+  const env = { PATH: box.pathWithBun(), ADB_HOME: undefined };
+  const { code, stdout, stderr } = await box.spawn(["sh", "-ec", script], { cwd, env }).done;
+  expect([code, code && stderr]).toEqual([0, 0]);
+  expect(stdout).toMatch(/Winner: hidden=24.*Best: .*loss=0\.4/s);
+  expect(stderr).toMatch(/completed in .* loss=0\.4\n$/);
 });

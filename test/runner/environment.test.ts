@@ -81,3 +81,15 @@ test("private files are named at launch, stay closed in every copy, and are neve
   const page = await (await (await box.serve()).get(`/diff?a=${first.id}&b=${second.id}`)).text();
   expect([page.includes("shown-"), page.includes("hidden-")]).toEqual([true, false]);
 });
+
+test.each([
+  ["exec python3 train.py", "train.py, add that to sources"],
+  ["exec python3 -c 'import lab.model'", "lab, add that to sources"],
+  ["cat data/train.csv", "data/train.csv, add that to inputs"],
+])("%s fails for want of the project's file, and says how to get it", async (script, advice) => {
+  const box = new Sandbox();
+  box.write({ "train.py": "", "lab/model.py": "", "data/train.csv": "" });
+  box.experiment("e", script, "capture: {auto: true}");
+  const warnings = (await box.run("e")).record().warnings.map(({ message }) => message);
+  expect(warnings).toEqual([expect.stringContaining(advice)]);
+});

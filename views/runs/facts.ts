@@ -1,5 +1,5 @@
 import prettyBytes from "pretty-bytes";
-import type { RunDetail } from "../../src/query/run/run";
+import { isOfPlainExperiment, type RunDetail } from "../../src/query/run/run";
 import { REMOVED } from "../../src/runs/upkeep/marks";
 import { formatDuration, formatValue, fullValue, plural } from "../../src/text/format";
 
@@ -37,7 +37,7 @@ export function runFacts(run: RunDetail): [string, string][] {
     "Imported from": run.origin && `${run.origin.tool} ${run.origin.id}`,
     Source: run.origin
       ? null
-      : run.source && `${run.source}${run.frozen === false ? " (run.sh alone; not frozen)" : ""}`,
+      : run.source && `${run.source}${isOfPlainExperiment(run) ? " (run.sh alone; not frozen)" : ""}`,
     Revision: run.fetch_ref,
   };
   return Object.entries(facts).flatMap(([name, value]) => (value == null ? [] : [[name, fullValue(value)]]));

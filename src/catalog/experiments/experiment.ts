@@ -75,7 +75,8 @@ function isSpelledExactly(project: Project, id: string): boolean {
 }
 
 export function noSuchExperiment(project: Project, id: string, known: string[]): TrialbookError {
-  return new TrialbookError("not_found", `no experiment "${id}" in ${project.experimentsDir}`, suggest(id, known));
+  const hint = known.length > 0 ? suggest(id, known) : 'The project has none yet. Make one with "trialbook new SLUG".';
+  return new TrialbookError("not_found", `no experiment "${id}" in ${project.experimentsDir}`, hint);
 }
 
 /** Of the `known` ids, the one that has that slug. Throws if several have. */

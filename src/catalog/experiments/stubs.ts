@@ -41,6 +41,8 @@ export const WORKLOAD_YAML = `# Every key is optional.
 #   lr: {type: float, default: 0.01, help: Step size}
 # results: {loss: min}     # headline metrics, and which way is better
 # args: flags              # also pass --name=value to run.sh
+# seed_flag: --seed        # and the seed
+# capture: {auto: true}    # record what the script logs or prints
 # sources: [src]           # project paths to freeze with this folder
 # inputs: [data/train.csv] # project paths to hash and link
 # env: [HF_*]              # variables to pass through

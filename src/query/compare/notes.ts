@@ -5,7 +5,7 @@ import { isConstant, type TestRule } from "../../stats/contrast";
 import { type JsonObject, stringifyJson } from "../../system/formats/json";
 import { plural } from "../../text/format";
 import { seedKey } from "../counted";
-import type { IndexedRun } from "../run/run";
+import { type IndexedRun, isOfPlainExperiment } from "../run/run";
 import type { ComparedCondition } from "./comparison";
 import { failedSeeds, type Group } from "./groups";
 import type { Measure } from "./measures";
@@ -101,7 +101,7 @@ function originNotes({ groups, rule }: Study): Note[] {
     (most, group) => Math.max(most, new Set(sampledRuns([group]).map(({ batch }) => batch)).size),
     0,
   );
-  const plain = runs.filter((run) => run.frozen === false && !isImported(run)).length;
+  const plain = runs.filter(isOfPlainExperiment).length;
   return [
     environmentNote([...new Set(runs.map(({ env }) => env))]),
     rule === "fixed" &&

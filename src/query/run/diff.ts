@@ -10,7 +10,7 @@ import { type Json, type JsonObject, stringifySorted } from "../../system/format
 import { type Hunk, hunksOf } from "../../text/hunks";
 import { flatParams } from "../filter/fields";
 import type { RunReader } from "./reader";
-import type { RunDetail } from "./run";
+import { isOfPlainExperiment, type RunDetail } from "./run";
 
 /** A side that lacks the name is absent. */
 export interface Change {
@@ -109,7 +109,7 @@ async function fileChanges(a: Source, b: Source): Promise<FileChange[]> {
 
 async function codeDiff({ home }: RunReader, runs: [RunDetail, RunDetail]): Promise<RunDiff["code"]> {
   const same = runs[0].source === runs[1].source;
-  const plain = runs.some(({ frozen }) => frozen === false);
+  const plain = runs.some(isOfPlainExperiment);
   const note = plain ? "A plain run records run.sh alone, so other files may differ unseen." : null;
   if (same) return { same, settings: [], files: [], note };
   const [a, b] = runs.map(({ source }): Source | undefined => {

@@ -72,6 +72,15 @@ export interface RunDetail
   problems: Damage[];
 }
 
+/** Its source is run.sh alone. A command that is recorded where it stands has params, or no batch, and all its code. */
+export function isOfPlainExperiment({
+  frozen,
+  batch,
+  params,
+}: Pick<IndexedRun, "frozen" | "batch" | "params">): boolean {
+  return frozen === false && batch !== null && Object.keys(params).length === 0;
+}
+
 /** What only the whole stream can tell. */
 export interface RunContents {
   /** The latest `status` event. */

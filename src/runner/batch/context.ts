@@ -17,6 +17,7 @@ import { editableWarning } from "../process/editable";
 import { fileVariables, secretsOf } from "../process/env-file";
 import { baseEnvironment, withheldHint } from "../process/environment";
 import { fingerprint } from "../process/fingerprint";
+import { unfrozenHint } from "../process/unfrozen";
 import type { Chooser } from "./chooser";
 import { InputWatch } from "./inputs";
 import type { RunObserver } from "./observer";
@@ -53,7 +54,7 @@ export interface BatchContext extends BatchOptions {
   /** Recorded at the start of each run. */
   warning: string | undefined;
   /** Recorded at the end of a run whose workload failed by itself. */
-  failureHint(lastWords: string | undefined): string | undefined;
+  failureHint(lastWords: string | undefined, workspace: string): string | undefined;
   inputs: InputWatch;
 }
 
@@ -94,7 +95,8 @@ export function batchContext(
     endedFromOutside,
     checkout,
     warning: runScript && editableWarning(batch, runScript, base),
-    failureHint: (lastWords) => checkout && withheldHint(batch, env, base, lastWords),
+    failureHint: (lastWords, workspace) =>
+      checkout && (unfrozenHint(batch.project_dir, workspace, lastWords) ?? withheldHint(batch, env, base, lastWords)),
     inputs: new InputWatch(batch, checkout?.manifest ?? readManifest(home, batch.source), env),
     fingerprint: secrets.maskJson(fingerprint(batch.project_dir, base, fileVariables(batch, env))),
     env: {

@@ -122,7 +122,8 @@ export class Execution {
     for (const capture of this.captures.filter(({ close }) => close))
       await capture.close?.().catch((error) => this.writer.fail(error));
     if (outcome) {
-      if (outcome.exitCode && !outcome.endedBy) this.writer.warn(this.context.failureHint(this.lastError.find()));
+      if (outcome.exitCode && !outcome.endedBy)
+        this.writer.warn(this.context.failureHint(this.lastError.find(), this.folders.cwd));
       if (outcome.exitCode && batch.frozen && !this.context.interactive && this.lastError.wantedInput())
         this.writer.warn(`it seems to have asked for input. To give it the terminal, add --interactive`);
       ending = this.endingOf(outcome);
@@ -139,7 +140,7 @@ export class Execution {
     } catch (error) {
       this.writer.fail(error);
     }
-    if (outcome && !outcome.endedBy && !this.writer.log.tally.hasResults) this.writer.warn(await this.noMetricHint());
+    if (ending.phase === "completed" && !this.writer.log.tally.hasResults) this.writer.warn(await this.noMetricHint());
     const record = this.writer.finish({ ...ending, unstored_artifacts: this.output.artifacts.incomplete });
     this.tidy(record);
     observer.finished?.(record);
