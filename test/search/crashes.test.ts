@@ -20,7 +20,7 @@ describe.each([...BACKENDS])("on %s", (backend) => {
     const announced = new Map<string, number>();
     for (let round = 0; round < 8; round++) {
       const engine = lab.start(round === 0 ? [...START, ...agent, "--parallel", "2"] : RESUME);
-      await until(() => /^c\d+/m.test(engine.output.stderr));
+      await until(() => /^c\d+ .*: \d+$/m.test(engine.output.stderr));
       await Bun.sleep(random() * 80);
       engine.child.kill("SIGKILL");
       const { stderr } = await engine.done;

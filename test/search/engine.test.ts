@@ -38,7 +38,9 @@ describe.each([...BACKENDS])("on %s", (backend) => {
       ...["c002 3", "c002 3", "c002 4", "c002 4", "c002 5", "c002 5"],
     ]);
     const records = backend === "files" ? ["control", "journal.jsonl", "search.yaml", "status.json"] : [];
-    expect(readdirSync(lab.path()).sort()).toEqual(["best", "candidates", "knowledge.yaml", ...records].sort());
+    expect(readdirSync(lab.path()).sort()).toEqual(
+      ["best", "candidates", "knowledge.yaml", "problem-files.json", ...records].sort(),
+    );
     expect([lab.read("best/solution.sh"), lab.read("best/submission.csv")]).toEqual(["echo 5\n", "echo 5\n"]);
     expect(lab.read("candidates/c002/got.md")).toBe(lab.read("candidates/c002/prompt.md"));
     expect(lab.read("candidates/c002/got.md")).toMatch(/Print a good number.*higher is better.*oops/s);

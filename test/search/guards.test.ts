@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { AgentLab } from "./agents/support";
 import { held, Lab, RISING, writes } from "./support";
+import { Repo } from "./trees/support";
 
 const VERIFIER = "hillclimb/problems/p/verifier.sh";
 const verifier = (script: string) => ({ [VERIFIER]: `#!/bin/sh\n(${script}) > "$HILLCLIMB_RESULT"\n` });
@@ -66,4 +67,24 @@ test("folders nested 2,500 deep make one candidate buggy, and scratch is not kep
   ]);
   const left = readdirSync(lab.path(), { recursive: true }) as string[];
   expect(left.filter((path) => /(scratch|mine|top)$/.test(path))).toEqual([]);
+});
+
+test("init keeps the records of searches out of git, and leaves their settings in it", async () => {
+  const repo = new Repo();
+  await repo.ok(["init"]);
+  await repo.ok(["search", "start", "antenna", "--max-evaluations", "1"]);
+  expect(repo.git("ls-files", "--others", "--exclude-standard", "hillclimb")).toBe(
+    "hillclimb/.gitignore\nhillclimb/config.yaml\n",
+  );
+});
+
+test("nothing of a crashed search reads as pending", async () => {
+  const lab = new Lab();
+  const engine = lab.start(["search", "start", "p", ...lab.agent({ "*": held("agent") })]);
+  await lab.holding("agent");
+  engine.child.kill("SIGKILL");
+  await engine.done;
+  const { state, candidates } = lab.show();
+  const alone = await lab.json(["search", "show", "latest", "c001"]);
+  expect([state, candidates[1].status, alone.status]).toEqual(["crashed", "abandoned", "abandoned"]);
 });

@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { serveModel } from "../agents/model-server";
 import { confined } from "../sandbox/support";
 import { BACKENDS } from "../support";
 import { metricLine, Repo } from "./support";
@@ -139,4 +140,20 @@ test.each([
   const { code, stderr } = await repo.cli(repo.searching(["true"], "--no-sandbox", ...flags));
   expect(stderr).toContain(message);
   expect([code > 0, existsSync(join(repo.dir, "hillclimb"))]).toEqual([true, false]);
+});
+
+confined("a model with no tools is shown the editable files, and its reply is held to them", async () => {
+  const repo = new Repo();
+  const text = "Spend less.\n\nsrc/b.sh\n```\nB=1\n```\n\nbench.sh\n```\ntrue\n```";
+  const prompts: string[] = [];
+  using model = serveModel(({ body }) => {
+    prompts.push(JSON.stringify(body.messages));
+    return { text };
+  });
+  const { gain, candidates } = await repo.json([
+    ...["search", "start", "--edit", "src", "--run", "sh bench.sh", "--metric", "cost", "--goal", "min"],
+    ...["--agent", "openai", "--base-url", `${model.url}v1`, "--model", "small", "--max-evaluations", "1"],
+  ]);
+  expect(prompts).toEqual([expect.stringMatching(/A=5.*B=4/)]);
+  expect([gain.selected, candidates[1].summary, candidates[1].dropped]).toEqual([6, "Spend less.", ["bench.sh"]]);
 });
