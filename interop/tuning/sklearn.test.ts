@@ -43,7 +43,7 @@ testIf(!!Bun.which("sbatch") && process.getuid?.() === 0, "Slurm, and root for i
     const slurm = await startSlurm(box);
     const script = blocksOf(GUIDE, "sh")
       .join("")
-      .replace("--max-runs 45 --jobs 2", "--max-runs 31 --jobs 4 --on slurm");
+      .replace("--max-runs 45 --jobs 2", "--max-runs 32 --jobs 4 --on slurm");
     const { code, stderr } = await slurm.inside("sh", "-ec", script);
     expect([code, stderr]).toEqual([0, expect.stringContaining("Queued 4 runs")]);
     const { owner } = await Bun.file([...new Bun.Glob(`${box.home}/batches/*/batch.json`).scanSync()][0]).json();

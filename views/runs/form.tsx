@@ -49,8 +49,9 @@ function Fields({ fields, group, checked }: { fields: FormField[]; group: string
               <label for={id}>{name}</label>
               {field.inGrid !== undefined && (
                 <label class="muted">
-                  <input type="checkbox" name="grid" value={name} checked={field.inGrid} aria-label={`${name}: grid`} />{" "}
-                  grid
+                  <input type="checkbox" name="grid" value={name} checked={field.inGrid} aria-label={`${name}: grid`} />
+                  <span data-modes="run race">grid</span>
+                  <span data-modes="tune">tune</span>
                 </label>
               )}
             </div>
@@ -152,7 +153,10 @@ export function RunFormView({ form, allowed, checked = false, refusal, question 
         <div class="stack">
           <Card title="Params">
             <Fields fields={form.params} group="param" checked={checked} />
-            <p class="muted">
+            <p class="muted" data-modes="tune">
+              Tick tune, and type a range or values: 1e-5..1e-1:log, 0..0.5, 1..8 or sgd,adam.
+            </p>
+            <p class="muted" data-modes="run race">
               {form.params.length === 0
                 ? "None. Declare them under params in workload.yaml."
                 : "Tick grid to try several values: type them between commas or as a JSON list."}

@@ -3,17 +3,38 @@
 // What a tuning has found, on its batch's page.
 import type { JSX } from "preact";
 import type { TuningView } from "../../src/app/tuning/show";
-import { describeAxis } from "../../src/catalog/workload/space";
+import { describeAxis, rangeText } from "../../src/catalog/workload/space";
+import { typedValue, typedValues } from "../../src/query/run/command";
 import { tunedIn } from "../../src/query/tuning/explored";
 import { edgeLines, resultLines } from "../../src/query/tuning/words";
+import type { JsonObject } from "../../src/system/formats/json";
 import { fullValue } from "../../src/text/format";
+import { address } from "../addresses";
 import { RacePicture } from "../compare/race";
 import { Card, Command, Facts } from "../parts";
 import { LandscapePictures } from "./pictures";
 
 type TunedProps = TuningView & { live: boolean };
 
-function Findings({ steering, result, live }: TunedProps): JSX.Element {
+const formFields = (params: JsonObject): Record<string, string> =>
+  Object.fromEntries(Object.entries(params).map(([name, value]) => [`param.${name}`, typedValue(value)]));
+
+/** The launch form, filled in with the same tuning. */
+function tuneAgain({
+  experiment,
+  steering: { axes, set, metric, goal, max_runs, budget_s, stop_early },
+}: TuningView): string {
+  const ranges = axes.map((axis) => [
+    `param.${axis.name}`,
+    "values" in axis ? typedValues(axis.values) : rangeText(axis),
+  ]);
+  const limit = budget_s ? { budget: `${budget_s}s` } : { max_runs };
+  const space = { ...formFields(set), ...Object.fromEntries(ranges), grid: axes.map(({ name }) => name) };
+  return address("launch", { experiment, mode: "tune", ...space, metric, goal, ...limit, stop_early });
+}
+
+function Findings(props: TunedProps): JSX.Element {
+  const { experiment, steering, result, live } = props;
   const { best, command } = result;
   if (!best || !command) {
     return (
@@ -24,11 +45,21 @@ function Findings({ steering, result, live }: TunedProps): JSX.Element {
       </Card>
     );
   }
-  const values = Object.entries(tunedIn(steering.axes, best.params));
+  const tuned = tunedIn(steering.axes, best.params);
+  const onward = (
+    <span>
+      <a class="button" href={tuneAgain(props)}>
+        Tune again…
+      </a>{" "}
+      <a class="button" href={address("launch", { experiment, ...formFields({ ...steering.set, ...tuned }) })}>
+        Run them…
+      </a>
+    </span>
+  );
   return (
-    <Card title={live ? "Best params so far" : "Best params"} id="tuned">
+    <Card title={live ? "Best params so far" : "Best params"} id="tuned" aside={!live && onward}>
       <div class="stack">
-        <Facts rows={values.map(([name, value]) => [name, fullValue(value)])} />
+        <Facts rows={Object.entries(tuned).map(([name, value]) => [name, fullValue(value)])} />
         <p>{resultLines(result).join(" ")}</p>
         {edgeLines(result).map((line) => (
           <p class="notice warn">{line}</p>

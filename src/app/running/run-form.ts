@@ -4,8 +4,9 @@ import type { Project } from "../../catalog/project/project";
 import { gridValues } from "../../catalog/workload/grid";
 import { namedSpecs, type ParamSpec, valueFlaw } from "../../catalog/workload/param-specs";
 import { findSpec, readValue } from "../../catalog/workload/params";
+import { checkedAxis, typedAxis } from "../../catalog/workload/space";
 import { readWorkload, type Workload } from "../../catalog/workload/workload";
-import { typedValue } from "../../query/run/command";
+import { typedValue, typedValues } from "../../query/run/command";
 import { TrialbookError } from "../../system/errors";
 import type { Json, JsonObject } from "../../system/formats/json";
 import { type FormLaunch, LAUNCH_MODES, type LaunchMode, SETTINGS } from "./launch-modes";
@@ -81,6 +82,19 @@ function readField(field: FormField, [least, most] = [Number.NEGATIVE_INFINITY, 
   return [];
 }
 
+/** The field as a value of `--space`. Says what is wrong in its `error`. */
+function readRange(field: FormField): string {
+  const { spec, choices } = field;
+  const text = choices ? typedValues(valuesOf(field) as Json[]) : field.text.trim();
+  try {
+    checkedAxis(typedAxis(spec, text));
+  } catch (error) {
+    if (!(error instanceof TrialbookError)) throw error;
+    field.error = error.message;
+  }
+  return `${spec.name}=${text}`;
+}
+
 /** A field has its text from `typed`, or else its value from `initial`, or else its default. */
 export function readRunForm(project: Project, typed: URLSearchParams, initial: JsonObject = {}): RunForm {
   const experiment = readExperiment(project, typed.get("experiment") ?? "");
@@ -110,7 +124,9 @@ export function readRunForm(project: Project, typed: URLSearchParams, initial: J
   });
   const own = counts.filter(({ key }) => mode.keys.includes(key));
   const settings = Object.fromEntries(own.map((one) => [one.key, readField(one, one.range)[0] ?? undefined]));
-  const read = params.map((one) => ({ spec: one.spec, values: readField(one) }));
+  const ranged = mode.hasSpace ? params.filter(({ inGrid }) => inGrid) : [];
+  const space = ranged.map(readRange);
+  const read = params.filter((one) => !ranged.includes(one)).map((one) => ({ spec: one.spec, values: readField(one) }));
   const swept = read.filter(({ values }) => values.length > 1);
   const changed = read.filter(({ spec, values }) => values.length === 1 && !Bun.deepEquals(values[0], spec.default));
   const given = {
@@ -120,6 +136,6 @@ export function readRunForm(project: Project, typed: URLSearchParams, initial: J
   };
   const conditions = swept.reduce((product, { values }) => product * new Set(values.map(typedValue)).size, 1);
   const isSound = ![...params, ...counts].some(({ error }) => error);
-  const launch = isSound ? mode.launch(given, settings, conditions) : undefined;
+  const launch = isSound ? mode.launch(given, settings, conditions, space) : undefined;
   return { experiment, workload, params, modes, mode, counts, launch };
 }

@@ -11,6 +11,7 @@ import { type IndexedCaller, operation } from "../operation";
 import { tuningReply } from "./reply";
 
 export interface TuningView {
+  experiment: string;
   steering: TuningSteering;
   result: TuningResult;
   landscape: Landscape | undefined;
@@ -21,7 +22,12 @@ export async function tuningView(caller: IndexedCaller, batch: BatchRecord): Pro
   const steering = tuningOf(batch);
   if (!steering) return undefined;
   const landscape = await tuningLandscape(caller, batch, steering);
-  return { steering, landscape, result: await tuningResult(caller, batch, steering, landscape) };
+  return {
+    experiment: batch.experiment,
+    steering,
+    landscape,
+    result: await tuningResult(caller, batch, steering, landscape),
+  };
 }
 
 export const showTuning = operation({

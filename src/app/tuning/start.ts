@@ -14,7 +14,7 @@ import type { TuningSteering } from "../../runs/batch/tuning";
 import { conditionId } from "../../runs/conditions";
 import { nextSeed } from "../../stats/seeds";
 import { medianOf } from "../../stats/summary";
-import { FEWEST_TUNING_RUNS } from "../../stats/tuning/allotment";
+import { FEWEST_TUNING_RUNS, USUAL_TUNING_RUNS } from "../../stats/tuning/allotment";
 import { pointOf, valueOn } from "../../stats/tuning/axes";
 import { TrialbookError } from "../../system/errors";
 import type { JsonObject } from "../../system/formats/json";
@@ -27,7 +27,6 @@ import { experimentToRun, runRequest } from "../running/request";
 import { steered, steeringInput } from "../steering/planning";
 
 export const MAX_TUNING_RUNS = 10_000;
-export const USUAL_TUNING_RUNS = 60;
 /** The newest are taken. */
 const MOST_KNOWN = 5000;
 

@@ -1,4 +1,5 @@
 // The space of a tuning, as `--space` and a sweep file give it.
+import type { NumberRange } from "../../stats/range";
 import type { SpaceAxis } from "../../stats/tuning/axes";
 import { TrialbookError } from "../../system/errors";
 import { type Json, type JsonObject, stringifyJson } from "../../system/formats/json";
@@ -95,4 +96,10 @@ export function describeAxis(axis: SpaceAxis): string {
   if ("values" in axis) return `${axis.name} over ${listed(axis.values.map((value) => clip(fullValue(value), 20)))}`;
   const kinds = [axis.whole && "whole", axis.log && "log scale"].filter(Boolean).join(", ");
   return `${axis.name} from ${axis.low} to ${axis.high}${kinds && ` (${kinds})`}`;
+}
+
+/** A range as `typedAxis` reads it. A float's ends have a point, so that they are not taken for whole numbers. */
+export function rangeText({ low, high, log, whole }: NumberRange): string {
+  const end = (value: number): string => (whole || /[.e]/.test(String(value)) ? String(value) : `${value}.0`);
+  return `${end(low)}..${end(high)}${log ? ":log" : ""}`;
 }

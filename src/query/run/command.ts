@@ -19,14 +19,14 @@ export interface CommandParts {
   replicates?: number;
   seed?: number;
   jobs?: number;
-  /** Further flags with their values, such as `margin`. An undefined one is left out. */
-  flags?: Record<string, string | number | undefined>;
+  /** Further flags with their values, such as `margin`. A list repeats its flag, `true` has no value, and an undefined one is left out. */
+  flags?: Record<string, string | string[] | number | true | undefined>;
   detach?: boolean;
   yes?: boolean;
 }
 
 /** Words between commas where each can stand as a word, and otherwise a JSON list. */
-function typedValues(values: Json[]): string {
+export function typedValues(values: Json[]): string {
   const words = values.map(typedValue);
   return words.every((word) => /^[\w./+-]+$/.test(word)) ? words.join(",") : stringifyJson(values);
 }
@@ -54,7 +54,9 @@ export function runCommand(parts: CommandParts): string {
     ...Object.entries(grid).flatMap(([name, values]) => ["--grid", `${name}=${typedValues(values)}`]),
     ...(replicates === 1 ? [] : ["--replicates", String(replicates)]),
     ...(seed === undefined ? [] : ["--seed", String(seed)]),
-    ...Object.entries(flags).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, String(value)])),
+    ...Object.entries(flags).flatMap(([name, value]) =>
+      [value ?? []].flat().flatMap((one) => (one === true ? `--${name}` : [`--${name}`, String(one)])),
+    ),
     ...(jobs === 1 ? [] : ["--jobs", String(jobs)]),
     ...(detach ? ["--detach"] : []),
     ...(yes ? ["--yes"] : []),

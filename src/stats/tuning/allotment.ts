@@ -3,6 +3,7 @@ import { FIRST_SEEDS } from "../race";
 
 /** Two runs to choose between, and a race of two that can show something. */
 export const FEWEST_TUNING_RUNS = 2 + 2 * FIRST_SEEDS;
+export const USUAL_TUNING_RUNS = 60;
 
 export interface Allotment {
   /** How many conditions are raced, the defaults among them. */
