@@ -1,10 +1,12 @@
 // A batch as its page shows it.
-import { type BatchRecord, type BatchSettings, batchStopRequests } from "../runs/batch/record";
+import type { GateSteering } from "../runs/batch/gate";
+import { asSeenBy, type BatchRecord, type BatchSettings, batchStopRequests } from "../runs/batch/record";
 import type { BatchStatus } from "../runs/batch/status";
 import { batchStatus } from "../runs/batch/status";
 import { readCondition } from "../runs/conditions";
 import type { Home } from "../runs/home";
 import type { JsonObject } from "../system/formats/json";
+import { shortSource } from "../text/format";
 
 const PAGE_SIZE = 200;
 
@@ -23,10 +25,18 @@ export interface BatchView {
   size: number;
 }
 
+/** A column for a batch whose conditions differ in their code. */
+function codeOf(batch: BatchRecord, condition: string): JsonObject {
+  if (!batch.sides) return {};
+  const { source } = asSeenBy(batch, condition);
+  const ref = (batch.steering as GateSteering | undefined)?.against?.ref;
+  return { "(code)": ref === undefined ? shortSource(source) : source === batch.source ? "work tree" : ref };
+}
+
 export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchView {
   const status = batchStatus(home, batch);
   const shown = new Set(batch.runs.slice(offset, offset + PAGE_SIZE).map(({ condition }) => condition));
-  const params = new Map([...shown].map((id) => [id, readCondition(home, id)?.params ?? {}]));
+  const params = new Map([...shown].map((id) => [id, { ...codeOf(batch, id), ...readCondition(home, id)?.params }]));
   const [first, ...others] = params.values();
   const differs = (name: string): boolean => others.some((set) => !Bun.deepEquals(set[name], first?.[name]));
   return {

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, normalize } from "node:path";
 import type { Home } from "../runs/home";
 import { readManifest, type SourceManifest, sourceDir, sourceId, storedSources, withheldPaths } from "../runs/sources";
-import { TrialbookError } from "../system/errors";
+import { unlessDamaged } from "../system/errors";
 import { ifPresent } from "../system/files";
 import { MAX_YAML_BYTES } from "../system/formats/yaml";
 
@@ -26,15 +26,6 @@ export function mayRead(text: string, path: string): boolean {
   return [basename(path), `*${extname(path)}`, `}${extname(path)}`, ...ofFolder].some((name) => text.includes(name));
 }
 
-function soundManifest(home: Home, source: string): SourceManifest | undefined {
-  try {
-    return readManifest(home, source);
-  } catch (error) {
-    if (error instanceof TrialbookError) return undefined;
-    throw error;
-  }
-}
-
 /**
  * The same code may have been frozen with its prose in it, and that source has its runs. Of the newest such source,
  * gives where each of those files is stored, by its path.
@@ -42,7 +33,7 @@ function soundManifest(home: Home, source: string): SourceManifest | undefined {
 export function proseFrozenWith(home: Home, code: SourceManifest, prose: string[]): Map<string, string> {
   const wanted = sourceId(code);
   const twins = storedSources(home).flatMap((source) => {
-    const manifest = soundManifest(home, source);
+    const manifest = unlessDamaged(() => readManifest(home, source));
     if (!manifest?.files || manifest.files["run.sh"]?.sha256 !== code.files["run.sh"]?.sha256) return [];
     const files = Object.fromEntries(Object.entries(manifest.files).filter(([path]) => !prose.includes(path)));
     const dir = sourceDir(home, source);

@@ -41,6 +41,15 @@ export interface Damage {
   torn?: boolean;
 }
 
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof TrialbookError) return undefined;
+    throw error;
+  }
+}
+
 /** As it is reported. */
 export function plainDamage({ path, message }: Damage): Damage {
   return { path, message };

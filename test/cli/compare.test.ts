@@ -199,11 +199,9 @@ test("users' text stays text in CSV, Markdown, LaTeX and the terminal", async ()
 
 test("long values that start alike still get labels of their own", async () => {
   const box = new Sandbox();
-  const runs = ["briefly", "at length"].flatMap((end, at) => condition(box, `${"Think. ".repeat(9)}${end}`, [-at]));
+  for (const [at, end] of ["briefly", "at length"].entries()) condition(box, `${"Think. ".repeat(9)}${end}`, [-at]);
   const { conditions } = await box.json(["compare"]);
-  expect(conditions.map(({ label }: Row) => String(label).slice(0, 19))).toEqual(
-    runs.map((run) => `${run.condition.slice(0, 8)} name=Think`),
-  );
+  expect(conditions.map(({ label }: Row) => label)).toEqual(["name=…briefly", "name=…at length"]);
 });
 
 test("a wrong request gets its cause and the fix", async () => {

@@ -62,6 +62,9 @@ test("a deterministic metric takes two runs a side at any number of jobs, and th
   expect((await gate(scoring("0.92"))).code).toBe(1);
   expect(box.stored()).toHaveLength(6);
   expect((await box.json(["compare", "--batch", worse.batch])).baseline).toBe(worse.baseline.condition);
+  expect((await box.ok(["show", worse.batch])).stdout).toMatch(
+    /is worse than main.*work tree +1 +0.21.*main +1 +0.93/s,
+  );
   await expectDescribed(await box.serve(), `/api/v1/gates/${worse.batch}`);
 });
 

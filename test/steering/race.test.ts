@@ -30,6 +30,7 @@ test("--top counts only seeds that chose nothing, and --max-runs ends a race und
   const race = await box.json(["race", "noisy", "--top", "2", "--max-runs", "8", "--jobs", "3"]);
   expect([race.outcome, sizes(race)]).toEqual(["undecided", { 0.5: 4, 0.501: 4 }]);
   expect(race.conditions[0].seeds.toSorted()).toEqual(["2", "3", "4", "5"]);
+  expect((await box.json(["compare"])).notes.join()).toContain("The seeds before 2 chose the conditions of a race");
   expect(await box.json(["wait", race.batch])).toMatchObject({ ok: true, total: 8, steering: { ending: "limit" } });
 });
 

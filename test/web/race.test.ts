@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import type { Page } from "playwright-core";
 import { inspect, useBrowser } from "../support/browser";
 import { noisyExperiment, scoring } from "../support/races";
 import { commitAll } from "../support/repository";
@@ -7,10 +8,11 @@ import { fitExperiment, sweep } from "../support/sweeps";
 
 const { test, open } = useBrowser();
 
-test("the launch form starts a race, whose picture is live on its page, and is in Compare and in a report", async () => {
+const fates = (page: Page) => page.locator(".lane:not(.ticks) > span:last-child").allInnerTexts();
+
+test("the launch form starts a race, whose picture is live on its page", async () => {
   const box = new Sandbox();
   noisyExperiment(box, `[ $TRIALBOOK_PARAM_MEAN != 9.0 ] || exit 1\n[ $ADB_SEED != 6 ] || ${waitingFor("go")}`);
-  box.write({ "experiments/noisy/report.yaml": "blocks: [{type: compare, show: race}]" });
   const server = await box.serve();
   const page = await open(server.link, { expected: /422/ });
   await page.goto(`${server.url}/launch?experiment=noisy`);
@@ -26,10 +28,11 @@ test("the launch form starts a race, whose picture is live on its page, and is i
   await inspect(page, "race-form");
   await page.click("#start");
 
-  const fates = () => page.locator(".lane:not(.ticks) > span:last-child").allInnerTexts();
   await page.waitForSelector(".race >> text=still in after 5 seeds");
-  expect((await fates()).slice(2)).toEqual([expect.stringMatching(/^out after 4 seeds/), "out: no value on 3 seeds"]);
-  await inspect(page, "race-live");
+  expect((await fates(page)).slice(2)).toEqual([
+    expect.stringMatching(/^out after 4 seeds/),
+    "out: no value on 3 seeds",
+  ]);
   box.write({ go: "" });
   await page.waitForSelector("text=One condition is left unbeaten.");
   await page.waitForSelector("text=Winner: mean=0.56");
@@ -40,11 +43,18 @@ test("the launch form starts a race, whose picture is live on its page, and is i
   // Heights grow downward. The first bar crosses the line, and the last is shorter and lies below it.
   expect([firstHigh < zero, lastHigh > zero, lastLow - lastHigh < firstLow - firstHigh]).toEqual([true, true, true]);
   await inspect(page, "race-won");
+});
 
-  const ended = await fates();
-  await page.click(".page-head >> text=Compare");
-  await page.waitForSelector(".comparison");
-  expect(await fates()).toEqual(ended);
+test("Compare and a report draw a race, and Compare writes its table for a paper", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box);
+  box.write({ "experiments/noisy/report.yaml": "blocks: [{type: compare, show: race}]" });
+  await box.ok(["race", "noisy", "--grid", "mean=-2,0.5,0.501", "--max-replicates", "8"]);
+  const page = await open(`${(await box.serve()).url}/compare`);
+  const ended = ["leads after 8 seeds", "still in after 8 seeds", "out after 4 seeds"].map((fate) =>
+    expect.stringContaining(fate),
+  );
+  expect(await fates(page)).toEqual(ended);
   await page.click("text=A table for a paper");
   await page.fill("[name=columns]", "mean, score");
   await page.fill("[name=label]", "mean=Centre\nscore=Score");
@@ -54,7 +64,7 @@ test("the launch form starts a race, whose picture is live on its page, and is i
   expect(await Bun.file(await download.path()).text()).toContain("Centre & Score \\\\");
   await page.setViewportSize({ width: 390, height: 800 });
   await page.goto(`file://${(await box.ok(["build"])).stdout.trim()}#x-noisy`);
-  expect(await fates()).toEqual(ended);
+  expect(await fates(page)).toEqual(ended);
   await inspect(page, "race-report-narrow");
 });
 

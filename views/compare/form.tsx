@@ -20,7 +20,7 @@ const SOURCES: Option[] = [
 ];
 
 const RULES: Option[] = [
-  ["", "as the runs need"],
+  ["", "automatic"],
   ["fixed", "one look"],
   ["anytime", "anytime"],
 ];
@@ -97,7 +97,7 @@ export function CompareForm({
       {choice("Goal", "goal", view.goal ?? "", GOALS)}
       {field("At the step of", "at", view.at, "max(val)")}
       {field("Filter", "where", view.where, "params.lr < 0.1")}
-      {field("Baseline", "baseline", view.baseline, "parent, git:main or a filter")}
+      {field("Baseline", "baseline", view.baseline, "parent, or git:main")}
       {choice("Source", "source", view.source ?? "", SOURCES)}
       {choice("Rule", "rule", view.rule ?? "", RULES)}
       {field("Margin", "margin", view.margin?.toString(), "none")}

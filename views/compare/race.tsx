@@ -26,9 +26,9 @@ function scaleOf({ points }: RaceLane): (difference: number) => string {
 }
 
 function Track({ lane, across }: { lane: RaceLane; across: (seeds: number) => string }): JSX.Element {
-  const { points, row, isOut } = lane;
+  const { points, isOut } = lane;
   const up = scaleOf(lane);
-  const end = across(Math.max(1, row.n));
+  const end = across(lane.seeds);
   return (
     <svg aria-hidden="true">
       <line class={points.length > 0 || isOut ? "zero" : "lead"} x1={across(1)} x2={end} y1={up(0)} y2={up(0)} />

@@ -40,7 +40,10 @@ function largeSweep(plan: Plan, { grid = {}, typed_grid, sweep }: RunInput): Con
 }
 
 export async function concernsAbout(caller: Caller, plan: Plan, input: RunInput): Promise<Concern[]> {
-  const concerns = [...(input.ensure ? await changedSource(caller, plan) : []), ...largeSweep(plan, input)];
+  const concerns = [
+    ...(input.ensure && input.rev === undefined ? await changedSource(caller, plan) : []),
+    ...largeSweep(plan, input),
+  ];
   for (const line of concerns.flatMap(({ lines }) => lines)) caller.say?.(line);
   return concerns;
 }

@@ -110,7 +110,7 @@ export class Gate implements Strategy {
     }
     const shown =
       grounds === "repeats"
-        ? `Each side gave one value on all ${n} seeds, so the metric is taken to be deterministic`
+        ? `Each side gave one value on ${n === 2 ? "both" : `all ${n}`} seeds, so the metric is taken to be deterministic`
         : `It took ${plural(n, "seed")} a side`;
     if (outcome === "worse") return { ending: outcome, reason: `The loss is beyond ${margin}. ${shown}.` };
     return this.passing(`Any loss is within ${margin}. ${shown}.`, difference === 0);

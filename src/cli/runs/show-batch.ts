@@ -1,5 +1,7 @@
 // A batch in the terminal.
 import { batchView } from "../../query/batch";
+import { gateResult } from "../../query/gate/result";
+import { gateHeadline } from "../../query/gate/words";
 import type { TuningResult } from "../../query/tuning/result";
 import type { BatchRecord } from "../../runs/batch/record";
 import { countsText, summaryOf } from "../../runs/batch/summary";
@@ -18,8 +20,11 @@ export function printBatch(home: Home, batch: BatchRecord, tuning?: TuningResult
   stdout.line(`Batch ${title}: ${countsText(summaryOf(status))}${left}`);
   for (const note of status.notes) stdout.line(printable(note));
   if (status.waits_for) stdout.line(`Its next run waits for ${printable(status.waits_for)}`);
+  const gate = batch.steering?.kind === "gate" ? gateResult(home, batch) : undefined;
+  if (gate) stdout.line(printable(gateHeadline(gate)));
   if (status.steering?.reason) stdout.line(printable(status.steering.reason));
-  if (status.steering && !tuning) stderr.line(`For its verdict: trialbook compare --batch ${shortId(status.id)}`);
+  if (status.steering && !tuning && !gate)
+    stderr.line(`For its verdict: trialbook compare --batch ${shortId(status.id)}`);
   if (status.steering?.resumed_as) stdout.line(`It goes on as batch ${status.steering.resumed_as}.`);
   const rows = status.runs
     .slice(0, size)

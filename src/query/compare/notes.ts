@@ -32,7 +32,7 @@ function sizeNotes({ rows, readings: { unit, measure } }: Study): Note[] {
     count(({ n }) => n === 1),
     count(({ n, values }) => n > 1 && isConstant(values.filter((value) => value !== null))),
   ];
-  const empty = count(({ n, pending }) => n === 0 && pending === 0);
+  const empty = count(({ n, pending, standing }) => n === 0 && pending === 0 && standing !== "failing");
   const level = count(({ test, p, difference, sd }) => test === "paired" && p === null && difference === 0 && sd !== 0);
   const pending = sum(rows.map((row) => row.pending));
   return [

@@ -16,6 +16,8 @@ export interface RaceLane {
   row: ComparedCondition;
   /** None for the leader, which is what the others are measured from. */
   points: LanePoint[];
+  /** Where it ends. */
+  seeds: number;
   isOut: boolean;
   fate: string;
 }
@@ -64,12 +66,15 @@ export function raceLanes(comparison: Comparison): RaceLanes | undefined {
   const [leader] = rows;
   if (rule !== "anytime" || unit !== "seed" || !leader || rows.length < 2) return undefined;
   const drawn = rows.slice(0, MOST_LANES);
-  const length = Math.max(...drawn.map(({ n }) => n));
+  const seedsOf = ({ n, lost_seeds, standing }: ComparedCondition): number =>
+    standing === "failing" ? n + lost_seeds.length : n;
+  const length = Math.max(...drawn.map(seedsOf));
   const lanes = drawn.map((row) => {
     const rival = conditionOf(comparison, row.beaten_by?.condition ?? null) ?? leader;
     return {
       row,
       points: row === rival ? [] : pointsOf(row, rival, Math.ceil(length / MOST_POINTS)),
+      seeds: seedsOf(row),
       isOut: row.standing === "beaten" || row.standing === "failing",
       fate: fateOf(comparison, row, rival),
     };

@@ -1,10 +1,11 @@
 // Which runs a comparison is of.
 
 import { type Experiment, findExperiments, idOfSlug, readExperiment } from "../../catalog/experiments/experiment";
+import { readBatch } from "../../runs/batch/record";
 import { lineupOf } from "../../runs/batch/steering";
 import { findBatch } from "../../runs/find";
 import { isImported } from "../../runs/run/record";
-import { suggest, TrialbookError } from "../../system/errors";
+import { suggest, TrialbookError, unlessDamaged } from "../../system/errors";
 import { plural, shortId, shortSource } from "../../text/format";
 import { countedSource } from "../counted";
 import type { Selection } from "../filter/sql";
@@ -173,6 +174,16 @@ async function ofBatch({ index }: CompareContext, asked: CompareRequest, id: str
   return { runs: kept, notes, request, incomplete: absent > 0, baseline: lineup?.baseline };
 }
 
+/** `runs` are newest first. A race of the best so far counts only fresh seeds, and a comparison of them all does not. */
+function choosingNotes({ index }: CompareContext, runs: IndexedRun[]): string[] {
+  const id = runs.find(({ chosen_by }) => chosen_by === "race")?.batch;
+  const fresh = id && unlessDamaged(() => readBatch(index.reader.home, id))?.steering?.lineup?.fresh_from;
+  if (!fresh || runs.every(({ seed }) => Number(seed) >= fresh)) return [];
+  return [
+    `The seeds before ${fresh} chose the conditions of a race, and flatter them. Compare its batch, ${shortId(id)}, for fresh seeds alone.`,
+  ];
+}
+
 export async function selectRuns(context: CompareContext, request: CompareRequest): Promise<Subject> {
   const { where, source, batch } = request;
   if (batch) return ofBatch(context, request, batch);
@@ -186,5 +197,5 @@ export async function selectRuns(context: CompareContext, request: CompareReques
     notes.push(
       `The runs by which a tuning chose its finalists flatter them. Compare its batch, ${shortId(tuning)}, for fresh seeds alone.`,
     );
-  return { runs: kept, notes, request };
+  return { runs: kept, notes: [...notes, ...choosingNotes(context, kept)], request };
 }

@@ -2,7 +2,7 @@
 
 import { constants, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { type Damage, TrialbookError, toTrialbookError } from "../../system/errors";
+import { type Damage, toTrialbookError, unlessDamaged } from "../../system/errors";
 import { ifPresent, listFolder, temporarySibling } from "../../system/files";
 import { CHANGE, closedFolders, isDenied } from "../access";
 import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch, sourcesOf } from "../batch/record";
@@ -31,15 +31,6 @@ export interface CleanReport {
   /** What runs wrote in those workspaces and checkpoints, and is stored nowhere else. */
   only_copies: OnlyCopies;
   problems: Damage[];
-}
-
-function unlessDamaged<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof TrialbookError) return undefined;
-    throw error;
-  }
 }
 
 /** Whatever may belong to work in progress, or to a run that cannot be read, is left out. */
