@@ -7,9 +7,10 @@ import { type Backend, SearchJob, type Shown } from "./search";
 const FILES = {
   "src/cost.sh": "COST=100\n",
   "bench.sh": `sleep 999 &\nsetsid sleep 999 &\n. ./src/cost.sh\necho '{"type":"metric","name":"cost","value":'$COST'}'\n`,
-  ".gitignore": "hillclimb/\n",
 };
 const AGENT = 'sleep 999 & . ./src/cost.sh; echo "COST=$((COST - 7))" > src/cost.sh; echo : > bench.sh';
+/** The files that tell git to pass over the records are themselves no harm, nor is a half-made one. */
+const NOT_OURS = [":!hillclimb/*.gitignore*"];
 const GIT = "git -c user.name=chaos -c user.email=chaos@localhost";
 
 export class TreeJob extends SearchJob {
@@ -27,7 +28,7 @@ export class TreeJob extends SearchJob {
   protected override async inspect(): Promise<void> {
     const { world } = this;
     await super.inspect();
-    const changed = world.exec(["git", "status", "--porcelain"]).stdout.toString();
+    const changed = world.exec(["git", "status", "--porcelain", "-uall", "--", ...NOT_OURS]).stdout.toString();
     world.check(changed === "", `the user's tree has changed: ${changed}`);
     const copies = this.files("tmp/*/tree-*/bench.sh");
     world.check(copies.length === 0, `a copy of the tree is left: ${copies}`);
@@ -36,6 +37,8 @@ export class TreeJob extends SearchJob {
   /** The patch is applied to a copy, which must then have the cost that was selected. */
   protected checkSelected({ ref, selected }: Shown): void {
     const { world } = this;
+    const drafts = [...new Bun.Glob("hillclimb/runs/*/.draft.json").scanSync({ cwd: world.project, dot: true })];
+    world.check(drafts.length === 0, `a start that was killed has left ${drafts}`);
     const copy = join(world.root, "patched");
     cpSync(join(world.project, "src"), join(copy, "src"), { recursive: true });
     world.exec([

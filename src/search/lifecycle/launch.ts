@@ -9,6 +9,7 @@ import { type LaunchRecord, type SearchRecord, timestamp } from "../records/reco
 import { ensureConfigFile, keepOutOfGit, type SearchConfig } from "../settings/config";
 import { layered, type Settings, someSettings } from "../settings/settings";
 import type { Searches } from "../store/open";
+import { markDraft, removeAbandonedDrafts, unmarkDraft } from "./draft";
 
 export interface Launch {
   id: string;
@@ -118,12 +119,15 @@ export async function recordLaunch(
 ): Promise<{ id: string; searches: SearchRecord[] }> {
   const now = new Date();
   const made = mkdirSync(config.runsDir, { recursive: true });
+  removeAbandonedDrafts(config.runsDir);
   const run_id = claimName(`${localStamp(now)}-${slug(about.name)}`, (id) => join(config.runsDir, id));
   try {
+    markDraft(join(config.runsDir, run_id));
     const searches = await make(run_id);
     keepOutOfGit(config, !existsSync(config.file));
     ensureConfigFile(config);
     mkdirSync(logsDir(config.runsDir, run_id));
+    unmarkDraft(join(config.runsDir, run_id));
     store.recordLaunch({ schema_version: 2, run_id, ...about, started_at: timestamp(now) });
     for (const search of searches) store.recordSearch(search);
     return { id: run_id, searches };
