@@ -114,6 +114,28 @@ test("--auto takes W&B, Inspect and printed lines, and a printed value never joi
   expect([run.record().logged_params["net.depth"], warnings(run)]).toEqual([2, []]);
 });
 
+test("Inspect's tasks stay apart, one that is tried again counts once, and W&B online is warned of", async () => {
+  const log = (task: string, scores: string) => {
+    const header = logs.inspectHeader(task + scores);
+    Object.assign(header.eval, { task, task_id: task });
+    return logs.evalFile(
+      header,
+      Array.from(scores, (score, at) => logs.inspectSample(`q${at}`, score)),
+    );
+  };
+  const { exec } = withFiles({ "1.eval": log("sums", "C"), "2.eval": log("sums", "CI"), "3.eval": log("words", "I") });
+  const run = await exec(["--auto"], "cp $GIVEN/*.eval .; mkdir $WANDB_DIR/run-1; touch $WANDB_DIR/run-1/run-r.wandb");
+  expect(run.events("agent.event").map(({ data }) => [data.id, data.scores])).toEqual([
+    ["q0", { match: 1 }],
+    ["q1", { match: 0 }],
+    ["words/q0", { "words/match": 0 }],
+  ]);
+  expect(warnings(run).sort()).toEqual([
+    expect.stringContaining("named words/"),
+    expect.stringContaining("not offline"),
+  ]);
+});
+
 test("a frozen run keeps the logs of two folds apart, and takes none from its source", async () => {
   const { box } = withFiles({ a: logs.boardFile("loss", [1]), b: logs.boardFile("loss", [2]) });
   const script = `for fold in a b; do mkdir $fold; cat $GIVEN/$fold >$fold/${EVENTS}; done`;
