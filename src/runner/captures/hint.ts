@@ -49,7 +49,8 @@ export function noMetricHint(
   const readable = lines.findLast((line) =>
     metricsInLine(line).some(({ name, step }) => step != null || soundsLikeResult(name)),
   );
-  if (readable && !capture.auto) return `${printed(readable)}. To capture such lines, ${remedy("auto")}`;
+  if (readable && !capture.auto && !capture.patterns)
+    return `${printed(readable)}. To capture such lines, ${remedy("auto")}`;
   const other = lines.findLast((line) => line.matchAll(WORD_AND_NUMBER).some(([text]) => soundsLikeResult(text)));
   if (other && !capture.patterns && !other.includes('"type"'))
     return `${printed(other)}. To capture such lines, ${isCommand ? "give a --pattern" : "add capture.patterns to workload.yaml"}`;
