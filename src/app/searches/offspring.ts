@@ -2,6 +2,7 @@
 import { join, relative } from "node:path";
 import { isSeq, parseDocument } from "yaml";
 import type { GivenFile } from "../../catalog/experiments/create";
+import { inLongForm } from "../../catalog/workload/param-specs";
 import { treeOf } from "../../search/lifecycle/subjects";
 import { refOf, type SearchRecord } from "../../search/records/records";
 import type { Searches } from "../../search/store/open";
@@ -9,6 +10,7 @@ import { changeOf } from "../../search/trees/changes";
 import type { SearchTree } from "../../search/trees/tree";
 import { TrialbookError } from "../../system/errors";
 import { isInside } from "../../system/files";
+import { tryParseObject } from "../../system/formats/json";
 import { listed } from "../../text/format";
 
 export interface Offspring {
@@ -25,12 +27,17 @@ export interface Offspring {
 const NOT_INHERITED = ["experiment.yaml", "README.md", "report.yaml", "results", "artifacts"];
 
 /** With the params that the search ran on as defaults. Its comments are kept. */
-function childWorkload(text: string, set: string, sources: string[]): string {
+function childWorkload(text: string, given: { params: string; set: string }, sources: string[]): string {
   const workload = parseDocument(text, { intAsBigInt: true });
-  const values: Record<string, unknown> = parseDocument(set, { intAsBigInt: true }).toJS();
-  for (const [name, value] of Object.entries(values)) {
-    const isDeclared = workload.hasIn(["params", name, "type"]) || workload.hasIn(["params", name, "default"]);
-    workload.setIn(isDeclared ? ["params", name, "default"] : ["params", name], workload.createNode(value));
+  // As nodes, so that 1.0 stays a float.
+  const values = parseDocument(given.params);
+  const set = Object.keys(tryParseObject(given.set) ?? {});
+  const declarations = workload.toJS()?.params ?? {};
+  for (const name of Object.keys(values.toJS())) {
+    if (!set.some((key) => `${key}.`.startsWith(`${name}.`))) continue;
+    if (inLongForm(declarations[name]) !== declarations[name])
+      workload.setIn(["params", name], workload.createNode({}));
+    workload.setIn(["params", name, "default"], values.get(name, true));
   }
   const declared = workload.get("sources");
   if (sources.length === 0) workload.contents && workload.delete("sources");
@@ -71,8 +78,8 @@ export function childOfExperiment(searches: Searches, search: SearchRecord, cand
     else if (!edits.has(path) && entry?.kind === "file" && !entry.ignored)
       files.set(name, { content: tree.frozen.bytes(path) as Buffer, executable: entry.executable });
   }
-  const { workload, set, id } = experiment;
-  if (workload !== null) files.set("workload.yaml", { content: childWorkload(workload, set, shared) });
+  const { workload, id } = experiment;
+  if (workload !== null) files.set("workload.yaml", { content: childWorkload(workload, experiment, shared) });
   const name = search.problem_id.replace(/^\d{8}-/, "");
   return { name, files: Object.fromEntries(files), plain: workload === null, parent: id };
 }

@@ -8,7 +8,7 @@ import { metricLine, Repo } from "./support";
 const WORKLOAD = `# Kept.
 params:
   size: { type: int, default: 1 }
-  extra: 0
+  extra: 0.5
 sources: [lib, other]
 inputs: [data]
 results: { cost: min }
@@ -43,7 +43,7 @@ ${metricLine("$((size * (A + B + C) + $(cat data/n)))")}\n`,
   expect([child.params, child.metrics.cost.last]).toEqual([{ size: 2, extra: 3 }, 108]);
   expect((await box.run("sum", ["--set", "size=2"])).record().metrics.cost.last).toBe(120);
   expect(readFileSync(join(box.project, "experiments", experiment, "workload.yaml"), "utf8")).toMatch(
-    /^# Kept.*sources:\s+- other\n/s,
+    /^# Kept.*extra:\s+default: 3\.0\n.*sources:\s+- other\n/s,
   );
 
   await box.ok(["search", "prune", "latest", "c001", "--reason", "it cheats"]);
