@@ -82,5 +82,5 @@ export async function openSubject(
   });
   if (placing.slurm) subject = await onSlurm(subject, search, placing.slurm, { config, env: marked });
   else if (placing.gpus) subject = onGpus(subject, search, placing, { env, say });
-  return watch?.guarding(subject, recordPlaces(config, env)) ?? subject;
+  return watch?.guarding(subject, [config.file, ...recordPlaces(config, env)]) ?? subject;
 }

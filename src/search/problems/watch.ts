@@ -98,7 +98,7 @@ export class ProblemWatch {
     if (changed.length > 0) throw new ProblemChanged(changed);
   }
 
-  /** For the engine. No result is handed on unless the problem is as it was. `records` are folders of our own. */
+  /** For the engine. No result is handed on unless the problem is as it was. `records` are our own files and folders. */
   guarding(subject: SearchSubject, records: string[]): SearchSubject {
     let isFirst = !existsSync(this.record);
     if (isFirst) this.write([PROBLEM_FILE, ...filesOf(this.problem, records)]);
