@@ -119,7 +119,13 @@ test("an undecided verdict names the contenders and what to run; a repeated seed
 test("notes tell of n = 1, an unused seed, another machine, plain runs and an assumed goal", async () => {
   const box = new Sandbox();
   condition(box, "a", [1, 1, 1], { env: { host: "one", cores: 2 }, results: {} });
-  condition(box, "b", [2, 2, 2], { env: { host: "two", cores: 2 }, results: {}, frozen: false });
+  condition(box, "b", [2, 2, 2], {
+    env: { host: "two", cores: 2 },
+    results: {},
+    frozen: false,
+    params: {},
+    batch: "0".repeat(26),
+  });
   condition(box, "c", [0], { env: { host: "one", cores: 2 }, results: {} });
   const { verdict, notes, conditions, top_up } = await box.json(["compare"]);
   expect([verdict, top_up, ...conditions.map(({ p }: Row) => p)]).toEqual(["undecided", null, null, null, null]);
