@@ -23,6 +23,9 @@ export interface OutDecision extends BatchDecision {
 /** On Slurm each wave waits in the queue, so it adds this share of the seeds so far. */
 const WAVE_GROWTH = 0.5;
 
+/** A look tests every pair, so a larger field is looked at twice a round, and not after each run. */
+const LARGE_FIELD = 20;
+
 export const seedsOfWave = (had: number): number => Math.max(FIRST_SEEDS - had, Math.ceil(had * WAVE_GROWTH));
 
 /** Also the last phase of other strategies, which give it their own `lineup`. */
@@ -31,6 +34,7 @@ export class Race implements Strategy {
   leader: string | undefined;
   private readonly instances = new Map<string, Sample>();
   private readonly labels: string[];
+  private chosenAhead: NextRuns["slots"] = [];
 
   constructor(
     protected readonly course: Course,
@@ -45,7 +49,12 @@ export class Race implements Strategy {
   }
 
   async choose(room: number): Promise<NextRuns> {
-    return this.take(await this.look(room), room);
+    if (room > 0 && this.chosenAhead.length > 0) return { slots: this.chosenAhead.splice(0, room) };
+    const look = await this.look(room);
+    const { length: field } = look.state.running;
+    const next = this.take(look, room > 0 && field > LARGE_FIELD ? room + Math.floor(field / 2) : room);
+    this.chosenAhead = next.slots.splice(room);
+    return next;
   }
 
   async chooseWave(room: number): Promise<NextRuns> {
