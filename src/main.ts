@@ -11,7 +11,11 @@ if (Bun.isMainThread) {
     pages: () => import("./web/threads/page-thread"),
     scout: () => import("./query/index/scouts"),
   };
+  // A message that comes while no one listens is lost.
+  const early: MessageEvent[] = [];
+  self.onmessage = (message) => early.push(message);
   (await roles[process.argv.at(-1) as keyof typeof roles]()).start(self as never);
+  for (const message of early) self.onmessage(message);
 }
 
 export {};

@@ -5,6 +5,7 @@ import { waitForEnd } from "../../src/app/running/wait";
 import { Follower } from "../../src/runs/events/follower";
 import { Home } from "../../src/runs/home";
 import { Cache } from "../../src/system/cache";
+import { selfCommand } from "../../src/system/self";
 import { abandon, newTicket, workFor } from "../../src/system/threads/ticket";
 import { Sandbox } from "../support/sandbox";
 import { plant } from "../support/stored-runs";
@@ -34,6 +35,14 @@ test("while one request hangs in a read, others are answered, with their errors'
   writeSync(writing, '{"experiment": "late", "source": "s", "params": {}}');
   closeSync(writing);
   expect((await (await hanging).json()).experiment).toBe("late");
+});
+
+test("run from source, where threads are slow to load, the server loses none of their first calls", async () => {
+  const box = new Sandbox();
+  const { id } = plant(box);
+  const server = box.spawn([...selfCommand(), "serve", "--port", "0", "--no-open"]);
+  const { origin } = new URL(await until(() => /^http\S+/m.exec(server.output.stdout)?.[0]));
+  expect(await (await fetch(`${origin}/api/v1/runs`)).text()).toContain(id);
 });
 
 test("a pass over a stream stops when its client goes, and the next one goes on from there", async () => {
