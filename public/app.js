@@ -34,7 +34,12 @@ function errorText({ text, response }) {
 }
 
 toast.addEventListener("click", () => Object.assign(toast, { hidden: true }));
-document.addEventListener("htmx:error", ({ detail }) => reportFailure(detail.ctx, "The server cannot be reached."));
+// Firefox fails the requests of a page that is being left.
+let leftAt = 0;
+addEventListener("beforeunload", () => (leftAt = Date.now()));
+document.addEventListener("htmx:error", ({ detail }) => {
+  if (Date.now() - leftAt > 1000) reportFailure(detail.ctx, "The server cannot be reached.");
+});
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   const { status, headers } = ctx.response;
   // An error that comes as HTML is a form's own answer, which the form swaps in.

@@ -160,9 +160,8 @@ class LineChart extends HTMLElement {
     reset.hidden = !chart.zoom;
     Object.assign(csv, { hidden: !chart.csv, href: chart.csv ?? "" });
     svg.onclick = () => {
-      const href = URL.createObjectURL(new Blob([svgOf(this.#plot, chart)], { type: "image/svg+xml" }));
+      const href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svgOf(this.#plot, chart).toWellFormed())}`;
       tool("a", "", { href, download: `${chart.title}.svg` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
     };
   }
 }

@@ -157,7 +157,8 @@ class LineageGraph extends HTMLElement {
     else if (arrow) this.#visit(this.#current ? this.#neighbour(arrow) : this.#first)?.focus({ preventScroll: true });
     else if (TOOL_KEYS[key]) this.#use(TOOL_KEYS[key]);
     else if (key === "Escape") this.#select();
-    else if (key === "Enter" && target === this.#viewport) this.#current?.click();
+    // Firefox's own click for Enter on a link looks like the mouse's.
+    else if (key === "Enter") (target.closest(".node") ?? this.#current)?.click();
     else return;
     event.preventDefault();
   }

@@ -1,8 +1,7 @@
 // The main tests of the pages, as they are, in stock Firefox.
+import { describe } from "bun:test";
 import { inFirefox } from "../../test/support/browser";
 
-await inFirefox(async () => {
-  for (const name of ["workspace", "run-page", "run-tabs", "run-words", "truthful", "catalog", "compare"]) {
-    await import(`../../test/web/${name}.test.ts`);
-  }
-});
+for (const name of ["workspace", "run-page", "run-tabs", "run-words", "truthful", "catalog", "compare"]) {
+  describe(`in Firefox: ${name}`, () => inFirefox(() => import(`../../test/web/${name}.test.ts`)));
+}

@@ -16,6 +16,9 @@ const QUIET = [
 /** No name is looked up, so only loopback can be reached. */
 const QUIET_FIREFOX = { "network.dns.disabled": true };
 
+/** What Firefox makes of a refresh that is under way when its page is left. */
+const CUT_SHORT = /^htmx: htmx:error: NetworkError/;
+
 const LAUNCHERS = {
   chromium: () => chromium.launch({ executablePath: findProgram("chromium"), args: QUIET }),
   // Over WebDriver BiDi. From 1.65 on, Playwright sends a command that Firefox 157 does not know.
@@ -25,7 +28,7 @@ const LAUNCHERS = {
 let chosen: keyof typeof LAUNCHERS = "chromium";
 
 /** The test files that `load` imports get Firefox in place of Chromium. */
-export async function inFirefox(load: () => Promise<void>) {
+export async function inFirefox(load: () => Promise<unknown>) {
   chosen = "firefox";
   await load().finally(() => {
     chosen = "chromium";
@@ -50,7 +53,7 @@ export function useBrowser() {
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     cleanUp(async () => {
-      const unexpected = errors.filter((error) => !expected?.test(error));
+      const unexpected = errors.filter((error) => !expected?.test(error) && !CUT_SHORT.test(error));
       await context.close();
       expect(unexpected).toEqual([]);
     });

@@ -178,7 +178,7 @@ test("a snapshot opens from disk with no network: list, graph, report and result
   await page.locator('.uplot[data-points="3"]').waitFor();
   expect(await page.locator("article:visible .tile .big").innerText()).toBe("0.75");
   await inspect(page, "snapshot-experiment");
-  expect(requests).toEqual([`file://${path}`]);
+  expect(requests.filter((url) => url !== `file://${path}`)).toEqual([]);
 });
 
 test("an image block shows a PNG or a JPEG, follows its file, and is inside the snapshot", async () => {

@@ -285,7 +285,7 @@ browserTest("runs are overlaid, a zoom fetches detail, and the view is in the ad
   expect(await page.getByLabel("Smoothing").inputValue()).toBe("0.99");
   await page.goBack();
   await page.locator('.uplot[data-zoomed][data-lines="2"]').waitFor();
-  await page.mouse.dblclick(area.x + 300, area.y + 50);
+  await page.locator(".u-over").dispatchEvent("dblclick");
   await page.locator(".uplot:not([data-zoomed])").waitFor();
   await page.getByLabel("X axis").selectOption("time");
   await page.locator(".u-legend", { hasText: "seconds" }).waitFor();

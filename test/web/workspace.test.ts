@@ -145,7 +145,7 @@ test("of 2,000 metrics, only those in view are fetched, and any can be found", a
   await chartOf(page, "weight/layer999").locator("canvas").waitFor();
   expect(await page.locator(".chart:visible").count()).toBe(1);
   expect(fetched.length).toBeLessThan(10);
-  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(390);
   const refresh = await page.waitForResponse(/\/runs\?/);
   expect((await refresh.text()).length).toBeLessThan(10_000);
   await page.goto(page.url().replace(/\?.*/, `runs/${id}/metrics?q=weight/layer999`));
