@@ -48,7 +48,8 @@ export function isConstant(values: Iterable<number>): boolean {
 }
 
 function paired(a: readonly number[], b: readonly number[], unit: Unit): Gap {
-  const differences = a.map((value, at) => differenceOf(value, b[at] as number));
+  const differences = a.slice();
+  for (let at = 0; at < a.length; at++) differences[at] = differenceOf(a[at] as number, b[at] as number);
   const [difference, sd, n] = [meanOf(differences), Math.sqrt(varianceOf(differences)), a.length];
   // Seeds that change nothing are one observation repeated. Instances that agree are still different items.
   if (unit === "seed" && isConstant(a) && isConstant(b)) return { difference, sd: 0, error: null, df: n - 1, n };

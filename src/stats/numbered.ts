@@ -2,18 +2,21 @@
 
 export class Numbering {
   readonly keys: string[] = [];
-  readonly numbers = new Map<string, number>();
+  /** Of the first keys. It is filled only when a key is looked up. */
+  private readonly numbers = new Map<string, number>();
   /** By other numberings' numbers, ours plus one. */
   private readonly translations = new Map<Numbering, Int32Array>();
+  private translated = 0;
+
+  find(key: string): number | undefined {
+    const { keys, numbers } = this;
+    for (let next = numbers.size; next < keys.length; next++) numbers.set(keys[next] as string, next);
+    return numbers.get(key);
+  }
 
   /** A key that is new gets the next number. */
   of(key: string): number {
-    let number = this.numbers.get(key);
-    if (number === undefined) {
-      number = this.keys.push(key) - 1;
-      this.numbers.set(key, number);
-    }
-    return number;
+    return this.find(key) ?? this.keys.push(key) - 1;
   }
 
   /** Our numbers for the keys that `other` numbers so. Each key is looked up once, however many lists have it. */
@@ -26,11 +29,17 @@ export class Numbering {
       known = longer;
     }
     const ours = new Int32Array(theirs.length);
+    // While all our keys came from it, one that has no translation is new.
+    const isOnlySource = this.translations.size === 1 && this.keys.length === this.translated;
     for (let at = 0; at < theirs.length; at++) {
       const number = theirs[at] as number;
-      known[number] ||= this.of(other.keys[number] as string) + 1;
+      if (known[number] === 0) {
+        const key = other.keys[number] as string;
+        known[number] = isOnlySource ? this.keys.push(key) : this.of(key) + 1;
+      }
       ours[at] = (known[number] as number) - 1;
     }
+    if (isOnlySource) this.translated = this.keys.length;
     return ours;
   }
 }
@@ -49,7 +58,7 @@ export class NumberedSample implements ReadonlyMap<string, number> {
 
   /** Its place in `list`, or -1. */
   indexOf(key: string): number {
-    const number = this.numbering.numbers.get(key) ?? -1;
+    const number = this.numbering.find(key) ?? -1;
     let [low, high] = [0, this.size];
     while (low < high) {
       const middle = (low + high) >>> 1;

@@ -9,11 +9,19 @@ export interface Summary {
 }
 
 /** Summed from the first value, so that equal values have exactly that mean, and so no variance. */
-export function meanOf(values: ArrayLike<number>): number {
+export function meanOf(values: readonly number[]): number {
   const first = values[0] ?? Number.NaN;
   let sum = 0;
   for (let at = 0; at < values.length; at++) sum += (values[at] as number) - first;
   return first + sum / values.length;
+}
+
+/** `meanOf` those from `start` up to `end`, with no copy made. */
+export function meanOfRange(values: Float64Array, start: number, end: number): number {
+  const first = values[start] as number;
+  let sum = 0;
+  for (let at = start + 1; at < end; at++) sum += (values[at] as number) - first;
+  return first + sum / (end - start);
 }
 
 /** The sample variance, over n - 1. */

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { stringifyJson } from "./formats/json";
 
 const MOST_CACHED_BYTES = 128e6;
-/** A key, and the objects around a value. */
+/** The objects around a value. */
 const ENTRY_BYTES = 500;
 
 let kept: LRUCache<string, object> | undefined;
@@ -25,7 +25,7 @@ export class Cache<Value extends object> {
 
   /** Set a value again when it has grown. A huge one counts as half the bound, so that a page's small ones can stay beside it. */
   set(key: string, value: Value): Value {
-    const size = Math.ceil(Math.min(MOST_CACHED_BYTES / 2, ENTRY_BYTES + this.bytesOf(value)));
+    const size = Math.ceil(Math.min(MOST_CACHED_BYTES / 2, ENTRY_BYTES + key.length + this.bytesOf(value)));
     kept ??= new LRUCache({ maxSize: MOST_CACHED_BYTES });
     // The library does not weigh again a value that it holds.
     this.delete(key);

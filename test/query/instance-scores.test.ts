@@ -44,3 +44,19 @@ test("numbered scores equal those worked out one instance at a time, and pair as
   });
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
+
+test("keys that several numberings hold get one number each", () => {
+  const [first, second, ours] = [new Numbering(), new Numbering(), new Numbering()];
+  const numbered = (other: Numbering, keys: string) => [
+    ...ours.translate(
+      other,
+      [...keys].map((key) => other.of(key)),
+    ),
+  ];
+  expect([numbered(first, "aba"), numbered(second, "cb"), numbered(first, "dca")]).toEqual([
+    [0, 1, 0],
+    [2, 1],
+    [3, 2, 0],
+  ]);
+  expect([ours.keys.join(""), ours.find("d"), ours.find("e")]).toEqual(["abcd", 3, undefined]);
+});

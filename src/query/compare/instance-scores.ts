@@ -3,7 +3,7 @@ import { Follower } from "../../runs/events/follower";
 import { numeric } from "../../runs/events/tally";
 import { isInstanceKind } from "../../runs/events/vocabulary";
 import { NumberedSample, Numbering } from "../../stats/numbered";
-import { meanOf } from "../../stats/summary";
+import { meanOfRange } from "../../stats/summary";
 import { isObject, toText } from "../../system/formats/json";
 import { countedValue } from "../counted";
 
@@ -94,7 +94,6 @@ function averaged(runs: Scored[], numbering: Numbering): InstanceScores {
   const [numbers, counts, lowest, highest] = [column(), column(), column(), column()];
   const list: number[] = [];
   const means = new Float64Array(runs.length);
-  const firstMeans = runs.map((_, at) => means.subarray(0, at + 1));
   for (let number = 0, start = 0; number < instances; number++) {
     const end = ends[number] as number;
     if (start === end) continue;
@@ -102,9 +101,10 @@ function averaged(runs: Scored[], numbering: Numbering): InstanceScores {
     // Kept sorted, so that the same scores in another order of runs have the very same mean.
     let count = 0;
     while (start < end) {
-      const [run, first] = [runOf[start] as number, start];
+      const run = runOf[start] as number;
+      const first = start;
       while (start < end && runOf[start] === run) start++;
-      const mean = start - first === 1 ? (values[first] as number) : meanOf(values.subarray(first, start));
+      const mean = meanOfRange(values, first, start);
       let place = count++;
       for (; place > 0 && (means[place - 1] as number) > mean; place--) means[place] = means[place - 1] as number;
       means[place] = mean;
@@ -113,7 +113,7 @@ function averaged(runs: Scored[], numbering: Numbering): InstanceScores {
     }
     numbers[at] = number;
     counts[at] = count;
-    list.push(meanOf(firstMeans[count - 1] as Float64Array));
+    list.push(meanOfRange(means, 0, count));
   }
   return { sample: new NumberedSample(numbering, numbers.subarray(0, list.length), list), counts, lowest, highest };
 }

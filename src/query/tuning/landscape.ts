@@ -1,5 +1,5 @@
 // Samples of a space of params with their values, as the pictures of a tuning or of a wide sweep show them.
-import { LRUCache } from "lru-cache";
+
 import { MAX_AXES } from "../../catalog/workload/space";
 import type { BatchRecord } from "../../runs/batch/record";
 import { decisionsOf, lastOfType, lineupOf } from "../../runs/batch/steering";
@@ -10,6 +10,7 @@ import { type Point, pointOf, type SpaceAxis } from "../../stats/tuning/axes";
 import { type Explored, evidenceOf } from "../../stats/tuning/evidence";
 import { importanceOf } from "../../stats/tuning/importance";
 import type { ModelShape } from "../../stats/tuning/model";
+import { Cache } from "../../system/cache";
 import { type Json, stringifyJson } from "../../system/formats/json";
 import { formatPairs, fullValue } from "../../text/format";
 import type { CompareContext, CompareView, Comparison } from "../compare/comparison";
@@ -40,13 +41,12 @@ export interface Landscape {
 }
 
 /** A page that is left open asks again and again. */
-const importances = new LRUCache<string, { shares: number[] | null }>({ max: 32 });
+const importances = new Cache<{ shares: number[] | null }>(() => 0);
 
 function sharesOf(axes: SpaceAxis[], runs: Explored[], shape?: ModelShape): number[] | null {
   const { results } = evidenceOf(runs);
   const key = String(Bun.hash(JSON.stringify([axes.map((axis) => stringifyJson(axis as Json)), results, shape])));
-  if (!importances.has(key)) importances.set(key, { shares: importanceOf(axes, results, shape) ?? null });
-  return importances.get(key)?.shares ?? null;
+  return (importances.get(key) ?? importances.set(key, { shares: importanceOf(axes, results, shape) ?? null })).shares;
 }
 
 /** The exploring runs, and those from before that it learned from. Undefined until one has reported the metric. */

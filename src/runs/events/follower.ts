@@ -42,9 +42,10 @@ const MOST_DAMAGE_KEPT = 20;
 const USUAL_LINE =
   /^\{"v":0,"ts":"([\w:.-]*)","run":"(\w*)","seq":(\d+),"event":(?:\{"type":"metric","name":"([ !#-[\]-\uffff]+)","value":(-?\d{1,15}(?:\.\d+)?(?:e[+-]?\d+)?)(?:,"step":(\d{1,15}))?\}\}$)?/;
 
-function usualEvent(text: string, [start, , , , name, value, step]: RegExpExecArray): JsonObject | undefined {
-  if (name) return { type: "metric", name, value: Number(value), step: step === undefined ? null : Number(step) };
-  return text.endsWith("}") ? tryParseObject(text.slice(start.length, -1)) : undefined;
+function usualEvent(text: string, usual: RegExpExecArray): JsonObject | undefined {
+  const name = usual[4];
+  if (name) return { type: "metric", name, value: Number(usual[5]), step: usual[6] ? Number(usual[6]) : null };
+  return text.endsWith("}") ? tryParseObject(text.slice(usual[0].length, -1)) : undefined;
 }
 
 /** False if the line is not an event. */

@@ -1,4 +1,5 @@
 // Append-only files of JSON lines, which may end in a torn line or in NULs after a crash.
+import { isAscii } from "node:buffer";
 import {
   closeSync,
   fstatSync,
@@ -54,7 +55,11 @@ export class JsonLines {
   /** Where each line starts, and then where the last one ends. */
   private readonly starts: number[] = [0];
 
+  /** Latin-1 is decoded faster, and is the same for ASCII. */
+  private readonly encoding: "latin1" | "utf8";
+
   constructor(private readonly bytes: Buffer) {
+    this.encoding = isAscii(bytes) ? "latin1" : "utf8";
     for (let at = bytes.indexOf(NEWLINE); at !== -1; at = bytes.indexOf(NEWLINE, at + 1)) this.starts.push(at + 1);
   }
 
@@ -76,7 +81,7 @@ export class JsonLines {
   text(index: number, maxBytes = Number.POSITIVE_INFINITY): string {
     const start = this.offset(index);
     const end = index < this.length ? this.offset(index + 1) - 1 : this.bytes.length;
-    return this.bytes.toString("utf8", start, Math.min(end, start + maxBytes));
+    return this.bytes.toString(this.encoding, start, Math.min(end, start + maxBytes));
   }
 
   /** Undefined for a line that is not a JSON object. NULs before a record are what a crash left there. */
