@@ -2,7 +2,7 @@
 // `bun scripts/interface.ts EXECUTABLE` keeps them in test/fixtures/interface/<its version>.json, once for a release.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 
 export interface CommandForm {
   /** The fewest and the most that it takes. Null is any number. */
@@ -90,7 +90,7 @@ export async function interfaceOf(executable: string): Promise<PublicInterface> 
 }
 
 if (import.meta.main) {
-  const executable = process.argv[2] as string;
+  const executable = resolve(process.argv[2] as string);
   const version = (await Bun.$`${executable} --version`.text()).trim();
   mkdirSync(join(FIXTURES, "interface"), { recursive: true });
   const text = `${JSON.stringify(await interfaceOf(executable))}\n`;

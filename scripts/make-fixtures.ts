@@ -1,50 +1,13 @@
-// Writes test/fixtures/stored/<version>.tar.gz: a home and two projects, as this version stores them.
+// Writes test/fixtures/stored/<version>.tar.gz: two homes and three projects, as this version stores them.
 // Run it once for a release. The archives of earlier releases are never made again: later versions must open them.
 // An archive keeps what git would not: empty folders, hard links and old mtimes, which are heartbeats.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { release, totalmem } from "node:os";
 import { dirname, join } from "node:path";
 import { version } from "../package.json";
-import { waitUntil } from "../src/system/wait";
 import { build, executablePath } from "./build";
-
-/** Mounted afresh in the namespace, so that no record names a real folder. */
-const ROOT = "/mnt";
-const PROGRAM = `${ROOT}/trialbook`;
-const env = { PATH: "/usr/bin:/bin", HOME: `${ROOT}/user`, ADB_HOME: `${ROOT}/home`, TZ: "UTC" };
-
-function write(project: string, files: Record<string, string>): void {
-  for (const [name, content] of Object.entries(files)) {
-    const path = join(ROOT, project, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content, { mode: name.endsWith(".sh") ? 0o755 : 0o644 });
-  }
-}
-
-function system(command: string[], cwd = ROOT, exitCode = 0): string {
-  const result = Bun.spawnSync(command, { cwd, env });
-  if (result.exitCode !== exitCode) throw new Error(`${command.join(" ")} failed:\n${result.stderr}`);
-  return result.stdout.toString();
-}
-
-const cli = (project: string, args: string[], exitCode = 0): string =>
-  system([PROGRAM, ...args], join(ROOT, project), exitCode);
-
-/** Kills the command once its job has made the file `held`. A job waits there only while `hold` exists. */
-async function crash(project: string, args: string[]): Promise<void> {
-  const [hold, held] = [`${ROOT}/hold`, `${ROOT}/held`];
-  writeFileSync(hold, "");
-  const child = Bun.spawn([PROGRAM, ...args], { cwd: join(ROOT, project), env, stdio: ["ignore", "ignore", "ignore"] });
-  const isHeld = await waitUntil(() => existsSync(held), 30_000);
-  // Long enough for what the job printed to be recorded.
-  await Bun.sleep(500);
-  child.kill("SIGKILL");
-  await child.exited;
-  if (!isHeld) throw new Error(`${args.join(" ")} never got to its stop`);
-  for (const path of [hold, held]) rmSync(path);
-}
-
-const HOLD = 'if [ -e "$HOME/../hold" ]; then touch "$HOME/../held"; sleep 99; fi';
+import { makeFindings } from "./fixtures/findings";
+import { cli, crash, HOLD, PROGRAM, ROOT, system, write } from "./fixtures/place";
 
 const TRAIN = `#!/bin/sh
 metric() { "$TRIALBOOK" emit metric "$@"; }
@@ -132,14 +95,15 @@ async function makeAll(output: string): Promise<void> {
   await makeRuns();
   await makeSearches("project", "files");
   await makeSearches("project-sqlite", "sqlite");
+  await makeFindings();
   // These two come from system calls, which a namespace cannot mask.
-  for (const path of new Bun.Glob("home/**/*.{json,jsonl}").scanSync({ cwd: ROOT, absolute: true })) {
+  for (const path of new Bun.Glob("{home,lab-home}/**/*.{json,jsonl}").scanSync({ cwd: ROOT, absolute: true })) {
     const text = readFileSync(path, "utf8");
     writeFileSync(path, text.replaceAll(release(), "6.0.0").replaceAll(String(totalmem()), "8000000000"));
   }
   mkdirSync(dirname(output), { recursive: true });
   const plain = ["--sort=name", "--mtime=2020-01-01", "--owner=0", "--group=0", "--numeric-owner"];
-  system(["tar", ...plain, "-czf", output, "home", "project", "project-sqlite"]);
+  system(["tar", ...plain, "-czf", output, "home", "project", "project-sqlite", "lab", "lab-home"]);
 }
 
 const output = join(import.meta.dir, "..", "test", "fixtures", "stored", `${version}.tar.gz`);

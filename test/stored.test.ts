@@ -12,12 +12,17 @@ test("this version has a fixture", () => {
   expect(archives).toContain(`${version}.tar.gz`);
 });
 
+async function unpacked(archive: string, home: string) {
+  const box = new Sandbox();
+  const tar = ["tar", "-xzf", join(FIXTURES, archive), "-C", box.root];
+  expect(await box.spawn(tar).done).toMatchObject({ code: 0 });
+  box.env.ADB_HOME = join(box.root, home);
+  return box;
+}
+
 describe.each(archives)("%s", (archive) => {
   async function unpack() {
-    const box = new Sandbox();
-    const tar = ["tar", "-xzf", join(FIXTURES, archive), "-C", box.root];
-    expect(await box.spawn(tar).done).toMatchObject({ code: 0 });
-    box.env.ADB_HOME = join(box.root, "home");
+    const box = await unpacked(archive, "home");
     const find = async (where: string) => (await box.json(["runs", "--where", where])).runs[0];
     return { box, find };
   }
@@ -131,5 +136,71 @@ describe.each(archives)("%s", (archive) => {
     );
     await box.ok(["wait", killed.ref], { cwd });
     expect(await search("show", killed.ref)).toMatchObject({ state: "done", budget: { evaluations: 3 } });
+  });
+});
+
+describe.each(archives.filter((archive) => archive !== "0.1.0.tar.gz"))("the findings of %s", (archive) => {
+  async function unpack() {
+    const box = await unpacked(archive, "lab-home");
+    const cwd = join(box.root, "lab");
+    const json = (...args: string[]) => box.json(args, { cwd });
+    const batchOf = async (name: string) => (await json("batches")).batches.find((one) => one.experiment === name).id;
+    return { box, cwd, json, batchOf };
+  }
+
+  test("a race, a tuning and a gate give what they found", async () => {
+    const { box, cwd, json, batchOf } = await unpack();
+    expect(await json("compare", "--batch", await batchOf("raced"))).toMatchObject({
+      outcome: "winner",
+      rule: "anytime",
+      conditions: [
+        { params: { x: 2 }, n: 4 },
+        { params: { x: 0 }, n: 4 },
+      ],
+    });
+    expect((await json("show", await batchOf("tuned"))).tuning).toMatchObject({
+      best: { params: { x: expect.closeTo(2, 0) }, mean: expect.closeTo(0.25, 0) },
+      gain: { outcome: "better" },
+    });
+    expect((await json("runs", "--where", "state = 'pruned'")).total).toBe(1);
+    const server = await box.serve([], { cwd });
+    expect(await server.api(`/gates/${await batchOf("gated")}`)).toMatchObject({ outcome: "worse", n: 4 });
+    expect(await (await server.get("/runs")).text()).toMatch(/group=params\.x[^<]*>by-x</);
+  });
+
+  test("a killed race and a killed tuning go on to their end", async () => {
+    const { box, cwd, json, batchOf } = await unpack();
+    await box.ok(["run", "--resume", await batchOf("race-killed")], { cwd });
+    expect(await json("compare", "race-killed")).toMatchObject({ outcome: "winner", conditions: [{ n: 4 }, { n: 4 }] });
+    await box.ok(["run", "--resume", await batchOf("tuning-killed")], { cwd });
+    expect((await json("show", "latest")).tuning.best.params.x).toBeCloseTo(2, 0);
+  });
+
+  test("imported and streamed runs open, and importing again brings nothing", async () => {
+    const { json } = await unpack();
+    const { runs, problems } = await json("runs", "--where", "experiment in ('digits', 'streamed')");
+    expect([problems, runs.map(({ seed, params, metrics }) => [seed, params, metrics])]).toEqual([
+      [],
+      [
+        [null, { rate: 1 }, { loss: 0.75 }],
+        [2, { lr: 0.1 }, { loss: 0.5 }],
+        [1, { lr: 0.1 }, { loss: 0.25 }],
+      ],
+    ]);
+    expect(await json("import", "mlruns")).toMatchObject({ imported: 0, problems: [] });
+    expect((await json("runs", "--where", "experiment = 'digits'")).total).toBe(2);
+  });
+
+  test("a search of a tree gives its patch, and a killed one resumes", async () => {
+    const { cwd, json } = await unpack();
+    const [killed, done] = (await json("search", "list")).searches;
+    expect(done.gain).toMatchObject({ outcome: "better", baseline: 10, selected: 7 });
+    expect((await json("search", "diff", done.ref)).patch).toContain("-cost=10\n+cost=7\n");
+    expect(await json("search", "resume", killed.ref, "--no-sandbox")).toMatchObject({
+      state: "done",
+      gain: { outcome: "better", selected: 6 },
+    });
+    await json("search", "apply", killed.ref);
+    expect(readFileSync(join(cwd, "src/cost.sh"), "utf8")).toBe("cost=6\n");
   });
 });
