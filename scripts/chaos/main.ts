@@ -19,7 +19,7 @@ const { values: flags, positionals } = parseArgs({
   },
   allowPositionals: true,
 });
-const names = positionals.length > 0 ? positionals : Object.keys(SCENARIOS);
+const names = positionals.length > 0 ? positionals : Object.keys(SCENARIOS).filter((name) => timesOf(name) > 0);
 
 function whole(flag: "kills" | "seed" | "lanes"): number {
   if (!/^\d+$/.test(flags[flag] ?? "0")) throw new Error(`--${flag} takes a whole number`);
@@ -32,7 +32,9 @@ function scenario(name: string): Scenario {
   throw new Error(`no scenario "${name}"; choose from ${Object.keys(SCENARIOS).join(", ")}`);
 }
 
-const timesOf = (name: string): number => scenario(name).times[flags.short ? 1 : 0];
+function timesOf(name: string): number {
+  return scenario(name).times[flags.short ? 1 : 0];
+}
 
 /** Each scenario has random numbers of its own, so it makes the same choices when it is run alone. */
 async function runHere(name: string): Promise<Tally> {

@@ -59,7 +59,9 @@ export const SCENARIOS: Record<string, Scenario> = {
   "kill-server": { times: [60, 4], run: killServers },
   "pause-runner": pausing(sweep, 30, 3),
   "pause-race": pausing(race, 20, 2),
-  "pause-engine": pausing(inSqlite, 20, 2),
+  "pause-engine-files": pausing(inFiles, 20, 2),
+  // A reader may wait half a minute for it.
+  "pause-engine-sqlite": pausing(inSqlite, 10, 0),
   "full-disk-runner": filling(sweep, 20, 3),
   "full-disk-race": filling(race, 10, 1),
   "full-disk-import": filling(importing, 10, 1),

@@ -69,6 +69,8 @@ const ioHints: Record<string, string> = {
   ENOSPC: "The disk is full. Free some space, or choose another home with --home.",
   EDQUOT: "The disk quota is used up. Free some space, or choose another home with --home.",
   EROFS: "The file system is read-only. Choose a folder that you can write to.",
+  SQLITE_BUSY: "Another process is writing to the database, and may be paused. Let it go on or end it, and try again.",
+  SQLITE_CANTOPEN: "The database's folder may be read-only or closed to you, or the disk is full.",
   SQLITE_FULL: "The disk is full. Free some space.",
   SQLITE_IOERR_SHMSIZE: "The disk is full. Free some space.",
   SQLITE_READONLY: "The database is read-only. Check its permissions, and its folder's.",

@@ -52,8 +52,14 @@ export abstract class SearchJob extends Job {
   async inspectPaused(): Promise<void> {
     // One that is being resumed is still crashed, until its new engine has written its status.
     const isNew = this.shown.length === 0;
-    const listed = await this.world.read<{ searches: Shown[] }>(["search", "list"]);
-    for (const { ref, state } of listed?.searches ?? []) {
+    const { code, stdout, stderr } = await this.world.start(["search", "list", "--json"]).done;
+    if (code !== 0) {
+      // SQLite keeps readers out while it creates or closes its file.
+      this.world.check(this.backend === "sqlite" && stderr.includes("may be paused"), `the list failed: ${stderr}`);
+      this.world.count("readers that were told of the pause");
+      return;
+    }
+    for (const { ref, state } of JSON.parse(stdout).searches as Shown[]) {
       const hasEngine = this.files(`${SEARCHES}/status.json`).length > 0;
       this.world.check(!(isNew && hasEngine && state === "crashed"), `${ref} is only paused but reads as dead`);
     }

@@ -68,7 +68,7 @@ export function openStoreDatabase(path: string): Database {
     return db;
   } catch (error) {
     db?.close();
-    // A full or read-only disk is no damage, and must not lead anyone to replace the file.
+    // A lock, or a full or read-only disk, is no damage, and must not lead anyone to replace the file.
     if (!(error instanceof SQLiteError) || toTrialbookError(error).code === "io") throw error;
     const hint = "Restore the file from a copy, or set store.sqlite_path to a new file.";
     throw new TrialbookError("damaged", `cannot open ${path}: ${error.message}`, hint);
