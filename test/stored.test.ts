@@ -165,7 +165,9 @@ describe.each(archives.filter((archive) => archive !== "0.1.0.tar.gz"))("the fin
     expect((await json("runs", "--where", "state = 'pruned'")).total).toBe(1);
     const server = await box.serve([], { cwd });
     expect(await server.api(`/gates/${await batchOf("gated")}`)).toMatchObject({ outcome: "worse", n: 4 });
-    expect(await (await server.get("/runs")).text()).toMatch(/group=params\.x[^<]*>by-x</);
+    expect((await server.api("/views")).views).toEqual([
+      { name: "by-x", query: "experiment=raced&group=params.x&smooth=0.9" },
+    ]);
   });
 
   test("a killed race and a killed tuning go on to their end", async () => {
