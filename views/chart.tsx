@@ -125,6 +125,8 @@ export interface BoardLine {
   label?: string;
   /** Its place in the palette of 16. */
   colour: number;
+  /** Drawn bold, to stand out among many. */
+  live?: boolean;
 }
 
 interface BoardProps {

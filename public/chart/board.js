@@ -61,10 +61,13 @@ export async function fetchSpec({ url, lines, note, ...look }, metric) {
   const body = await response.json();
   if (!response.ok) throw new Error(`${body.error.message}. ${body.error.hint ?? ""}`);
   const found = new Map(body.map((line) => [line.key, line]));
-  const series = lines.flatMap(({ key, label = metric, colour: hue }) => {
+  const series = lines.flatMap(({ key, label = metric, colour: hue, live }) => {
     if (!found.has(key)) return [];
     const { raw, ...line } = found.get(key);
-    return [...(raw ? [{ ...spaced(raw), key, label, hue, faint: true }] : []), { ...spaced(line), label, hue, note }];
+    return [
+      ...(raw ? [{ ...spaced(raw), key, label, hue, faint: true }] : []),
+      { ...spaced(line), label, hue, note, live },
+    ];
   });
   return { ...look, series };
 }

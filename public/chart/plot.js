@@ -36,7 +36,7 @@ function lonePoints(column) {
   return own.filter((at, n) => column[at] !== null && column[own[n - 1]] == null && column[own[n + 1]] == null);
 }
 
-export const widthOf = ({ faint }, lines) => (faint ? 1 : lines.length > FEW_LINES ? 1.25 : 1.75);
+export const widthOf = ({ faint, live }, lines) => (faint ? 1 : live ? 2.75 : lines.length > FEW_LINES ? 1.25 : 1.75);
 export const hasDots = ({ x, dots, faint }, lines) =>
   dots === true || (x.length <= FEW_POINTS && !faint && lines.length <= FEW_LINES);
 

@@ -94,7 +94,8 @@ browserTest("a live run shows its time left, and is stopping from the moment tha
   const earlier = `runs/${condition}/01J00000000000000000000000/run.json`;
   const record = { ...run.record(), run: earlier.slice(-35, -9), phase: "completed", duration_s: 7200, batch: null };
   box.write({ [earlier]: JSON.stringify(record) }, box.home);
-  const page = await open((await box.serve()).link);
+  const server = await box.serve();
+  const page = await open(server.link, { expected: /status of 4/ });
   await page.getByTitle("Going by 1 earlier run").getByText("0%, about 1h 59m left").waitFor();
   box.write({ draw: "" });
   await page.getByText(/25%, about (30m|29m \d+s) left/).waitFor();
@@ -109,10 +110,17 @@ browserTest("a live run shows its time left, and is stopping from the moment tha
   await page.getByText("Saved", { exact: true }).waitFor();
   await page.locator("textarea").fill("slow, and more");
   await page.getByText("Not saved").waitFor();
+  await page.getByLabel("Tags, separated").fill("x".repeat(5000));
+  await page.getByRole("button", { name: "Save" }).click();
+  await page.locator("#toast", { hasText: "tag" }).waitFor();
+  expect(await page.locator("[data-saved]").innerText()).toBe("Not saved");
   expect(await page.locator("h1 .state").innerText()).toBe("running");
   await page.getByRole("button", { name: "Stop" }).click();
   await page.locator('h1 [data-state="stopping"]').waitFor();
   expect(await page.getByRole("button", { name: "Stop" }).isDisabled()).toBe(true);
+  const { batch } = run.record();
+  await server.post(`/api/v1/batches/${batch}/stop`);
+  expect(await htmlOf(server, `/batches/${batch}`)).toContain('data-state="stopping"');
   box.write({ end: "" });
   await until(() => run.record().phase === "interrupted");
 });

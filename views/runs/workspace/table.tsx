@@ -19,7 +19,7 @@ import { RunProgress } from "../outlook";
 import { changing, type View } from "./view";
 
 export function lineOf({ key, name, colour, run }: Row): BoardLine {
-  return { key, colour, label: run ? runLabel(name, key, run.seed) : labelOf(name) };
+  return { key, colour, live: run?.state === "running", label: run ? runLabel(name, key, run.seed) : labelOf(name) };
 }
 
 function Heading({ column, label, view }: { column: Column; label: string; view: View }): JSX.Element {
