@@ -68,9 +68,9 @@ test("the graph shows which branch paid off, answers to keys and pointer, and ke
     await route.continue();
   });
   await typing.fill("bet");
-  await page.waitForURL(/q=bett$/);
+  await until(() => page.url().endsWith("q=bett"));
   await typing.pressSequentially("er");
-  await page.waitForURL(/q=better$/);
+  await until(() => page.url().endsWith("q=better"));
   await page.getByText("1 found").waitFor();
   expect(await page.locator("tbody tr").innerText()).toMatch(/score 0.75\s+1 completed/);
   await inspect(page, "catalog-list");
