@@ -98,3 +98,18 @@ test("the fast lane for metrics records what the general path does", async () =>
   expect(record([lines.join("")])).toEqual(general);
   expect(record(lines.join("").match(/.{1,307}/gs))).toEqual(general);
 });
+
+test("the newest events are the same whether they come from the stream's last bytes or from its whole chunk", async () => {
+  const { root } = new Sandbox();
+  const line = (length: number, seq: number) =>
+    JSON.stringify({ v: 0, ts: "", run: "", seq, event: { type: "stdout", line: "é".repeat(length) } });
+  for (const lengths of [[], [1], [1, 9000], [9000, 1, 1], Array.from({ length: 400 }, (_, at) => at % 90)]) {
+    for (const ending of ["", "\n", '\n{"v":0,"ts', "\njunk\n\0\0"]) {
+      await Bun.write(`${root}/events-00001.jsonl`, lengths.map(line).join("\n") + ending);
+      for (const count of [1, 2, 200]) {
+        const seqs = (await new EventReader(root).last(count)).map(({ seq }) => seq);
+        expect(seqs).toEqual([...lengths.keys()].slice(-count));
+      }
+    }
+  }
+});

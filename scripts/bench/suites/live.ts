@@ -81,7 +81,8 @@ async function goneClients(bench: Bench, server: Server, id: string): Promise<vo
 
 async function slowQueue(bench: Bench): Promise<void> {
   bench.write({ "bin/sbatch.sh": "#!/bin/sh\ncat >/dev/null; echo 1\n", "bin/squeue.sh": "#!/bin/sh\nsleep 4\n" });
-  for (const name of ["sbatch", "squeue"]) bench.exec(["ln", "-s", `${name}.sh`, `bin/${name}`]);
+  bench.write({ "bin/scontrol.sh": "#!/bin/sh\n", "bin/scancel.sh": "#!/bin/sh\n" });
+  for (const name of ["sbatch", "squeue", "scontrol", "scancel"]) bench.exec(["ln", "-s", `${name}.sh`, `bin/${name}`]);
   bench.env.PATH = `${bench.project}/bin:${bench.env.PATH}`;
   bench.experiment("queued", "true");
   const batch = bench.cli("run", "queued", "--on", "slurm").stdout.toString().trim();

@@ -101,7 +101,9 @@ export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {})
   let last: number | undefined;
   /** Everything from here on has been looked at. */
   let reached = before ?? Number.POSITIVE_INFINITY;
-  for (let count = WINDOW; reached > after + 1 && found.length < WINDOW; count = 10 * WINDOW) {
+  // A page that follows a run is mostly a few events behind.
+  const behind = before === undefined && after >= 0 ? Math.max(1, (await reader.count()) - after) : WINDOW;
+  for (let count = Math.min(behind, WINDOW); reached > after + 1 && found.length < WINDOW; count = 10 * WINDOW) {
     // The first read finds the stream's end. Later ones pass over chunks of nothing but metrics.
     const anyOf = q !== undefined && count > WINDOW ? LOG_TYPES.map((type) => `"${type}"`) : undefined;
     const read = (await reader.last(count, reached, anyOf)).filter(({ seq }) => seq > after && seq < reached);

@@ -1,5 +1,5 @@
 // Reads a run's events. Any one event, or the tail, costs a binary search and one chunk, whatever the run's length.
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { Damage } from "../../system/errors";
 import { JsonLines } from "../../system/formats/jsonl";
 import { stopIfAbandoned } from "../../system/threads/ticket";
@@ -9,6 +9,7 @@ import type { Envelope } from "./vocabulary";
 /** The start of a line as ADB and we write it. Other layouts are read too, by parsing the whole line. */
 const SEQ_IN_PREFIX = /^\{"v":\d+,"ts":"[^"]*","run":"[^"]*","seq":(\d+),/;
 const PREFIX_BYTES = 160;
+const MOST_FROM_THE_END = 200;
 
 /** The first index in [0, length) whose key is above `seq`. An index with no key takes the next one's. */
 async function firstAbove(
@@ -94,6 +95,8 @@ export class EventReader {
 
   /** The last `count` events below `before`, in order. With `anyOf`, chunks that hold none of those texts are skipped. */
   async last(count: number, before = Number.POSITIVE_INFINITY, anyOf?: readonly string[]): Promise<Envelope[]> {
+    const newest = Number.isFinite(before) || anyOf ? undefined : this.newest(count);
+    if (newest) return newest;
     const found: Envelope[] = [];
     const start = Number.isFinite(before) ? await this.chunkHolding(before - 1) : this.paths.length - 1;
     for (let number = start; number >= 0 && found.length < count && this.paths.length > 0; number--) {
@@ -118,6 +121,20 @@ export class EventReader {
   async count(): Promise<number> {
     const [last] = await this.last(1);
     return last ? last.seq + 1 : 0;
+  }
+
+  /** Undefined unless the last few kilobytes hold that many. A live page asks for them all the time. */
+  private newest(count: number): Envelope[] | undefined {
+    const path = this.paths.at(-1);
+    if (!path || count > MOST_FROM_THE_END) return undefined;
+    const lines = new JsonLines(readEnd(path, 4096 + 512 * count));
+    const found: Envelope[] = [];
+    // The first line may be the end of a longer one.
+    for (let index = lines.length - (lines.torn ? 0 : 1); index > 0 && found.length < count; index--) {
+      const envelope = asEnvelope(lines.object(index));
+      if (envelope) found.push(envelope);
+    }
+    return found.length === count ? found.reverse() : undefined;
   }
 
   private async chunkHolding(seq: number): Promise<number> {
@@ -149,6 +166,16 @@ function readStart(path: string): string {
   const fd = openSync(path, "r");
   try {
     return bytes.toString("latin1", 0, readSync(fd, bytes));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function readEnd(path: string, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  const fd = openSync(path, "r");
+  try {
+    return bytes.subarray(0, readSync(fd, bytes, 0, length, Math.max(0, fstatSync(fd).size - length)));
   } finally {
     closeSync(fd);
   }
