@@ -38,8 +38,9 @@ function startLiveRun(bench: Bench): string {
   return record.run;
 }
 
-async function shareOfCore({ pid }: Server): Promise<number> {
-  await Bun.sleep(3000);
+/** After `settlingMs`, in which the server compiles the code that it finds itself running. */
+async function shareOfCore({ pid }: Server, settlingMs = 1000): Promise<number> {
+  await Bun.sleep(settlingMs);
   const [start, cpu] = [performance.now(), cpuMs(pid)];
   await Bun.sleep(WATCHED_MS);
   return (100 * (cpuMs(pid) - cpu)) / (performance.now() - start);
@@ -53,7 +54,7 @@ async function openTabs(bench: Bench, server: Server, id: string): Promise<void>
   for (const [name, path] of Object.entries({ overview: `/runs/${id}`, artifacts: `/runs/${id}/artifacts` })) {
     await page.goto(server.url + path);
     requests = 0;
-    const value = await shareOfCore(server);
+    const value = await shareOfCore(server, WATCHED_MS);
     if (requests < 3) throw new Error(`${path} does not keep itself current`);
     bench.row({
       work: `An open tab on a live run with 50,000 artifacts: ${name}`,

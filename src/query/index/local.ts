@@ -24,12 +24,15 @@ interface Opened {
   complete: boolean;
 }
 
-/** Up to this many runs, a sweep is cheap enough to precede every answer. */
+/** Up to this many runs, a sweep is cheap enough to precede every answer, and none is needed in between. */
 const SMALL_HOME = 200;
 /** A sweep is followed by a rest this many times its length, which holds an idle server near 1% of a core. */
 const REST_RATIO = 200;
 const SHORTEST_REST_MS = 1000;
 const LONGEST_REST_MS = 60_000;
+
+const isSmall = ({ db }: Keeper): boolean =>
+  column(db, "SELECT 1 FROM folders LIMIT 1 OFFSET ?", SMALL_HOME).length === 0;
 
 /** Failures that a fresh file would meet too. */
 const OBSTACLE = /^SQLITE_(BUSY|LOCKED|FULL|PERM)/;
@@ -82,7 +85,10 @@ export class LocalIndex extends RunIndex implements Disposable {
       const [start, first] = [performance.now(), !this.opened?.complete];
       const deep = first || start >= deepAt;
       // What a failure hides, the next request reports.
-      await this.recovering(({ keeper, firstSweep }) => (first ? firstSweep : keeper.sweep(deep))).catch(() => {});
+      await this.recovering(async ({ keeper, firstSweep }) => {
+        if (first) await firstSweep;
+        else if (!isSmall(keeper)) await keeper.sweep(deep);
+      }).catch(() => {});
       const earned = Math.max(SHORTEST_REST_MS, (performance.now() - start) * REST_RATIO);
       if (deep) deepAt = performance.now() + Math.min(earned, 10 * LONGEST_REST_MS);
       else rest = Math.min(earned, LONGEST_REST_MS);
@@ -99,8 +105,7 @@ export class LocalIndex extends RunIndex implements Disposable {
 
   private async update({ keeper, complete, firstSweep }: Opened): Promise<void> {
     await firstSweep;
-    const isSmall = (): boolean => column(keeper.db, "SELECT 1 FROM folders LIMIT 1 OFFSET ?", SMALL_HOME).length === 0;
-    if (complete && isSmall()) await keeper.sweep(true);
+    if (complete && isSmall(keeper)) await keeper.sweep(true);
     await keeper.refresh();
   }
 
