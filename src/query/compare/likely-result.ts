@@ -1,11 +1,11 @@
 // Which of many metrics is most likely a run's result, going by the names that people give them.
 
-import { ERROR_NAME, soundsLikeResult, withWord } from "../../text/metric-names";
+import { ERROR_NAME, soundsLikeResult, TEST_WORDS, VALIDATION_WORDS, withWord } from "../../text/metric-names";
 import type { IndexedRun } from "../run/run";
 import { metricNames, statsOf } from "../run/stats";
 
 /** Data that is kept for choosing comes before data that is kept for the end. */
-const SPLITS = [withWord("val|valid|validation|eval|dev"), withWord("test"), /^(?!.*train)/i, /^/];
+const SPLITS = [withWord(VALIDATION_WORDS), withWord(TEST_WORDS), /^(?!.*train)/i, /^/];
 
 /** Of the measures of quality or error that most runs have: by the data that it is of, and then quality first. */
 export function likelyResult(runs: IndexedRun[]): string | undefined {

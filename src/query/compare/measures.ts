@@ -3,6 +3,7 @@ import { readWorkload } from "../../catalog/workload/workload";
 import { isImported } from "../../runs/run/record";
 import type { Goal } from "../../stats/summary";
 import { suggest, TrialbookError } from "../../system/errors";
+import { soundsLowerIsBetter } from "../../text/metric-names";
 import { parseField, type Stat } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import { metricNames, statsOf } from "../run/stats";
@@ -25,8 +26,6 @@ export interface Measure {
 
 const RUN_FIELDS = ["duration_s", "cost_usd"];
 const MOST_METRICS = 20;
-const LOWER_IS_BETTER =
-  /loss|err|cost|time|latency|duration|perplexity|regret|(?<![a-z])(r?mse|mae|ppl|nll|wer|cer|fid)(?![a-z])/i;
 
 function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<string, Goal> {
   const [newest] = runs as [IndexedRun];
@@ -111,7 +110,7 @@ export class Measures {
     }
     const stat = (call?.[1]?.toLowerCase() ?? "last") as Stat;
     const stated = this.declared.get(name) ?? (stat === "last" ? undefined : stat);
-    const goal = stated ?? (LOWER_IS_BETTER.test(name) ? "min" : "max");
+    const goal = stated ?? (soundsLowerIsBetter(name) ? "min" : "max");
     return { label: stat === "last" ? name : `${stat}(${name})`, name, stat, goal, guessed: !stated };
   }
 }

@@ -4,7 +4,7 @@ import { numeric } from "../../../runs/events/tally";
 import type { MetricEvent } from "../../../runs/events/vocabulary";
 import { isObject, type Json, type JsonObject } from "../../../system/formats/json";
 import { parsePython, WRAPPED } from "../../../system/formats/python";
-import { soundsLikeResult } from "../../../text/metric-names";
+import { soundsLikeResult, TEST_WORDS, VALIDATION_WORDS, wordsApart } from "../../../text/metric-names";
 import { readCaptured, visibleText } from "../patterns";
 
 type Reading = Pick<MetricEvent, "name" | "value" | "unit">;
@@ -18,8 +18,15 @@ const COUNTER =
 const PAIR =
   /(?<=^|[\s,;|[(])(\p{L}[\p{L}\d_./@-]{0,100})(=\s*| = |\s?:\s+)([^\s,;|()[\]]+(?:,\d+[.\d]*)*)(?=$|[,;|)\]]|\s(?![*/+] ))/gu;
 const WRAPPED_NUMBER = new RegExp(WRAPPED, "g");
-/** The word that says which data the numbers after it are of. */
-const SPLIT = /(?<![\w./-])(train(?:ing)?|val|valid|validation|dev|eval|test|best)(?![\w./=-])/gi;
+const SPLIT_WORDS = `train|training|${VALIDATION_WORDS}|${TEST_WORDS}|best`;
+/** The word that says which data the numbers after it are of. It may be cut short, as in `Val. Loss`. */
+const SPLIT = new RegExp(String.raw`(?<![\w./-])(${SPLIT_WORDS})(?![\w/=-]|\.\S)`, "gi");
+const HAS_OWN_SPLIT = new RegExp(`^(${SPLIT_WORDS})(?![a-z])`, "i");
+const BEST_OF_SPLIT = new RegExp(String.raw`(?<![\w./-])best ((${SPLIT_WORDS})\.? )?$`, "i");
+/** As in `acc=0.5 (val) acc=0.7 (test)`. */
+const SPLIT_AFTER = new RegExp(String.raw`(?<!\S)([^\s=:]{1,100}(?:=|: )\S{1,40}) \((${SPLIT_WORDS})\)`, "gi");
+const ENDS_WITH_SPLIT = new RegExp(String.raw`\((${SPLIT_WORDS})\)\s*$`, "i");
+const LAST_WORD = /(?<!\S)(\p{L}[\p{L}\d_@-]*) $/u;
 /** After a colon, these more often start a message or a setting than a measurement. */
 const PROSE = /^(err|error|return|success|map|exact)$/i;
 const MOST_LEVELS = 5;
@@ -42,8 +49,10 @@ function readingsOf(object: JsonObject, prefix = "", level = 1): Reading[] {
 /** `val loss=0.5` is `val_loss`, so that it does not mix with the loss of training. */
 function ofSplit(name: string, before: string): string {
   const split = before.match(SPLIT)?.at(-1)?.toLowerCase();
-  const isPlain = !split || split.startsWith("train") || STEP_NAMES.includes(name.toLowerCase());
-  return isPlain || /^(train|val|dev|eval|test|best)/i.test(name) ? name : `${split}_${name}`;
+  if (!split || STEP_NAMES.includes(name.toLowerCase())) return name;
+  const isPlain = split.startsWith("train");
+  const named = isPlain || HAS_OWN_SPLIT.test(wordsApart(name)) ? name : `${split}_${name}`;
+  return BEST_OF_SPLIT.test(before) && !/^best/i.test(named) ? `best_${named}` : named;
 }
 
 /** Without the arguments of calls, as a model, a namespace or a traceback shows them. */
@@ -58,10 +67,18 @@ function outsideCalls(text: string): string {
 }
 
 function pairsIn(line: string): Reading[] {
-  const text = line.includes("(") ? outsideCalls(line.replace(WRAPPED_NUMBER, "$<inner>")) : line;
-  return Array.from(text.matchAll(PAIR)).flatMap(({ 1: name = "", 2: sign = "", 3: value = "", index }) => {
+  const bare = line.includes("(") ? outsideCalls(line.replace(WRAPPED_NUMBER, "$<inner>")) : line;
+  const text = ENDS_WITH_SPLIT.test(bare) ? bare.replace(SPLIT_AFTER, "$2 $1") : bare;
+  const pairs = Array.from(text.matchAll(PAIR)).flatMap(({ 1: name = "", 2: sign = "", 3: value = "", index }) => {
     const isMeant = sign.startsWith("=") || (soundsLikeResult(name) && (!PROSE.test(name) || /\d\.\d/.test(value)));
-    return isMeant ? reading(ofSplit(name, text.slice(0, index)), value) : [];
+    const before = text.slice(0, index);
+    return isMeant ? [{ name, value, before, full: ofSplit(name, before) }] : [];
+  });
+  const alike = Map.groupBy(pairs, ({ full }) => full);
+  return pairs.flatMap(({ name, value, before, full }) => {
+    // In `top-1 acc: 0.7 top-5 acc: 0.9`, the word before a name tells its two metrics apart.
+    const word = alike.get(full)?.length === 1 ? undefined : LAST_WORD.exec(before)?.[1];
+    return reading(word && !HAS_OWN_SPLIT.test(word) ? ofSplit(`${word}_${name}`, before) : full, value);
   });
 }
 
