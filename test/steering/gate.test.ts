@@ -7,6 +7,8 @@ import { noisyScore, scoring } from "../support/races";
 import { expectDescribed } from "../support/replies";
 import { commitAll, git } from "../support/repository";
 import { executable, Sandbox, waitingFor } from "../support/sandbox";
+import { standInForSlurm } from "../support/slurm";
+import { until } from "../support/until";
 
 const test = testWith("git");
 const RESULT = "results: {score: max}";
@@ -117,4 +119,17 @@ test("after SIGKILL, a commit and a cleaning, a gate goes on with the code of bo
     code: 1,
     stdout: expect.stringContaining("is worse than main"),
   });
+});
+
+test("on Slurm a gate stays for its answer, and each task has its own side's code", async () => {
+  const { box } = await committed(scoring("0.93"));
+  const slurm = standInForSlurm(box);
+  box.experiment("e", scoring("0.21"), RESULT);
+  const gate = box.start(["gate", "e", "--against", "main", "--on", "slurm", "--json"]);
+  await until(() => gate.output.stderr.includes("Waiting for batch"));
+  expect(slurm.flags(1)).toContain("--array=0-3");
+  for (let task = 0; task < 4; task++) await slurm.runTask(1, task);
+  await slurm.runTask(2, 0);
+  const { code, stdout } = await gate.done;
+  expect([code, JSON.parse(stdout)]).toMatchObject([1, { n: 2, tree: { mean: 0.21 }, baseline: { mean: 0.93 } }]);
 });
