@@ -7,7 +7,7 @@ import { changedWords, type Piece } from "../src/text/changed-words";
 import { clip, plural } from "../src/text/format";
 import { type Hunk, hunkHeading, hunksOf } from "../src/text/hunks";
 
-const MOST_LINES = 3000;
+export const MOST_LINES = 3000;
 /** Beyond this a line is prose or data, and is shown by its changed words. */
 const LONG_LINE = 300;
 const LONGEST_LINE = 2000;

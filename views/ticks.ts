@@ -9,3 +9,6 @@ export function roundValues(low: number, high: number, least = 0): number[] {
   const values = Array.from({ length: 5 }, (_, at) => Number(((first + at) * step).toPrecision(12)));
   return values.filter((value) => value <= high);
 }
+
+/** A place or a length in a picture, as a share of its width or height. */
+export const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;

@@ -85,7 +85,7 @@ export const EMPTY_TABLE: CsvTable = { count: 0, points: [], latest: [] };
 
 type Chosen = Pick<LineDeclaration, "x" | "y" | "decimal">;
 
-export async function readTable(source: CsvSource, block: Chosen): Promise<CsvTable> {
+async function readTable(source: CsvSource, block: Chosen): Promise<CsvTable> {
   const names = [block.x, ...block.y];
   const layout = await findLayout(source, names);
   return layout ? readRows(source, layout, names, block.decimal) : EMPTY_TABLE;

@@ -47,7 +47,7 @@ export async function git(args: string[], cwd: string, env: Env): Promise<string
 }
 
 /** A remote's address without the user, password or query, any of which may be a token. */
-export function withoutCredentials(remote: string): string {
+function withoutCredentials(remote: string): string {
   return remote.replace(/^((?:[\w+.-]+::)?[\w+.-]+:\/\/)?.*@/, "$1").replace(/[?#].*/, "");
 }
 

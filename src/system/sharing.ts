@@ -9,7 +9,7 @@ export function shareUnder(root: string, personal: RegExp): void {
 }
 
 /** Whether others may write to a folder of this mode. In a sticky one, such as /tmp, each keeps to their own. */
-export function isGroupWritable(mode: number): boolean {
+function isGroupWritable(mode: number): boolean {
   return (mode & 0o1020) === 0o020;
 }
 

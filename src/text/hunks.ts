@@ -5,7 +5,7 @@ import { type StructuredPatchHunk, structuredPatch } from "diff";
 export type Hunk = StructuredPatchHunk;
 
 /** The search takes time in the square of this. */
-export const MOST_CHANGED_LINES = 2000;
+const MOST_CHANGED_LINES = 2000;
 
 function wholesale(before: string, after: string): Hunk {
   const [old = [], added = []] = [before, after].map((text) => (text ? text.replace(/\n$/, "").split("\n") : []));

@@ -4,7 +4,7 @@ import { symlinkSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { printing, Sandbox } from "../support/sandbox";
 
-test("routes answer as the commands do, and events page, filter and elide", async () => {
+async function served() {
   const box = new Sandbox();
   const metrics = [1, "NaN", "Infinity", 0.5].map((value, step) => ({ type: "metric", name: "a//b", value, step }));
   const call = {
@@ -15,8 +15,11 @@ test("routes answer as the commands do, and events page, filter and elide", asyn
   };
   box.experiment("e", `${printing(...metrics, call)}\nhead -c 20000000 /dev/zero | tr '\\0' x`, "params: {lr: 1}");
   const run = await box.run("e", ["--quiet"]);
-  const { api, get } = await box.serve();
+  return { box, run, call, ...(await box.serve()) };
+}
 
+test("routes answer as the commands do", async () => {
+  const { box, run, api } = await served();
   expect(await api("/runs")).toEqual(await box.json(["runs"]));
   const shown = await api(`/runs/${run.id.slice(0, 12)}`);
   expect(shown).toEqual(await box.json(["show", run.id]));
@@ -39,7 +42,10 @@ test("routes answer as the commands do, and events page, filter and elide", asyn
     x: [0, 1, 2, 3],
     y: [1, "NaN", "Infinity", 0.5],
   });
+});
 
+test("events page, filter and elide", async () => {
+  const { run, call, api } = await served();
   const seqs = async (query: string) => {
     const { events, next } = await api(`/runs/${run.id}/events?${query}`);
     return [events.map(({ seq }) => seq), next];
@@ -55,7 +61,10 @@ test("routes answer as the commands do, and events page, filter and elide", asyn
   expect(events[7].event.line.__elided.bytes).toBe(20_000_000);
   expect((await api(`/runs/${run.id}/events/6`)).event).toEqual(call);
   expect((await api(`/runs/${run.id}/events/7`)).event.line).toHaveLength(20_000_000);
+});
 
+test("what is absent or wrongly asked for has its status, a code, a message and a hint", async () => {
+  const { run, get } = await served();
   const failures = {
     "/runs/ZZZ": 404,
     [`/runs/${run.id}/events/9`]: 404,

@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import type { ComparedCondition } from "../../src/query/compare/comparison";
 import { formatValue } from "../../src/text/format";
-import { roundValues } from "../ticks";
+import { percent, roundValues } from "../ticks";
 
 const MOST_DOTS = 40;
 
@@ -28,7 +28,7 @@ export class Axis {
 
   /** A percentage of the width. */
   place(value: number): string {
-    return `${(100 * Math.min(1, Math.max(0, (value - this.low) / this.span || 0))).toFixed(2)}%`;
+    return percent(Math.min(1, Math.max(0, (value - this.low) / this.span || 0)));
   }
 
   /** Round values, clear of the ends. */

@@ -6,10 +6,8 @@ import type { Comparison } from "../../src/query/compare/comparison";
 import { type RaceLane, raceLanes } from "../../src/query/compare/race-lanes";
 import { Rounding } from "../../src/query/compare/words";
 import { formatValue, plural } from "../../src/text/format";
-import { roundValues } from "../ticks";
+import { percent, roundValues } from "../ticks";
 import { toneOf } from "./table";
-
-const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
 /** The first intervals are far wider than the last, so they are cut off this many of its widths beyond it. */
 const ROOM = 1;

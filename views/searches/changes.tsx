@@ -7,7 +7,7 @@ import type { SearchView, TreeView } from "../../src/search/reading/read";
 import { type FilePatch, linesOf } from "../../src/source/tree/patch";
 import { listed, plural, sentence } from "../../src/text/format";
 import { address } from "../addresses";
-import { Hunks } from "../diff";
+import { Hunks, MOST_LINES } from "../diff";
 import { Card, Facts } from "../parts";
 import { candidateUrl, searchUrl } from "./addresses";
 
@@ -18,7 +18,6 @@ export interface ShownChange {
 }
 
 /** The files after this many lines are only named. */
-const MOST_LINES = 3000;
 
 export function FileChanges({ files }: { files: FilePatch[] }): JSX.Element {
   let room = MOST_LINES;

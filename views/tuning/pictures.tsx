@@ -1,10 +1,12 @@
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 // The pictures of a landscape: the best so far, which params matter, the metric against each, and all of them at once.
+
 import type { JSX } from "preact";
 import type { Landscape, Spot } from "../../src/query/tuning/landscape";
 import { clip, formatValue, plural } from "../../src/text/format";
 import { Chart } from "../chart";
+import { percent } from "../ticks";
 import { type Tick, ticksOf, ValueScale } from "./scale";
 
 /** Of more than this, the best half are drawn and a spread of the rest. */
@@ -24,8 +26,6 @@ interface Drawing extends PicturesProps {
   /** A spot's colour is its rank. */
   styleOf(spot: Spot): string | undefined;
 }
-
-const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
 function thinned(spots: Spot[], most: number, kept = 0): Spot[] {
   const every = Math.ceil((spots.length - kept) / (most - kept));

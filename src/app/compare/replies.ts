@@ -95,7 +95,7 @@ const slices = shaped<Slices>(() => {
   return { key: string, metric: string, leader: string, rival: string, tests: number, slices: z.array(slice) };
 });
 
-export const comparisonShape = (): Shape<Comparison> => ({
+const comparisonShape = (): Shape<Comparison> => ({
   verdict: z.enum(["winner", "undecided"]),
   outcome: z.enum(["winner", "equivalent", "undecided"]),
   rule: z.enum(["fixed", "anytime"]),

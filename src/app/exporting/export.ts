@@ -1,13 +1,13 @@
 // Writes some runs out as a home of their own, for another person to serve or merge.
-import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import type { IndexedRun } from "../../query/run/run";
 import { type BatchRecord, readBatch } from "../../runs/batch/record";
 import { Home } from "../../runs/home";
 import { isLive } from "../../runs/run/state";
 import { errno, messageOf, TrialbookError } from "../../system/errors";
-import { isFolder, isInside } from "../../system/files";
+import { isFolder, isInside, realPath } from "../../system/files";
 import { type IndexedCaller, operation } from "../operation";
 import { number, shaped, string } from "../reply";
 import { catchUpWithSlurm } from "../running/dispatch";
@@ -23,11 +23,6 @@ export interface ExportedHome {
   /** How many events and records had a secret masked. */
   masked: number;
   left_out: LeftOut[];
-}
-
-/** With links followed, as far as it exists. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
 
 function checkTarget(home: Home, dir: string): void {

@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import { AGENT_NAMES } from "../../search/agents/agents";
-import type { Ending } from "../../search/engine/engine";
+import type { Ending } from "../../search/engine/ending";
 import { stopSearch } from "../../search/lifecycle/control";
 import { checkedSettings, type Launch } from "../../search/lifecycle/launch";
 import { resumeDetached, runSearch } from "../../search/lifecycle/resume";

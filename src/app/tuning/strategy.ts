@@ -13,7 +13,7 @@ import { type Explored, evidenceOf, type SpaceEvidence } from "../../stats/tunin
 import { finalistsOf, keyOf, propose, randomPoint, type Shapes } from "../../stats/tuning/propose";
 import { TrialbookError } from "../../system/errors";
 import { plural } from "../../text/format";
-import { type Course, type SteeredRun, valueIn } from "../steering/course";
+import { type Course, causeOfLoss, type SteeredRun, valueIn } from "../steering/course";
 import { type NextRuns, type Strategy, USUAL_WAVE } from "../steering/strategy";
 import { allowanceOf } from "./allowance";
 import { Final } from "./final";
@@ -155,8 +155,7 @@ export class Tuning implements Strategy {
 
   private giveUp(own: SteeredRun[]): never {
     this.measure(own, true);
-    const record = own.at(-1)?.record;
-    const cause = [record?.reason ?? "it gave no finite value", record?.last_error].filter(Boolean).join(": ");
+    const cause = causeOfLoss(own.at(-1));
     const message = `none of ${plural(own.length, "run")} gave a result (the last: ${cause})`;
     throw new TrialbookError("usage", message, "Mend the experiment or narrow the space, and tune again.");
   }

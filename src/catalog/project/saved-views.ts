@@ -9,7 +9,7 @@ import { MAX_YAML_BYTES, YamlFile } from "../../system/formats/yaml";
 import { hasRealFolder } from "./confined";
 import type { Project } from "./project";
 
-export const VIEWS_FOLDER = "saved-views";
+const VIEWS_FOLDER = "saved-views";
 
 const FIELDS = [
   ...["where", "experiment", "state", "tag", "group", "sort", "columns", "limit", "show"],

@@ -36,7 +36,7 @@ export function floatMarks(specs: readonly ParamSpec[]): string[] {
 }
 
 /** Declared `int`, or with a default that is written as a whole number. */
-export function isWhole({ name, type, default: value, floats }: ParamSpec): boolean {
+function isWhole({ name, type, default: value, floats }: ParamSpec): boolean {
   return type === "int" || (type === "float" && Number.isInteger(value) && !floats?.includes(name));
 }
 

@@ -11,7 +11,7 @@ import { findSpec, splitAssignment } from "./params";
 import { type Refuse, readAxis, type SweepFile, type SweptAxis } from "./sweep";
 
 export const MAX_AXES = 30;
-export const MAX_CHOICES = 1000;
+const MAX_CHOICES = 1000;
 
 const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?`;
 const RANGE = new RegExp(String.raw`^\s*(${NUMBER})\s*\.\.(?!\.)\s*(${NUMBER})\s*(:\s*log)?\s*$`, "i");

@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
-import { placementOf, realPath } from "../../runner/process/run-folders";
+import { placementOf } from "../../runner/process/run-folders";
 import { type EventField, shapeFlaw, vocabulary } from "../../runs/events/vocabulary";
 import { filesOfFolder, placeArtifact } from "../../runs/run/artifacts";
 import { suggest, TrialbookError } from "../../system/errors";
+import { realPath } from "../../system/files";
 import { type Json, type JsonObject, parseJson, stringifyJson } from "../../system/formats/json";
 import { withExamples } from "../command";
 import { stdout } from "../output";

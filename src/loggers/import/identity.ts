@@ -2,6 +2,7 @@
 
 import { encodeTime } from "ulid";
 import { pathFlaw } from "../../catalog/experiments/ids";
+import { MAX_PARAMS_BYTES } from "../../catalog/workload/params";
 import type { RunRef } from "../../runs/home";
 import type { RunOrigin } from "../../runs/run/record";
 import { TrialbookError } from "../../system/errors";
@@ -10,7 +11,6 @@ import { sha256 } from "../../system/hash";
 import { checkSize } from "../files";
 
 const DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
-const MAX_PARAMS_BYTES = 1_000_000;
 
 function digitsOf(value: unknown, length: number): string {
   const hash = Buffer.from(sha256(stringifyJson(value)), "hex");
@@ -46,7 +46,7 @@ export function storable(params: JsonObject): JsonObject {
   const text = JSON.stringify(params, (_key, value: unknown) =>
     typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? String(value) : value,
   );
-  checkSize("a set of params", text.length, MAX_PARAMS_BYTES);
+  checkSize("a set of params", Buffer.byteLength(text), MAX_PARAMS_BYTES);
   return mapStrings(JSON.parse(text), (one) => one.toWellFormed()) as JsonObject;
 }
 

@@ -44,7 +44,7 @@ const ESCAPES: Record<string, string> = {
   "-": "-{}",
 };
 
-export const latexText = (text: string): string =>
+const latexText = (text: string): string =>
   oneLine(text).replace(/[^-\p{ASCII}]|[\\~^<>|[*&%$#_{}]|-(?=-)/gu, (mark) => ESCAPES[mark] ?? mark);
 
 /** How one language writes what a table holds. */

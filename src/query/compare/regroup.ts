@@ -1,10 +1,12 @@
 // Files runs under other conditions and seeds than they were recorded with, for one comparison.
+
 import { isImported } from "../../runs/run/record";
 import { TrialbookError } from "../../system/errors";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
 import { sha256 } from "../../system/hash";
 import { clip, listed, plural, shortId } from "../../text/format";
 import { seedKey } from "../counted";
+import { splitFields } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import { changedRun } from "../run/stats";
 import type { CompareRequest } from "./comparison";
@@ -64,7 +66,7 @@ export class Regrouping {
 
   private constructor(runs: IndexedRun[], by: string[], seedFrom: string | undefined) {
     const known = new Set(runs.flatMap((run) => [...settingsOf(run).keys()]));
-    const names = by.filter((text) => !ALWAYS_APART.includes(text.trim())).map((text) => settingNamed(text, known));
+    const names = by.filter((text) => !ALWAYS_APART.includes(text)).map((text) => settingNamed(text, known));
     this.by = by.length > 0 ? [...new Set(names)] : undefined;
     const guess = seedFrom ? undefined : likelySeed(runs);
     const isUsable = guess && !names.some((name) => SEED_NAME.test(name)) && !this.wrongSeedIn(runs, guess);
@@ -76,7 +78,7 @@ export class Regrouping {
 
   /** Undefined if the request asks for none, and the runs need none. */
   static of(runs: IndexedRun[], { by = [], seed_from }: CompareRequest): Regrouping | undefined {
-    const fields = by.flatMap((text) => text.match(/(?:`[^`]*`|[^,])+/g) ?? []).filter((text) => text.trim());
+    const fields = by.flatMap(splitFields);
     if (fields.length > MOST_FIELDS)
       throw new TrialbookError("usage", `${fields.length} fields are over the limit of ${MOST_FIELDS}`, "Give fewer.");
     const seedFrom = seed_from?.trim() || undefined;

@@ -72,7 +72,7 @@ const names = (value: Json | undefined): string => [value].flat().map(contentTex
 const dataText = (value: Json | undefined): string =>
   isObject(value) && !value.__elided ? toText(value) : contentText(value);
 
-export function toSpeech(message: Json | undefined): Speech {
+function toSpeech(message: Json | undefined): Speech {
   const { role, tool_calls } = objectOr(message);
   const tools = (Array.isArray(tool_calls) ? tool_calls : []).map(objectOr).map((call) => {
     const details = isObject(call.function) ? call.function : call;

@@ -73,7 +73,7 @@ function toTurn(seq: number, event: MessageEvent | LlmCallEvent | AgentEvent): T
   };
 }
 
-export class Outline {
+class Outline {
   readonly turns: Turn[] = [];
   readonly instances: Instance[] = [];
 

@@ -93,6 +93,11 @@ export function suggestField(text: string, names: Names): string {
   return suggest(wanted, kin.length > 0 ? kin : keys);
 }
 
+/** The fields of a list that commas separate. A comma in backticks is part of a name. */
+export function splitFields(list: string): string[] {
+  return (list.match(/(?:`[^`]*`|[^,])+/g) ?? []).flatMap((key) => key.trim() || []);
+}
+
 const PYTHON_WORDS = new Map<Json, Json>(Object.entries({ True: true, False: false, None: null }));
 
 /** What a logged param compares as. MLflow sends each as Python prints it, and that is read back: "0.1" is a number. */

@@ -1,7 +1,7 @@
 // A run's value under a field, and which fields make a table of runs worth reading.
 import { TrialbookError } from "../../system/errors";
 import { type Json, type JsonObject, stringifyJson } from "../../system/formats/json";
-import { type Field, fieldKey, flatParams, loggedValue, parseField, suggestField } from "../filter/fields";
+import { type Field, fieldKey, flatParams, loggedValue, parseField, splitFields, suggestField } from "../filter/fields";
 import { namesIn, parseFilter } from "../filter/parse";
 import { type Selection, sortKeys } from "../filter/sql";
 import type { Snapshot } from "../index/snapshot";
@@ -36,7 +36,7 @@ function distinct(fields: Field[]): Field[] {
 
 /** The fields in a list separated by commas. */
 export function chosenFields({ vocabulary }: Snapshot, list: string): Field[] {
-  const keys = (list.match(/(?:`[^`]*`|[^,])+/g) ?? []).map((key) => key.trim()).filter((key) => key !== "");
+  const keys = splitFields(list);
   if (keys.length > MOST_COLUMNS) {
     throw new TrialbookError("usage", `${keys.length} columns are over the limit of ${MOST_COLUMNS}`, "Choose fewer.");
   }

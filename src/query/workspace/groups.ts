@@ -13,7 +13,7 @@ import type { IndexedRun } from "../run/run";
 import { chosenFields, fieldValue } from "../table/columns";
 import { allOf, checkedFilter, fieldIs, type Narrowing } from "./view";
 
-export const MOST_GROUPED_RUNS = 20_000;
+const MOST_GROUPED_RUNS = 20_000;
 
 export interface Grouping extends Narrowing {
   /** Fields separated by commas. */

@@ -4,8 +4,8 @@ import { dirname, join, relative, resolve } from "node:path";
 import type { ArtifactEvent } from "../../runs/events/vocabulary";
 import { artifactFile, filesOfFolder, fileWithin, placeArtifact } from "../../runs/run/artifacts";
 import { errno, messageOf } from "../../system/errors";
-import { isFolder, isInside } from "../../system/files";
-import { type Placement, placementOf, type RunFolders, realPath } from "./run-folders";
+import { isFolder, isInside, realPath } from "../../system/files";
+import { type Placement, placementOf, type RunFolders } from "./run-folders";
 
 interface Stored {
   origin: string;

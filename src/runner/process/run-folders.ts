@@ -1,8 +1,8 @@
 // The folders that a workload writes to, and which of them a path lies in, however it is spelled.
-import { cpSync, readdirSync, realpathSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { errno } from "../../system/errors";
-import { isFolder, isInside } from "../../system/files";
+import { isFolder, isInside, realPath } from "../../system/files";
 
 export interface RunFolders {
   runDir: string;
@@ -10,15 +10,6 @@ export interface RunFolders {
   checkpointDir: string;
   /** Whether `cwd` is this run's workspace. In any other folder, a later run would write through a hard link. */
   frozen: boolean;
-}
-
-/** With every link followed, as far as the path exists. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path));
-  }
 }
 
 /** The path that a word of a command may be, also in `--logdir=runs/a`. */

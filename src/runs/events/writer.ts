@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { LineAppender } from "../../system/formats/jsonl";
 import { chunkPath } from "./chunks";
 
-export const CHUNK_BYTES = 1_000_000;
+const CHUNK_BYTES = 1_000_000;
 
 const EVENT_KEY = ',"event":';
 const [ZERO, NINE, COLON] = [48, 57, 58];

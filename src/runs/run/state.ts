@@ -14,7 +14,7 @@ export type RunState = Phase | "queued" | "cancelled" | "pruned" | "interrupted?
 export const PRUNED = "stopped early: ";
 
 /** Of a run that has ended, or whose runner lives. */
-export function stateOf({ phase, reason }: Pick<RunRecord, "phase" | "reason">): RunState {
+function stateOf({ phase, reason }: Pick<RunRecord, "phase" | "reason">): RunState {
   return phase === "interrupted" && reason?.startsWith(PRUNED) ? "pruned" : phase;
 }
 

@@ -4,16 +4,17 @@ import { messageOf } from "../../system/errors";
 import { ownerOf } from "../../system/ownership/liveness";
 import type { Env } from "../../system/places";
 import { Supervisor } from "../../system/processes/supervisor";
-import type { AgentFailure } from "../agents/agent";
 import { ProblemChanged } from "../problems/watch";
 import { type StatusRecord, timestamp } from "../records/records";
 import { directionOf } from "../records/scores";
 import { spendingOf } from "../records/spending";
 import type { Settings } from "../settings/settings";
 import type { SearchSubject } from "../subject";
+import { CallWatch } from "./call-watch";
 import { abandon, abandonPending, addGiven, idsAfter } from "./candidates";
 import { applyCommands } from "./commands";
 import { confirmTrial } from "./confirm";
+import type { Ending } from "./ending";
 import type { Ledger } from "./ledger";
 import { limitReached, reaches, secondsOpen } from "./limits";
 import { measureSelected } from "./measure";
@@ -21,17 +22,8 @@ import { type Action, nextAttempt, nextFollowUp, type Situation } from "./policy
 import { type Purse, purseOf } from "./purse";
 import { scoreCandidate } from "./scoring";
 import { tuneCandidate, varyBaseline } from "./tuning";
-import { retryTime } from "./waiting";
 import type { JobPhase, Work } from "./work";
-import { parksSearch, writeCandidate } from "./writing";
-
-export interface Ending {
-  state: Exclude<StatusRecord["state"], "running">;
-  reason: string | null;
-  retryAt?: Date;
-  /** True if the search is to go on by itself at `retryAt`. */
-  waiting?: boolean;
-}
+import { writeCandidate } from "./writing";
 
 export interface EngineOptions extends Pick<Work, "agent" | "templates" | "knowledge"> {
   /** Called once the search reads as running, since building an environment can take minutes. */
@@ -56,8 +48,6 @@ type Shared = Pick<Work, "subject" | "supervisor">;
 const TICK_MS = 100;
 /** The status is written at most this often while things change, and at least this often while they do not. */
 const BEAT_MS = { busy: 250, idle: 2000 };
-const FAILURES_TO_PARK = 3;
-const IDLE_CALLS_TO_PARK = 8;
 /** When two endings meet, the later in this list stands. */
 const GRAVITY: Ending["state"][] = ["done", "parked", "stopped", "failed"];
 
@@ -70,8 +60,7 @@ export class Engine {
   private ending: Ending | undefined;
   /** Set when work in flight is not to land. */
   private readonly abort = new AbortController();
-  private failures = 0;
-  private idleCalls = 0;
+  private readonly calls: CallWatch;
   private changed = false;
   private beatAt = 0;
   private wake = Promise.withResolvers<void>();
@@ -82,6 +71,7 @@ export class Engine {
   ) {
     this.settings = ledger.settings;
     this.nextId = idsAfter(ledger);
+    this.calls = new CallWatch(ledger, this.settings, options.agent);
     this.spentBefore = ledger.status?.budget.spent_s ?? 0;
   }
 
@@ -286,37 +276,9 @@ export class Engine {
     if (action.kind === "vary") return varyBaseline(work, action.parent_id);
     if (action.kind === "measure") return measureSelected(work);
     if (action.kind === "confirm") return confirmTrial(work, action.trial_index);
-    this.afterCall(work.candidateId, await writeCandidate(work, action));
-  }
-
-  private afterCall(candidateId: string, failure: AgentFailure | undefined): void {
-    const { backend, status } = this.ledger.candidate(candidateId);
-    const { max_cost_usd, max_tokens } = this.settings;
-    if (!failure) {
-      this.failures = 0;
-      this.idleCalls = status === "abandoned" ? this.idleCalls + 1 : 0;
-      if (this.idleCalls >= IDLE_CALLS_TO_PARK) {
-        this.end({ state: "parked", reason: `${IDLE_CALLS_TO_PARK} agent calls in a row changed no editable file` });
-      }
-      const unknown =
-        (max_cost_usd > 0 && backend.cost_usd == null && "cost") ||
-        (max_tokens > 0 && backend.total_tokens == null && "tokens");
-      if (!unknown || backend.error_kind || this.options.agent.builtIn) return;
-      this.end({ state: "parked", reason: `the agent reported no ${unknown}, so that limit cannot be kept` });
-    } else if (parksSearch(failure)) {
-      const { wait, parallel } = this.settings;
-      const waiting = wait && failure.kind === "rate_limited";
-      const retryAt = waiting ? retryTime(failure.retryAt, this.ledger.journal.all, parallel) : failure.retryAt;
-      this.end({ state: "parked", reason: failure.message, retryAt, waiting });
-    } else if (failure.kind === "over_budget") {
-      // A call that spent its share brings the limit nearer. One that could not begin would be made again and again.
-      if (!backend.cost_usd) this.end({ state: "parked", reason: this.purse.reason });
-    } else if (failure.kind !== "aborted" && this.secondsOpen > 0 && ++this.failures >= FAILURES_TO_PARK) {
-      this.end({
-        state: "parked",
-        reason: `${FAILURES_TO_PARK} agent calls failed in a row; the last: ${failure.message}`,
-      });
-    }
+    const failure = await writeCandidate(work, action);
+    const parked = this.calls.hear(work.candidateId, failure, this.secondsOpen > 0);
+    if (parked) this.end(parked);
   }
 
   private finish(): Ending {

@@ -5,7 +5,7 @@ import { waitUntil } from "../../system/wait";
 import { type SearchRecord, timestamp } from "../records/records";
 import type { Searches } from "../store/open";
 import { applyCommands } from "./commands";
-import type { Ending } from "./engine";
+import type { Ending } from "./ending";
 import { Ledger, statusOf } from "./ledger";
 
 const POLL_MS = 200;

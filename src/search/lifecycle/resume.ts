@@ -3,7 +3,7 @@ import { TrialbookError } from "../../system/errors";
 import { DetachedCopy } from "../../system/ownership/detach";
 import type { Env } from "../../system/places";
 import { waitUntil } from "../../system/wait";
-import type { Ending } from "../engine/engine";
+import type { Ending } from "../engine/ending";
 import { Ledger, statusOf } from "../engine/ledger";
 import { limitReached } from "../engine/limits";
 import { waitOut } from "../engine/wait-out";

@@ -8,7 +8,7 @@ import { parseJson, stringifyJson } from "../../system/formats/json";
 import { PARAMS_FILE } from "./contract";
 import { readPlainFile } from "./untrusted";
 
-const MAX_PARAMS_BYTES = 256 * 1024;
+const MAX_PARAMS_FILE_BYTES = 256 * 1024;
 
 const numeric = (type: "int" | "float", number: z.ZodNumber) =>
   z
@@ -62,7 +62,7 @@ export function parseParams(text: string): DeclaredParams {
 /** What the params.json in `dir` declares. A fault in it is the candidate's, so it is returned and not thrown. */
 export function readParams(dir: string): DeclaredParams {
   try {
-    const text = readPlainFile(join(dir, PARAMS_FILE), MAX_PARAMS_BYTES);
+    const text = readPlainFile(join(dir, PARAMS_FILE), MAX_PARAMS_FILE_BYTES);
     return text === undefined ? { space: null, error: null } : parseParams(text);
   } catch (error) {
     return { space: null, error: messageOf(error) };

@@ -12,9 +12,9 @@ import type { SearchSubject } from "../subject";
 import { PROBLEM_FILE, type Problem } from "./problem";
 import { excerpt } from "./untrusted";
 
-export const MAX_WATCHED_FILES = 2000;
+const MAX_WATCHED_FILES = 2000;
 /** A larger file is known by its size and this much of each end. */
-export const MAX_HASHED_BYTES = 1_000_000;
+const MAX_HASHED_BYTES = 1_000_000;
 const CODE = /\.(py|sh|ts|js|mjs|r|jl|rb|rs|go|c|cc|cpp|h|cu|java)$/i;
 const UNSCORED = /\.(md|log)$|^problem\.yaml$/i;
 

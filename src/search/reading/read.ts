@@ -153,7 +153,7 @@ function scoreView(entry: Scored | undefined, options: ReadOptions): ScoreView |
   return { candidate_id: entry.candidate.candidate_id, ...measure(entry.trial, options), val_score: entry.score };
 }
 
-export function candidateView(candidate: Candidate, options: ReadOptions = {}): CandidateView {
+function candidateView(candidate: Candidate, options: ReadOptions = {}): CandidateView {
   const trial = scored(candidate)?.trial;
   const confirmations = confirmationsOf(candidate);
   return {

@@ -14,7 +14,7 @@ import type { SearchSubject } from "../subject";
 import type { SearchTree } from "./tree";
 
 /** Of editable text, for an agent that sees only its prompt. */
-export const MAX_PROMPTED_BYTES = 400_000;
+const MAX_PROMPTED_BYTES = 400_000;
 /** With more globs than this, they are tried together. */
 const MOST_PROBES = 6;
 

@@ -18,7 +18,7 @@ export interface Collected {
   flaw?: string;
 }
 
-export const MAX_CHANGED_FILES = 1000;
+const MAX_CHANGED_FILES = 1000;
 /** A new folder that is deeper or fuller than this is dropped whole. */
 const MOST_IN_NEW_FOLDER = { depth: 32, entries: 5000 };
 

@@ -18,7 +18,7 @@ import { realPath } from "../sandbox/links";
 import { readSandboxSettings } from "../sandbox/settings";
 import type { SearchConfig } from "../settings/config";
 
-export const MAX_GLOBS = 1000;
+const MAX_GLOBS = 1000;
 export const MAX_TASK_CHARACTERS = 100_000;
 
 export interface TreeRequest extends Pick<TreeSpec, "edit" | "run" | "test" | "patterns" | "task" | "network"> {

@@ -8,10 +8,10 @@ import { isEnvironment } from "../files";
 import { looksPrivate } from "../private";
 import { isDisposable, type PathTest } from "./ignores";
 
-export const MAX_TREE_FILES = 50_000;
-export const MAX_TREE_BYTES = 1_000_000_000;
+const MAX_TREE_FILES = 50_000;
+const MAX_TREE_BYTES = 1_000_000_000;
 /** Each costs a mount in the sandbox. */
-export const MAX_TREE_LINKS = 500;
+const MAX_TREE_LINKS = 500;
 
 /** What is ignored and no larger than this is copied, since a command may write to it. */
 const SMALL = { files: 100, bytes: 1_000_000 };

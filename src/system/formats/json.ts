@@ -7,7 +7,7 @@ export interface JsonObject {
 }
 
 /** Deeper values would overflow the stack of the code that walks them. */
-export const MAX_JSON_DEPTH = 200;
+const MAX_JSON_DEPTH = 200;
 
 export const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
 

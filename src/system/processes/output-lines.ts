@@ -1,7 +1,7 @@
 // Turns a child's bytes into lines, as a terminal would show them.
 
 /** A longer line is cut into pieces of this many characters. */
-export const MAX_LINE_LENGTH = 64_000_000;
+const MAX_LINE_LENGTH = 64_000_000;
 
 /** What is left on screen of text that returns to the start of its line with `\r`. */
 function lastDrawing(text: string): string {

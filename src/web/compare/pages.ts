@@ -22,7 +22,7 @@ import type { WebContext } from "../context";
 import { formOf, queryOf } from "../request";
 import { fragment, noContent, page } from "../respond";
 
-const FRAME = { section: "compare" as const, assets: ["compare.css", "landscape.css"] };
+const FRAME = { section: "compare" as const, assets: ["compare.css", "compare-pages.css", "landscape.css"] };
 const MOST_SUGGESTED = 200;
 
 const pageQuery = compareConditions.input

@@ -3,8 +3,7 @@
 import { type Stats, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { followLink, isWhatItSeems, type LogSighting, walkForLogs } from "../../../loggers/kinds";
-import { isInside } from "../../../system/files";
-import { realPath } from "../../process/run-folders";
+import { isInside, realPath } from "../../../system/files";
 import type { CapturedRun } from "../capture";
 
 /** A folder that has not changed is taken for data if its own size is above this, which is some 2,000 names. */
