@@ -43,6 +43,22 @@ test("a seed among a command's flags is hinted at, and pairs the runs once it is
   expect((await box.cli(["compare", "--seed-from", "argv"])).stderr).toContain("which is no seed");
 });
 
+test("the versions 3.1 and 3.10 stay apart, as flags and as logged params", async () => {
+  const box = new Sandbox();
+  for (const [version, score] of [
+    ["3.1", 1],
+    ["3.10", 9],
+  ] as const)
+    await record(box, { argv: ["--a", version] }, [{ type: "param", name: "b", value: version }, metric(score)], 1);
+  for (const name of ["a", "b"]) {
+    const { conditions } = await box.json(["compare", "--by", name]);
+    expect(conditions.map(({ settings, mean }) => [settings[name], mean])).toEqual([
+      ["3.10", 9],
+      [3.1, 1],
+    ]);
+  }
+});
+
 browser.test("logged params make conditions and seeds, in the command, the route and the page", async () => {
   const box = new Sandbox();
   await Promise.all(

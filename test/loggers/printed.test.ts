@@ -25,6 +25,8 @@ test.each([
   ["acc=0.5 (val) acc=0.7 (test)", "val_acc 0.5, test_acc 0.7"],
   ["test top-1 acc: 0.7 top-5 acc: 0.9", "test_top-1_acc 0.7, test_top-5_acc 0.9"],
   ["reward: 3.5, max reward: 10.0", "reward 3.5, max_reward 10"],
+  ["Top-5 accuracy: 0.9", "Top-5_accuracy 0.9"],
+  ["took 3 min loss=0.5", "loss 0.5"],
   ["read val.csv loss=0.5", "loss 0.5"],
   ["10/10 ━━━━ 1s 2ms/step - accuracy: 0.91 - val_loss: 0.3", "accuracy 0.91, val_loss 0.3"],
   ["Epoch 1:  50%|█████     | 5/10 [00:01<00:01,  4.9it/s, loss=0.25]", "loss 0.25 at 1"],

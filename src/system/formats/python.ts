@@ -29,8 +29,11 @@ export function parsePython(text: string): Json | undefined {
   }
 }
 
-/** The value that `str()` made this text of. Python prints no float as `3.10`, so that stays text, apart from `3.1`. */
+/** Python prints no float as `3.10`, so that is text, and apart from `3.1`. */
+export const hasIdleZero = (text: string): boolean => /^-?\d+\.\d+0$/.test(text);
+
+/** The value that `str()` made this text of. */
 export function fromPythonText(text: string): Json {
-  const value = /^['"]|^-?\d+\.\d+0$/.test(text) ? undefined : parsePython(text);
+  const value = /^['"]/.test(text) || hasIdleZero(text) ? undefined : parsePython(text);
   return value === undefined || value === Number.POSITIVE_INFINITY || value === Number.NEGATIVE_INFINITY ? text : value;
 }

@@ -27,6 +27,8 @@ const BEST_OF_SPLIT = new RegExp(String.raw`(?<![\w./-])best ((${SPLIT_WORDS})\.
 const SPLIT_AFTER = new RegExp(String.raw`(?<!\S)([^\s=:]{1,100}(?:=|: )\S{1,40}) \((${SPLIT_WORDS})\)`, "gi");
 const ENDS_WITH_SPLIT = new RegExp(String.raw`\((${SPLIT_WORDS})\)\s*$`, "i");
 const LAST_WORD = /(?<!\S)(\p{L}[\p{L}\d_@-]*) $/u;
+/** These make another metric of the name after them, even on a line of their own. */
+const QUALIFIER = /^(top-?\d+|max|std|policy|value|actor|critic|generator|discriminator)$/i;
 /** After a colon, these more often start a message or a setting than a measurement. */
 const PROSE = /^(err|error|return|success|map|exact)$/i;
 const MOST_LEVELS = 5;
@@ -77,8 +79,9 @@ function pairsIn(line: string): Reading[] {
   const alike = Map.groupBy(pairs, ({ full }) => full);
   return pairs.flatMap(({ name, value, before, full }) => {
     // In `top-1 acc: 0.7 top-5 acc: 0.9`, the word before a name tells its two metrics apart.
-    const word = alike.get(full)?.length === 1 ? undefined : LAST_WORD.exec(before)?.[1];
-    return reading(word && !HAS_OWN_SPLIT.test(word) ? ofSplit(`${word}_${name}`, before) : full, value);
+    const word = LAST_WORD.exec(before)?.[1] ?? "";
+    const isQualified = QUALIFIER.test(word) || (word && alike.get(full)?.length !== 1 && !HAS_OWN_SPLIT.test(word));
+    return reading(isQualified ? ofSplit(`${word}_${name}`, before) : full, value);
   });
 }
 
