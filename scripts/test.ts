@@ -1,6 +1,9 @@
 // The test command: gets the programs that the tests need, then runs them. Arguments go to `bun test`.
+import { availableParallelism } from "node:os";
 import { installPrograms } from "./programs";
 import { runTests } from "./run-tests";
 
 installPrograms(["bwrap", "chromium", "git", "python3", "script", "unshare"]);
-await runTests(["--timeout=60000", ...process.argv.slice(2)]);
+// Tests spend much of their time waiting on other processes, so there is a worker more than there are cores.
+const workers = Math.min(8, availableParallelism() + 1);
+await runTests(["--timeout=60000", `--parallel=${workers}`, ...process.argv.slice(2)]);

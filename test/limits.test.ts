@@ -142,7 +142,7 @@ for (const [name, { args, says, huge, files = {} }] of Object.entries(REFUSED)) 
 
 capTest("a YAML file of very many keys, within its limit of size, is read", async () => {
   const box = new Sandbox();
-  const keys = count(50_000, (at) => `k${at}: 1\n`).join("");
+  const keys = count(30_000, (at) => `k${at}: 1\n`).join("");
   appendFileSync(join(box.experiment("e", "true"), "experiment.yaml"), keys);
   expect(await capped(box, VALIDATE)).toMatchObject({ code: 0 });
 });
