@@ -17,7 +17,8 @@ export async function runTests(args: string[], env: Env = process.env): Promise<
   const report = Bun.file(join(folder, "junit.xml"));
   const command = [process.execPath, "test", "--reporter=junit", `--reporter-outfile=${report.name}`, ...args];
   const stdio: ["inherit", "inherit", "inherit"] = ["inherit", "inherit", "inherit"];
-  const code = await Bun.spawn(command, { cwd: join(import.meta.dir, ".."), env: { ...env, TEST_ROOT: folder }, stdio }).exited;
+  const code = await Bun.spawn(command, { cwd: join(import.meta.dir, ".."), env: { ...env, TEST_ROOT: folder }, stdio })
+    .exited;
   const totals = (await report.exists()) && /<testsuites [^>]*>/.exec(await report.text())?.[0];
   rmSync(folder, { recursive: true, force: true });
   if (totals) {

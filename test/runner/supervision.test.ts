@@ -71,7 +71,7 @@ test("stop ends every process of the run, and the batch goes on", async () => {
   expect((await box.ok(["stop", batch.runs[1].id])).stdout).toContain("stopped: cancelled");
   expect((await box.ok(["stop", run.id.slice(0, 12)])).stdout).toContain("stopped: interrupted");
   expect(pids.filter(isRunning)).toEqual([]);
-  expect(readdirSync(join(run.dir, "control"))).toEqual([]);
+  expect(readdirSync(join(run.dir, "control"))).toEqual(["stopping"]);
   await until(() => box.stored().length === 2);
   await box.ok(["stop", batch.id]);
   expect(await runner.done).toMatchObject({ code: 1, stdout: expect.stringContaining("2 interrupted, 2 not started") });
