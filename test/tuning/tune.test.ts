@@ -46,7 +46,7 @@ testWith("git")(
     const { stdout } = await box.ok("tune bowl --space x=0..0.5 --set kind=b --max-runs 16 --rev HEAD".split(" "));
     expect(stdout).toMatch(/Best: x=0\.(5|49\d*)\nloss 0\.\d+, 95% interval \[.*\], over 4 fresh seeds\./);
     expect(stdout).toMatch(
-      /The defaults give 0\.4\d+\. Seed for seed the difference is -0\.3\d+ \[.*\], a real gain\./,
+      /The defaults give 0\.4\d+\. On the same seeds the difference is -0\.3\d+ \[.*\], a real gain\./,
     );
     expect(stdout).toContain("The best x is at the high end of its range");
     expect(stdout).toMatch(new RegExp(`To run them: trialbook run bowl --rev ${commit} --set kind=b --set x=0[.][45]`));

@@ -18,7 +18,7 @@ function gainLine({ outcome, difference, ci95 }: TunedGain, comparison: Comparis
   const rounding = new Rounding(comparison, comparison.metric);
   const change = `${difference > 0 ? "+" : ""}${rounding.number(difference)}${ci95 ? ` ${rounding.interval(ci95)}` : ""}`;
   const finding = { better: "a real gain", none: "not shown to be a gain", untested: "with no spread to test it by" };
-  return `The defaults give ${rounding.number(defaults.mean)}. Seed for seed the difference is ${change}, ${finding[outcome]}.`;
+  return `The defaults give ${rounding.number(defaults.mean)}. On the same ${comparison.unit}s the difference is ${change}, ${finding[outcome]}.`;
 }
 
 export function resultLines({ best, gain, comparison }: TuningResult): string[] {
