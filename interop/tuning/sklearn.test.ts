@@ -30,7 +30,7 @@ async function expectBorneOut(box: Sandbox, { best, gain, command, comparison })
 test("the guide tunes an unedited scikit-learn script, and 30 further seeds bear its result out", async () => {
   const box = withSklearn();
   const { stdout } = await followPage(box, GUIDE);
-  const { tuning, counts } = await box.json(["show", "latest"]);
+  const [{ tuning }, { counts }] = [await box.json(["show", "latest"]), await box.json(["wait", "latest"])];
   expect(stdout).toContain(`To run them: ${tuning.command}`);
   expect(counts.pruned).toBeGreaterThan(5);
   await expectBorneOut(box, tuning);
