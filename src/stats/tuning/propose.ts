@@ -28,7 +28,10 @@ const LONGEST_KEPT = 8;
 /** The model's doubt is taken this many times over. Plain expected improvement stays too near its best to outvote noise. */
 const DARING = 3;
 const LAST_TURNS = 0.1;
-/** Between these shares of the turns, the daring draws back to doubts no greater than the noise, and so leaves far corners alone. */
+/**
+ * Between these shares of the turns, the daring draws back from far corners. Where doubt is less than the noise it stays,
+ * and is greater, since runs that lie well around the best say most of where it is.
+ */
 const [ROAMING, HOMING] = [0.3, 0.6];
 
 export const keyOf = (point: Point): string => point.join();
@@ -169,7 +172,7 @@ export function propose(
   const daring = DARING * Math.min(1, Math.max(0.1, (total - index) / (total * LAST_TURNS) - 0.5));
   const roaming = Math.min(1, Math.max(0, (HOMING - index / total) / (HOMING - ROAMING)));
   const doubt = (sd: number): number =>
-    daring < 1 ? daring * sd : sd + (daring - 1) * Math.max(roaming * sd, Math.min(sd, model.scatter));
+    daring < 1 ? daring * sd : sd + (daring - 1) * Math.max(roaming * sd, Math.min(DARING * sd, model.scatter));
   const worth = (point: Point): number => {
     const [mean, sd] = forecast(point);
     const gain = expectedGain(bar - mean, doubt(sd));
