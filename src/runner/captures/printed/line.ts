@@ -29,6 +29,9 @@ const ENDS_WITH_SPLIT = new RegExp(String.raw`\((${SPLIT_WORDS})\)\s*$`, "i");
 const LAST_WORD = /(?<!\S)(\p{L}[\p{L}\d_@-]*) $/u;
 /** These make another metric of the name after them, even on a line of their own. */
 const QUALIFIER = /^(top-?\d+|max|std|policy|value|actor|critic|generator|discriminator)$/i;
+/** So does any word that starts a label, as in `recon loss: 0.3`, but for these. */
+const IDLE_WORD = /^(average|avg|mean|final|current|the|info|debug|warning)$/i;
+const STARTS_LABEL = /(^|[,;:|\]]|\d) *\p{L}+ $/u;
 /** After a colon, these more often start a message or a setting than a measurement. */
 const PROSE = /^(err|error|return|success|map|exact)$/i;
 const MOST_LEVELS = 5;
@@ -74,13 +77,15 @@ function pairsIn(line: string): Reading[] {
   const pairs = Array.from(text.matchAll(PAIR)).flatMap(({ 1: name = "", 2: sign = "", 3: value = "", index }) => {
     const isMeant = sign.startsWith("=") || (soundsLikeResult(name) && (!PROSE.test(name) || /\d\.\d/.test(value)));
     const before = text.slice(0, index);
-    return isMeant ? [{ name, value, before, full: ofSplit(name, before) }] : [];
+    return isMeant ? [{ name, sign, value, before, full: ofSplit(name, before) }] : [];
   });
   const alike = Map.groupBy(pairs, ({ full }) => full);
-  return pairs.flatMap(({ name, value, before, full }) => {
+  return pairs.flatMap(({ name, sign, value, before, full }) => {
     // In `top-1 acc: 0.7 top-5 acc: 0.9`, the word before a name tells its two metrics apart.
     const word = LAST_WORD.exec(before)?.[1] ?? "";
-    const isQualified = QUALIFIER.test(word) || (word && alike.get(full)?.length !== 1 && !HAS_OWN_SPLIT.test(word));
+    const isLabel = sign.includes(":") && STARTS_LABEL.test(before) && !IDLE_WORD.test(word);
+    const isTelling = word && (isLabel || alike.get(full)?.length !== 1) && !HAS_OWN_SPLIT.test(word);
+    const isQualified = QUALIFIER.test(word) || isTelling;
     return reading(isQualified ? ofSplit(`${word}_${name}`, before) : full, value);
   });
 }
