@@ -82,6 +82,8 @@ test("the graph shows which branch paid off, answers to keys and pointer, and ke
   expect(await node(page, "lost").innerText()).toContain("missing parent");
   expect(await page.locator(".edge.cycle").count()).toBe(1);
 
+  // Until its script has run, a node is a plain link.
+  await page.locator("lineage-graph[data-placed]").waitFor();
   await node(page, "base").click();
   expect(await page.locator(".panel .title").innerText()).toBe(MARKUP);
   await page.keyboard.press("ArrowUp");
