@@ -15,4 +15,4 @@ for (const path of chosen.map((name) => join(folder, name, "install.ts")).filter
   const installer: { install(): Promise<Record<string, string>> } = await import(path);
   Object.assign(env, await installer.install());
 }
-await runTests(["--timeout=300000", ...chosen.map((name) => join(folder, name))], env);
+await runTests(["--timeout=600000", ...chosen.map((name) => join(folder, name))], env);

@@ -90,7 +90,7 @@ describe.each(releases)("%s", (release) => {
 
   test("every command and flag is there", async () => {
     expect(commandBreaks((await kept()).commands, (await current()).commands)).toEqual([]);
-  }, 60_000);
+  });
 
   test("every route takes what it took, and gives what it gave", async () => {
     expect(routeBreaks((await kept()).openapi, (await current()).openapi)).toEqual([]);

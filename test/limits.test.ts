@@ -142,9 +142,10 @@ for (const [name, { args, says, huge, files = {} }] of Object.entries(REFUSED)) 
 
 capTest("a YAML file of very many keys, within its limit of size, is read", async () => {
   const box = new Sandbox();
-  const keys = count(30_000, (at) => `k${at}: 1\n`).join("");
+  const keys = count(50_000, (at) => `k${at}: 1\n`).join("");
   appendFileSync(join(box.experiment("e", "true"), "experiment.yaml"), keys);
-  expect(await capped(box, VALIDATE)).toMatchObject({ code: 0 });
+  // Only time is capped. Under a cap on memory, Bun runs this about five times as slowly.
+  expect(await box.spawn(["prlimit", "--cpu=8", executable, ...VALIDATE]).done).toMatchObject({ code: 0 });
 });
 
 capTest("tags and a note are refused past their limits, and the old ones stay", async () => {

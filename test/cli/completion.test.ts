@@ -6,7 +6,7 @@ test.each([
   [["com"], ["compare", "completion"]],
   [
     ["run", "--re"],
-    ["--replicates", "--resume"],
+    ["--replicates", "--resume", "--rev"],
   ],
   [["run", ""], ["two\\ words"]],
   [

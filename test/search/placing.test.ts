@@ -68,7 +68,7 @@ test("on Slurm each evaluation is a job; one over its memory is a buggy candidat
     await sent(job);
     expect((await slurm.runTask(job, 0)).code).toBe(0);
   }
-  await sent(4);
+  await Promise.all([sent(3), sent(4)]);
   expect(slurm.flags(4)).toContain("--gres=gpu:a100:1");
   writeFileSync(queue, readFileSync(queue, "utf8").replace("3_0|PENDING", "3_0|OUT_OF_MEMORY"));
   const show = () => repo.json(["search", "show"]);

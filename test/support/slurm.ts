@@ -8,7 +8,8 @@ const CLUSTER = `cluster=$(printf '%s\\n' "$@" | sed -n 's/^--clusters=\\([^,]*\
 
 const SBATCH = `#!/bin/sh
 state=$(dirname "$0")
-job=$(( $(ls "$state" | grep -c '^job-') + 1 ))
+job=1
+until (set -C; : > "$state/job-$job") 2> /dev/null; do job=$((job + 1)); done
 cat > "$state/job-$job"
 printf '%s\\n' "$@" > "$state/flags-$job"
 name=$(sed -n 's/^--job-name=//p' "$state/flags-$job")
