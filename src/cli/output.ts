@@ -29,7 +29,10 @@ async function drain(): Promise<void> {
   for (let first = queue[0]; first; first = queue[0]) {
     const other = queue.findIndex(({ fd }) => fd !== first.fd);
     const run = queue.splice(0, other === -1 ? queue.length : other);
-    await writeAll({ fd: first.fd, bytes: Buffer.concat(run.map(({ bytes }) => bytes)) });
+    await writeAll({
+      fd: first.fd,
+      bytes: run.length > 1 ? Buffer.concat(run.map(({ bytes }) => bytes)) : first.bytes,
+    });
   }
   draining = undefined;
 }

@@ -4,9 +4,12 @@ import { type Json, stringifyJson } from "../../system/formats/json";
 
 export interface RowFormat {
   start(columns: string[]): string;
-  cell(column: string, value: Json): string;
-  /** From cells with commas between them. */
-  row(cells: string): string;
+  /** A cell is its key and its value. */
+  key(column: string): string;
+  value(value: Json): string;
+  /** Around a row's cells, which have commas between them. */
+  open: string;
+  close: string;
   between: string;
   end: string;
 }
@@ -14,15 +17,19 @@ export interface RowFormat {
 export const ROW_FORMATS = {
   csv: {
     start: (columns) => `${columns.map(csvCell).join(",")}\n`,
-    cell: (_, value) => csvCell(value),
-    row: (cells) => `${cells}\n`,
+    key: () => "",
+    value: csvCell,
+    open: "",
+    close: "\n",
     between: "",
     end: "",
   },
   json: {
     start: () => "[",
-    cell: (column, value) => `${JSON.stringify(column)}:${stringifyJson(value)}`,
-    row: (cells) => `{${cells}}`,
+    key: (column) => `${JSON.stringify(column)}:`,
+    value: (value) => stringifyJson(value),
+    open: "{",
+    close: "}",
     between: ",\n",
     end: "]\n",
   },
@@ -30,7 +37,7 @@ export const ROW_FORMATS = {
 
 export function cellsOf(format: RowFormat, values: Record<string, Json>): string {
   return Object.entries(values)
-    .map(([column, value]) => format.cell(column, value))
+    .map(([column, value]) => format.key(column) + format.value(value))
     .join(",");
 }
 

@@ -7,20 +7,28 @@ import type { RowSource } from "./sources";
 
 const COLUMNS = ["run", "condition", "seed", "metric", "step", "time", "value"];
 
-function rowsOf(format: RowFormat, { names }: RowSource, wanted: Set<string> | undefined): Fold<string[]> {
+/** The parts of some rows. Joining them all at once is faster than making a text of each row. */
+type RowParts = (string | number)[];
+
+function rowsOf(format: RowFormat, { names }: RowSource, wanted: Set<string> | undefined): Fold<RowParts> {
   const starts = new Map<string, string>();
-  let time = { ts: "", cell: "" };
+  const startOf = (metric: string): string =>
+    `${format.open}${cellsOf(format, { ...names, metric })},${format.key("step")}`;
+  const noStep = format.value(null);
+  const divide = format.close + format.between;
+  let latest = { name: "", start: "" };
+  let time = { ts: "", cells: "" };
   return {
     start: () => [],
     containing: '"metric"',
     add(rows, { ts }, known) {
       if (known?.type !== "metric" || (wanted && !wanted.has(known.name))) return;
-      const { name, step = null, value } = known;
-      if (!starts.has(name)) starts.set(name, cellsOf(format, { ...names, metric: name }));
-      if (ts !== time.ts) time = { ts, cell: format.cell("time", ts) };
+      const { name, step, value } = known;
+      if (ts !== time.ts) time = { ts, cells: `,${cellsOf(format, { time: ts })},${format.key("value")}` };
       // As a number, so that "-Infinity" is not taken for a formula.
-      const last = format.cell("value", isNonFinite(value) ? Number(value) : value);
-      rows.push(format.row(`${starts.get(name)},${format.cell("step", step)},${time.cell},${last}`));
+      const last = Number.isFinite(value) ? value : format.value(isNonFinite(value) ? Number(value) : value);
+      if (latest.name !== name) latest = { name, start: starts.getOrInsertComputed(name, startOf) };
+      rows.push(rows.length > 0 ? divide : "", latest.start, step ?? noStep, time.cells, last as string | number);
     },
   };
 }
@@ -37,7 +45,7 @@ export function historyText(
     for await (const source of sources) {
       for await (const { state, damage } of foldChunks(source.dir, rowsOf(format, source, wanted))) {
         problems.push(...damage.splice(0));
-        yield state.splice(0);
+        if (state.length > 0) yield [state.splice(0).join("") + format.close];
       }
     }
   }

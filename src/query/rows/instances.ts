@@ -32,7 +32,7 @@ export async function* instancesText(format: RowFormat, sources: AsyncIterable<R
       for (let at = 0; at < count; at += ROWS_IN_A_PIECE) {
         yield instances.slice(at, Math.min(count, at + ROWS_IN_A_PIECE)).map((one) => {
           const cells = { instance: one.id, repeat: one.repeat, error: one.error, ...blank, ...ownCells(one) };
-          return format.row(`${start},${cellsOf(format, cells)}`);
+          return `${format.open}${start},${cellsOf(format, cells)}${format.close}`;
         });
       }
     }
