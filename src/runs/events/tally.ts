@@ -179,5 +179,8 @@ export class Tally {
 }
 
 export function lastValues(metrics: Record<string, MetricStats>): Record<string, MetricValue> {
-  return Object.fromEntries(Object.entries(metrics).map(([name, { last }]) => [name, last]));
+  // Writing over a copy is much faster than building from entries, and safe for a metric named __proto__.
+  const values: Record<string, MetricStats | MetricValue> = { ...metrics };
+  for (const name in values) values[name] = (metrics[name] as MetricStats).last;
+  return values as Record<string, MetricValue>;
 }
