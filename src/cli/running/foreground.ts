@@ -46,7 +46,7 @@ export async function chooserOf(
 
 /**
  * Sets the exit code. A single run's is its workload's, and a batch's is 1 unless every run completed.
- * A growing batch prints its result, and exits with 0 whatever that is, unless it was stopped.
+ * A growing batch prints its result, and exits with 0 whatever that is, unless it was stopped or could not be recorded.
  */
 export async function runInForeground(
   caller: CommandCaller,
@@ -78,7 +78,8 @@ export async function runInForeground(
       return records;
     }
     if (!chooser.isOver()) stderr.line(`It was cut short. To go on: trialbook run --resume ${shortId(batch.id)}`);
-    if (chooser.isOver() || !(signal || batchStopRequests(home, batch.id).all))
+    const wasStopped = signal || batchStopRequests(home, batch.id).all;
+    if (!runner.couldNotRecord && (chooser.isOver() || !wasStopped))
       await (await import("../steering/results")).printResult(caller, batch, flags);
     else process.exitCode = 1;
   } else if (records.filter(({ phase }) => phase === "completed").length < batch.runs.length) {

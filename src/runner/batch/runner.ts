@@ -42,6 +42,8 @@ export function costCapReason({ max_cost_usd: cap }: BatchSettings, spent: numbe
 export class BatchRunner {
   private readonly active = new Set<Execution>();
   private readonly cancelled = new Set<string>();
+  /** Set once a run could not be written to the home, which stops the batch. */
+  couldNotRecord = false;
   private readonly records: RunRecord[] = [];
   private readonly gpus: GpuPool | undefined;
   private readonly chooser: Chooser;
@@ -180,7 +182,10 @@ export class BatchRunner {
     this.records.push(record);
     this.spentUsd += record.cost_usd ?? 0;
     if (gpu) this.gpus?.report(gpu.gpus, fastFailure(record));
-    if (execution.writer.failure) this.stop(() => "another run could not be recorded");
+    if (execution.writer.failure) {
+      this.couldNotRecord = true;
+      this.stop(() => "another run could not be recorded");
+    }
     this.chooser.hearResult?.(record);
     this.wakeLanes();
   }
