@@ -97,16 +97,16 @@ export async function writeRun(
       beatAt = performance.now();
     });
     flush();
-    keepNotes(home, { id: record.run, condition: record.condition }, notes, losses);
+    await keepNotes(home, { id: record.run, condition: record.condition }, notes, losses);
   } catch (error) {
     abandon(error);
   }
   return { whole: conclude().catch(abandon) };
 }
 
-function keepNotes(home: Home, run: RunRef, notes: Notes | undefined, losses: Losses): void {
+async function keepNotes(home: Home, run: RunRef, notes: Notes | undefined, losses: Losses): Promise<void> {
   try {
-    if (notes?.note || notes?.tags.length) editNotes(home, run, notes);
+    if (notes?.note || notes?.tags.length) await editNotes(home, run, notes);
   } catch (error) {
     if (!(error instanceof TrialbookError)) throw error;
     losses.leftOut("notes and tags over the limit");
