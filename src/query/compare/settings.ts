@@ -8,7 +8,7 @@ import type { IndexedRun } from "../run/run";
 import { fieldValue } from "../table/columns";
 
 /** By names such as `params.lr`, `argv.lr` and `logged_params.lr`. */
-export type GivenSettings = Map<string, Json>;
+export type GivenSettings = ReadonlyMap<string, Json>;
 
 const KINDS = ["params", "logged_params", "argv"];
 const FLAG = /^--?(?=\p{L})/u;
@@ -32,7 +32,7 @@ function flagsOf(argv: readonly Json[]): [string, Json][] {
   return Array.from(flags, ([name, values]) => [name, values.length > 1 ? values : (values[0] ?? true)]);
 }
 
-export function settingsOf({ params, logged_params = {} }: IndexedRun): GivenSettings {
+function readSettings({ params, logged_params = {} }: IndexedRun): GivenSettings {
   const { argv, ...others } = params;
   const isCommand = Array.isArray(argv);
   return new Map([
@@ -47,6 +47,11 @@ export function settingsOf({ params, logged_params = {} }: IndexedRun): GivenSet
     ]),
   ]);
 }
+
+const settingsByRun = new WeakMap<IndexedRun, GivenSettings>();
+
+/** A regrouping asks several times for each run. */
+export const settingsOf = (run: IndexedRun): GivenSettings => settingsByRun.getOrInsertComputed(run, readSettings);
 
 /** `lr` of `params.lr`. */
 export const bareName = (name: string): string => name.slice(name.indexOf(".") + 1);
