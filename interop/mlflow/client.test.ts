@@ -6,11 +6,12 @@ import { Sandbox } from "../../test/support/sandbox";
 
 const clients = { oldest: process.env.INTEROP_MLFLOW_PYTHON, newest: process.env.INTEROP_NEWEST_MLFLOW_PYTHON };
 
-async function recordWith(python: string | undefined, script: string, env = {}, flag = "--mlflow") {
+async function recordWith(python: string | undefined, script: string, env = {}, flag = "--mlflow", code = 0) {
   const box = new Sandbox();
-  const result = await box.ok(["exec", flag, "--", python as string, join(import.meta.dir, script)], {
+  const result = await box.cli(["exec", flag, "--", python as string, join(import.meta.dir, script)], {
     env: { MLFLOW_DISABLE_TELEMETRY: "true", DO_NOT_TRACK: "true", HF_HUB_OFFLINE: "1", ...env },
   });
+  expect(result.code, result.stderr).toBe(code);
   return { box, ...result, ...box.stored()[0] };
 }
 
@@ -56,6 +57,10 @@ describe.each(Object.entries(clients))("the %s client", (_, python) => {
     expect(run.events("log")).toEqual([]);
   });
 
+  test("of asynchronous calls, the one made last gives the result", async () => {
+    expect((await record("burst.py")).record().metrics.done).toMatchObject({ last: 29, min: 0, max: 29 });
+  });
+
   test("a script that sets its own address earns a warning", async () => {
     expect((await record("elsewhere.py")).stderr).toContain("warning: nothing was logged through MLflow");
   });
@@ -64,6 +69,13 @@ describe.each(Object.entries(clients))("the %s client", (_, python) => {
 test("what Hugging Face's callback logs after training is the headline", async () => {
   const { metrics, warnings } = (await recordWith(clients.newest, "hugging_face.py")).record();
   expect([metrics, warnings]).toEqual([{ eval_accuracy: { last: 0.91, min: 0.3, max: 0.91, count: 2 } }, undefined]);
+});
+
+test("a run fails if the client drops its last value at exit, so that no earlier one passes for its result", async () => {
+  const env = { NO_FLUSH: "1", MLFLOW_ASYNC_LOGGING_BUFFERING_SECONDS: "2" };
+  const { phase, reason, metrics } = (await recordWith(clients.newest, "hugging_face.py", env, "--mlflow", 1)).record();
+  expect([phase, metrics.eval_accuracy.last]).toEqual(["failed", 0.3]);
+  expect(reason).toContain("mlflow.flush_async_logging()");
 });
 
 test("Optuna's callback earns a warning, and with --mlflow-split each trial is a run", async () => {

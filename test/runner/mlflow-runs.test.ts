@@ -116,3 +116,32 @@ test("a search filters, orders and pages the script's own runs, and refuses what
 test("a script that logs nothing here earns a warning", async () => {
   expect(messages(await (await script()).end())).toEqual([expect.stringContaining("set_tracking_uri")]);
 });
+
+test.each([
+  ["Failed to submit batch for logging: cannot schedule new futures after interpreter shutdown", "failed"],
+  ["Run Id 1: Failed to log run data: Exception: refused", "completed"],
+])("a client that says '%s' earns a warning, and its run has %s", async (complaint, phase) => {
+  const box = new Sandbox();
+  const line = `2026/01/02 03:04:05 ERROR mlflow.utils.async_logging.async_logging_queue: ${complaint}`;
+  box.experiment("e", `echo "${line}" >&2`, "capture: {mlflow: true}");
+  await box.run("e");
+  const record = box.stored()[0].record();
+  expect(record.phase).toBe(phase);
+  expect(messages(record)).toContainEqual(expect.stringContaining(complaint));
+});
+
+test.each(["FINISHED", "RUNNING"])("the result is the point logged last, in a run left %s", async (status) => {
+  const { call, create, end } = await script();
+  const run_id = await create();
+  const send = (key: string, value: number, step: number, timestamp: number) =>
+    call("runs/log-metric", { run_id, key, value, step, timestamp });
+  for (const step of [1, 4, 2, 3]) await send("overtaken", step, step, 7);
+  for (const time of [1, 3, 2]) await send("stepless", time, 0, time);
+  for (const [time, step] of [1, 2, 1].entries()) await send("restarted", time, step, time);
+  await call("runs/update", { run_id, status });
+  expect((await end()).metrics).toMatchObject({
+    overtaken: { last: 4, count: 5 },
+    stepless: { last: 3, count: 4 },
+    restarted: { last: 2, count: 3 },
+  });
+});

@@ -3,11 +3,17 @@ import type { Metric } from "./protocol";
 
 const identity = ({ timestamp, step, value }: Metric): string => `${timestamp} ${step} ${value}`;
 
+const precedes = (a: Metric, b: Metric): boolean =>
+  a.timestamp <= b.timestamp && a.step <= b.step && (a.timestamp < b.timestamp || a.step < b.step);
+
 export class MetricHistory {
   /** As MLflow has it: the newest point of the highest step. */
   latest: Metric;
   /** The client sends the step 0 for none. */
   hasSteps = false;
+  /** Set while the point that was logged last is not the one that came last. Asynchronous calls overtake each other. */
+  overtaker: Metric | undefined;
+  private loggedLast: Metric;
   /** Timestamp, step and value in turn. */
   private readonly numbers: number[] = [];
   private newest = Number.NEGATIVE_INFINITY;
@@ -16,6 +22,7 @@ export class MetricHistory {
 
   constructor(first: Metric) {
     this.latest = first;
+    this.loggedLast = first;
   }
 
   /** False if the same point is there already. */
@@ -29,6 +36,8 @@ export class MetricHistory {
     this.hasSteps ||= point.step !== 0;
     this.newest = Math.max(this.newest, point.timestamp);
     if (point.step >= this.latest.step) this.latest = point;
+    this.overtaker = precedes(point, this.loggedLast) ? this.loggedLast : undefined;
+    this.loggedLast = this.overtaker ?? point;
     return true;
   }
 

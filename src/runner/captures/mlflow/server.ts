@@ -27,6 +27,12 @@ export interface TrackingOptions {
 
 const SILENT =
   "nothing was logged through MLflow. If the script calls set_tracking_uri, remove that or pass it os.environ['MLFLOW_TRACKING_URI']";
+/** What the client prints when it drops calls that were made with `synchronous=False`. It raises nothing. */
+const DROPPED = /\bERROR mlflow\.utils\.async_logging\.\w+: (.+)/;
+/** These were the script's last calls, made too near its exit, so an earlier value would pass for its result. */
+const DROPPED_AT_EXIT = /^Failed to submit batch/;
+const LOST_LAST =
+  "MLflow's client dropped the last values that the script logged. End the script with mlflow.flush_async_logging()";
 
 export class TrackingServer implements Capture {
   private readonly secret = randomBytes(16).toString("hex");
@@ -35,6 +41,9 @@ export class TrackingServer implements Capture {
   private readonly server: Bun.Server<undefined>;
   private readonly unsupported = new Set<string>();
   private readonly answering = new Set<Promise<Response>>();
+  /** The client's first complaint. */
+  private dropped: string | undefined;
+  private lostLast = false;
 
   constructor(
     private readonly run: CapturedRun,
@@ -68,6 +77,13 @@ export class TrackingServer implements Capture {
     };
   }
 
+  eventsIn(line: string): [] {
+    const complaint = DROPPED.exec(line)?.[1];
+    this.dropped ??= complaint;
+    this.lostLast ||= DROPPED_AT_EXIT.test(complaint ?? "");
+    return [];
+  }
+
   poll(): void {
     this.tracker.poll();
   }
@@ -80,14 +96,17 @@ export class TrackingServer implements Capture {
 
   async conclude(ending: RunConclusion): Promise<Partial<RunEnding>> {
     const { tracker, run, options } = this;
-    tracker.openHeld();
+    tracker.settle();
     for (const warning of tracker.sections.warnings()) run.warn(warning);
     if (options.expected && tracker.runs.size === 0 && ending.phase === "completed") run.warn(SILENT);
-    if (!options.split) return {};
-    const count = await (await import("./split")).splitRuns(tracker, ending);
+    if (this.dropped) run.warn(`MLflow's client lost some of what the script logged: ${this.dropped.slice(0, 300)}`);
+    const failure: Partial<RunEnding> =
+      this.lostLast && ending.phase === "completed" ? { phase: "failed", reason: LOST_LAST } : {};
+    if (!options.split) return failure;
+    const count = await (await import("./split")).splitRuns(tracker, { ...ending, ...failure });
     const next = shellJoin(["trialbook", "compare", run.facts.experiment]);
     run.notice(`MLflow's runs became ${plural(count, "run")} of their own. To compare them: ${next}`);
-    return { split_into: count };
+    return { ...failure, split_into: count };
   }
 
   private async answer(request: Request): Promise<Response> {

@@ -23,8 +23,9 @@ export interface Logged {
 /** How long the metrics of what seems a continuation wait, in case params follow that show it to be another run. */
 const HOLD_MS = 2000;
 
-function metricEvent({ key, value }: Metric, step: number | undefined): MetricEvent {
-  return { type: "metric", name: key, value: Number.isFinite(value) ? value : String(value), step };
+function metricEvent({ key, value, step }: Metric, { hasSteps }: MetricHistory): MetricEvent {
+  const shown = Number.isFinite(value) ? value : String(value);
+  return { type: "metric", name: key, value: shown, step: hasSteps ? step : undefined };
 }
 
 export class TrackedRun {
@@ -51,7 +52,7 @@ export class TrackedRun {
   }
 
   /** Whether it has logged something that is not recorded yet. */
-  get isHeld(): boolean {
+  private get isHeld(): boolean {
     return this.section === undefined && this.held.length > 1;
   }
 
@@ -81,15 +82,24 @@ export class TrackedRun {
     }
     for (const point of metrics) {
       const history = this.histories.getOrInsertComputed(point.key, () => new MetricHistory(point));
-      if (history.add(point)) events.push(metricEvent(point, history.hasSteps ? point.step : undefined));
+      if (history.add(point)) events.push(metricEvent(point, history));
     }
     if (this.section || !this.sections.continuedBy(this)) {
       this.open().record({ events });
-      return;
+    } else {
+      this.held.push({ events, time: Date.now() });
+      if (metrics.length > 0) this.heldUntil ??= performance.now() + HOLD_MS;
     }
-    this.held.push({ events, time: Date.now() });
-    if (metrics.length > 0) this.heldUntil ??= performance.now() + HOLD_MS;
-    if (this.info.status !== "RUNNING") this.open();
+    if (this.info.status !== "RUNNING") this.settle();
+  }
+
+  /** Records what is held. A metric's result is its last event, so a last point that came early is recorded again. */
+  settle(): void {
+    if (this.isHeld) this.open();
+    for (const history of this.histories.values()) {
+      if (history.overtaker) this.section?.record({ events: [metricEvent(history.overtaker, history)] });
+      history.overtaker = undefined;
+    }
   }
 
   get artifactUri(): string {

@@ -65,9 +65,9 @@ export class Tracker {
     return line.has(run);
   }
 
-  /** Records what is still held, in the order in which the runs started. */
-  openHeld(): void {
-    for (const run of this.runs.values()) if (run.isHeld) run.open();
+  /** Call when the workload has ended. */
+  settle(): void {
+    for (const run of this.runs.values()) run.settle();
   }
 
   /** Call a few times a second. */
@@ -77,7 +77,7 @@ export class Tracker {
 
   private addRun(info: RunInfo, tags: Pair[]): TrackedRun {
     const run = new TrackedRun(info, tags, this.sections);
-    if (this.newest?.isHeld) this.newest.open();
+    this.newest?.settle();
     this.newest = run;
     this.runs.set(info.run_id, run);
     return run;
