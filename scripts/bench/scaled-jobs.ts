@@ -24,7 +24,8 @@ const lines = (count: number, line: (at: number) => object): string =>
   Array.from({ length: count }, (_, at) => `${JSON.stringify(line(at))}\n`).join("");
 const points = (count: number): string => lines(count, (step) => ({ type: "metric", name: "loss", value: step, step }));
 
-const NOISY = `echo "{\\"type\\":\\"metric\\",\\"name\\":\\"m\\",\\"value\\":$(echo "$TRIALBOOK_PARAM_A $ADB_SEED" | cksum | cut -c1-3)}"`;
+/** Pure noise, so that a race finds no winner and uses all its runs. */
+const NOISY = `echo "{\\"type\\":\\"metric\\",\\"name\\":\\"m\\",\\"value\\":$(echo "$TRIALBOOK_PARAM_A $ADB_SEED" | md5sum | tr -dc 1-9 | cut -c1-3)}"`;
 
 function steering(command: (size: number) => string[]): ScaledJob["prepare"] {
   return (bench, size) => {

@@ -3,13 +3,11 @@
 import type { Completions } from "./filter/complete";
 import { completeFilter } from "./filter/complete";
 import type { Names } from "./filter/fields";
-import type { Selection } from "./filter/sql";
-import { Query } from "./filter/sql";
 import type { Headline, HeadlineRequest } from "./index/experiments";
 import { headlineOf, runsReporting, summarizeExperiments } from "./index/experiments";
-import { brief, matching, type StoredRuns, storedRuns } from "./index/rows";
+import { brief } from "./index/rows";
 import type { ListOptions, Snapshot } from "./index/snapshot";
-import { listed } from "./index/snapshot";
+import { listed, matchedSince } from "./index/snapshot";
 import type { RunList } from "./run/run";
 import { chosenFields } from "./table/columns";
 import { planExport } from "./table/export-plan";
@@ -32,9 +30,8 @@ export const queries = {
     const [list, fields] = [listed(snapshot, options), chosenFields(snapshot, options.columns)];
     return { ...list, runs: list.runs.map((run) => trimmedRun(run, fields)) };
   },
-  /** Every matching run, for `RunIndex.all`. */
-  stored: ({ db, vocabulary }: Snapshot, selection: Selection): StoredRuns =>
-    storedRuns(db, matching(db, new Query(vocabulary, selection))),
+  /** For `RunIndex.all`. */
+  matchedSince,
   table: runTable,
   workspace: workspaceOf,
   members: membersOf,

@@ -228,7 +228,7 @@ test("the index's answers are plain data, which could cross to another thread", 
   using index = new LocalIndex(new Home(box.home), box.env);
   const asked = {
     list: {},
-    stored: {},
+    matchedSince: { selection: {} },
     table: {},
     columns: {},
     names: {},
@@ -309,4 +309,34 @@ test("a home that is read by several threads is read whole, and a command finds 
   const after = await low();
   expect(after).toMatchObject({ total: records.filter(isLow).length - 3, problems: [{ path: `${emptied}/run.json` }] });
   expect(await (await box.serve()).api("/runs?where=metrics.loss<0.2&sort=id")).toEqual(after);
+});
+
+test("a large answer that is asked for again shares the runs that are the same, and has every change", async () => {
+  const box = new Sandbox();
+  const home = new Home(box.home);
+  const [first, second, ...others] = [...writeRuns(home, 0, 1010)].map(({ run }) => run);
+  using index = new LocalIndex(home, box.env);
+  const again = async () => {
+    using anew = new LocalIndex(home, { XDG_CACHE_HOME: `${box.root}/other-cache` });
+    const runs = await index.all();
+    expect(runs).toEqual(await anew.all());
+    return new Map(runs.map((run) => [run.id, run]));
+  };
+  const before = await again();
+  // The newest row's number is the one that SQLite uses again.
+  await box.ok(["tag", first, "keep"]);
+  const tagged = await again();
+  expect(tagged.get(first).tags).toEqual(["keep"]);
+  expect(tagged.get(others[0])).toBe(before.get(others[0]));
+
+  // These are indexed by another process before this one hears of them.
+  await box.ok(["rm", "--yes", second]);
+  box.experiment("later", "true");
+  const later = await box.run("later");
+  await box.ok(["runs"]);
+  const changed = await again();
+  expect([changed.has(second), changed.has(later.id)]).toEqual([false, true]);
+  rmSync(pathOf(box));
+  await box.ok(["rm", "--yes", first]);
+  expect((await again()).size).toBe(1009);
 });

@@ -11,10 +11,12 @@ import { IndexedCommandCaller } from "./indexed-caller";
 
 export async function printDownload({ text }: Download): Promise<void> {
   for await (const piece of typeof text === "string" ? [text] : text) {
-    stdout.write(piece);
+    // Each piece is made while the one before it is written.
     await flushOutput();
     if (stdout.isClosed) break;
+    stdout.write(piece);
   }
+  await flushOutput();
 }
 
 /** A command that prints the rows of one run, or of those that match a filter. */

@@ -25,6 +25,12 @@ interface Lane<Values> {
   seen: number;
 }
 
+/** How far the index's changes had got. */
+export interface ChangeMark {
+  generation: number;
+  seen: number;
+}
+
 const KEYS_AT_ONCE = 20_000;
 /** After more changes than this, reading a lane anew is as fast as mending it. */
 const MOST_TOUCHED = 5000;
@@ -53,6 +59,15 @@ export class Lanes {
     const [version] = column<number>(this.db, "PRAGMA data_version");
     if (version !== this.version) this.forget();
     this.version = version;
+  }
+
+  get mark(): ChangeMark {
+    return { generation: this.generation, seen: this.touched.length };
+  }
+
+  /** The runs that were added or removed since then. Undefined if it could be any. */
+  touchedSince({ generation, seen }: ChangeMark): number[] | undefined {
+    return generation === this.generation ? this.touched.slice(seen) : undefined;
   }
 
   /** NaN for a run whose value is no number, or that has none. It may be longer than `size`. Do not change it. */
