@@ -3,7 +3,7 @@
 import type { Readable } from "node:stream";
 import { ulid } from "ulid";
 import { z } from "zod";
-import { floatMarks } from "../../catalog/workload/number-types";
+import { floatFacts } from "../../catalog/workload/number-types";
 import { looseRun } from "../../runner/planning/plan-command";
 import { fingerprint } from "../../runner/process/fingerprint";
 import { recordStream } from "../../runner/stream/recorder";
@@ -13,7 +13,6 @@ import { type RunRecord, readRunRecord } from "../../runs/run/record";
 import { awaitRemoval, storeSource } from "../../runs/sources";
 import { commandSource } from "../../source/command/source";
 import type { FrozenSource } from "../../source/gather";
-import { floatPaths, withFloats } from "../../system/formats/floats";
 import type { Secrets } from "../../system/secrets";
 import { flag, text, texts, wholeNumber } from "../input";
 import { type Caller, operation } from "../operation";
@@ -63,11 +62,10 @@ export const recordEvents = operation({
     const { frozen, ...code } = code_of ? codeOfRun(caller, code_of) : await storeCode(caller, argv, secrets);
     const condition = { experiment, source: code.source, params };
     storeCondition(home, condition);
-    const floats = floatPaths(withFloats(params, floatMarks(specs)));
     const facts = {
       ...{ run: ulid(), condition: conditionId(condition), experiment, ...code, params },
       ...{ seed: seed ?? null, replicate: 1, project: project?.name ?? null, frozen: false },
-      ...(floats.length > 0 && { float_params: floats }),
+      ...floatFacts(params, specs),
       env: secrets.maskJson(fingerprint(cwd, env)),
     };
     const [untilEnd, signal] = [until_end ?? false, caller.attend?.()];

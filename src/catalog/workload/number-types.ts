@@ -1,6 +1,7 @@
 // Whether a param's numbers are floats or whole. Its declaration decides, and where that is silent, how they were typed.
 import { TrialbookError } from "../../system/errors";
-import { numbersIn, parseSpelled, type Spelled, WholeFloat } from "../../system/formats/floats";
+import { floatPaths, numbersIn, parseSpelled, type Spelled, WholeFloat, withFloats } from "../../system/formats/floats";
+import type { JsonObject } from "../../system/formats/json";
 import type { ParamSpec } from "./param-specs";
 
 const isFloat = (value: unknown): boolean =>
@@ -33,6 +34,12 @@ export function declaredFloats(
 
 export function floatMarks(specs: readonly ParamSpec[]): string[] {
   return specs.flatMap((spec) => spec.floats ?? []);
+}
+
+/** What a run records of its params: those that its workload got as whole floats, such as 1.0. */
+export function floatFacts(params: JsonObject, specs: readonly ParamSpec[]): { float_params?: string[] } {
+  const paths = floatPaths(withFloats(params, floatMarks(specs)));
+  return paths.length > 0 ? { float_params: paths } : {};
 }
 
 /** Declared `int`, or with a default that is written as a whole number. */

@@ -2,7 +2,7 @@
 
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { floatMarks } from "../../catalog/workload/number-types";
+import { floatFacts, floatMarks } from "../../catalog/workload/number-types";
 import type { PlannedRun } from "../../runs/batch/record";
 import { checkpointDir } from "../../runs/batch/record";
 import type { LogOptions } from "../../runs/events/log";
@@ -13,7 +13,7 @@ import { RunWriter } from "../../runs/run/writer";
 import { fillWorkspace } from "../../runs/sources";
 import { toTrialbookError } from "../../system/errors";
 import { makeFolder } from "../../system/files";
-import { floatPaths, withFloats } from "../../system/formats/floats";
+import { withFloats } from "../../system/formats/floats";
 import type { JsonObject } from "../../system/formats/json";
 import { stringifyJson } from "../../system/formats/json";
 import type { GpuLease } from "../../system/gpus/pool";
@@ -45,9 +45,8 @@ function factsOf(
 ): RunFacts {
   const { experiment, source, fetch_ref, dirty, project, frozen } = batch;
   const { condition, seed, replicate, previous_attempt } = run;
-  const floats = floatPaths(withFloats(params, floatMarks(batch.workload.params)));
   return {
-    ...(floats.length > 0 && { float_params: floats }),
+    ...floatFacts(params, batch.workload.params),
     ...{ run: run.id, condition, seed, replicate, previous_attempt, params, gpu: gpu?.gpus.join(",") },
     ...{ batch: batch.id, experiment, source, fetch_ref, dirty, project, frozen, results: batch.workload.results },
     env: fingerprint,
