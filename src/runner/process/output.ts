@@ -9,7 +9,7 @@ import { plural } from "../../text/format";
 import { DeclaredArtifacts } from "./declared-artifacts";
 import { PlainMetrics } from "./plain-metrics";
 import type { RunFolders } from "./run-folders";
-import { countEventTraces, type SharedLine, showsInterleaving, splitSharedLine } from "./shared-lines";
+import { countEventTraces, SharedLines } from "./shared-lines";
 
 export type Stream = "stdout" | "stderr";
 
@@ -28,8 +28,6 @@ export interface OutputOptions {
 }
 
 const LONGEST_DRAWING = 2000;
-/** The record separator, which starts each value of a JSON text sequence (RFC 7464). */
-const EVENT_MARK = "\x1e";
 const BEFORE_EVENT = Buffer.from('\n{"type"');
 
 export class OutputRecorder {
@@ -40,10 +38,8 @@ export class OutputRecorder {
   };
   private readonly drawn = { stdout: { line: "", count: 0, nextAt: 0 }, stderr: { line: "", count: 0, nextAt: 0 } };
   private readonly warnings: string[] = [];
-  private readonly lost = { inText: 0, onStderr: 0 };
-  private interleaved = false;
-  /** The block of stdout that is being recorded, until it has been searched for signs of interleaving. */
-  private unexamined: Buffer | undefined;
+  private readonly shared = new SharedLines((text) => this.parse(text));
+  private lostOnStderr = 0;
   private readonly plainMetrics: PlainMetrics;
 
   constructor(
@@ -86,7 +82,7 @@ export class OutputRecorder {
     this.lines.stdout.end();
     this.lines.stderr.end();
     for (const event of this.artifacts.finish(this.options.artifacts)) this.log.add(this.log.secrets.maskJson(event));
-    const { inText, onStderr } = this.lost;
+    const [inText, onStderr] = [this.shared.lost, this.lostOnStderr];
     const fix = "print each as strict JSON, on a line of its own and in one write";
     if (inText > 0) this.warnings.push(`${plural(inText, "event")} torn or inside other text did not count: ${fix}`);
     if (onStderr > 0) this.warnings.push(`${plural(onStderr, "event")} on stderr did not count: print them on stdout`);
@@ -107,7 +103,7 @@ export class OutputRecorder {
 
   private stdoutBytes(bytes: Buffer): void {
     const lines = this.lines.stdout;
-    this.unexamined = bytes;
+    this.shared.begin(bytes);
     const mayHurry = !this.log.reportsMetrics && !this.log.secrets.anyIn(bytes);
     for (let at = 0; at < bytes.length; ) {
       if (mayHurry && lines.atLineStart) at = this.plainMetrics.record(bytes, at);
@@ -123,39 +119,21 @@ export class OutputRecorder {
       this.objectLine(parsed);
       return;
     }
-    const { events, text } = this.separate(line, redrawn);
+    const { events, text } = this.shared.separate(line, redrawn);
     if (text !== "" || events.length === 0) this.textLine("stdout", text, redrawn);
     for (const event of events) this.objectLine(event);
   }
 
   private stderrLine(line: string, redrawn: boolean): void {
     this.textLine("stderr", line, redrawn);
-    if (line.startsWith("{")) this.lost.onStderr += countEventTraces(line);
+    if (line.startsWith("{")) this.lostOnStderr += countEventTraces(line);
   }
 
   /** A drawing that the next one replaces is not recorded, but the numbers and events in it are. */
   private overdrawn(stream: Stream, drawing: string): void {
-    const { events, text } = stream === "stdout" ? this.separate(drawing, true) : { events: [], text: drawing };
+    const { events, text } = stream === "stdout" ? this.shared.separate(drawing, true) : { events: [], text: drawing };
     if (this.options.eventsIn) this.capture(this.log.secrets.mask(text), true);
     for (const event of events) this.objectLine(event);
-  }
-
-  /** An event with text around it counts if it is marked, after a progress bar, or once writers are seen to run into each other. */
-  private separate(line: string, redrawn: boolean): SharedLine {
-    const whole = { events: [], text: line };
-    if (!line.includes("{") || !line.includes("type")) return whole;
-    const shared = splitSharedLine(line, (text) => this.parse(text));
-    const isMarked = line.includes(`${EVENT_MARK}{`);
-    const counts = shared && (shared.text === "" || redrawn || isMarked || this.isInterleaved(line));
-    const { events, text } = counts ? shared : whole;
-    this.lost.inText += countEventTraces(text);
-    return { events, text: isMarked ? text.replaceAll(EVENT_MARK, "") : text };
-  }
-
-  private isInterleaved(line: string): boolean {
-    this.interleaved ||= showsInterleaving(line) || showsInterleaving(this.unexamined?.toString("latin1") ?? "");
-    this.unexamined = undefined;
-    return this.interleaved;
   }
 
   private objectLine(parsed: ExactJson): void {

@@ -13,9 +13,8 @@ const EVENT_TYPE = /["']type["']: ?["'](?:metric|param|artifact|llm\.call|agent\
 /** Each start that leads to no event costs a pass over the rest of the line. */
 const MOST_FALSE_STARTS = 20;
 
-export function showsInterleaving(output: string): boolean {
-  return GLUED.test(output);
-}
+/** The record separator, which starts each value of a JSON text sequence (RFC 7464). */
+const EVENT_MARK = "\x1e";
 
 /** How many events `text` seems to hold, whole or not. */
 export function countEventTraces(text: string): number {
@@ -35,14 +34,16 @@ function endOfObject(line: string, start: number): number {
   return 0;
 }
 
-export interface SharedLine {
+type ParseJson = (text: string) => ExactJson | undefined;
+
+interface SharedLine {
   events: ExactJson[];
   /** The line without them. */
   text: string;
 }
 
 /** Undefined if the line holds no well-formed event, or ends inside an object, of which such an event may be a part. */
-export function splitSharedLine(line: string, parse: (text: string) => ExactJson | undefined): SharedLine | undefined {
+function splitSharedLine(line: string, parse: ParseJson): SharedLine | undefined {
   const events: ExactJson[] = [];
   let [text, taken, falseStarts] = ["", 0, 0];
   for (let start = line.indexOf('{"'); start >= 0 && falseStarts < MOST_FALSE_STARTS; ) {
@@ -59,4 +60,38 @@ export function splitSharedLine(line: string, parse: (text: string) => ExactJson
     start = line.indexOf('{"', end);
   }
   return events.length > 0 ? { events, text: text + line.slice(taken) } : undefined;
+}
+
+/** Tells the events in one workload's stdout from its text. */
+export class SharedLines {
+  /** How many events were torn, or inside other text. */
+  lost = 0;
+  private interleaved = false;
+  /** The block that is being read, until it has been searched for signs of interleaving. */
+  private unexamined: Buffer | undefined;
+
+  constructor(private readonly parse: ParseJson) {}
+
+  /** Call it with each block of output, before its lines. */
+  begin(block: Buffer): void {
+    this.unexamined = block;
+  }
+
+  /** An event with text around it counts if it is marked, after a progress bar, or once writers are seen to run into each other. */
+  separate(line: string, redrawn: boolean): SharedLine {
+    const whole = { events: [], text: line };
+    if (!line.includes("{") || !line.includes("type")) return whole;
+    const shared = splitSharedLine(line, this.parse);
+    const isMarked = line.includes(`${EVENT_MARK}{`);
+    const counts = shared && (shared.text === "" || redrawn || isMarked || this.isInterleaved(line));
+    const { events, text } = counts ? shared : whole;
+    this.lost += countEventTraces(text);
+    return { events, text: isMarked ? text.replaceAll(EVENT_MARK, "") : text };
+  }
+
+  private isInterleaved(line: string): boolean {
+    this.interleaved ||= GLUED.test(line) || GLUED.test(this.unexamined?.toString("latin1") ?? "");
+    this.unexamined = undefined;
+    return this.interleaved;
+  }
 }

@@ -1,6 +1,7 @@
 // Runs the command or the tests of a search on a tree, each time in a fresh copy.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { ulid } from "ulid";
 import type { TreeEdits } from "../../source/tree/copy";
 import { removeAll } from "../../system/files";
 import type { Env } from "../../system/places";
@@ -53,6 +54,8 @@ export class TreeCommands {
       ...experiment?.variables,
       ...request.env,
       ADB_SEED: String(seed ?? 0),
+      // By this the Python client knows to print its events, and not to record a run of its own.
+      ADB_RUN_ID: ulid(),
       ADB_RUN_DIR: own,
       TRIALBOOK_PARAMS: params,
       TRIALBOOK_CHECKPOINT_DIR: join(own, "checkpoint"),
@@ -69,11 +72,11 @@ export class TreeCommands {
       stdin: experiment ? { file: params } : undefined,
       onStdout(bytes) {
         stdout.push(bytes);
-        reported?.stdout.push(bytes);
+        reported?.output("stdout", bytes);
       },
       onStderr(bytes) {
         stderr.push(bytes);
-        reported?.stderr.push(bytes);
+        reported?.output("stderr", bytes);
       },
       timeoutMs: request.timeoutMs,
     });
@@ -92,9 +95,9 @@ export class TreeCommands {
   async measure(edits: TreeEdits, request: EvaluationRequest): Promise<Evaluation> {
     const { run, patterns, reports_once } = this.tree.spec;
     const started_at = timestamp();
-    const reported = new Reported(patterns);
+    const reported = new Reported(this.metric, patterns);
     const { outcome, facts, stderrTail } = await this.run(run, edits, request, reported);
-    let found = succeeded(outcome) ? reported.score(this.metric) : faultOf(outcome, request.timeoutMs);
+    let found = succeeded(outcome) ? reported.score() : faultOf(outcome, request.timeoutMs);
     if (typeof found !== "string" && reports_once && found.count > 1) {
       found = `reported ${this.metric} ${found.count} times, where the baseline reports it once`;
     }

@@ -1,9 +1,9 @@
 // The metrics in a command's output, read as a run's are: events on stdout, and patterns on both streams.
 import { compilePattern } from "../../catalog/workload/patterns";
-import { capturedMetrics } from "../../runner/captures/patterns";
-import { splitSharedLine } from "../../runner/process/shared-lines";
+import { capturedMetrics, Redraws } from "../../runner/captures/patterns";
+import { countEventTraces, SharedLines } from "../../runner/process/shared-lines";
 import { numeric, Tally } from "../../runs/events/tally";
-import { asKnown } from "../../runs/events/vocabulary";
+import { asKnown, type KnownEvent } from "../../runs/events/vocabulary";
 import { type ExactJson, type JsonObject, readExactJson } from "../../system/formats/json";
 import { OutputLines } from "../../system/processes/output-lines";
 import { clip, listed } from "../../text/format";
@@ -28,31 +28,52 @@ export interface ReportedScore {
 export class Reported {
   private readonly tally = new Tally();
   private readonly patterns: RegExp[];
-  readonly stdout = new OutputLines((line, redrawn) => this.readEvents(line, redrawn) || this.capture(line));
-  readonly stderr = new OutputLines((line) => this.capture(line));
+  private readonly redraws = new Redraws();
+  private readonly shared = new SharedLines(parse);
+  private readonly lines = {
+    stdout: new OutputLines(this.stdoutLine.bind(this), (drawing) => this.stdoutLine(drawing, true)),
+    stderr: new OutputLines(this.capture.bind(this), (drawing) => this.capture(drawing, true)),
+  };
+  /** Whether the metric's last event did not count, so that an earlier value would pass for the score. */
+  private lostLast = false;
 
-  constructor(patterns: readonly string[]) {
+  constructor(
+    private readonly metric: string,
+    patterns: readonly string[],
+  ) {
     this.patterns = patterns.map(compilePattern);
   }
 
-  /** An event that is quoted inside other text does not count, but one after a progress bar does. */
-  private readEvents(line: string, redrawn: boolean): boolean {
-    const shared = line.includes("type") ? splitSharedLine(line, parse) : undefined;
-    const whole = !shared && line.trimStart().startsWith("{") ? parse(line) : undefined;
-    const found = shared && (redrawn || shared.text.trim() === "") ? shared.events : whole ? [whole] : [];
-    const events = found.flatMap(({ value }) => asKnown(value as JsonObject) ?? []);
-    for (const event of events) this.tally.add(event);
-    return events.length > 0;
+  output(stream: "stdout" | "stderr", bytes: Uint8Array): void {
+    if (stream === "stdout") this.shared.begin(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    this.lines[stream].push(bytes);
   }
 
-  private capture(line: string): void {
-    for (const event of capturedMetrics(this.patterns, line)) this.tally.add(event);
+  private stdoutLine(line: string, redrawn: boolean): void {
+    const whole = line.trimStart().startsWith("{") ? parse(line) : undefined;
+    const isEvent = whole && asKnown(whole.value as JsonObject);
+    const { events, text } = isEvent ? { events: [whole], text: "" } : this.shared.separate(line, redrawn);
+    const names = [`"${this.metric}"`, `'${this.metric}'`];
+    this.lostLast ||= countEventTraces(text) > 0 && names.some((name) => text.includes(name));
+    this.capture(text, redrawn);
+    for (const { value } of events) this.add(asKnown(value as JsonObject) as KnownEvent);
+  }
+
+  private capture(line: string, redrawn: boolean): void {
+    for (const event of this.redraws.news(capturedMetrics(this.patterns, line), redrawn)) this.add(event);
+  }
+
+  private add(event: KnownEvent): void {
+    if (event.type === "metric" && event.name === this.metric) this.lostLast = false;
+    this.tally.add(event);
   }
 
   /** The score, or why there is none. Call once the command has ended. */
-  score(metric: string): ReportedScore | string {
-    this.stdout.end();
-    this.stderr.end();
+  score(): ReportedScore | string {
+    const { metric, lines } = this;
+    lines.stdout.end();
+    lines.stderr.end();
+    if (this.lostLast) return `printed the last event of ${metric} torn, malformed or inside other text`;
     const { [metric]: stats, ...rest } = this.tally.metrics();
     const names = Object.keys(rest);
     if (!stats) return `reported no ${metric}${names.length > 0 ? `, only ${listed(names)}` : ""}`;
