@@ -20,11 +20,12 @@ export function sharedSeeds(samples: readonly number[][], tried: readonly number
   return seeds.sort((a, b) => a - b);
 }
 
-/** The `size` seeds of a race, in order: those that have run most often, so that stored runs pair, then the lowest others. */
-export function raceSeeds(completed: readonly number[], size: number): number[] {
-  const byUse = [...Map.groupBy(completed, (seed) => seed)].sort(
-    ([a, ofA], [b, ofB]) => ofB.length - ofA.length || a - b,
-  );
+/**
+ * The `size` seeds of a race, in order: those that most conditions have tried, so that stored runs pair, then the lowest others.
+ * `tried` must hold the failures too, or the seeds that crash would come last, where a gate never looks.
+ */
+export function raceSeeds(tried: readonly number[], size: number): number[] {
+  const byUse = [...Map.groupBy(tried, (seed) => seed)].sort(([a, ofA], [b, ofB]) => ofB.length - ofA.length || a - b);
   const seeds = new Set(byUse.slice(0, size).map(([seed]) => seed));
   for (let seed = 1; seeds.size < size; seed++) seeds.add(seed);
   return [...seeds];

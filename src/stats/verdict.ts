@@ -57,7 +57,7 @@ export const isFailing = (lost: number, scored: number): boolean =>
   lost >= MOST_LOST && lost >= FAILING_SHARE * (lost + scored);
 
 /** A seed that defeats every sample is held against none that has a value. */
-function failingAmong(records: readonly SeedRecord[]): boolean[] {
+export function failingAmong(records: readonly SeedRecord[]): boolean[] {
   const possible = new Set(records.flatMap(({ scored }) => scored));
   return records.map(({ scored, lost }) => {
     const own = lost.filter((seed) => scored.length === 0 || possible.has(seed)).length;

@@ -188,6 +188,17 @@ test("an experiment's headline is its best condition's mean, with each seed once
   expect(await index.all({ experiment: "fit' or '1'='1" })).toEqual([]);
 });
 
+test("a condition that keeps failing is no headline, however well its other seed did", async () => {
+  const box = new Sandbox();
+  for (const [seed, loss] of [0, "NaN", "NaN", "NaN"].entries()) {
+    plant(box, { params: { lr: 9 }, seed, metrics: { loss: [loss] } });
+    plant(box, { params: { lr: 1 }, seed, metrics: { loss: [2] } });
+  }
+  using index = new LocalIndex(new Home(box.home), box.env);
+  const [headline] = await index.ask("headlines", [{ scope: { experiment: "fit" }, metric: "loss", goal: "min" }]);
+  expect(headline).toMatchObject({ mean: 2, n: 4, params: { lr: 1 } });
+});
+
 test("the command, the route and the page agree, and exports keep text as text", async () => {
   const box = new Sandbox();
   const ids = [

@@ -133,3 +133,20 @@ test("on Slurm a gate stays for its answer, and each task has its own side's cod
   const { code, stdout } = await gate.done;
   expect([code, JSON.parse(stdout)]).toMatchObject([1, { n: 2, tree: { mean: 0.21 }, baseline: { mean: 0.93 } }]);
 });
+
+test("a gate that fails by its crashes fails again", async () => {
+  const { gate } = await committed(noisyScore("0.5"));
+  const crashing = `[ $((ADB_SEED % 2)) = 1 ] && exit 1\n${noisyScore("0.5")}`;
+  for (const _ of ["first", "second"])
+    expect(await gate(crashing, "--margin", "0.1")).toMatchObject({ code: 1, outcome: "worse" });
+});
+
+test("a gate weighs the instances that both sides scored, and passes no code that loses many", async () => {
+  const upTo = (count: number) =>
+    `for i in $(seq ${count}); do echo '{"type":"agent.event","agent":"a","kind":"instance","data":{"id":'$i',"scores":{"ok":'$((i <= 28))'}}}'; done`;
+  const { gate } = await committed(upTo(40));
+  const judged = (count: number) => gate(upTo(count), "--metric", "instance/ok", "--max-replicates", "2");
+  const notes = expect.arrayContaining(["The work tree scored 20 instances over these seeds, and main 80."]);
+  expect(await judged(10)).toMatchObject({ code: 3, outcome: "undecided", difference: 0, notes });
+  expect(await judged(39)).toMatchObject({ code: 0, difference: 0 });
+});

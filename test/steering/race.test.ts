@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { attempts, noisyExperiment, scoring } from "../support/races";
+import { attempts, noisyExperiment, noisyScore, scoring } from "../support/races";
 import { Sandbox, waitingFor } from "../support/sandbox";
 import { standInForSlurm } from "../support/slurm";
 
@@ -160,4 +160,25 @@ test("on Slurm a race goes in waves, each chosen by a job that follows the last"
   await slurm.runTask(4, 0);
   expect(await Bun.file(join(box.project, "outcome")).json()).toMatchObject({ state: "completed", total: 10 });
   expect((await box.json(["wait", batch])).steering.ending).toBe("limit");
+});
+
+test("--top races by the goal that chose its conditions, and a later edit leaves that verdict alone", async () => {
+  const box = new Sandbox();
+  const declare = (goal: string) =>
+    box.experiment("noisy", noisyScore("$TRIALBOOK_PARAM_MEAN"), `params: {mean: 1}\nresults: {score: ${goal}}`);
+  declare("max");
+  await box.ok(["run", "noisy", "--grid", "mean=1,5,9"]);
+  const lowest = await box.json(["race", "noisy", "--grid", "mean=1,5", "--metric", "min(score)"]);
+  declare("min");
+  const top = await box.json(["race", "noisy", "--top", "2"]);
+  expect([top.goal, top.outcome, top.conditions[0].params]).toEqual(["min", "winner", { mean: 1 }]);
+  expect(await box.json(["compare", "--batch", lowest.batch])).toMatchObject({ goal: "max", winner: lowest.winner });
+});
+
+test("a race and its table read a declared max(NAME) alike", async () => {
+  const box = new Sandbox();
+  box.experiment("noisy", noisyScore("$TRIALBOOK_PARAM_MEAN"), 'params: {mean: 1}\nresults: {"max(score)": min}');
+  const { metric, outcome, conditions } = await box.json(["race", "noisy", "--grid", "mean=1,5"]);
+  expect([metric, outcome, conditions[0].params]).toEqual(["max(score)", "winner", { mean: 1 }]);
+  expect(await box.json(["compare", "noisy"])).toMatchObject({ metric, goal: "min", outcome });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { split } from "shlex";
 import { testWith } from "../support/needs";
-import { scoring } from "../support/races";
+import { noisyScore, scoring } from "../support/races";
 import { expectDescribed } from "../support/replies";
 import { commitAll } from "../support/repository";
 import { Sandbox, waitingFor } from "../support/sandbox";
@@ -93,6 +93,14 @@ test("params that crash or give NaN are left behind, and the best is measured th
       .filter(({ params }) => params.x < 0.4).length,
   ).toBeLessThan(3);
   expect([Math.abs(best.params.x - 0.7) < 0.1, best.n >= 4, gain.outcome]).toEqual([true, true, "untested"]);
+});
+
+test("a best that diverges on some fresh seeds has no gain until it beats the defaults with those held against it", async () => {
+  const box = new Sandbox();
+  const diverging = `[ $TRIALBOOK_PARAM_X != 1 ] && [ $((ADB_SEED % 3)) = 0 ] && exit 1\n${noisyScore("$TRIALBOOK_PARAM_X")}`;
+  box.experiment("e", diverging, "params: {x: 1}\nresults: {score: max}");
+  const { gain, comparison } = await box.json(["tune", "e", "--space", "x=1,9", "--max-runs", "30", "--seed", "1"]);
+  expect([comparison.outcome, gain.ci95[0] > 0, gain.outcome]).toEqual(["undecided", true, "none"]);
 });
 
 test("--stop-early prunes hopeless runs, which are not lost, compared or raced", async () => {

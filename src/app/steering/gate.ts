@@ -3,10 +3,12 @@ import type { Measure } from "../../query/compare/measures";
 import { environmentNote, guessNote } from "../../query/compare/notes";
 import type { GateSteering, LookDecision } from "../../runs/batch/gate";
 import { type BatchEnding, lastOfType } from "../../runs/batch/steering";
-import { FIRST_GATE_SEEDS, type GateLook, lookAtGate, type SeedPair } from "../../stats/gate";
+import { FIRST_GATE_SEEDS, type GateLook, lookAtGate } from "../../stats/gate";
 import { FIRST_SEEDS } from "../../stats/race";
+import { ALPHA } from "../../stats/student";
 import { formatValue, plural } from "../../text/format";
 import { type Course, causeOfLoss, type SeedTally, type SteeredRun, tallySeeds } from "./course";
+import { GatePairs, type PairedSeed } from "./gate-pairs";
 import { seedsOfWave } from "./race";
 import type { NextRuns, Strategy } from "./strategy";
 
@@ -14,21 +16,23 @@ const MOST_WARNINGS = 5;
 
 export class Gate implements Strategy {
   private readonly steering: GateSteering;
+  private readonly pairs: GatePairs;
 
   constructor(private readonly course: Course) {
     this.steering = course.steering as GateSteering;
+    this.pairs = new GatePairs(course.home);
   }
 
-  choose(room: number): NextRuns {
+  choose(room: number): Promise<NextRuns> {
     return this.next(room, () => Number.POSITIVE_INFINITY);
   }
 
-  chooseWave(room: number): NextRuns {
+  chooseWave(room: number): Promise<NextRuns> {
     return this.next(room, (settled) => settled + seedsOfWave(settled));
   }
 
   /** `reach` says how many seeds may have been asked for, when so many are settled. */
-  private next(room: number, reach: (settled: number) => number): NextRuns {
+  private async next(room: number, reach: (settled: number) => number): Promise<NextRuns> {
     const { lineup, against } = this.steering;
     const { conditions, seeds, margin } = lineup;
     if (conditions.length === 1)
@@ -46,14 +50,26 @@ export class Gate implements Strategy {
     // Only an unbroken row of seeds counts, so that the runs which end first do not decide.
     const gap = seeds.findIndex((seed) => !sides.every((side) => hasEnded(side, String(seed))));
     const settled = seeds.slice(0, gap === -1 ? undefined : gap).map(String);
-    const pairs = settled.map((seed) => sides.map(({ values }) => values.get(seed) ?? null) as unknown as SeedPair);
+    const paired: PairedSeed[] = [];
+    for (const seed of settled) paired.push(await this.pairs.of(sides, seed, measure));
+    const pairs = paired.map(({ pair }) => pair);
+    const [scored = 0, wanted = 0] = [0, 1].map((side) =>
+      paired.reduce((sum, one) => sum + (one.scored[side] as number), 0),
+    );
+    const fewer =
+      scored < wanted &&
+      `The work tree scored ${plural(scored, "instance")} over these seeds, and ${against.ref} ${wanted.toLocaleString("en-US")}.`;
     const look = lookAtGate(pairs, { goal: measure?.goal ?? "max", margin, most: seeds.length });
     if (measure)
       this.record(
         look,
         measure,
         runs.filter(({ seed }) => settled.includes(String(seed))),
+        fewer,
       );
+    // Code must not pass by losing its hard instances.
+    if (look.outcome === "no worse" && wanted - scored > ALPHA * wanted)
+      return { slots: [], ending: { ending: "undecided", reason: "Too many instances were lost to pass it." } };
     if (!look.isOpen) return { slots: [], ending: this.endingOf(look, runs) };
 
     // A deterministic metric needs no more than the first seeds, however many jobs there are.
@@ -71,10 +87,16 @@ export class Gate implements Strategy {
     return { slots, ending: { ending: "undecided", reason: "Some of its runs were cancelled." } };
   }
 
-  private record({ isOpen: _isOpen, ...look }: GateLook, measure: Measure, runs: SteeredRun[]): void {
+  private record(
+    { isOpen: _isOpen, ...look }: GateLook,
+    measure: Measure,
+    runs: SteeredRun[],
+    remark: string | false,
+  ): void {
     const records = runs.flatMap(({ state, record }) => (state === "completed" && record ? record : []));
     const warnings = new Set(records.flatMap((record) => record.warnings?.map(({ message }) => message) ?? []));
     const notes = [
+      remark,
       guessNote(measure),
       environmentNote(records.map(({ env }) => env ?? {})),
       ...warnings.values().take(MOST_WARNINGS),

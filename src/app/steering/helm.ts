@@ -36,10 +36,12 @@ export class Helm {
     const { home, batch, steering, pending } = this.course;
     const most = steering.max_runs ?? MAX_BATCH_RUNS;
     const room = Math.max(0, most - this.course.slots.length);
+    // A run may end while the strategy thinks, and it must see that result before the batch ends.
+    const wasAnyPending = pending.size > 0;
     const { slots, ending } = await this.choice(by, room);
     const runs = slots.length > 0 && room > 0 ? extendBatch(home, batch, this.withAttempts(slots.slice(0, room))) : [];
     for (const { id } of runs) pending.add(id);
-    if (pending.size > 0) return runs;
+    if (wasAnyPending || pending.size > 0) return runs;
     this.end(ending ?? { ending: "limit", reason: `It has used the ${plural(most, "run")} that it was allowed.` });
     return [];
   }

@@ -1,5 +1,6 @@
 // What the operations that start a growing batch share.
 import { z } from "zod";
+import { declaredGoal } from "../../query/compare/measures";
 import { MAX_BATCH_RUNS, Plan } from "../../runner/planning/plan";
 import type { Steering } from "../../runs/batch/steering";
 import type { Home } from "../../runs/home";
@@ -25,7 +26,7 @@ export function steered<Own extends Steering>(
   }
   const { results } = template.workload;
   const metric = given.metric?.trim() || Object.keys(results)[0];
-  const goal = given.goal ?? (metric !== undefined && Object.hasOwn(results, metric) ? results[metric] : undefined);
+  const goal = given.goal ?? (metric === undefined ? undefined : declaredGoal(results, metric));
   const steering = { metric, goal, max_runs: given.max_runs, ...own };
   return new Plan(
     home,

@@ -1,9 +1,11 @@
 // Starts a race: between the conditions of a grid, the best of those that have run, or those that a comparison offers.
 import { z } from "zod";
 import { compare } from "../../query/compare/compare";
+import { Measures } from "../../query/compare/measures";
+import { selectRuns } from "../../query/compare/select";
 import { Plan } from "../../runner/planning/plan";
 import { latestBatchOf, planLike } from "../../runner/planning/replan";
-import { sideOf } from "../../runs/batch/record";
+import { sideOf, slotKey } from "../../runs/batch/record";
 import type { Lineup } from "../../runs/batch/steering";
 import { FIRST_SEEDS, MAX_RACE_CONDITIONS, MAX_RACE_SEEDS, USUAL_RACE_SEEDS } from "../../stats/race";
 import { nextSeed, raceSeeds } from "../../stats/seeds";
@@ -64,12 +66,24 @@ function checkField(count: number): void {
     );
 }
 
-/** The best, and the seeds that showed them to be. */
-async function bestSoFar(caller: IndexedCaller, request: RaceRequest): Promise<{ ids: string[]; seeds: string[] }> {
+interface BestSoFar {
+  ids: string[];
+  /** Those that showed them to be the best. */
+  seeds: string[];
+  /** What they were chosen by. Their stored workload may declare something else. */
+  by: Pick<RaceRequest, "metric" | "goal">;
+}
+
+async function bestSoFar(caller: IndexedCaller, request: RaceRequest): Promise<BestSoFar> {
   const { experiment, where, metric, goal, top } = request;
   const asked = { experiment, where, metric: metric ? [metric] : undefined, goal, rule: "fixed" as const };
   const ranked = (await compare(caller, asked)).conditions.filter(({ n }) => n > 0);
-  return { ids: ranked.slice(0, top).map(({ condition }) => condition), seeds: ranked.flatMap(({ seeds }) => seeds) };
+  const [measure] = Measures.of(caller, (await selectRuns(caller, asked)).runs).chosen(asked);
+  return {
+    ids: ranked.slice(0, top).map(({ condition }) => condition),
+    seeds: ranked.flatMap(({ seeds }) => seeds),
+    by: { metric: measure.label, goal: measure.guessed ? undefined : measure.goal },
+  };
 }
 
 /** A plan for conditions that the home knows, each with the code of its newest run. */
@@ -95,10 +109,9 @@ const wholeSeeds = (seeds: unknown[]): number[] => seeds.map(Number).filter(Numb
 /** With `chosenOn`, earlier results chose the conditions, on those seeds or on their own. */
 export function lineupFor(plan: Plan, size: number, chosenOn?: string[]): Lineup {
   const conditions = [...plan.conditions.keys()];
-  const seedsOf = (state?: string): number[] =>
-    plan.attempts.flatMap((attempt) => (!state || attempt.state === state ? attempt.seed : []));
-  if (!chosenOn) return { conditions, seeds: raceSeeds(seedsOf("completed"), size) };
-  return lineupFrom(plan, size, nextSeed([...seedsOf(), ...wholeSeeds(chosenOn)]));
+  const tried = [...new Map(plan.attempts.map((attempt) => [slotKey(attempt), attempt.seed])).values()];
+  if (!chosenOn) return { conditions, seeds: raceSeeds(tried, size) };
+  return lineupFrom(plan, size, nextSeed([...tried, ...wholeSeeds(chosenOn)]));
 }
 
 function lineupFrom(plan: Plan, size: number, first: number): Lineup {
@@ -136,6 +149,6 @@ export const startRace = operation({
       );
     const counting = reused.length > 0 ? `, counting ${plural(reused.length, "completed run")}` : "";
     caller.say?.(`Racing ${plural(plan.conditions.size, "condition")}${counting}.`);
-    return dispatch(caller, steered(caller.home, plan, { kind: "race", lineup }, request));
+    return dispatch(caller, steered(caller.home, plan, { kind: "race", lineup }, { ...request, ...best?.by }));
   },
 });

@@ -43,6 +43,21 @@ function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<strin
   return new Map(reported.length > 0 ? reported : Object.entries(newest.results));
 }
 
+/** What `text` takes of a metric, and the names that it may mean, the plainest first. */
+function spellingsOf(text: string): { stat: Stat; names: string[] } {
+  const call = /^(max|min|last)\s*\((.*)\)$/is.exec(text.trim());
+  const written = (call?.[2] ?? text).trim();
+  const field = parseField(written) ?? parseField(`metrics.${written}`);
+  const names = [written, field?.kind === "metrics" ? field.name : written, `instance/${written}`];
+  return { stat: (call?.[1]?.toLowerCase() ?? "last") as Stat, names };
+}
+
+/** Which way `results` say that a metric is better, before any run has reported it. */
+export function declaredGoal(results: Record<string, Goal>, text: string): Goal | undefined {
+  const name = [text, ...spellingsOf(text).names].find((one) => Object.hasOwn(results, one));
+  return name === undefined ? undefined : results[name];
+}
+
 export class Measures {
   constructor(
     private readonly declared: ReadonlyMap<string, Goal>,
@@ -90,27 +105,23 @@ export class Measures {
     throw new TrialbookError("usage", "no metric is declared to compare by", hint);
   }
 
-  private has(name: string): boolean {
-    return this.reported.has(name) || this.declared.has(name);
-  }
-
   /** A name that some run reports is taken as it is, however it reads. */
   private parse(text: string): Measure {
-    const call = this.has(text) ? null : /^(max|min|last)\s*\((.*)\)$/is.exec(text.trim());
-    const written = this.has(text) ? text : (call?.[2] ?? text).trim();
-    const field = parseField(written) ?? parseField(`metrics.${written}`);
-    const names = [written, field?.kind === "metrics" ? field.name : written, `instance/${written}`];
-    const name = names.find((candidate) => this.has(candidate));
-    if (name === undefined) {
-      if (!call && RUN_FIELDS.includes(written)) {
-        return { label: written, name: written, stat: "run", goal: "min", guessed: false };
-      }
-      const known = [...new Set([...this.declared.keys(), ...this.reported]), ...RUN_FIELDS];
-      throw new TrialbookError("usage", `none of these runs has the metric "${written}"`, suggest(written, known));
+    const { declared, reported } = this;
+    const { stat, names } = reported.has(text) ? { stat: "last" as const, names: [text] } : spellingsOf(text);
+    const [written = text] = names;
+    const name = names.find((one) => reported.has(one));
+    if (name === undefined && RUN_FIELDS.includes(text.trim())) {
+      return { label: written, name: written, stat: "run", goal: declared.get(written) ?? "min", guessed: false };
     }
-    const stat = (call?.[1]?.toLowerCase() ?? "last") as Stat;
-    const stated = this.declared.get(name) ?? (stat === "last" ? undefined : stat);
-    const goal = stated ?? (soundsLowerIsBetter(name) ? "min" : "max");
-    return { label: stat === "last" ? name : `${stat}(${name})`, name, stat, goal, guessed: !stated };
+    const known = name ?? names.find((one) => declared.has(one)) ?? (declared.has(text) ? written : undefined);
+    if (known === undefined) {
+      const all = [...new Set([...declared.keys(), ...reported]), ...RUN_FIELDS];
+      throw new TrialbookError("usage", `none of these runs has the metric "${written}"`, suggest(written, all));
+    }
+    const stated =
+      declared.get(text) ?? declared.get(known) ?? declared.get(written) ?? (stat === "last" ? undefined : stat);
+    const label = stat === "last" ? known : `${stat}(${known})`;
+    return { label, name: known, stat, goal: stated ?? (soundsLowerIsBetter(known) ? "min" : "max"), guessed: !stated };
   }
 }

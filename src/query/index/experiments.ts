@@ -3,8 +3,9 @@
 import type { RunState } from "../../runs/run/state";
 import type { Goal } from "../../stats/summary";
 import { meanOf } from "../../stats/summary";
+import { failingAmong } from "../../stats/verdict";
 import type { JsonObject } from "../../system/formats/json";
-import { countedBySeed, countedSource, countedValue } from "../counted";
+import { countedBySeed, countedSource, countedValue, seedKey } from "../counted";
 import { fieldKey } from "../filter/fields";
 import { parseFilter } from "../filter/parse";
 import type { Scope } from "../filter/sql";
@@ -99,12 +100,19 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
   });
   const source = countedSource(runs);
   const groups = Map.groupBy(runs.filter((run) => run.source === source).reverse(), ({ condition }) => condition);
-  const estimates = [...groups].flatMap(([condition, own]) => {
-    const values = [...countedBySeed(own).values()].flatMap(({ value }) => countedValue(value) ?? []);
-    return values.length > 0
-      ? { condition, mean: meanOf(values), n: values.length, params: own[0]?.params as number }
-      : [];
+  const samples = [...groups].map(([condition, own]) => {
+    const counted = [...countedBySeed(own)].filter(([, { value }]) => countedValue(value) !== null);
+    const scored = counted.map(([seed]) => seed);
+    const ended = own.filter(({ state }) => state === "completed" || state === "failed").map(seedKey);
+    const lost = [...new Set(ended).difference(new Set(scored))];
+    return { condition, params: own[0]?.params as number, values: counted.map(([, { value }]) => value), scored, lost };
   });
+  // A condition that keeps failing is not judged by the seeds that it survived, unless no other has a value.
+  const failing = failingAmong(samples);
+  const reliable = samples.filter(({ values }, at) => values.length > 0 && !failing[at]);
+  const estimates = (reliable.length > 0 ? reliable : samples).flatMap(({ condition, params, values }) =>
+    values.length > 0 ? { condition, mean: meanOf(values as number[]), n: values.length, params } : [],
+  );
   estimates.sort((a, b) => (goal === "min" ? a.mean - b.mean : b.mean - a.mean) || b.n - a.n);
   // The best of a tuning's single runs is its luckiest.
   const best = estimates.find(({ condition, n }) => n > 1 || !groups.get(condition)?.[0]?.isTuned) ?? estimates[0];

@@ -56,7 +56,11 @@ function gainOf(best: ComparedCondition | undefined, comparison: Comparison | nu
   const figures = { difference: gap?.difference ?? null, ci95: gap?.ci95 ?? null, n: gap?.n_pairs ?? 0 };
   if (best?.condition === defaults) return { outcome: "defaults", ...figures };
   if (!comparison || gap?.p == null) return { outcome: "untested", ...figures };
-  return { outcome: isGain(gap, comparison.goal) ? "better" : "none", ...figures };
+  // The difference is over the seeds that both have. The race also holds against the best those that it alone lost.
+  const rival = comparison.conditions.find(({ condition }) => condition === defaults);
+  const hasLost = best?.lost_seeds.some((seed) => rival?.seeds.includes(seed) && !rival.lost_seeds.includes(seed));
+  const isShown = hasLost ? rival?.beaten_by?.condition === best?.condition : isGain(gap, comparison.goal);
+  return { outcome: isShown ? "better" : "none", ...figures };
 }
 
 async function raceOf(context: CompareContext, batch: string): Promise<Comparison | null> {
