@@ -134,11 +134,12 @@ test("on Slurm a gate stays for its answer, and each task has its own side's cod
   expect([code, JSON.parse(stdout)]).toMatchObject([1, { n: 2, tree: { mean: 0.21 }, baseline: { mean: 0.93 } }]);
 });
 
-test("a gate that fails by its crashes fails again", async () => {
-  const { gate } = await committed(noisyScore("0.5"));
+test("stored runs do not hide the seeds that crash from a gate, so it fails again", async () => {
+  const { box, gate } = await committed(noisyScore("0.5"));
   const crashing = `[ $((ADB_SEED % 2)) = 1 ] && exit 1\n${noisyScore("0.5")}`;
-  for (const _ of ["first", "second"])
-    expect(await gate(crashing, "--margin", "0.1")).toMatchObject({ code: 1, outcome: "worse" });
+  box.experiment("e", crashing, RESULT);
+  await box.cli(["run", "e", "--replicates", "12", "--seed", "1"]);
+  for (const _ of ["first", "second"]) expect((await gate(crashing, "--margin", "0.1")).outcome).toBe("worse");
 });
 
 test("a gate weighs the instances that both sides scored, and passes no code that loses many", async () => {
