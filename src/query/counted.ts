@@ -1,4 +1,5 @@
 // Which runs count: the one rule behind verdicts, headlines and reports.
+import { isLive } from "../runs/run/state";
 import type { IndexedRun } from "./run/run";
 
 export type Countable = Pick<IndexedRun, "id" | "state" | "source" | "rev"> & { seed: IndexedRun["seed"] | string };
@@ -18,6 +19,13 @@ export function countedSource(runs: readonly Countable[]): string | null {
 /** Of one condition's runs, oldest first: by seed, its newest completed run. */
 export function countedBySeed<Counted extends Countable>(runs: readonly Counted[]): Map<string, Counted> {
   return new Map(runs.filter(({ state }) => state === "completed").map((run) => [seedKey(run), run]));
+}
+
+/** Of one condition's runs: the seeds that are not `kept`, and have no run still to end. A pruned run is no loss. */
+export function lostSeeds(runs: readonly Countable[], kept: { has(seed: string): boolean }): string[] {
+  const others = runs.filter((run) => run.state !== "pruned" && !kept.has(seedKey(run)));
+  const retrying = new Set(others.filter(({ state }) => isLive(state)).map(seedKey));
+  return [...new Set(others.map(seedKey)).difference(retrying)];
 }
 
 /** Only a finite value is part of a sample. */

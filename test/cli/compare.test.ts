@@ -168,6 +168,24 @@ test("--at reads metrics at another's best finite step, and any name is a metric
   expect(means(await (await box.serve()).api(`/compare?${query}`))).toEqual(odd.map((_, value) => value));
 });
 
+test("--at lines up a metric without steps by its order, and refuses one that it cannot line up", async () => {
+  const box = new Sandbox();
+  const logged = (name: string, values: number[], stride?: number) =>
+    values.map((value, at) => ({ type: "metric", name, value, step: stride && at * stride }));
+  box.experiment("e", printing(...logged("val", [5, 9, 6], 100), ...logged("a", [1, 2, 3]), ...logged("b", [1, 2])));
+  await box.run("e");
+  const at = ["compare", "--at", "max(val)", "--metric"];
+  expect((await box.json([...at, "a"])).conditions[0].mean).toBe(2);
+  expect((await box.cli([...at, "b"])).stderr).toContain("2 values of b and 3 of val, and b has no steps");
+});
+
+test("the seeds that a later metric lost are noted too", async () => {
+  const box = new Sandbox();
+  for (const loss of [1, 2, "NaN"]) plant(box, { metrics: { acc: [1], loss: [loss] } });
+  const { notes } = await box.json(["compare", "--metric", "acc", "--metric", "loss"]);
+  expect(notes).toEqual(noted(/Lost because loss is NaN, infinite or missing: 1 completed run/));
+});
+
 test("an instance score pairs on instances, and --instances lists those that flipped", async () => {
   const box = new Sandbox();
   quizExperiment(box);

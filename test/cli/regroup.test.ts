@@ -2,7 +2,11 @@
 import { expect, test } from "bun:test";
 import { inspect, useBrowser } from "../support/browser";
 import { followPage } from "../support/guides";
+import { testWith } from "../support/needs";
+import { scoring } from "../support/races";
+import { commitAll } from "../support/repository";
 import { Sandbox } from "../support/sandbox";
+import { plant } from "../support/stored-runs";
 
 const browser = useBrowser();
 const metric = (value: number | string) => ({ type: "metric", name: "score", value });
@@ -117,4 +121,28 @@ browser.test("the guide to comparing prompts finds the one topic on which a prom
   await page.getByRole("button", { name: "Compare" }).click();
   await page.getByRole("row", { name: /algebra.*better/ }).waitFor();
   await inspect(page, "compare-slices");
+});
+
+test("a regrouped baseline made of other runs is a row of its own", async () => {
+  const box = new Sandbox();
+  for (const [opt, base] of Object.entries({ adam: 10, sgd: 0 }))
+    for (const { lr, seed, score } of GRID)
+      plant(box, { params: { lr, opt }, seed, metrics: { score: [base + score] } });
+  const flags = ["--by", "lr", "--where", "params.opt = 'adam'", "--baseline", "params.opt = 'sgd'"];
+  const { conditions, winner, baseline } = await box.json(["compare", ...flags]);
+  expect(new Set(conditions.map(({ condition }) => condition)).size).toBe(3);
+  expect([winner, baseline]).toEqual([conditions[0].condition, conditions[2].condition]);
+  expect(conditions[0].vs_baseline.difference).toBeCloseTo(10);
+});
+
+testWith("git")("a revision whose runs are regrouped and compared already is not a second row", async () => {
+  const box = new Sandbox();
+  box.experiment("e", scoring("$((TRIALBOOK_PARAM_LR * 10 + TRIALBOOK_PARAM_S))"), "params: {lr: 1, s: 0}");
+  await commitAll(box);
+  await box.ok(["run", "e", "--grid", "lr=1,2", "--grid", "s=0,1,2"]);
+  const { conditions, baseline } = await box.json(["compare", "e", "--seed-from", "s", "--baseline", "git:HEAD"]);
+  expect(conditions.map(({ label, n, condition }) => [label, n, condition === baseline])).toEqual([
+    ["lr=2", 3, false],
+    ["lr=1", 3, true],
+  ]);
 });

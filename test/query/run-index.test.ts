@@ -191,7 +191,7 @@ test("an experiment's headline is its best condition's mean, with each seed once
 test("a condition that keeps failing is no headline, however well its other seed did", async () => {
   const box = new Sandbox();
   for (const [seed, loss] of [0, "NaN", "NaN", "NaN"].entries()) {
-    plant(box, { params: { lr: 9 }, seed, metrics: { loss: [loss] } });
+    plant(box, { params: { lr: 9 }, seed, metrics: { loss: [loss] }, ...(seed === 3 && { phase: "interrupted" }) });
     plant(box, { params: { lr: 1 }, seed, metrics: { loss: [2] } });
   }
   using index = new LocalIndex(new Home(box.home), box.env);

@@ -143,11 +143,13 @@ test("stored runs do not hide the seeds that crash from a gate, so it fails agai
 });
 
 test("a gate weighs the instances that both sides scored, and passes no code that loses many", async () => {
-  const upTo = (count: number) =>
-    `for i in $(seq ${count}); do echo '{"type":"agent.event","agent":"a","kind":"instance","data":{"id":'$i',"scores":{"ok":'$((i <= 28))'}}}'; done`;
+  const upTo = (count: number, first = 1) =>
+    `for i in $(seq ${first} ${count}); do echo '{"type":"agent.event","agent":"a","kind":"instance","data":{"id":'$i',"scores":{"ok":'$((i <= 28))'}}}'; done`;
   const { gate } = await committed(upTo(40));
-  const judged = (count: number) => gate(upTo(count), "--metric", "instance/ok", "--max-replicates", "2");
+  const judged = (count: number, first?: number) =>
+    gate(upTo(count, first), "--metric", "instance/ok", "--max-replicates", "2");
   const notes = expect.arrayContaining(["The work tree scored 20 instances over these seeds, and main 80."]);
   expect(await judged(10)).toMatchObject({ code: 3, outcome: "undecided", difference: 0, notes });
+  expect((await judged(60, 21)).outcome).toBe("undecided");
   expect(await judged(39)).toMatchObject({ code: 0, difference: 0 });
 });

@@ -9,7 +9,7 @@ import type { SeedTally } from "./course";
 
 export interface PairedSeed {
   pair: SeedPair;
-  /** How many instances each side scored. Zero for any other metric. */
+  /** How many of the baseline's instances each side scored. Zero for any other metric. */
   scored: readonly [changed: number, baseline: number];
 }
 
@@ -29,8 +29,10 @@ export class GatePairs {
       const baseline = await instanceMeans(this.home.runDir(theirs), measure);
       const [ofChanged, ofBaseline] = pairsIn(changed, baseline);
       // Ids that are made anew in each run pair with none.
-      const shared: SeedPair = ofChanged.length > 0 ? [meanOf(ofChanged), meanOf(ofBaseline)] : pair;
-      return { pair: shared, scored: [changed.size, baseline.size] };
+      if (ofChanged.length === 0) return { pair, scored: [changed.size, baseline.size] };
+      const tried = new Set(baseline.numbering.keys);
+      const kept = [...changed].filter(([id]) => tried.has(id)).length;
+      return { pair: [meanOf(ofChanged), meanOf(ofBaseline)], scored: [kept, baseline.size] };
     });
   }
 }

@@ -2,7 +2,8 @@
 import { TrialbookError } from "../../system/errors";
 import type { IndexedRun } from "../run/run";
 import type { CompareContext } from "./comparison";
-import { distinctionsOf, type Group, groupRuns } from "./groups";
+import { distinctionsOf, type Group } from "./groups";
+import { type Compared, groupsBeside } from "./regroup";
 import { catalogEntry, experimentNamed, findRuns, ofNewestSource } from "./select";
 
 function parentOf(context: CompareContext, experiments: string[]): string {
@@ -23,17 +24,18 @@ function ambiguous(text: string, count: string, advice: string): TrialbookError 
 }
 
 /**
- * One of `groups`, or else the conditions outside them that `text` names, of which the caller takes the best.
+ * One of those compared, or else the conditions outside them that `text` names, of which the caller takes the best.
  * `notes` gains what those leave out.
  */
 export async function baselineCandidates(
   context: CompareContext,
   text: string,
-  groups: Group[],
+  beside: Compared,
   notes: string[],
 ): Promise<Group[]> {
+  const { groups } = beside;
   const compared = [...new Set(groups.map(({ newest }) => newest.experiment))];
-  if (text.startsWith("git:")) return (await import("./revision")).groupsAtRevision(context, text.slice(4), groups);
+  if (text.startsWith("git:")) return (await import("./revision")).groupsAtRevision(context, text.slice(4), beside);
   const named = await experimentNamed(context, text);
   const experiment = named ?? (text === "parent" ? parentOf(context, compared) : undefined);
   const matches = await findRuns(context, experiment === undefined ? { where: text } : { experiment });
@@ -55,7 +57,7 @@ export async function baselineCandidates(
     "To take the baseline from other code, give a filter on experiment and source.",
   );
   notes.push(...newest.notes);
-  const candidates = groupRuns(newest.runs, false).filter(({ sampled }) => sampled.size > 0);
+  const candidates = groupsBeside(beside, newest.runs);
   if (candidates.length > 0) return candidates;
   const hint = "Give a filter such as params.lr = 0.01, the id of an experiment that has been run, parent, or git:REF.";
   throw new TrialbookError("not_found", `the baseline "${experiment ?? text}" matches no completed run`, hint);

@@ -115,10 +115,9 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
   const regrouping = Regrouping.of(runs, request);
   const groups = groupRuns(regrouping?.apply(runs.filter(isMeasured)) ?? runs.filter(isMeasured), pooled);
   const experiments = [...new Set(groups.map(({ newest }) => newest.experiment))];
-  const candidates = request.baseline?.trim()
-    ? await baselineCandidates(context, request.baseline.trim(), groups, notes)
+  const rivals = request.baseline?.trim()
+    ? await baselineCandidates(context, request.baseline.trim(), { groups, regrouping }, notes)
     : groups.filter(({ newest }) => newest.condition === given);
-  const rivals = regrouping?.applyToOthers(candidates, groups) ?? candidates;
   const baseline = await chooseBaseline(rivals, () => read(rivals, measure), notes);
   if (baseline && !groups.includes(baseline)) groups.push(baseline);
 
@@ -152,7 +151,11 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
     margin: margin ?? null,
     winner: outcome === "winner" ? (rows[0]?.condition ?? null) : null,
     unit,
-    notes: [...notesOn({ rows, groups, readings, rule }), ...(regrouping?.notes ?? seedHint(groups)), ...notes],
+    notes: [
+      ...notesOn({ rows, groups, readings, further: all.slice(1), rule }),
+      ...(regrouping?.notes ?? seedHint(groups)),
+      ...notes,
+    ],
     experiment: experiments.length === 1 ? (experiments[0] as string) : null,
     metric: measure.label,
     goal: measure.goal,

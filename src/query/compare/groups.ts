@@ -4,7 +4,7 @@ import { isLive } from "../../runs/run/state";
 import { type Json, type JsonObject, stringifyJson, stringifySorted } from "../../system/formats/json";
 import { pairsApart } from "../../text/apart";
 import { shortSource } from "../../text/format";
-import { countedBySeed, seedKey } from "../counted";
+import { countedBySeed, lostSeeds, seedKey } from "../counted";
 import { flatParams } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import { changedRun } from "../run/stats";
@@ -38,8 +38,7 @@ export function pendingOf({ runs }: Group): number {
 
 /** The seeds whose runs all ended without completing. */
 export function failedSeeds({ runs, sampled }: Group): string[] {
-  const retrying = new Set(runs.filter(({ state }) => isLive(state)).map(seedKey));
-  return [...new Set(runs.map(seedKey))].filter((seed) => !sampled.has(seed) && !retrying.has(seed));
+  return lostSeeds(runs, sampled);
 }
 
 /** `members` are oldest first. */

@@ -16,6 +16,7 @@ export interface Study {
   groups: Group[];
   /** Of the first metric. */
   readings: Readings;
+  further: Readings[];
   rule: TestRule;
 }
 
@@ -61,21 +62,14 @@ function besideFailed({ rows, groups }: Study, lost: number): string {
   return parts.length > 0 ? ` The column "failed" ${parts.join(", and ")}.` : "";
 }
 
-function lossNotes(study: Study): Note[] {
-  const { rows, groups, readings, rule } = study;
-  const { measure, unit, instances, offStep } = readings;
-  const failed = sum(groups.map((group) => failedSeeds(group).length));
-  const valueless = sum(rows.map(({ values }) => values.filter((value) => value === null).length));
+const BIAS = "If the losses are not by chance, the means are biased.";
+
+/** What one metric lacks in the runs that completed. */
+function valueNotes(readings: Readings, bias: string): Note[] {
+  const { measure, of, instances, offStep } = readings;
+  const valueless = sum([...of.values()].map(({ values }) => values.filter((value) => value === null).length));
   const incomplete = instances.keys.length - wholeInstances(readings);
-  const held = rule === "anytime" && unit === "seed" ? " A seed that a condition lost counts against its lead." : "";
-  const bias = `If the losses are not by chance, the means are biased.${held}`;
-  const failing = rows.filter(({ standing }) => standing === "failing");
   return [
-    ...failing.slice(0, MOST_NAMED).map(({ label, seeds, lost_seeds: lost }) => {
-      const tried = new Set([...seeds, ...lost]).size;
-      return `${label} is left out of the verdict: it gave no value on ${lost.length} of its ${tried} seeds.`;
-    }),
-    failed > 0 && `Lost to failure or interruption: ${plural(failed, "run")}. ${bias}${besideFailed(study, failed)}`,
     valueless > 0 &&
       `Lost because ${measure.label} is NaN, infinite or missing: ${plural(valueless, "completed run")}. ${bias}`,
     incomplete > 0 &&
@@ -83,6 +77,24 @@ function lossNotes(study: Study): Note[] {
         "Each test uses the instances that both conditions scored.",
     offStep > 0 &&
       `${plural(offStep, "run")} did not log ${measure.label} at the chosen step; the latest value before it is used.`,
+  ];
+}
+
+function lossNotes(study: Study): Note[] {
+  const { rows, groups, readings, further, rule } = study;
+  const { unit } = readings;
+  const failed = sum(groups.map((group) => failedSeeds(group).length));
+  const held = rule === "anytime" && unit === "seed" ? " A seed that a condition lost counts against its lead." : "";
+  const bias = BIAS + held;
+  const failing = rows.filter(({ standing }) => standing === "failing");
+  return [
+    ...failing.slice(0, MOST_NAMED).map(({ label, seeds, lost_seeds: lost }) => {
+      const tried = new Set([...seeds, ...lost]).size;
+      return `${label} is left out of the verdict: it gave no value on ${lost.length} of its ${tried} seeds.`;
+    }),
+    failed > 0 && `Lost to failure or interruption: ${plural(failed, "run")}. ${bias}${besideFailed(study, failed)}`,
+    ...valueNotes(readings, bias),
+    ...further.flatMap((one) => valueNotes(one, BIAS)),
   ];
 }
 
@@ -128,7 +140,6 @@ export function notesOn(study: Study): string[] {
     measure.picked === true &&
     `Nothing says which metric decides, so ${measure.label} does. Name another to change that.`;
   const guess = guessNote(measure, !sampledRuns(study.groups).some(isImported));
-  return [pick, guess, ...sizeNotes(study), ...lossNotes(study), ...originNotes(study)].filter(
-    (note) => note !== false,
-  );
+  const notes = new Set([pick, guess, ...sizeNotes(study), ...lossNotes(study), ...originNotes(study)]);
+  return [...notes].filter((note) => note !== false);
 }

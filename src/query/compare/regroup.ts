@@ -107,13 +107,6 @@ export class Regrouping {
     return filed;
   }
 
-  /** For a baseline's candidates, which may come from outside the groups that are compared. */
-  applyToOthers(candidates: Group[], compared: Group[]): Group[] {
-    if (candidates.every((one) => compared.includes(one))) return candidates;
-    const runs = candidates.flatMap((one) => one.runs).sort((a, b) => (a.id < b.id ? 1 : -1));
-    return groupRuns(this.apply(runs), false);
-  }
-
   /** A script often takes its seed as a flag and logs it too. */
   private isSeed(name: string, value: Json, seed: IndexedRun["seed"]): boolean {
     if (this.seed === undefined) return false;
@@ -146,4 +139,19 @@ export class Regrouping {
         "If that matters, and not every condition has the same mix, add it to --by.",
     );
   }
+}
+
+export interface Compared {
+  groups: Group[];
+  regrouping: Regrouping | undefined;
+}
+
+/** The conditions that a baseline's runs make: the compared ones that hold some, and others with ids of their own. */
+export function groupsBeside({ groups, regrouping }: Compared, runs: IndexedRun[]): Group[] {
+  const holders = new Map(groups.flatMap((group) => group.runs.map(({ id }) => [id, group])));
+  const inside = new Set(runs.flatMap(({ id }) => holders.get(id) ?? []));
+  const held = new Set(runs.filter(({ id }) => holders.has(id)).map(({ condition }) => condition));
+  const outside = runs.filter(({ condition }) => !held.has(condition));
+  const filed = regrouping?.apply(outside).map((run) => changedRun(run, { filedUnder: sha256(`${run.filedUnder}`) }));
+  return [...inside, ...groupRuns(filed ?? outside, false)].filter(({ sampled }) => sampled.size > 0);
 }

@@ -1,7 +1,7 @@
 // Reads one measure from each condition: a value for each seed or, for an instance score, for each instance.
 import { numeric } from "../../runs/events/tally";
 import type { Sample, Unit } from "../../stats/contrast";
-import { Numbering } from "../../stats/numbered";
+import { type NumberedSample, Numbering } from "../../stats/numbered";
 import { countedValue } from "../counted";
 import type { IndexedRun } from "../run/run";
 import { statsOf } from "../run/stats";
@@ -9,7 +9,7 @@ import type { CompareContext } from "./comparison";
 import { countedRuns, type Group } from "./groups";
 import { type InstanceScores, instanceScores } from "./instance-scores";
 import type { Measure } from "./measures";
-import { bestStep, seriesOf, valuesAt } from "./steps";
+import { bestStep, onStepsOf, seriesOf, valuesAt } from "./steps";
 
 export interface Reading {
   sample: Sample;
@@ -52,8 +52,8 @@ function bySeed({ sampled }: Group, values: (number | null)[]): Reading {
 const summaryValues = ({ sampled }: Group, measure: Measure): (number | null)[] =>
   [...sampled.values()].map((run) => countedValue(summaryValue(run, measure)));
 
-/** One run's score for each instance, over its repeats. */
-export async function instanceMeans(runDir: string, measure: Measure): Promise<Sample> {
+/** One run's score for each instance, over its repeats. Its numbering also has those that the run left unscored. */
+export async function instanceMeans(runDir: string, measure: Measure): Promise<NumberedSample> {
   return (await instanceScores([runDir], measure.name.slice(INSTANCE.length), new Numbering())).sample;
 }
 
@@ -80,8 +80,9 @@ export function wholeInstances({ of, instances }: Readings): number {
 async function atAnchor(context: CompareContext, group: Group, anchor: Measure, into: Readings): Promise<Reading> {
   const values: (number | null)[] = [];
   for (const run of group.sampled.values()) {
-    const step = bestStep(await seriesOf(context, run, anchor.name), anchor.stat === "min" ? "min" : "max");
-    const series = await seriesOf(context, run, into.measure.name);
+    const scale = await seriesOf(context, run, anchor.name);
+    const step = bestStep(scale, anchor.stat === "min" ? "min" : "max");
+    const series = await onStepsOf(context, run, await seriesOf(context, run, into.measure.name), scale);
     const value = step === undefined ? null : countedValue(valuesAt(series, [step])[0]);
     if (value !== null && !series.x.includes(step as number)) into.offStep++;
     values.push(value);

@@ -1,7 +1,10 @@
 // A run's metrics by step.
-import { toTrialbookError } from "../../system/errors";
+import { TrialbookError, toTrialbookError } from "../../system/errors";
 import { cacheDir } from "../../system/places";
+import { plural, shortId } from "../../text/format";
 import type { IndexedRun } from "../run/run";
+import { packedMetrics } from "../series/cache";
+import { columnNamed, type PackedColumn } from "../series/packed";
 import { readSeries, type Series } from "../series/series";
 import type { CompareContext } from "./comparison";
 
@@ -37,4 +40,27 @@ export function valuesAt({ x, y }: Series, steps: number[]): (number | undefined
     while ((x[at + 1] as number) <= step) at++;
     return y[at];
   });
+}
+
+/** Points without steps are only numbered, which lines them up with another metric's if there are as many of each. */
+export async function onStepsOf(
+  { index, env }: CompareContext,
+  run: IndexedRun,
+  series: Series,
+  scale: Series,
+): Promise<Series> {
+  if (series.count <= 1 || scale.count === 0) return series;
+  const pack = await packedMetrics(index.reader.home.runDir(run), cacheDir(env));
+  const stepless = [series, scale].find(({ name }) => {
+    const { steps, length } = columnNamed(pack, name) as PackedColumn;
+    return !steps.subarray(0, length).some(Number.isFinite);
+  });
+  if (!stepless) return series;
+  if (series.count === scale.count) return { ...series, x: scale.x };
+  const counts = `${plural(series.count, "value")} of ${series.name} and ${scale.count} of ${scale.name}`;
+  throw new TrialbookError(
+    "usage",
+    `run ${shortId(run.id)} has ${counts}, and ${stepless.name} has no steps to line them up by`,
+    "Log both with a step, or compare only metrics that have one, with --metric.",
+  );
 }

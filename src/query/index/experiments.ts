@@ -5,7 +5,7 @@ import type { Goal } from "../../stats/summary";
 import { meanOf } from "../../stats/summary";
 import { failingAmong } from "../../stats/verdict";
 import type { JsonObject } from "../../system/formats/json";
-import { countedBySeed, countedSource, countedValue, seedKey } from "../counted";
+import { countedBySeed, countedSource, countedValue, lostSeeds } from "../counted";
 import { fieldKey } from "../filter/fields";
 import { parseFilter } from "../filter/parse";
 import type { Scope } from "../filter/sql";
@@ -103,8 +103,7 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
   const samples = [...groups].map(([condition, own]) => {
     const counted = [...countedBySeed(own)].filter(([, { value }]) => countedValue(value) !== null);
     const scored = counted.map(([seed]) => seed);
-    const ended = own.filter(({ state }) => state === "completed" || state === "failed").map(seedKey);
-    const lost = [...new Set(ended).difference(new Set(scored))];
+    const lost = lostSeeds(own, new Set(scored));
     return { condition, params: own[0]?.params as number, values: counted.map(([, { value }]) => value), scored, lost };
   });
   // A condition that keeps failing is not judged by the seeds that it survived, unless no other has a value.
