@@ -11,13 +11,18 @@ export function fullValue(value: Json): string {
   return `{${entries.join(", ")}}`;
 }
 
-/** Whole numbers in full, others to five significant digits. */
-export function formatValue(value: Json): string {
-  if (typeof value !== "number") return fullValue(value);
+/** Whole numbers in full, others to this many significant digits. */
+export function formatDigits(value: number, digits: number): string {
   if (Number.isSafeInteger(value) || !Number.isFinite(value)) return String(value);
   const size = Math.abs(value);
-  const rounded = Number(value.toPrecision(5));
+  const rounded = Number(value.toPrecision(digits));
   return size < 1e-4 || size >= 1e9 ? rounded.toExponential() : String(rounded);
+}
+
+export const USUAL_DIGITS = 5;
+
+export function formatValue(value: Json): string {
+  return typeof value === "number" ? formatDigits(value, USUAL_DIGITS) : fullValue(value);
 }
 
 export function formatDuration(seconds: number): string {

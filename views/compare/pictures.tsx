@@ -30,7 +30,7 @@ export function HeatMap({ comparison, axes: [x, y], children }: HeatMapProps): J
         style={`--heat: ${heat.toFixed(3)}`}
         title={`${best.label}, n = ${best.n}`}
       >
-        {rounding.number(best.mean)}
+        {rounding.number(best.mean, best.sd)}
       </td>
     );
   };

@@ -65,9 +65,7 @@ export function RacePicture({ comparison }: { comparison: Comparison }): JSX.Ele
             <Track lane={lane} across={across} />
             <span>
               {lane.fate}
-              {last && (
-                <small class="muted">{`${rounding.number(last.difference)} ${last.ci95 ? rounding.interval(last.ci95) : ""}`}</small>
-              )}
+              {last && <small class="muted">{rounding.change(last)}</small>}
             </span>
           </div>
         );

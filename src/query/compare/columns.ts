@@ -12,14 +12,14 @@ function metricColumns(
   const of = (row: ComparedCondition): Estimate => row.metrics[name] as Estimate;
   const change: ComparisonColumn = [
     `Δ ${name}`,
-    (row) => (row.condition === comparison.baseline ? "baseline" : rounding.change(of(row))),
+    (row) => (row.condition === comparison.baseline ? "baseline" : rounding.change(of(row).vs_baseline)),
   ];
   return {
     margin: [[`${name} ± 95% CI`, (row) => rounding.margin(of(row))]],
     spread: [
-      [name, (row) => rounding.number(of(row).mean)],
-      ["sd", (row) => rounding.number(of(row).sd)],
-      ["95% interval", (row) => rounding.interval(of(row).ci95)],
+      [name, (row) => rounding.number(of(row).mean, of(row).sd)],
+      ["sd", (row) => rounding.number(of(row).sd, of(row).sd)],
+      ["95% interval", (row) => rounding.interval(of(row).ci95, of(row).sd)],
     ],
     change: comparison.baseline ? [change] : [],
   };

@@ -4,7 +4,7 @@ import type { Json } from "../../system/formats/json";
 import { fullValue } from "../../text/format";
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
 import type { Markup, PaperTable } from "./markup";
-import { formatP, NOTHING, Rounding, unitWord } from "./words";
+import { formatP, NOTHING, Rounding, reachOf, unitWord } from "./words";
 
 export interface PaperStyle {
   /** Names, which may stand between commas. */
@@ -64,29 +64,32 @@ function metricColumns(comparison: Comparison, name: string, style: PaperStyle, 
   const { digits, spread = "ci" } = style;
   const of = (row: ComparedCondition): Estimate => row.metrics[name] as Estimate;
   const sizes = conditions.flatMap((row) => Math.abs(of(row).mean ?? 0) || []).sort((a, b) => a - b);
-  const typical = sizes[(sizes.length - 1) >> 1] ?? 1;
-  const exponent = typical < SMALL || typical >= LARGE ? exponentOf(typical) : 0;
+  const [least = 1, typical = 1] = [sizes[0], sizes[(sizes.length - 1) >> 1]];
+  const exponent = typical < SMALL ? exponentOf(typical) : least >= LARGE ? exponentOf(least) : 0;
   const scale = (value: number | null): number | null => value && Number((value / 10 ** exponent).toPrecision(15));
   const spreads = conditions.map((row) => ({ metrics: { [name]: { sd: scale(of(row).sd) } } }));
   const rounding = new Rounding({ conditions: spreads }, name);
-  const number = (value: number): string => {
+  const number = (value: number, own: number | null): string => {
     const scaled = scale(value) as number;
-    return digits === undefined ? rounding.number(scaled) : scaled.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
+    return digits === undefined
+      ? rounding.number(scaled, scale(own))
+      : scaled.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
   };
   const written = (text: string, isSum: boolean): string =>
     exponent === 0 ? markup.number(text) : markup.scaled(markup.number(isSum ? `(${text})` : text), exponent);
   const mean = (row: ComparedCondition): string => {
     const { mean: value, sd, ci95 } = of(row);
     if (value === null) return markup.text(NOTHING);
-    const reach = { ci: ci95 && (ci95[1] - ci95[0]) / 2, sd, none: null }[spread];
-    const text = written(number(value) + (reach === null ? "" : ` ± ${number(reach)}`), reach !== null);
+    const reach = { ci: reachOf(ci95), sd, none: null }[spread];
+    const text = written(number(value, sd) + (reach === null ? "" : ` ± ${number(reach, sd)}`), reach !== null);
     return name === metric && row.condition === winner ? markup.bold(text) : text;
   };
   const change = (row: ComparedCondition): string => {
     const gap = of(row).vs_baseline;
     if (!gap) return markup.text(row.condition === baseline ? "baseline" : NOTHING);
-    const interval = gap.ci95 ? ` [${gap.ci95.map(number).join(", ")}]` : "";
-    return written(`${gap.difference > 0 ? "+" : ""}${number(gap.difference)}${interval}`, interval !== "");
+    const reach = reachOf(gap.ci95);
+    const interval = gap.ci95 ? ` [${gap.ci95.map((end) => number(end, reach)).join(", ")}]` : "";
+    return written(`${gap.difference > 0 ? "+" : ""}${number(gap.difference, reach)}${interval}`, interval !== "");
   };
   return [
     { heading: markup.text(name + SPREADS[spread]), numeric: true, cell: mean },

@@ -2,7 +2,7 @@
 
 import type { TestRule } from "../../stats/contrast";
 import type { Interval } from "../../stats/student";
-import { clip, formatValue, fullValue, plural } from "../../text/format";
+import { clip, formatDigits, formatValue, fullValue, plural, USUAL_DIGITS } from "../../text/format";
 import type { ComparedCondition, Comparison, Estimate, Flips } from "./comparison";
 
 export const NOTHING = "–";
@@ -31,34 +31,53 @@ export function formatP(p: number | null): string {
   return p < 0.0001 ? "< 0.0001" : p.toPrecision(Math.abs(p - 0.05) < 0.001 ? 4 : 2);
 }
 
-/** Writes one metric's numbers with the same decimals: enough for two digits of its typical deviation. */
+/** Half an interval's width. */
+export const reachOf = (ci95: Interval | null): number | null => ci95 && (ci95[1] - ci95[0]) / 2;
+
+const powerOf = (value: number): number => Math.floor(Math.log10(Math.abs(value)));
+/** For two digits of it. Infinite for zero. */
+const decimalsFor = (spread: number): number => 1 - powerOf(spread);
+const MOST_DECIMALS = 8;
+/** A spread that asks for more significant digits than these is the rounding of floats. */
+const MOST_DIGITS = 13;
+
+/** Writes one metric's numbers with the decimals of its typical deviation, and more where a number's own spread is smaller. */
 export class Rounding {
   private readonly decimals: number;
 
   constructor({ conditions }: { conditions: { metrics: Record<string, Pick<Estimate, "sd">> }[] }, metric: string) {
     const spreads = conditions.flatMap((row) => row.metrics[metric]?.sd || []).sort((a, b) => a - b);
-    this.decimals = Math.max(0, 1 - Math.floor(Math.log10(spreads[(spreads.length - 1) >> 1] ?? 0)));
+    this.decimals = Math.max(0, decimalsFor(spreads[(spreads.length - 1) >> 1] ?? 0));
   }
 
-  number(value: number | null): string {
+  /** `spread` is the value's own deviation, or the reach of its interval. With none, it keeps the usual digits. */
+  number(value: number | null, spread: number | null = null): string {
     if (value === null) return NOTHING;
-    if (this.decimals > 8 || Math.abs(value) >= 1e9) return formatValue(value);
-    const isLost = value !== 0 && Math.abs(value) < 10 ** -this.decimals;
-    return isLost ? formatValue(Number(value.toPrecision(2))) : value.toFixed(this.decimals);
+    const own = decimalsFor(spread ?? 0);
+    const digits = own + powerOf(value) + 1;
+    const hasSpread = digits <= MOST_DIGITS;
+    const decimals = hasSpread ? Math.max(own, this.decimals) : this.decimals;
+    const loose = formatDigits(value, hasSpread ? Math.max(digits, USUAL_DIGITS) : USUAL_DIGITS);
+    if (decimals > MOST_DECIMALS || Math.abs(value) >= 1e9) return loose;
+    const fixed = value.toFixed(decimals);
+    if (!hasSpread) return Math.abs(Number(fixed) - value) > Math.abs(Number(loose) - value) ? loose : fixed;
+    const isLost = value !== 0 && Math.abs(value) < 10 ** -decimals;
+    return isLost ? formatDigits(value, 2) : fixed;
   }
 
-  interval(ci95: Interval | null): string {
-    return ci95 ? `[${this.number(ci95[0])}, ${this.number(ci95[1])}]` : NOTHING;
+  interval(ci95: Interval | null, spread = reachOf(ci95)): string {
+    return ci95 ? `[${this.number(ci95[0], spread)}, ${this.number(ci95[1], spread)}]` : NOTHING;
   }
 
   /** The mean, and half the width of its interval. */
-  margin({ mean, ci95 }: Estimate): string {
-    return this.number(mean) + (ci95 ? ` ± ${this.number((ci95[1] - ci95[0]) / 2)}` : "");
+  margin({ mean, sd, ci95 }: Estimate): string {
+    return this.number(mean, sd) + (ci95 ? ` ± ${this.number(reachOf(ci95), sd)}` : "");
   }
 
-  change({ vs_baseline: gap }: Estimate): string {
+  /** A difference with its sign, and its interval. */
+  change(gap: { difference: number; ci95: Interval | null } | null): string {
     if (!gap) return NOTHING;
-    const signed = `${gap.difference > 0 ? "+" : ""}${this.number(gap.difference)}`;
+    const signed = `${gap.difference > 0 ? "+" : ""}${this.number(gap.difference, reachOf(gap.ci95))}`;
     return gap.ci95 ? `${signed} ${this.interval(gap.ci95)}` : signed;
   }
 }

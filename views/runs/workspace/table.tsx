@@ -49,7 +49,7 @@ function lookOf({ field, key }: Column, cells: SheetCell[]): CellProps["look"] {
 function Mean({ column, cell, look }: CellProps & { cell: Extract<SheetCell, { n: number }> }): JSX.Element {
   const { mean, sd, n, odd } = cell;
   const shown = (value: number | null): string =>
-    column.key === "duration_s" && value !== null ? formatDuration(value) : look.rounding.number(value);
+    column.key === "duration_s" && value !== null ? formatDuration(value) : look.rounding.number(value, sd);
   return (
     <span title={`The mean and standard deviation of ${plural(n, "completed run")}`}>
       {shown(mean)}
