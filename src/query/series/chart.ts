@@ -30,15 +30,20 @@ export function isCounter(name: string): boolean {
 export interface Charted {
   /** The metrics that one of them logged as a number more than once. Declared results are first, counters last. */
   names: string[];
-  /** Changes when any of them gains a value. */
-  version: number;
+  /** Changes when any of them gains a value, or when a line is of other runs. */
+  version: string;
 }
 
-export function chartedOf(runs: readonly Pick<IndexedRun, "metric_stats" | "results">[]): Charted {
+/** `members` names each run along with its line, where a line is of several. */
+export function chartedOf(
+  runs: readonly Pick<IndexedRun, "id" | "metric_stats" | "results">[],
+  members = runs.map(({ id }) => id),
+): Charted {
   const numeric = metricsWhere(runs, ({ count, min, last }) => count > 1 && (min !== null || String(last) === "NaN"));
   const names = numeric.filter((name) => !name.startsWith("instance/"));
   const results = new Set(runs.flatMap((run) => Object.keys(run.results)));
   const place = (name: string): number => (results.has(name) ? 0 : isCounter(name) ? 2 : 1);
   const { compare } = new Intl.Collator("en", { numeric: true });
-  return { names: names.sort((a, b) => place(a) - place(b) || compare(a, b)), version: valueCount(runs) };
+  const version = Bun.hash(`${valueCount(runs)} ${members.toSorted()}`).toString(36);
+  return { names: names.sort((a, b) => place(a) - place(b) || compare(a, b)), version };
 }

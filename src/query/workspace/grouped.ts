@@ -116,13 +116,15 @@ export function groupedSheet(snapshot: Snapshot, options: SheetOptions & { group
       },
     };
   });
+  const drawn = groups.map(drawnIn);
+  const members = groups.flatMap(({ key }, at) => (drawn[at] as IndexedRun[]).map(({ id }) => key + id));
   return {
     filter: filterOf(options),
     runs: runs.length,
     total: all.length,
     columns: columns.map(({ column }) => column),
     rows,
-    charted: chartedOf(groups.flatMap(drawnIn)),
+    charted: chartedOf(drawn.flat(), members),
     stale,
     problems: snapshot.problems(),
   };
