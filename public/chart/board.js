@@ -50,9 +50,10 @@ export function requestOf(board, metric, width) {
   };
 }
 
-/** Values logged in one millisecond share a time, and uPlot would keep only the last of them. */
+/** Values may share a time or an epoch, and uPlot would keep only the last of them. They are moved a hair apart. */
 function spaced({ x, ...rest }) {
-  for (let at = 1; at < x.length; at++) if (x[at] <= x[at - 1]) x[at] = x[at - 1] + 1e-7;
+  const least = (Math.max(Math.abs(x[0]), Math.abs(x.at(-1))) || 1) * 1e-12;
+  for (let at = 1; at < x.length; at++) if (x[at] <= x[at - 1]) x[at] = x[at - 1] + least;
   return { x, ...rest };
 }
 

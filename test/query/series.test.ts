@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { readLines } from "../../src/query/series/lines";
 import { readSeries } from "../../src/query/series/series";
 import { printing, Sandbox } from "../support/sandbox";
 import { plant } from "../support/stored-runs";
@@ -46,6 +47,24 @@ test("by time every value is kept, and values with no step are numbered", async 
   ]);
   expect(await readSeries(dir, { name: "m", x: "time" })).toMatchObject({ x: [1, 2], y: [1, 2] });
   expect(await readSeries(dir, { name: "n" })).toMatchObject({ x: [0, 1], y: [7, 8] });
+});
+
+test("against another metric, values that share an x all stay in order, in a run and in a group's mean", async () => {
+  const byEpoch = (epochs: number[], values: number[]) =>
+    runOf(values.flatMap((value, step) => [metric(step, value), metric(step, epochs[step] as number, "epoch")]));
+  const query = { name: "m", x: "metrics.epoch" };
+  const spiked = byEpoch([0, 0, 0, 1, 1], [4, 90, 2, 6, 0]);
+  expect(await readSeries(spiked, query)).toMatchObject({ count: 5, x: [0, 0, 0, 1, 1], y: [4, 90, 2, 6, 0] });
+  expect(await readSeries(byEpoch([2, 1, 2, 1], [1, 2, 3, 4]), query)).toMatchObject({ y: [2, 4, 1, 3] });
+
+  const meanWith = async (other: string) =>
+    (await readLines({ ...query, band: "sd", lines: [{ key: "k", runDirs: [spiked, other] }] }))[0];
+  expect(await meanWith(byEpoch([0, 0, 0, 1, 1], [2, 10, 4, 2, 2]))).toMatchObject({ y: [3, 50, 3, 4, 1] });
+  expect(await meanWith(byEpoch([0, 0, 1, 1, 1], [2, 10, 4, 2, 8]))).toMatchObject({
+    x: [0, 0, 0, 1, 1, 1],
+    y: [3, 50, 6, 5, 1, 4],
+    n: [2, 2, 2, 2, 2, 2],
+  });
 });
 
 test("a spike survives every zoom, sparse points survive a dense stretch, and smoothing precedes thinning", async () => {

@@ -1,6 +1,6 @@
 // The mean of several runs' lines, inside a band.
 import { interval95 } from "../../stats/student";
-import { type Line, thin } from "./series";
+import { countBelow, type Line, thin } from "./series";
 
 /** One standard deviation each way; the mean's 95% interval; or the lowest and highest run. */
 export type Band = "sd" | "ci" | "range";
@@ -18,28 +18,45 @@ function startsWith(whole: Float64Array, part: Float64Array): boolean {
   return true;
 }
 
+/** Where means are taken. `turn` counts the earlier points that share an x, as those of one epoch do. */
+interface Grid {
+  x: Float64Array;
+  turn: Float64Array;
+}
+
 /** Every step, if the runs logged at the same ones. Otherwise those that thinning keeps, so that no run's spike is lost. */
-function gridOf(lines: Line[], points: number): Float64Array {
+function gridOf(lines: Line[], points: number): Grid {
   const longest = lines.reduce((most, line) => (line.x.length > most.x.length ? line : most));
-  if (lines.every(({ x }) => startsWith(longest.x, x))) return longest.x;
+  const turnAt = ({ x }: Line, at: number): number => (x[at] === x[at - 1] ? at - countBelow(x, x[at] as number) : 0);
+  if (lines.every(({ x }) => startsWith(longest.x, x))) {
+    return { x: longest.x, turn: longest.x.map((_, at) => turnAt(longest, at)) };
+  }
   const share = Math.max(5, Math.ceil(points / lines.length));
-  const kept = lines.flatMap((line) => thin(line, line === longest ? points : share).map((at) => line.x[at] as number));
-  return Float64Array.from(new Set(kept)).sort();
+  const kept = lines
+    .flatMap((line) =>
+      thin(line, line === longest ? points : share).map((at) => ({ x: line.x[at] as number, turn: turnAt(line, at) })),
+    )
+    .sort((a, b) => a.x - b.x || a.turn - b.turn)
+    .filter(({ x, turn }, at, all) => x !== all[at - 1]?.x || turn !== all[at - 1]?.turn);
+  return { x: Float64Array.from(kept, ({ x }) => x), turn: Float64Array.from(kept, ({ turn }) => turn) };
 }
 
 /**
  * A run counts from its first step to its last, with the latest value that it logged. Values that are not finite are
- * left out, and where there are only such, the mean is one of them. `points` bounds the work where steps differ.
+ * left out, and where there are only such, the mean is one of them. Points that share an x are matched in their order.
+ * `points` bounds the work where steps differ.
  */
 export function meanLine(lines: Line[], band: Band, points: number): MeanLine {
-  const x = gridOf(lines, points);
+  const { x, turn } = gridOf(lines, points);
   const filled = (value: number): Float64Array => new Float64Array(x.length).fill(value);
   const [n, y, squares] = [filled(0), filled(Number.NaN), filled(0)];
   const [lo, hi] = [filled(Number.POSITIVE_INFINITY), filled(Number.NEGATIVE_INFINITY)];
   for (const line of lines) {
     const last = line.x.at(-1) as number;
-    for (let at = 0, own = -1; at < x.length && (x[at] as number) <= last; at++) {
-      while (own + 1 < line.x.length && (line.x[own + 1] as number) <= (x[at] as number)) own++;
+    for (let at = 0, below = 0, own = -1; at < x.length && (x[at] as number) <= last; at++) {
+      while ((line.x[below] as number) < (x[at] as number)) below++;
+      const most = Math.min(below + (turn[at] as number), line.x.length - 1);
+      while (own < most && (line.x[own + 1] as number) <= (x[at] as number)) own++;
       if (own < 0) continue;
       const value = line.y[own] as number;
       if (n[at] === 0) y[at] = value;

@@ -24,7 +24,7 @@ export interface Series {
   y: number[];
 }
 
-/** `x` never goes down. */
+/** `x` never goes down. Except by step, it may repeat. */
 export interface Line {
   x: Float64Array;
   y: Float64Array;
@@ -71,12 +71,15 @@ function lineOf(column: PackedColumn, axis?: "time"): Line {
   return line;
 }
 
-/** Each value against the other metric's at its step, or at its time if either has no steps, interpolated. */
+/**
+ * Each value against the other metric's at its step, or at its time if either has no steps, interpolated.
+ * Values that share an x all stay, in their own order.
+ */
 function against(column: PackedColumn, other: PackedColumn): Line {
   const stepped = [column, other].filter(({ steps, length }) => steps.subarray(0, length).some(Number.isFinite)).length;
   const axis = stepped === 2 || (stepped === 0 && column.length === other.length) ? undefined : "time";
   const [own, scale] = [lineOf(column, axis), lineOf(other, axis)];
-  const steps = own.x.map((place) => {
+  const places = own.x.map((place) => {
     const at = countBelow(scale.x, place, true) - 1;
     const [x0, x1, y0, y1] = [scale.x[at], scale.x[at + 1], scale.y[at], scale.y[at + 1]] as [
       number,
@@ -84,11 +87,13 @@ function against(column: PackedColumn, other: PackedColumn): Line {
       number,
       number,
     ];
-    const value = x0 === place ? y0 : y0 + ((y1 - y0) * (place - x0)) / (x1 - x0);
-    return Number.isFinite(value) ? value : Number.NaN;
+    return x0 === place ? y0 : y0 + ((y1 - y0) * (place - x0)) / (x1 - x0);
   });
-  if (!steps.some(Number.isFinite)) return { x: new Float64Array(0), y: new Float64Array(0) };
-  return orderByStep({ length: steps.length, steps, values: own.y });
+  const order: number[] = [];
+  for (let at = 0; at < places.length; at++) if (Number.isFinite(places[at])) order.push(at);
+  order.sort((a, b) => (places[a] as number) - (places[b] as number));
+  const inOrder = (values: Float64Array): Float64Array => new Float64Array(order).map((at) => values[at] as number);
+  return { x: inOrder(places), y: inOrder(own.y) };
 }
 
 /** Undefined if the run lacks the metric, or the one that `x` names. */
