@@ -25,7 +25,7 @@ test("transcripts keep unnamed tool calls or count them, zeros fail, and replies
     { type: "text", text: "It is four." },
   ];
   const close = (id: string, right: number) =>
-    agent("instance", { id, scores: { right, slips: 0, length: 7 - 7 * right } });
+    agent("instance", { id, scores: { right, slips: 0, toxic: !right, length: 7 - 7 * right } });
   const events = [
     call("a", thought, `${'a "long" prompt\n'.repeat(2000)}The question.`),
     agent("tool_call", { id: "1", name: "abacus" }),
@@ -39,7 +39,7 @@ test("transcripts keep unnamed tool calls or count them, zeros fail, and replies
     close("c", 1),
     { type: "log", message: `${"hay ".repeat(5000)}Needle${" hay".repeat(5000)}` },
   ];
-  box.experiment("e", printing(...events), "results: {instance/slips: min}");
+  box.experiment("e", printing(...events), "results: {instance/slips: min, instance/toxic: min}");
   const { id, envelopes } = await box.run("e", ["--quiet"]);
   const server = await box.serve();
   const tab = async (path: string) => (await server.get(`/runs/${id}${path}`)).text();
@@ -52,7 +52,9 @@ test("transcripts keep unnamed tool calls or count them, zeros fail, and replies
     failed: 1,
     instances: [{ id: "b", usage: { input_tokens: 10, output_tokens: 2, cost_usd: 0.25 } }],
   });
-  expect(await tab("/instances")).toContain("Cost ($)");
+  const instances = await tab("/instances");
+  expect(instances).toMatch(/1 of 3 fail.*Cost \(\$\)/s);
+  expect(instances.match(/(?<=class="failure"><span>)\w+/g)).toEqual(["true"]);
   const { seq } = envelopes().find(({ event }) => event.type === "llm.call");
   expect(await tab(`/prompt/${seq}`)).toContain(`href="runs/${id}/text/${seq}?prompt=true"`);
   expect(await tab(`/text/${seq}?prompt=true`)).toEndWith('a "long" prompt\nThe question.');

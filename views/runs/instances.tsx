@@ -2,7 +2,13 @@
 /** @jsxImportSource preact */
 // A run's instances: their scores summed up, and a row for each that opens its transcript.
 import type { JSX } from "preact";
-import type { InstanceQuery, InstanceTable, ScoreSummary } from "../../src/query/events/instances";
+import {
+  failingValue,
+  type InstanceQuery,
+  type InstanceTable,
+  type ScoreSummary,
+} from "../../src/query/events/instances";
+import type { RunDetail } from "../../src/query/run/run";
 import { clip, formatValue, plural } from "../../src/text/format";
 import { address, transcriptUrl } from "../addresses";
 import { Pager, Value } from "../parts";
@@ -16,21 +22,22 @@ const SPENDING = [
   ["cost_usd", "Cost ($)"],
 ] as const;
 
-function summaryText(score: ScoreSummary): [value: string, note: string] {
+function summaryText(score: ScoreSummary, results: RunDetail["results"]): [value: string, note: string] {
   if (score.kind === "counts") {
     const counts = score.counts.slice(0, 8).map(({ value, count }) => `${clip(value, 20)} ×${count}`);
     return [counts.join(", "), `${plural(score.counts.length, "value")} among ${score.n}`];
   }
   if (score.kind === "mean") return [formatValue(score.value), `mean of ${score.n}`];
-  return [`${Number((score.value * 100).toFixed(1))}%`, `${Math.round(score.value * score.n)} of ${score.n} pass`];
+  const verb = failingValue(score.name, results) ? "fail" : "pass";
+  return [`${Number((score.value * 100).toFixed(1))}%`, `${Math.round(score.value * score.n)} of ${score.n} ${verb}`];
 }
 
 export function Instances({
-  id,
+  run: { id, results },
   query,
   table,
 }: {
-  id: string;
+  run: Pick<RunDetail, "id" | "results">;
   query: InstanceQuery;
   table: InstanceTable;
 }): JSX.Element {
@@ -49,7 +56,7 @@ export function Instances({
     <div class="stack" id="instances">
       <dl class="tiles">
         {scores.map((score) => {
-          const [value, note] = summaryText(score);
+          const [value, note] = summaryText(score, results);
           return (
             <div class="tile">
               <dt title={score.name}>{score.name}</dt>
@@ -68,7 +75,7 @@ export function Instances({
         <a
           href={link({ failed: true })}
           aria-current={query.failed ? "true" : undefined}
-          title="With an error, or a score that is false, or 0 where all are 0 or 1"
+          title="With an error, or a score that is false, or 0 where all are 0 or 1. Where lower is better, true or 1"
         >
           Failed {table.failed}
         </a>
@@ -109,7 +116,7 @@ export function Instances({
                 {scores.map((score) => {
                   const value = Object.hasOwn(instance.scores, score.name) ? instance.scores[score.name] : null;
                   return (
-                    <td class={value === false ? "failure" : align(score)}>
+                    <td class={value === failingValue(score.name, results) ? "failure" : align(score)}>
                       <Value value={value ?? undefined} />
                     </td>
                   );

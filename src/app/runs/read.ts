@@ -70,7 +70,7 @@ export const readRunSeries = operation({
 });
 
 export const instanceFilter = z.object({
-  failed: flag("only those with an error or a false score"),
+  failed: flag("only those with an error or a failing score"),
   sort: text("a score's name, with a minus before it for the highest first"),
   offset,
 });

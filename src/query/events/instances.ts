@@ -10,7 +10,7 @@ export type ScoreSummary = { name: string; n: number } & (
 );
 
 export interface InstanceQuery {
-  /** Only those with an error, or with a score that is false, or 0 where all are 0 or 1. */
+  /** Only those with an error, or with a score that has its `failingValue`. */
   failed?: boolean;
   /** A score's name, with a minus before it for the highest first. */
   sort?: string;
@@ -54,14 +54,21 @@ function summariseScores(instances: readonly Instance[]): ScoreSummary[] {
   );
 }
 
-/** `results` are the run's. A 0 is no failure in a score of which less is declared to be better. */
+/** The truth value that fails a score: false, unless the run's `results` declare that less of it is better. */
+export function failingValue(name: string, results: Record<string, string>): boolean {
+  return results[`instance/${name}`] === "min";
+}
+
+/** 0 and 1 stand for false and true in a score that has no other number. */
 function failuresAmong(instances: readonly Instance[], results: Record<string, string>): Instance[] {
   const isGraded = (value: Score): boolean =>
     ![0, 1, null, true, false, "NaN"].includes(value as number) && !Number.isNaN(value);
   const graded = new Set<string>();
   for (const { scores } of instances) for (const name in scores) if (isGraded(scores[name] as Score)) graded.add(name);
-  const fails = ([name, value]: [string, Score]): boolean =>
-    value === false || (value === 0 && !graded.has(name) && results[`instance/${name}`] !== "min");
+  const fails = ([name, value]: [string, Score]): boolean => {
+    const failing = failingValue(name, results);
+    return value === failing || (value === Number(failing) && !graded.has(name));
+  };
   return instances.filter(({ error, scores }) => error !== null || Object.entries(scores).some(fails));
 }
 

@@ -131,12 +131,12 @@ export function runPages(context: WebContext): AnyElysia {
       }),
     )
     .get("/runs/:id/instances", (asked) =>
-      show(asked, "instances", async ({ run: { id } }) => {
+      show(asked, "instances", async ({ run }) => {
         const query = queryOf(instanceFilter, asked.request);
         return h(Instances, {
-          id,
+          run,
           query,
-          table: await perform(readRunInstances, context, { ...query, id, limit: INSTANCES_PER_PAGE }),
+          table: await perform(readRunInstances, context, { ...query, id: run.id, limit: INSTANCES_PER_PAGE }),
         });
       }),
     )
