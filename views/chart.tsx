@@ -2,6 +2,7 @@
 /** @jsxImportSource preact */
 import { h, type JSX } from "preact";
 import { type Charted, type ChartSeries, isCounter, METRIC_AXIS } from "../src/query/series/chart";
+import { stringifyJson } from "../src/system/formats/json";
 
 export interface ChartSpec {
   series: ChartSeries[];
@@ -27,7 +28,7 @@ function Figure({ title, data }: { title: string; data: Record<string, string> }
 
 /** Drawn by public/chart.js once it scrolls into view. */
 export function Chart({ title, spec }: { title: string; spec: ChartSpec }): JSX.Element {
-  return <Figure title={title} data={{ "data-spec": JSON.stringify(spec) }} />;
+  return <Figure title={title} data={{ "data-spec": stringifyJson(spec) }} />;
 }
 
 /** Up to this many charts, every section starts open. */

@@ -8,15 +8,10 @@ import { columnNamed, type PackedColumn } from "../series/packed";
 import { readSeries, type Series } from "../series/series";
 import type { CompareContext } from "./comparison";
 
-/** Whole, unless `points` is given. Empty if the run has no such numeric metric. */
-export async function seriesOf(
-  { index, env }: CompareContext,
-  run: IndexedRun,
-  name: string,
-  points = Number.POSITIVE_INFINITY,
-): Promise<Series> {
+/** Whole. Empty if the run has no such numeric metric. */
+export async function seriesOf({ index, env }: CompareContext, run: IndexedRun, name: string): Promise<Series> {
   try {
-    return await readSeries(index.reader.home.runDir(run), { name, points }, cacheDir(env));
+    return await readSeries(index.reader.home.runDir(run), { name, points: Number.POSITIVE_INFINITY }, cacheDir(env));
   } catch (error) {
     if (toTrialbookError(error).code !== "not_found") throw error;
     return { name, count: 0, x: [], y: [] };

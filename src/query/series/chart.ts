@@ -5,7 +5,7 @@ import { metricsWhere, valueCount } from "../run/stats";
 /** An x axis that is a metric has this before its name. */
 export const METRIC_AXIS = "metrics.";
 
-/** `y` may hold null for a gap, and "NaN", "Infinity" or "-Infinity", which are marked. */
+/** `y` may hold null for a gap, and NaN or an infinity, as a number or as text, which are marked. */
 export interface ChartSeries {
   label: string;
   x?: number[];
@@ -13,6 +13,8 @@ export interface ChartSeries {
   /** The edges of a shaded band, one for each of `x`. */
   lo?: (number | null)[];
   hi?: (number | null)[];
+  /** For a mean: where the first of its runs stopped being finite, and how many of them ever did. */
+  broke?: { x: number; value: number; runs: number };
   /** Holds each value until the next, as a best-so-far does. */
   stepped?: boolean;
   /** Points with no line between them. */

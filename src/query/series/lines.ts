@@ -1,5 +1,6 @@
 // All the lines of one chart: one metric of several runs, or its mean in several groups of runs.
 import { packedMetrics } from "./cache";
+import type { ChartSeries } from "./chart";
 import { type Band, type MeanLine, meanLine } from "./mean";
 import { countBelow, type Line, type SeriesQuery, smoothed, thin, wholeLine } from "./series";
 
@@ -17,15 +18,13 @@ export interface Points {
   y: number[];
 }
 
-export interface ChartLine extends Points {
+export interface ChartLine extends Points, Pick<ChartSeries, "broke"> {
   key: string;
   raw?: Points;
   /** For a group: the edges of its band, and the number of values in each mean. */
   lo?: number[];
   hi?: number[];
   n?: number[];
-  /** For a group: where the first of its runs stopped being finite, and how many of them ever did. */
-  broke?: { x: number; value: number; runs: number };
 }
 
 /** The range, and a point on each side of it, so that the line reaches the chart's edges. */
