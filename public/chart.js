@@ -7,6 +7,7 @@ import { svgOf } from "./chart/svg.js";
 
 /** Beyond this many, charts that are out of sight give up their canvases. */
 const MOST_DRAWN = 40;
+const RETRY_MS = 2000;
 
 const visible = new Set();
 const drawn = new Set();
@@ -39,6 +40,7 @@ class LineChart extends HTMLElement {
   /** What `#spec` was made from. */
   #asked;
   #loading = false;
+  #retry;
   /** A board keeps its charts' zooms in the address instead. */
   #zoom;
   #focus;
@@ -103,12 +105,20 @@ class LineChart extends HTMLElement {
     this.#loading = false;
     // A chart that was redrawn in the middle of a drag would lose the selection.
     if (dragging || !this.isConnected) return;
+    if (loaded instanceof Error && !loaded.isRefusal) return this.#tryAgain(loaded);
     this.#asked = asked;
-    // With the server out of reach, the last picture stays.
-    if (loaded instanceof Error && !(loaded instanceof TypeError && this.#plot)) this.#say(loaded.message);
+    if (loaded instanceof Error) this.#say(loaded.message);
     else if (!spec && loaded.series?.length === 0) this.#say(`No line has values to draw by ${loaded.xLabel}.`);
-    else if (!(loaded instanceof Error)) this.draw(loaded);
+    else this.draw(loaded);
     if (visible.has(this)) this.refresh();
+  }
+
+  /** The last picture goes, since it is not of what the page now says. */
+  #tryAgain(error) {
+    this.#asked = undefined;
+    this.#say(`${error instanceof TypeError ? "The server cannot be reached." : error.message} Trying again…`);
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => visible.has(this) && this.refresh(), RETRY_MS);
   }
 
   #say(text) {

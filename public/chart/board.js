@@ -57,10 +57,17 @@ function spaced({ x, ...rest }) {
   return { x, ...rest };
 }
 
+/** After a refusal, asking again would not help. A proxy's answer may not be JSON. */
+async function failureOf(response) {
+  const { error } = await response.json().catch(() => ({}));
+  const text = error ? `${error.message}. ${error.hint ?? ""}` : `The server answered ${response.status}.`;
+  return Object.assign(new Error(text), { isRefusal: response.status === 400 });
+}
+
 export async function fetchSpec({ url, lines, note, ...look }, metric) {
   const response = await fetch(url);
+  if (!response.ok) throw await failureOf(response);
   const body = await response.json();
-  if (!response.ok) throw new Error(`${body.error.message}. ${body.error.hint ?? ""}`);
   const found = new Map(body.map((line) => [line.key, line]));
   const series = lines.flatMap(({ key, label = metric, colour: hue, live }) => {
     if (!found.has(key)) return [];

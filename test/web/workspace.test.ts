@@ -103,7 +103,9 @@ test("a diverged run has one named mark, long params show where they differ, and
     const tokens = loss.map((_, step) => step * 1000);
     return plant(box, { params: { data }, metrics: { loss, tokens, broken: ["NaN", "NaN"] } });
   });
-  const page = await open(`${(await box.serve()).url}/runs?find=loss&smooth=0.6&outliers=ignore`);
+  const page = await open(`${(await box.serve()).url}/runs?find=loss&smooth=0.6&outliers=ignore`, {
+    expected: /status of 502/,
+  });
   const chart = chartOf(page, "loss");
   await chart.locator('[data-lines="5"][data-marks="1"]').waitFor();
   expect((await names(page))[0]?.trim()).toBe("data=…mix-e.bin");
@@ -120,7 +122,12 @@ test("a diverged run has one named mark, long params show where they differ, and
   const svg = await downloaded(page, chart.getByRole("button", { name: "SVG" }));
   expect(svg.match(/NaN[^<]*/g)).toEqual([expect.stringContaining("NaN: data=…mix-e.bin")]);
 
+  await page.route(/charts\/lines/, (route) => route.fulfill({ status: 502, body: "Bad Gateway" }));
   await page.getByLabel("X axis").selectOption("tokens");
+  await chart.getByText("The server answered 502. Trying again").waitFor();
+  expect(await chart.locator("canvas").count()).toBe(0);
+  await inspect(page, "workspace-chart-failed");
+  await page.unrouteAll();
   await chart.locator(".u-legend", { hasText: "tokens" }).waitFor();
   await page.locator(`#run-${runs[4]?.id} .line-swatch`).click();
   await chart.locator('[data-lines="4"][data-marks="0"]').waitFor();
