@@ -10,7 +10,7 @@ import type { BatchRun } from "../src/runs/batch/status";
 import { formatDuration, formatValue, plural, sentence, shortId } from "../src/text/format";
 import { address } from "./addresses";
 import { GateSoFar, RaceSoFar } from "./compare/steered";
-import { Age, Pager, polling, State, StopButton, Value } from "./parts";
+import { Age, following, Pager, State, StopButton, Value } from "./parts";
 import { shownState } from "./runs/facts";
 import { Tuned } from "./tuning/result";
 
@@ -99,8 +99,9 @@ export function BatchPage(
   const { status, resumable, params, columns, offset, size } = props;
   const { id, experiment, state, runs, steering } = status;
   const link = (from: number): string => address(`batches/${id}`, { offset: from || undefined });
+  const states = [state, ...runs.map((run) => run.state)];
   return (
-    <div id="batch" {...(state === "running" && polling(link(offset), runs.length > 1000 ? "5s" : "1s"))}>
+    <div id="batch" {...following(states, link(offset), runs.length > 1000 ? "5s" : "1s")}>
       <header class="page-head">
         <div>
           <h1>

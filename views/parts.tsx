@@ -2,6 +2,7 @@
 /** @jsxImportSource preact */
 // Small pieces that pages share.
 import type { ComponentChildren, JSX } from "preact";
+import { isLive, mayChange } from "../src/runs/run/state";
 import type { Damage } from "../src/system/errors";
 import type { Json } from "../src/system/formats/json";
 import { clip, formatAge, formatValue, fullValue, plural } from "../src/text/format";
@@ -9,6 +10,11 @@ import { clip, formatAge, formatValue, fullValue, plural } from "../src/text/for
 /** The attributes that make an element refresh itself in place, keeping scroll, focus and typed text. It needs an id. */
 export function polling(url: string, every = "1s"): Record<string, string> {
   return { "hx-get": url, "hx-trigger": `every ${every}`, "hx-swap": "outerMorph" };
+}
+
+/** `polling` while one of these runs or batches may change, and slowly if none is known to be live. */
+export function following(states: string[], url: string, every?: string): Record<string, string> {
+  return states.some(mayChange) ? polling(url, states.some(isLive) ? every : "10s") : {};
 }
 
 /** A state as a word and a mark, so that colour is never the only sign. */

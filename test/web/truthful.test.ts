@@ -1,6 +1,6 @@
 // A page says what is so, and a form keeps what was typed.
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { readBar } from "../../src/query/run/progress-bar";
 import { inspect, useBrowser } from "../support/browser";
@@ -33,6 +33,19 @@ test("a removed run reads as removed, and a batch offers only what is still miss
   const where = "state = 'cancelled'";
   expect(await htmlOf(server, `/runs?where=${where}`)).toContain("A cancelled run never started");
   expect((await box.ok(["runs", "--where", where])).stderr).toContain("A cancelled run never started");
+});
+
+test("the pages of a run that has gone quiet look again slowly, and those of one that has ended do not", async () => {
+  const box = new Sandbox();
+  const [quiet, ended] = [plant(box, { phase: "running" }), plant(box, { phase: "interrupted" })];
+  for (const file of ["run.json", "events-00001.jsonl"]) utimesSync(join(quiet.dir, file), 1, 1);
+  const server = await box.serve();
+  const paces = async (path: string) => (await htmlOf(server, path)).match(/(?<=hx-trigger="every )\w+/g);
+  for (const path of ["/runs/ID/instances", "/runs/ID/feed", "/charts?runs=ID"]) {
+    expect(await paces(path.replace("ID", quiet.id))).toEqual(["10s"]);
+    expect(await paces(path.replace("ID", ended.id))).toBeNull();
+  }
+  expect(await htmlOf(server, `/runs/${quiet.id}`)).not.toContain('id="stop"');
 });
 
 test("long params read by where they differ, and lost runs are squared with the failed ones", async () => {

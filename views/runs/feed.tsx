@@ -3,9 +3,11 @@
 // The event feed. New rows replace a sentinel at its end, so rows that are on screen never move.
 import type { JSX } from "preact";
 import type { FeedRow, FeedWindow } from "../../src/query/events/feed";
+import { mayChange } from "../../src/runs/run/state";
 import { plural } from "../../src/text/format";
 import { address, eventUrl } from "../addresses";
 import { Ansi } from "../ansi";
+import { following } from "../parts";
 
 interface ShowWholeProps {
   id: string;
@@ -108,7 +110,7 @@ export function LaterEvents(feed: FeedWindow): JSX.Element {
   return (
     <>
       <EarlierEvents {...feed} />
-      {feed.live && <div hx-get={next} hx-trigger="every 400ms" hx-swap="outerHTML" />}
+      {mayChange(feed.state) && <div {...following([feed.state], next, "400ms")} hx-swap="outerHTML" />}
     </>
   );
 }

@@ -6,8 +6,9 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Outlook } from "../../src/query/run/outlook";
 import type { RunDetail } from "../../src/query/run/run";
 import { describeWarning } from "../../src/runs/events/warnings";
+import { isLive } from "../../src/runs/run/state";
 import { sentence } from "../../src/text/format";
-import { Age, Problems, polling, State, StopButton } from "../parts";
+import { Age, following, Problems, State, StopButton } from "../parts";
 import { shownState } from "./facts";
 import { RunProgress } from "./outlook";
 
@@ -25,8 +26,8 @@ export type Tab = keyof typeof TABS;
 interface RunFrameProps {
   run: RunDetail;
   tab: Tab | undefined;
-  /** For a live run: the address that gives this frame afresh. */
-  refresh: string | undefined;
+  /** The address that gives this frame afresh. */
+  refresh: string;
   /** The latest `status` event. */
   detail: string | null | undefined;
   outlook: Outlook | undefined;
@@ -55,7 +56,7 @@ function Warnings({ warnings }: Pick<RunDetail, "warnings">): JSX.Element | null
 export function RunFrame({ run, tab, refresh, detail, outlook, children }: RunFrameProps): JSX.Element {
   const state = outlook?.stopping ? "stopping" : shownState(run);
   return (
-    <div id="run" {...(refresh && polling(refresh))}>
+    <div id="run" {...following([run.state], refresh)}>
       <header class="page-head">
         <div>
           <h1>
@@ -73,7 +74,7 @@ export function RunFrame({ run, tab, refresh, detail, outlook, children }: RunFr
         <a class="button quiet" href={`api/v1/runs/${run.id}`}>
           JSON
         </a>
-        {refresh && (
+        {isLive(run.state) && (
           <StopButton what="this run" to={`api/v1/runs/${run.id}/stop`} stopping={outlook?.stopping === true} />
         )}
       </header>

@@ -3,11 +3,10 @@
 // Chosen runs on the same charts, under a key with a column for each param in which they differ.
 import type { JSX } from "preact";
 import type { Overlay } from "../../src/query/series/overlay";
-import { isLive } from "../../src/runs/run/state";
 import { plural, shortId } from "../../src/text/format";
 import { address } from "../addresses";
 import { Board, type BoardLine, Swatch } from "../chart";
-import { Problems, polling, State } from "../parts";
+import { following, Problems, State } from "../parts";
 import { runLabel } from "./names";
 
 const idsOf = (runs: Overlay["runs"]): string => runs.map(({ id }) => id).join();
@@ -63,10 +62,10 @@ function Key({ runs, lines }: { runs: Overlay["runs"]; lines: BoardLine[] }): JS
 }
 
 export function OverlayPage({ runs, charted, problems, known }: Overlay & { known: string | null }): JSX.Element {
-  const live = runs.some(({ state }) => isLive(state));
+  const states = runs.map(({ state }) => state);
   const lines = runs.map(({ id, name, seed, colour }) => ({ key: id, label: runLabel(name, id, seed), colour }));
   return (
-    <div id="overlay" {...(live && polling(address("charts", { runs: idsOf(runs) }), "2s"))}>
+    <div id="overlay" {...following(states, address("charts", { runs: idsOf(runs) }), "2s")}>
       <header class="page-head">
         <h1>Charts of {plural(runs.length, "run")}</h1>
       </header>

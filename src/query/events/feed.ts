@@ -5,7 +5,7 @@ import type { Envelope } from "../../runs/events/vocabulary";
 import type { FoundRun } from "../../runs/find";
 import { currentState } from "../../runs/find";
 import type { Home } from "../../runs/home";
-import { isLive } from "../../runs/run/state";
+import type { RunState } from "../../runs/run/state";
 import { contentText, describeEvent, hasElided } from "./describe";
 
 const WINDOW = 200;
@@ -33,7 +33,8 @@ export interface FeedWindow {
   rows: FeedRow[];
   /** Events before the first row that were left out, or that a search has yet to look at. */
   gap: { after: number; before: number; searching: boolean } | undefined;
-  live: boolean;
+  /** The run's, from before the rows were read. */
+  state: RunState;
   /** The last seq that the rows cover. */
   last: number;
 }
@@ -93,7 +94,7 @@ function logFilter(text: string): (envelope: Envelope) => boolean {
 /** The newest events between `after` and `before`. If more lie between, the feed says where the gap is. */
 export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {}): Promise<FeedWindow> {
   const { after = -1, before, q } = query;
-  const live = isLive(currentState(home, run));
+  const state = currentState(home, run);
   const reader = new EventReader(home.runDir(run));
   const keeps = q === undefined ? () => true : logFilter(q);
   const deadline = performance.now() + SEARCH_MS;
@@ -116,7 +117,7 @@ export async function readFeed(home: Home, run: FoundRun, query: FeedQuery = {})
     (row) => before === undefined || !row.partial,
   );
   const gap = reached > after + 1 ? { after, before: reached, searching: found.length < WINDOW } : undefined;
-  return { id: run.id, q, rows, gap, live, last: last ?? after };
+  return { id: run.id, q, rows, gap, state, last: last ?? after };
 }
 
 /** An event with its neighbours on both sides. */

@@ -27,6 +27,11 @@ export function isLive(state: string): boolean {
   return state === "queued" || state === "provisioning" || state === "running";
 }
 
+/** Also true of work that only seems dead: an owner on another host may be heard from again. */
+export function mayChange(state: string): boolean {
+  return isLive(state) || state === "interrupted?";
+}
+
 /** Whether a run in this state gave all that was asked of it. */
 export function isDone(state: string): boolean {
   return state === "completed" || state === "pruned";

@@ -27,7 +27,7 @@ import type { RunContents, RunDetail } from "../../query/run/run";
 import { exhibitsOf } from "../../query/run/shelf";
 import { packedMetrics } from "../../query/series/cache";
 import type { FoundRun } from "../../runs/find";
-import { isLive } from "../../runs/run/state";
+import { isLive, mayChange } from "../../runs/run/state";
 import { stringifyJson } from "../../system/formats/json";
 import { cacheDir } from "../../system/places";
 import { shortId } from "../../text/format";
@@ -75,15 +75,14 @@ export function runPages(context: WebContext): AnyElysia {
   ) {
     const found = reader.find(params.id);
     const run = await perform(showRun, context, { id: found.id });
-    const live = isLive(run.state);
     const first = !request.headers.has("hx-request");
     // A finished run's page does not wait for a pass over its whole stream.
-    const contents = live ? await reader.contents(found) : undefined;
-    const outlook = (await outlooksOf(context, live && run.started_at ? [run] : [])).get(run.id);
+    const contents = mayChange(run.state) ? await reader.contents(found) : undefined;
+    const outlook = (await outlooksOf(context, isLive(run.state) && run.started_at ? [run] : [])).get(run.id);
     const { pathname, search } = new URL(request.url);
     const content = h(
       RunFrame,
-      { run, tab, refresh: live ? pathname.slice(1) + search : undefined, detail: contents?.detail, outlook },
+      { run, tab, refresh: pathname.slice(1) + search, detail: contents?.detail, outlook },
       await body({ found, runDir: home.runDir(found), run, contents, first }),
     );
     const frame = { title: `${run.experiment} ${shortId(run.id)}`, assets: ["run.css", "image-steps.js"] };
@@ -163,7 +162,7 @@ export function runPages(context: WebContext): AnyElysia {
       const query = queryOf(feedQuery, request);
       const feed = await readFeed(home, reader.find(params.id), query);
       if (query.before !== undefined) return fragment(h(EarlierEvents, feed));
-      return feed.live && feed.last === (query.after ?? -1) ? noContent() : fragment(h(LaterEvents, feed));
+      return isLive(feed.state) && feed.last === (query.after ?? -1) ? noContent() : fragment(h(LaterEvents, feed));
     })
     .get("/runs/:id/feed/:seq", async (asked) =>
       fragment(h(WholeEvent, await whole(reader.find(asked.params.id), seqOf(asked)))),
