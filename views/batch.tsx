@@ -7,7 +7,7 @@ import type { BatchView } from "../src/query/batch";
 import type { Comparison } from "../src/query/compare/comparison";
 import type { GateResult } from "../src/query/gate/result";
 import type { BatchRun } from "../src/runs/batch/status";
-import { formatDuration, formatValue, plural, sentence, shortId } from "../src/text/format";
+import { clip, formatDuration, formatValue, plural, sentence, shortId } from "../src/text/format";
 import { address } from "./addresses";
 import { GateSoFar, RaceSoFar } from "./compare/steered";
 import { Age, following, Pager, State, StopButton, Value } from "./parts";
@@ -67,11 +67,7 @@ function Progress({ status, settings }: BatchView): JSX.Element {
 }
 
 function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchView, "params" | "columns">): JSX.Element {
-  const values = [
-    ...columns.params.map((name) => params.get(run.condition)?.[name]),
-    run.seed,
-    ...columns.results.map((name) => run.summary?.[name]),
-  ];
+  const values = [run.seed, ...columns.results.map((name) => run.summary?.[name])];
   return (
     <tr id={`run-${run.id}`}>
       <th scope="row" class="mono">
@@ -80,6 +76,11 @@ function Row({ run, params, columns }: { run: BatchRun } & Pick<BatchView, "para
       <td>
         <State state={shownState(run)} />
       </td>
+      {params.get(run.condition)?.map(({ shown, whole }) => (
+        <td class="number" title={shown === whole ? undefined : clip(whole, 2000)}>
+          {shown}
+        </td>
+      ))}
       {values.map((value) => (
         <td class="number">
           <Value value={value} />

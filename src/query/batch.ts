@@ -5,10 +5,17 @@ import type { BatchStatus } from "../runs/batch/status";
 import { batchStatus } from "../runs/batch/status";
 import { readCondition } from "../runs/conditions";
 import type { Home } from "../runs/home";
-import type { JsonObject } from "../system/formats/json";
-import { shortSource } from "../text/format";
+import type { Json, JsonObject } from "../system/formats/json";
+import { columnsApart } from "../text/apart";
+import { fullValue, shortSource } from "../text/format";
 
 const PAGE_SIZE = 200;
+const LONGEST_PARAM = 40;
+
+export interface ParamCell {
+  shown: string;
+  whole: string;
+}
 
 export interface BatchView {
   status: BatchStatus;
@@ -17,9 +24,9 @@ export interface BatchView {
   resumable: boolean;
   /** Whether it has been asked to stop, and has not yet ended. */
   stopping: boolean;
-  /** The params of each condition on this page of runs. */
-  params: Map<string, JsonObject>;
-  /** The params that differ, and the declared results. */
+  /** For each condition on this page of runs, a cell for each of `columns.params`. No two that differ read alike. */
+  params: Map<string, ParamCell[]>;
+  /** The params that differ anywhere in the batch, and the declared results. */
   columns: { params: string[]; results: string[] };
   offset: number;
   size: number;
@@ -33,12 +40,23 @@ function codeOf(batch: BatchRecord, condition: string): JsonObject {
   return { "(code)": ref === undefined ? shortSource(source) : source === batch.source ? "work tree" : ref };
 }
 
+function differingNames(sets: JsonObject[]): string[] {
+  const names = new Set(sets.values().flatMap((set) => Object.keys(set)));
+  return [...names].filter((name) => sets.some((set) => !Bun.deepEquals(set[name], sets[0]?.[name])));
+}
+
 export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchView {
   const status = batchStatus(home, batch);
-  const shown = new Set(batch.runs.slice(offset, offset + PAGE_SIZE).map(({ condition }) => condition));
-  const params = new Map([...shown].map((id) => [id, { ...codeOf(batch, id), ...readCondition(home, id)?.params }]));
-  const [first, ...others] = params.values();
-  const differs = (name: string): boolean => others.some((set) => !Bun.deepEquals(set[name], first?.[name]));
+  const conditionsOf = (runs: BatchRecord["runs"]): string[] => [...new Set(runs.map(({ condition }) => condition))];
+  const paramsOf = (id: string): JsonObject => ({ ...codeOf(batch, id), ...readCondition(home, id)?.params });
+  const sets = new Map(conditionsOf(batch.runs).map((id) => [id, paramsOf(id)]));
+  const names = differingNames([...sets.values()]);
+  const shown = conditionsOf(batch.runs.slice(offset, offset + PAGE_SIZE));
+  const textOf = (value: Json | undefined): string => (value === undefined ? "–" : fullValue(value));
+  const texts = shown.map((id) => names.map((name) => textOf(sets.get(id)?.[name])));
+  const cut = columnsApart(texts, LONGEST_PARAM);
+  const cellsAt = (row: number): ParamCell[] =>
+    (texts[row] as string[]).map((whole, at) => ({ whole, shown: cut[row]?.[at] as string }));
   return {
     status,
     settings: batch.settings,
@@ -49,8 +67,8 @@ export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchView
       status.state !== "completed" &&
       !status.steering?.ending &&
       !status.steering?.resumed_as,
-    params,
-    columns: { params: Object.keys(first ?? {}).filter(differs), results: Object.keys(batch.workload.results) },
+    params: new Map(shown.map((id, at) => [id, cellsAt(at)])),
+    columns: { params: names, results: Object.keys(batch.workload.results) },
     offset,
     size: PAGE_SIZE,
   };

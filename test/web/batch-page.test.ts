@@ -1,4 +1,7 @@
-import { expect } from "bun:test";
+import { expect, test as plainTest } from "bun:test";
+import { batchView } from "../../src/query/batch";
+import { findBatch } from "../../src/runs/find";
+import { Home } from "../../src/runs/home";
 import { inspect, useBrowser } from "../support/browser";
 import { Sandbox, waitingFor } from "../support/sandbox";
 import { until } from "../support/until";
@@ -42,4 +45,18 @@ test("a batch's page shows progress, stops it and resumes it, and the API tops i
   expect((await server.post("/api/v1/runs", { conditions, seeds: [4] })).status).toBe(409);
   expect((await server.post("/api/v1/runs", { conditions: ["../x"], seeds: [4] })).status).toBe(404);
   expect(server.output.stdout + server.output.stderr).not.toContain("warning");
+});
+
+plainTest("a batch's params are not rounded, and each page has the columns of the whole batch", async () => {
+  const box = new Sandbox();
+  box.experiment("e", "true", "params: {lr: 0.1}");
+  await box.ok(["run", "e", "--grid", "lr=0.1000001,0.1000002"]);
+  const { batch } = box.stored()[0].record();
+  expect((await box.ok(["show", batch])).stdout).toMatch(/0\.1000001.*0\.1000002/s);
+  const page = await (await (await box.serve()).get(`/batches/${batch}`)).text();
+  expect(page).toMatch(/>0\.1000001<.*>0\.1000002</s);
+  const home = new Home(box.home);
+  const lastRun = batchView(home, findBatch(home, batch), 1);
+  expect(lastRun.columns.params).toEqual(["lr"]);
+  expect([...lastRun.params.values()]).toMatchObject([[{ shown: "0.1000002" }]]);
 });

@@ -4,7 +4,7 @@
 import type { JSX } from "preact";
 import type { CandidateDetail } from "../../src/search/reading/read";
 import type { Confirmation } from "../../src/search/records/candidate";
-import { formatDuration, formatPairs, formatValue, plural } from "../../src/text/format";
+import { formatDuration, formatPairs, formatValue, fullValue, plural } from "../../src/text/format";
 import { Card } from "../parts";
 import { evidenceOf, Holdout, Score } from "./parts";
 
@@ -48,7 +48,7 @@ export function Trials({ candidate, goal }: { candidate: CandidateDetail; goal: 
                   )}
                   <td>{trial.unit_tests?.passed === false ? "unit tests failed" : trial.verdict}</td>
                   <td class="number">{first?.duration_s ? formatDuration(first.duration_s) : ""}</td>
-                  <td class="clipped">{formatPairs(trial.params)}</td>
+                  <td class="clipped">{formatPairs(trial.params, fullValue)}</td>
                   <td class="clipped">{formatPairs({ ...first?.metrics, ...first?.instance_scores })}</td>
                 </tr>
               );

@@ -31,7 +31,7 @@ export function printBatch(home: Home, batch: BatchRecord, tuning?: TuningResult
     .map((run) => [
       shortId(run.id),
       paintState(stdout, run.state),
-      ...columns.params.map((name) => cell(params.get(run.condition)?.[name])),
+      ...(params.get(run.condition) ?? []).map(({ shown }) => printable(shown)),
       cell(run.seed),
       ...columns.results.map((name) => cell(run.summary?.[name])),
       run.duration_s === null ? "" : formatDuration(run.duration_s),

@@ -6,7 +6,7 @@ import { noteOf } from "../../search/reading/notices";
 import type { CandidateDetail, CandidateView, SearchView } from "../../search/reading/read";
 import { bestDir, candidateDir } from "../../search/records/layout";
 import { formatScore } from "../../search/records/scores";
-import { clip, formatAge, formatDuration, formatPairs } from "../../text/format";
+import { clip, formatAge, formatDuration, formatPairs, fullValue } from "../../text/format";
 import { CommandCaller } from "../caller";
 import { addFlags } from "../flags";
 import { printable, printJson, stderr, stdout, table } from "../output";
@@ -121,7 +121,7 @@ function printCandidate(detail: CandidateDetail, dir: string): void {
       ["dropped", detail.dropped.join(", ")],
       ...detail.trials.map((trial): [string, string] => [
         `trial ${trial.index}`,
-        `${measureText(trial)}  ${formatPairs(trial.params)}`,
+        `${measureText(trial)}  ${formatPairs(trial.params, fullValue)}`,
       ]),
       ...detail.confirmations.map(({ accepted, against, scores, gain, noise }): [string, string] => [
         accepted ? "held" : "did not hold",
