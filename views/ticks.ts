@@ -1,7 +1,8 @@
 // Round values for an axis.
 
-/** Up to five, at least `least` apart. */
+/** Up to five, at least `least` apart. None if there is no range. */
 export function roundValues(low: number, high: number, least = 0): number[] {
+  if (!Number.isFinite(low + high)) return [];
   if (!(high > low)) return [low];
   const power = 10 ** Math.floor(Math.log10((high - low) / 4));
   const step = Math.max(least, power * ([1, 2, 5].find((factor) => factor * power >= (high - low) / 4.5) ?? 10));

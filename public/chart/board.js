@@ -50,11 +50,12 @@ export function requestOf(board, metric, width) {
   };
 }
 
-/** Values may share a time or an epoch, and uPlot would keep only the last of them. They are moved a hair apart. */
-function spaced({ x, ...rest }) {
+/** Values may share a time or an epoch, and uPlot would keep only the last of them. They are moved a hair apart from `logged`. */
+function spaced({ x: logged, ...rest }) {
+  const x = [...logged];
   const least = (Math.max(Math.abs(x[0]), Math.abs(x.at(-1))) || 1) * 1e-12;
   for (let at = 1; at < x.length; at++) if (x[at] <= x[at - 1]) x[at] = x[at - 1] + least;
-  return { x, ...rest };
+  return { x, logged, ...rest };
 }
 
 /** After a refusal, asking again would not help. A proxy's answer may not be JSON. */

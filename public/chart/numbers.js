@@ -11,6 +11,15 @@ export function format(value) {
     : compact.format(value);
 }
 
+const grouped = new Intl.NumberFormat("en-US", {
+  maximumFractionDigits: 3,
+  maximumSignificantDigits: 4,
+  roundingPriority: "morePrecision",
+});
+
+/** A place on the x axis: a step in full, and a small value, such as a learning rate, by its digits. */
+export const formatPlace = (x) => (x == null || Math.abs(x) < 1e-3 ? format(x) : grouped.format(x));
+
 /** Deep in a zoom, neighbouring ticks differ only in their later digits. */
 export function formatTicks(ticks) {
   const short = ticks.map((tick) => (tick == null ? "" : format(tick)));

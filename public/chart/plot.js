@@ -1,5 +1,5 @@
 // Turns a chart's lines into uPlot's data and options.
-import { format, formatTicks, lastUpTo, logTicks, withoutOutliers } from "./numbers.js";
+import { format, formatPlace, formatTicks, lastUpTo, logTicks, withoutOutliers } from "./numbers.js";
 import { bandShapes, guideShapes, hasBand, isDrawable, paintShapes } from "./shapes.js";
 
 const HEIGHT = 200;
@@ -55,6 +55,12 @@ function seriesOf(line, lines) {
   };
 }
 
+/** An x as it was logged, before a board moved it apart from its equals. */
+function loggedAt(lines, x) {
+  const line = lines.find((one) => one.logged && one.x[lastUpTo(one.x, x)] === x);
+  return line ? line.logged[lastUpTo(line.x, x)] : x;
+}
+
 function yRange(plot, { lines, rules, log, ignoreOutliers, zoom = {} }) {
   const { min, max } = zoom;
   const inView = (line, values) =>
@@ -79,6 +85,10 @@ export function drawPlot(element, chart, { focus, hooks, hidden }) {
   for (const one of series) one.show = !hidden.includes(one.label);
   const shown = (plot) => ({ ...chart, lines: lines.filter((_, at) => plot.series[at + 1].show) });
   chart.ticks = [];
+  const places = [...new Set(lines.flatMap(({ x, logged = x }) => logged))];
+  // Else the axis would span the hairs by which equal values were moved apart.
+  const reach = Math.abs(places[0]) || 1;
+  const span = zoom ?? (places.length === 1 && { min: places[0] - reach, max: places[0] + reach });
   const axis = {
     stroke: paints.muted,
     font: "11px system-ui, sans-serif",
@@ -94,16 +104,16 @@ export function drawPlot(element, chart, { focus, hooks, hidden }) {
     width: element.clientWidth,
     height: chart.height,
     class: legend ? undefined : "keyed",
-    scales: { x: { time: false, ...zoom }, y: { distr: log ? 3 : 1, range: (plot) => yRange(plot, chart) } },
+    scales: { x: { time: false, ...span }, y: { distr: log ? 3 : 1, range: (plot) => yRange(plot, chart) } },
     axes: [
-      { ...axis, size: 28, space: 56, incrs: data[0].every(Number.isInteger) ? WHOLE_STEPS : undefined },
+      { ...axis, size: 28, space: 56, incrs: places.every(Number.isInteger) ? WHOLE_STEPS : undefined },
       {
         ...axis,
         size: 52,
         ...(log && { splits: (_plot, _which, low, high) => logTicks(low, high), filter: (_plot, ticks) => ticks }),
       },
     ],
-    series: [{ label: chart.xLabel }, ...series],
+    series: [{ label: chart.xLabel, value: (_plot, x) => formatPlace(loggedAt(lines, x)) }, ...series],
     focus: { alpha: 0.16 },
     cursor: { drag: { setScale: false }, y: false, ...(!legend && { points: { show: false } }) },
     hooks: {

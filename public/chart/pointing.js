@@ -1,5 +1,5 @@
 // Pointing at a line or at its row marks both, and every other chart's line with the same key.
-import { format, lastUpTo } from "./numbers.js";
+import { format, formatPlace, lastUpTo } from "./numbers.js";
 import { isDrawable } from "./shapes.js";
 
 /** In pixels. */
@@ -78,11 +78,8 @@ export function followCursor(plot, { lines, log, xLabel }) {
   point(nearest?.gap <= REACH ? nearest.line.key : undefined);
   tip.hidden = !nearest;
   if (!nearest) return;
-  const heading = element(
-    "p",
-    `${xLabel} ${nearest.line.x[nearest.at].toLocaleString("en-US")}${nearest.line.note ?? ""}`,
-    "muted",
-  );
+  const { x, logged = x, note = "" } = nearest.line;
+  const heading = element("p", `${xLabel} ${formatPlace(logged[nearest.at])}${note}`, "muted");
   tip.replaceChildren(heading, ...near.sort((a, b) => b.line.y[b.at] - a.line.y[a.at]).map(tipRow));
   // Under the chart, or else over it, so that it hides no line.
   const area = plot.over.getBoundingClientRect();
