@@ -18,6 +18,8 @@ reflect(() => {
   Object.assign(document.getElementById("select-page") ?? {}, { checked: all, indeterminate: ticked > 0 && !all });
   bar.hidden = selected.size === 0;
   bar.querySelector("[data-open=chart]").textContent = `Chart ${selected.size} selected`;
+  bar.querySelector("[role=status]").textContent =
+    selected.size < MOST_SELECTED ? "" : `No more than ${MOST_SELECTED} can be ticked.`;
   bar.querySelector("[data-open=diff]").hidden = selected.size !== 2 || isGrouped();
 });
 

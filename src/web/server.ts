@@ -80,13 +80,17 @@ function isPlainPing(request: Request, url: string, access: Access): boolean {
   }
 }
 
+/** The checks before a search take as long as the user's own tests do, and a wait as long as it asks to. */
+function isLong({ method, url }: Request): boolean {
+  return method === "POST" ? url.endsWith("/searches") : url.includes("/api/v1/wait?");
+}
+
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { home, project, env, host, allowHosts = [] } = options;
   const base = normalBase(options.basePath);
   const token = accessToken(env);
   const server = listen(options, async (request, listener) => {
-    // The checks before a search take as long as the user's own tests do.
-    if (request.method === "POST" && request.url.endsWith("/searches")) listener.timeout(request, 0);
+    if (isLong(request)) listener.timeout(request, 0);
     try {
       const url = withoutBase(request.url, base);
       if (!isPlainPing(request, url, guard)) return await threads.respond(request, url);

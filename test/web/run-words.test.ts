@@ -128,3 +128,12 @@ browserTest("an image logged at many steps has a slider, which follows a live ru
   await page.getByRole("link", { name: "4 steps" }).click();
   await page.locator(".gallery .card").nth(9).waitFor();
 });
+
+test("the Instances tab says when it leaves scores out", async () => {
+  const box = new Sandbox();
+  const scores = Object.fromEntries(Array.from({ length: 41 }, (_, at) => [`s${at}`, at < 40]));
+  box.experiment("e", printing(agent("instance", { id: "a", scores })));
+  const { id } = await box.run("e", ["--quiet"]);
+  const page = await (await (await box.serve()).get(`/runs/${id}/instances`)).text();
+  expect(page).toMatch(/the first 40 of 41 scores.*Failed 1/s);
+});

@@ -169,6 +169,12 @@ test("60 ticked runs are charted together, with a column for a param that they o
   const page = await open(`${(await box.serve()).url}/runs?limit=60`);
   await page.getByText("60 runs", { exact: true }).waitFor();
   await page.locator("tbody tr").nth(59).waitFor();
+  const elsewhere = Array.from({ length: 199 }, (_, at) => at).join();
+  await page.goto(`${page.url()}&selected=${elsewhere}`);
+  await page.getByLabel("Select every row").click();
+  await page.getByText("No more than 200 can be ticked").waitFor();
+  await inspect(page, "workspace-most-ticked");
+  await page.getByRole("toolbar").getByRole("button", { name: "Clear" }).click();
   await page.getByLabel("Select every row").check();
   await page.getByRole("button", { name: "Chart 60 selected" }).click();
   await page.locator('#overlay [data-lines="60"]').waitFor();

@@ -68,6 +68,12 @@ export function Instances({
           );
         })}
       </dl>
+      {table.scores.length > scores.length && (
+        <p class="notice">
+          {`These are the first ${scores.length} of ${plural(table.scores.length, "score")}. `}
+          <a href={`api/v1/runs/${id}/instances`}>The JSON</a> has them all, and any of them can fail an instance.
+        </p>
+      )}
       <nav class="chips" aria-label="Which instances">
         <a href={link({ failed: undefined })} aria-current={query.failed ? undefined : "true"}>
           All {table.count}

@@ -99,7 +99,7 @@ const runs: ApiRoute[] = [
     method: "get",
     path: `${V1}/wait`,
     operation: from(() => import("../../app/running/wait"), "waitForEnd"),
-    // Well within the time after which a silent connection is closed.
+    // Short enough for a client or a proxy that gives up on a silent connection.
     defaults: { timeout: 60 },
   },
   {

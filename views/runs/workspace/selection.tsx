@@ -28,6 +28,7 @@ export function SelectionBar(): JSX.Element {
         <button type="button" class="quiet" name="selected" value="">
           Clear
         </button>
+        <span class="muted" role="status" />
       </div>
       <dialog id="question" aria-labelledby="question-title" />
     </>
