@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import type { ChartSeries } from "../../src/query/series/chart";
 import type { Curve } from "../../src/search/reading/progress";
 import type { ScoreSpread, SearchView } from "../../src/search/reading/read";
+import { formatScore } from "../../src/search/records/scores";
 import { formatValue } from "../../src/text/format";
 import { Chart } from "../chart";
 
@@ -12,10 +13,9 @@ export function goalOf({ metric, higher_is_better }: Pick<SearchView, "metric" |
   return `${metric}, ${higher_is_better ? "higher" : "lower"} is better`;
 }
 
-/** Scores near an optimum differ only in their later digits. */
 export function Score({ value }: { value: number | null | undefined }): JSX.Element {
   if (typeof value !== "number") return <span class="muted">–</span>;
-  return <span title={String(value)}>{Number.isInteger(value) ? value : Number(value.toPrecision(7))}</span>;
+  return <span title={String(value)}>{formatScore(value)}</span>;
 }
 
 /** Cents, or for a small sum enough digits to tell it from nothing. */

@@ -4,7 +4,8 @@
 import type { JSX } from "preact";
 import type { CandidateDetail } from "../../src/search/reading/read";
 import type { Confirmation } from "../../src/search/records/candidate";
-import { formatDuration, formatPairs, formatValue, fullValue, plural } from "../../src/text/format";
+import { formatScore } from "../../src/search/records/scores";
+import { formatDuration, formatPairs, fullValue, plural } from "../../src/text/format";
 import { Card } from "../parts";
 import { evidenceOf, Holdout, Score } from "./parts";
 
@@ -63,13 +64,13 @@ export function Trials({ candidate, goal }: { candidate: CandidateDetail; goal: 
 function sentenceOf({ scores, against, gain, noise, accepted }: Confirmation): string {
   const repeats = `on ${plural(scores.length, "fresh seed")}`;
   if (gain === null) return accepted ? `Held ${repeats}, with no leader to beat.` : "A repeat gave no score.";
-  const lead = `${gain < 0 ? "trailed" : "led"} ${against} by ${formatValue(Math.abs(gain))}`;
-  return `${accepted ? "Held" : "Did not hold"}: ${repeats} it ${lead}, and the noise was ${formatValue(noise)}.`;
+  const lead = `${gain < 0 ? "trailed" : "led"} ${against} by ${formatScore(Math.abs(gain))}`;
+  return `${accepted ? "Held" : "Did not hold"}: ${repeats} it ${lead}, and the noise was ${formatScore(noise)}.`;
 }
 
 export function Confirmations({ candidate: { confirmations } }: { candidate: CandidateDetail }): JSX.Element | null {
   if (confirmations.length === 0) return null;
-  const listed = (scores: number[]): string => scores.map(formatValue).join(", ");
+  const listed = (scores: number[]): string => scores.map(formatScore).join(", ");
   return (
     <Card title="Scored again" id="confirmations">
       {confirmations.map((one) => (

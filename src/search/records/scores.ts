@@ -69,7 +69,7 @@ export function succession(candidates: Candidate[]): Scored[] {
   );
 }
 
-/** Six significant digits. */
+/** Scores near an optimum differ only in their later digits, so it keeps seven, and all of a whole number. */
 export function formatScore(score: number | null | undefined): string {
-  return score == null ? "-" : String(Number(score.toPrecision(6)));
+  return score == null ? "-" : String(Number.isInteger(score) ? score : Number(score.toPrecision(7)));
 }
