@@ -9,8 +9,6 @@ export interface ChartSpec {
   xLabel?: string;
   /** Horizontal reference lines. The y axis always reaches them. */
   rules?: { y: number; label?: string }[];
-  /** A logarithmic y axis. */
-  log?: boolean;
   /** False where the page has a key to the colours; the values then show only under the pointer. */
   legend?: boolean;
   /** In pixels. */

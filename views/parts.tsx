@@ -137,20 +137,25 @@ interface PagerProps {
   offset: number;
   size: number;
   total: number;
-  /** The address of the page that starts at an offset. */
-  link: (offset: number) => string;
+  /** The address of the page that starts at an offset, or the attributes of a link to it. */
+  link: (offset: number) => string | { href: string };
 }
 
 export function Pager({ offset, size, total, link }: PagerProps): JSX.Element | null {
   if (total <= size && offset === 0) return null;
   const lastPage = Math.max(0, Math.ceil(total / size) - 1) * size;
+  const to = (label: string, start: number): JSX.Element => {
+    const target = link(start);
+    return <a {...(typeof target === "string" ? { href: target } : target)}>{label}</a>;
+  };
+  const count = (place: number): string => Math.min(place, total).toLocaleString("en-US");
   return (
     <nav class="pager" aria-label="Pages">
-      <span class="muted">{`${Math.min(offset + 1, total)} to ${Math.min(offset + size, total)} of ${total.toLocaleString("en-US")}`}</span>
-      {offset > size && <a href={link(0)}>First</a>}
-      {offset > 0 && <a href={link(Math.min(lastPage, Math.max(0, offset - size)))}>Previous</a>}
-      {offset + size < total && <a href={link(offset + size)}>Next</a>}
-      {offset + size < lastPage && <a href={link(lastPage)}>Last</a>}
+      <span class="muted">{`${count(offset + 1)} to ${count(offset + size)} of ${count(total)}`}</span>
+      {offset > size && to("First", 0)}
+      {offset > 0 && to("Previous", Math.min(lastPage, Math.max(0, offset - size)))}
+      {offset + size < total && to("Next", offset + size)}
+      {offset + size < lastPage && to("Last", lastPage)}
     </nav>
   );
 }

@@ -36,7 +36,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   const { box, ids } = sweep();
   await box.ok(["tag", ids[56] as string, "paper", "baseline"]);
   const page = await open((await box.serve(["--base-path", "/lab"])).link, { expected: /400/ });
-  await page.getByText("1–50 of 60").waitFor();
+  await page.getByText("1 to 50 of 60").waitFor();
   expect((await headings(page)).slice(1, 7)).toEqual(["accuracy", "loss", "Tags", "lr", "optimizer.name", "State"]);
   await page.getByRole("cell", { name: MARKUP }).waitFor();
   await page.getByLabel(`Select ${ids[59]}`).check();
@@ -44,7 +44,7 @@ test("the table is filtered, sorted, paged and ticked, and its address brings th
   await inspect(page, "runs-table");
 
   await page.getByRole("link", { name: "Next" }).click();
-  await page.getByText("51–60 of 60").waitFor();
+  await page.getByText("51 to 60 of 60").waitFor();
   const filter = page.getByRole("combobox", { name: "Filter" });
   await filter.pressSequentially("optim");
   await until(async () => (await page.getByRole("listbox").getByRole("option").count()) === 1);

@@ -6,6 +6,7 @@ import type { CompareView, Comparison, FlipSide, Flips } from "../../src/query/c
 import { describeFlips, labelsOf } from "../../src/query/compare/words";
 import { clip, formatValue } from "../../src/text/format";
 import { transcriptUrl } from "../addresses";
+import { Pager } from "../parts";
 import { compareUrl } from "./query";
 
 const PAGE_SIZE = 200;
@@ -77,10 +78,7 @@ export function FlipsPage({ view, comparison }: { view: CompareView; comparison:
           </div>
         )}
       </div>
-      <nav class="pager" aria-label="Pages">
-        {offset > 0 && <a href={here({ offset: Math.max(0, offset - PAGE_SIZE) })}>← Previous</a>}
-        {offset + PAGE_SIZE < flips.instances.length && <a href={here({ offset: offset + PAGE_SIZE })}>Next →</a>}
-      </nav>
+      <Pager offset={offset} size={PAGE_SIZE} total={flips.instances.length} link={(to) => here({ offset: to })} />
     </>
   );
 }

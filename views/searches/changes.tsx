@@ -17,8 +17,6 @@ export interface ShownChange {
   doubt: string | undefined;
 }
 
-/** The files after this many lines are only named. */
-
 export function FileChanges({ files }: { files: FilePatch[] }): JSX.Element {
   let room = MOST_LINES;
   if (files.length === 0) return <p class="muted">None.</p>;

@@ -10,7 +10,7 @@ import { caveatOf } from "../../../src/query/workspace/view";
 import { plural, sentence } from "../../../src/text/format";
 import { address } from "../../addresses";
 import { Board } from "../../chart";
-import { Problems, polling } from "../../parts";
+import { Pager, Problems, polling } from "../../parts";
 import { lineOf, Table } from "./table";
 import { changing, type View, viewAddress } from "./view";
 
@@ -57,9 +57,6 @@ function Nothing({ view, sheet: { filter, total } }: Shown): JSX.Element {
 function Footer({ view, pageSize, sheet }: Shown): JSX.Element {
   const { sort, columns, offset = 0 } = view;
   const where = sheet.filter || undefined;
-  const last = Math.floor((sheet.total - 1) / pageSize) * pageSize;
-  const link = (label: string, to: number, shown: boolean): JSX.Element =>
-    shown ? <a {...changing(view, { offset: to })}>{label}</a> : <span class="muted">{label}</span>;
   return (
     <footer class="table-foot">
       <span>
@@ -67,13 +64,7 @@ function Footer({ view, pageSize, sheet }: Shown): JSX.Element {
         <a href={address("api/v1/runs", { format: "csv", where, sort, columns: columns && `id,${columns}` })}>CSV</a>
         <a href={address("api/v1/runs", { format: "json", where, sort })}>JSON</a>
       </span>
-      <nav aria-label="Pages" hidden={last === 0 && offset === 0}>
-        {link("First", 0, offset > 0)}
-        {link("Previous", Math.max(0, offset - pageSize), offset > 0)}
-        <span>{`${count(offset + 1)}–${count(offset + sheet.rows.length)} of ${count(sheet.total)}`}</span>
-        {link("Next", offset + pageSize, offset + pageSize < sheet.total)}
-        {link("Last", last, offset + pageSize < sheet.total)}
-      </nav>
+      <Pager offset={offset} size={pageSize} total={sheet.total} link={(to) => changing(view, { offset: to })} />
     </footer>
   );
 }
