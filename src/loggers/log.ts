@@ -44,6 +44,8 @@ export interface OpenLog extends Partial<Disposable> {
   origin: RunOrigin;
   /** Differs whenever the log has changed. */
   stamp: unknown;
+  /** Its name, if only that tells it from other runs. */
+  nameApart?(seedParam: string): Steps<string | undefined>;
   survey(): Steps<LogFacts>;
   play(sink: LogSink): Steps;
 }

@@ -90,6 +90,13 @@ test("split runs inherit their parent's params, and by their names stay apart", 
   );
 });
 
+test("split folds line up across the seeds of one script", async () => {
+  const { trial, end, parts } = await script("{split: true}");
+  for (const at of [0, 1, 2, 3]) await trial(at, { lr: "1", seed: String(at >> 1) }, { run_name: `fold${at % 2}` });
+  await end();
+  expect(parts().map(({ params }) => params.mlflow_run)).toEqual(["fold0", "fold1", "fold0", "fold1"]);
+});
+
 test("of a script that fails, the last split run is not believed to have finished", async () => {
   const { trial, end, parts } = await script("{split: true}");
   for (const [x, status] of ["FINISHED", "FAILED", "FINISHED"].entries()) await trial(x, { x: String(x) }, {}, status);

@@ -86,6 +86,11 @@ export function mlflowRun(number: number, params: object, metrics: Record<string
   ]) as Record<string, string>;
 }
 
+export const mlflowTags = (number: number, runName: string, parent?: number) => ({
+  [`mlruns/1/${mlflowId(number)}/tags/mlflow.runName`]: runName,
+  ...(parent !== undefined && { [`mlruns/1/${mlflowId(number)}/tags/mlflow.parentRunId`]: mlflowId(parent) }),
+});
+
 export const inspectSample = (id: string, value: unknown, metadata = {}) => ({
   ...{ id, epoch: 1, metadata, scores: { match: { value } } },
   messages: [{ role: "user", content: `question ${id}` }],

@@ -7,7 +7,7 @@ import type { RunRef } from "../../runs/home";
 import type { RunOrigin } from "../../runs/run/record";
 import { TrialbookError } from "../../system/errors";
 import { isObject, type Json, type JsonObject, mapStrings, stringifyJson } from "../../system/formats/json";
-import { sha256 } from "../../system/hash";
+import { hashJson, sha256 } from "../../system/hash";
 import { checkSize } from "../files";
 
 const DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -81,3 +81,62 @@ export function splitSeed(params: JsonObject, name: string): Seeded {
   const lower = name.toLowerCase();
   return takeSeed(params, lower) ?? takeSeed(params, `parent.${lower}`) ?? { params, seed: null };
 }
+
+const SEED_IN_NAME = /(?:^|[-_,./ ])seed[-_= ]?(\d{1,15})(?=$|[-_,/ ])/i;
+
+/** Takes a part such as `seed3` out of a name. */
+export function splitName(name: string): { rest: string; seed: number | undefined } {
+  const seed = SEED_IN_NAME.exec(name)?.[1];
+  return { rest: name.replace(SEED_IN_NAME, "").replace(/^[-_,/ ]/, ""), seed: seed ? Number(seed) : undefined };
+}
+
+/** One of MLflow's runs, as it would be filed by its params and seed alone. */
+export interface Filing extends Seeded {
+  /** Undefined unless someone chose it. */
+  name: string | undefined;
+  /** What started it along with others: its parent, or its script. */
+  family: string | undefined;
+  /** It adds no param to those of what started it, so it always needs its name. */
+  isBare?: boolean;
+  /** It will never count, so no other run has to be kept apart from it. */
+  isVoid?: boolean;
+}
+
+/** Of runs with equal params and seed, oldest first. One with no name goes by its place in its family. */
+function labelsOf(alike: Filing[], hasRetries: boolean): [Filing, string][] {
+  const turns = new Map<string, number>();
+  return alike.flatMap((run): [Filing, string][] => {
+    const { rest, seed } = splitName(run.name ?? "");
+    const name = seed === run.seed ? rest : run.name;
+    const key = `${run.family} ${name ?? ""}`;
+    const turn = (turns.get(key) ?? 0) + 1;
+    turns.set(key, turn);
+    if (name) return [[run, hasRetries || turn === 1 ? name : `${name}-${turn}`]];
+    return run.family === undefined ? [] : [[run, `run-${turn}`]];
+  });
+}
+
+/**
+ * Of runs with equal params and seed only the last counts, so those that are not retries of each other need their name
+ * as the param `mlflow_run`. A name that is needed on one seed is given on all, so that folds line up.
+ * `runs` are oldest first. With `hasRetries`, a run that repeats a name is a retry.
+ */
+export function namesApart(runs: Filing[], hasRetries: boolean): Map<Filing, string> {
+  const names = new Map<Filing, string>();
+  // Runs with no seed never replace each other.
+  const seeded = runs.filter(({ seed }) => seed !== null);
+  for (const condition of Map.groupBy(seeded, ({ params }) => hashJson(params)).values()) {
+    const bySeed = Array.from(Map.groupBy(condition, ({ seed }) => seed).values(), (alike) =>
+      labelsOf(alike, hasRetries),
+    );
+    const counted = bySeed.map(
+      (alike) => new Set(alike.flatMap(([run, label]) => (run.isVoid || run.isBare ? [] : [label]))),
+    );
+    const needed = new Set(counted.flatMap((labels) => (labels.size > 1 ? [...labels] : [])));
+    for (const [run, label] of bySeed.flat()) if (run.isBare || needed.has(label)) names.set(run, label);
+  }
+  return names;
+}
+
+export const withName = (params: JsonObject, name: string | undefined): JsonObject =>
+  name === undefined ? params : { ...params, mlflow_run: name };

@@ -16,7 +16,16 @@ import { cacheDir, type Env } from "../../system/places";
 import { Secrets } from "../../system/secrets";
 import { DrySink, type FoundLog, moment, type OpenLog } from "../log";
 import { LogFinder, nothingToImport } from "./find";
-import { idEnding, importedId, originDigits, originDigitsOf, splitSeed, storable, usableName } from "./identity";
+import {
+  idEnding,
+  importedId,
+  originDigits,
+  originDigitsOf,
+  splitSeed,
+  storable,
+  usableName,
+  withName,
+} from "./identity";
 import { Pace } from "./pace";
 import { type ImportReport, LossList } from "./report";
 import { type Arrival, HomeFailure, writeRun } from "./write";
@@ -120,7 +129,8 @@ export class Importer {
     if (this.seen.has(key)) return losses.leftOut("copies of a run");
     this.seen.add(key);
 
-    const ending = idEnding(log.origin, [log.stamp, experiment, seedParam]);
+    const apart = log.nameApart && (await pace.finish(log.nameApart(seedParam)));
+    const ending = idEnding(log.origin, [log.stamp, experiment, seedParam, ...(apart ? [apart] : [])]);
     const earlier = (this.stored.get(originDigits(log.origin)) ?? []).flatMap((run) => {
       const record = recordIfSound(home.runDir(run));
       const isSame = record ? Bun.deepEquals(record.origin, log.origin) : run.id.endsWith(ending);
@@ -131,7 +141,7 @@ export class Importer {
     const unfinished = earlier.filter(({ isWhole }) => !isWhole);
     if (!dryRun && unfinished.length > 0) removeRuns(home, unfinished);
     if (!current) {
-      const arrival = await this.prepare(log, path, ending, outdated);
+      const arrival = await this.prepare(log, path, ending, outdated, apart);
       const { experiment: name, source, params = {}, condition, seed } = arrival.record;
       if (dryRun) {
         await pace.finish(log.play(new DrySink(losses)));
@@ -147,12 +157,19 @@ export class Importer {
     this.counts[current ? "skipped" : outdated.length > 0 ? "updated" : "imported"]++;
   }
 
-  private async prepare(log: OpenLog, path: string, ending: string, outdated: RunRef[]): Promise<Arrival> {
+  private async prepare(
+    log: OpenLog,
+    path: string,
+    ending: string,
+    outdated: RunRef[],
+    apart?: string,
+  ): Promise<Arrival> {
     const [{ seedParam, project }, { secrets }] = [this.request, this];
     const facts = await this.pace.finish(log.survey());
     const { seed, params: others } = splitSeed(facts.params, seedParam);
     const experiment = this.request.experiment ?? usableName(facts.experiment);
-    const condition = { experiment, source: importedSource(log.origin), params: secrets.maskJson(storable(others)) };
+    const params = secrets.maskJson(storable(withName(others, apart)));
+    const condition = { experiment, source: importedSource(log.origin), params };
     const start = facts.start ?? moment(statSync(path).mtimeMs) ?? Date.now();
     const annotated = outdated.map((run) => this.home.runDir(run)).find((dir) => existsSync(`${dir}/${NOTES_FILE}`));
     const record = {

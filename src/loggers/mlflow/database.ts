@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readPart } from "../files";
 import type { FoundLog, Losses } from "../log";
+import { namesAmong, type PeerStore } from "./peers";
 import { openStoredRun, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
 
 const WAIT_MS = 5000;
@@ -28,6 +29,8 @@ export class TrackingDatabase implements Disposable {
   private readonly writtenAt: number | undefined;
   /** Once it has been found locked, the other runs do not each wait for it. */
   private isLocked = false;
+  /** By experiment. */
+  private readonly names = new Map<number, StoredRun["nameApart"]>();
 
   constructor(private readonly path: string) {
     // Even a reader leaves two files beside a write-ahead database. If they are absent, nobody has it open.
@@ -67,7 +70,7 @@ export class TrackingDatabase implements Disposable {
     }
   }
 
-  private rows<Row>(sql: string, ...values: string[]): Row[] {
+  private rows<Row>(sql: string, ...values: (string | number)[]): Row[] {
     return this.read(() => this.db.query(sql).values(...values) as Row[]);
   }
 
@@ -90,6 +93,25 @@ export class TrackingDatabase implements Disposable {
     return histories;
   }
 
+  private namesIn(experiment: number): StoredRun["nameApart"] {
+    const sql = "SELECT run_uuid, status, start_time, lifecycle_stage FROM runs WHERE experiment_id = ?";
+    const rows = this.rows<[string, string, unknown, string]>(sql, experiment);
+    const states = new Map(
+      rows.map(([id, status, start, stage]) => [String(id), { status, start, isDeleted: stage === "deleted" }]),
+    );
+    return namesAmong({
+      ids: () => [...states.keys()],
+      tag: (id, name) =>
+        this.rows<[string]>(
+          "SELECT CAST(coalesce(value, '') AS TEXT) FROM tags WHERE run_uuid = ? AND key = ?",
+          id,
+          name,
+        )[0]?.[0],
+      state: (id) => states.get(id) as ReturnType<PeerStore["state"]>,
+      relative: (id) => this.labels(id),
+    });
+  }
+
   /** The state is read first, so a run that reads as finished has all its points. */
   private run(id: string): StoredRun {
     const row = this.read(() => this.db.query<RunRow, [string]>(RUN).get(id));
@@ -103,6 +125,7 @@ export class TrackingDatabase implements Disposable {
       ownArtifacts: join(beside, "mlruns", String(Number(row.folder)), id.replace(/\W/g, "_"), "artifacts"),
       extent: this.rows("SELECT count(*) FROM metrics WHERE run_uuid = ?", id),
       relative: (other) => this.labels(other),
+      nameApart: this.names.getOrInsertComputed(row.folder, (experiment) => this.namesIn(experiment)),
       histories: (sink) => this.histories(id, sink),
     };
   }

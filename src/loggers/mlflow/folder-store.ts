@@ -1,5 +1,6 @@
 // MLflow's folder store: mlruns/<experiment>/<run>/, with a file for each param, tag and metric.
 
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../system/errors";
 import { ifPresent, listFolder } from "../../system/files";
@@ -7,6 +8,7 @@ import { isObject, type JsonObject } from "../../system/formats/json";
 import { MAX_YAML_BYTES } from "../../system/formats/yaml";
 import { filesUnder, readText, sizesOf } from "../files";
 import type { FoundLog, Losses } from "../log";
+import { namesAmong } from "./peers";
 import { openStoredRun, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
 
 const STATUSES = ["", "RUNNING", "SCHEDULED", "FINISHED", "FAILED", "KILLED"];
@@ -54,16 +56,41 @@ function historiesIn(folder: string, names: string[], losses: Losses): Map<strin
   return histories;
 }
 
-function storedRun(folder: string, meta: JsonObject, experiment: string): StoredRun {
-  const labelsOf = (run: string): Pick<StoredRun, "params" | "tags"> => {
-    return { params: pairsIn(join(run, "params")), tags: pairsIn(join(run, "tags")) };
-  };
+function labelsOf(run: string): Pick<StoredRun, "params" | "tags"> {
+  return { params: pairsIn(join(run, "params")), tags: pairsIn(join(run, "tags")) };
+}
+
+const statusOf = ({ status }: JsonObject): string => STATUSES[status as number] ?? String(status);
+const isDeleted = ({ lifecycle_stage }: JsonObject): boolean => lifecycle_stage === "deleted";
+
+type Shared = Pick<StoredRun, "experiment" | "relative" | "nameApart">;
+
+/** What the runs in an experiment's folder have in common. */
+function sharedIn(folder: string, experiment: string): Shared {
+  const relative: Shared["relative"] = (id) =>
+    /^\w+$/.test(id) ? labelsOf(join(folder, id)) : { params: new Map(), tags: new Map() };
+  const nameApart = namesAmong({
+    relative,
+    ids: () => listFolder(folder),
+    tag(id, name) {
+      const path = join(folder, id, "tags", name);
+      return existsSync(path) ? readText(path) : undefined;
+    },
+    state(id) {
+      const meta = readMeta(join(folder, id));
+      return { status: statusOf(meta), start: meta.start_time, isDeleted: isDeleted(meta) };
+    },
+  });
+  return { experiment, relative, nameApart };
+}
+
+function storedRun(folder: string, meta: JsonObject, shared: Shared): StoredRun {
   const metrics = join(folder, "metrics");
   const names = namesIn(metrics);
   return {
     id: basename(folder),
-    experiment,
-    status: STATUSES[meta.status as number] ?? String(meta.status),
+    ...shared,
+    status: statusOf(meta),
     start: meta.start_time,
     end: meta.end_time,
     ...labelsOf(folder),
@@ -71,7 +98,6 @@ function storedRun(folder: string, meta: JsonObject, experiment: string): Stored
     ownArtifacts: join(folder, "artifacts"),
     beside: join(folder, "../../.."),
     extent: sizesOf(metrics, names),
-    relative: (id) => (/^\w+$/.test(id) ? labelsOf(join(folder, "..", id)) : { params: new Map(), tags: new Map() }),
     histories: (sink) => historiesIn(metrics, names, sink),
   };
 }
@@ -95,12 +121,12 @@ export function folderRuns(folders: string[], losses: Losses): FoundLog[] {
   return [...byExperiment].flatMap(([parent, runs]) => {
     const experiment = readExperiment(parent, losses);
     const name = typeof experiment.name === "object" ? undefined : experiment.name;
+    const shared = sharedIn(parent, String(name ?? basename(parent)));
     return runs.map((folder) => ({
       path: folder,
       open() {
         const meta = readMeta(folder);
-        if (![meta, experiment].some(({ lifecycle_stage }) => lifecycle_stage === "deleted"))
-          return openStoredRun(storedRun(folder, meta, String(name ?? basename(parent))));
+        if (![meta, experiment].some(isDeleted)) return openStoredRun(storedRun(folder, meta, shared));
         losses.leftOut("deleted runs");
         return undefined;
       },

@@ -33,11 +33,13 @@ export interface StoredRun {
   extent: unknown;
   /** Another run's params and tags; empty if it is not there. */
   relative(id: string): Pick<StoredRun, "params" | "tags">;
+  /** The name of a run of its experiment, if only that tells it from others. */
+  nameApart(id: string, seedParam: string): Steps<string | undefined>;
   /** By metric. What it cannot read it tells the sink. */
   histories(sink: LogSink): Map<string, StoredPoint[]>;
 }
 
-const PARENT_TAG = "mlflow.parentRunId";
+export const PARENT_TAG = "mlflow.parentRunId";
 const MOST_ANCESTORS = 10;
 const POINTS_PER_STEP = 5000;
 
@@ -48,7 +50,11 @@ const ENDINGS = new Map<string, Pick<LogFacts, "phase" | "reason">>([
 ]);
 
 /** A nested run has its parent's params under `parent`: without them, the folds of two settings would be one condition. */
-function paramsOf(run: StoredRun, { params, tags }: Pick<StoredRun, "params" | "tags">, depth = 0): JsonObject {
+export function paramsOf(
+  run: Pick<StoredRun, "relative">,
+  { params, tags }: Pick<StoredRun, "params" | "tags">,
+  depth = 0,
+): JsonObject {
   const own = Object.fromEntries(Array.from(params, ([name, text]) => [name, fromPythonText(text)]));
   const id = depth < MOST_ANCESTORS ? tags.get(PARENT_TAG) : undefined;
   const parent = id === undefined ? {} : paramsOf(run, run.relative(id), depth + 1);
@@ -100,6 +106,7 @@ export function openStoredRun(run: StoredRun): OpenLog {
   return {
     origin: { tool: "mlflow", id: run.id },
     stamp: [facts, [...tags], run.extent, artifacts && sizesOf(artifacts, filesUnder(artifacts))],
+    nameApart: (seedParam) => run.nameApart(run.id, seedParam),
     *survey(): Steps<LogFacts> {
       yield;
       return facts;

@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
 import { isInside } from "../../system/files";
 import type { JsonObject } from "../../system/formats/json";
+import { splitName } from "../import/identity";
 import { DrySink, type FoundLog, type LogFacts, type LogSink, type Losses, type OpenLog, type Steps } from "../log";
 import { EventFile, type EventFileOptions } from "./event-file";
 import { type Opening, openingOf, partOf, type RunPart, wholeRun } from "./folders";
@@ -64,13 +65,10 @@ class Folder {
   }
 }
 
-const SEED_IN_NAME = /(?:^|[-_,./ ])seed[-_= ]?(\d{1,15})(?=$|[-_,/ ])/i;
-
 /** With nothing to tell runs apart but their folders, those that differ only as in `seed1` and `seed2` are one condition. */
 function paramsOfName(name: string): JsonObject {
-  const seed = SEED_IN_NAME.exec(name)?.[1];
-  const folder = name.replace(SEED_IN_NAME, "").replace(/^[-_,/ ]/, "");
-  return { ...(folder && { folder }), ...(seed && { seed: Number(seed) }) };
+  const { rest: folder, seed } = splitName(name);
+  return { ...(folder && { folder }), ...(seed !== undefined && { seed }) };
 }
 
 const openingIn = (paths: string[]): Opening | undefined => paths.values().map(openingOf).find(Boolean);

@@ -1,23 +1,20 @@
 // Gives each MLflow run that measured something a run of its own, once the workload has ended and its params are all known.
 import { join } from "node:path";
 import { ulid } from "ulid";
-import { splitSeed, storable } from "../../../loggers/import/identity";
+import { type Filing, namesApart, splitSeed, storable, withName } from "../../../loggers/import/identity";
 import { conditionId, storeCondition } from "../../../runs/conditions";
 import { placeArtifact } from "../../../runs/run/artifacts";
-import { type RunEnding, type RunFacts, RunWriter } from "../../../runs/run/writer";
+import { type RunEnding, RunWriter } from "../../../runs/run/writer";
 import type { JsonObject } from "../../../system/formats/json";
 import { fromPythonText } from "../../../system/formats/python";
-import { hashJson } from "../../../system/hash";
 import type { CapturedRun, RunConclusion } from "../capture";
 import type { RunSection, SectionEntry } from "./sections";
 import type { TrackedRun } from "./tracked-run";
 import type { Tracker } from "./tracker";
 
-interface Part {
+interface Part extends Filing {
   section: RunSection;
   runs: TrackedRun[];
-  params: JsonObject;
-  seed: RunFacts["seed"];
 }
 
 /** A nested run has its parents' params too. */
@@ -34,15 +31,12 @@ function partsOf(tracker: Tracker): Part[] {
   const parts = [...bySection].flatMap(([section, runs]): Part[] => {
     if (!section?.hasMetrics) return [];
     const { params, seed } = splitSeed(loggedParams(tracker, runs[0] as TrackedRun), "seed");
-    return [
-      { section, runs, params: secrets.maskJson({ ...facts.params, ...storable(params) }), seed: seed ?? facts.seed },
-    ];
+    const own = { params: secrets.maskJson({ ...facts.params, ...storable(params) }), seed: seed ?? facts.seed };
+    const name = section.first.info.run_name;
+    return [{ section, runs, ...own, name: name && secrets.mask(name).toWellFormed(), family: facts.run }];
   });
-  // Of runs that nothing else tells apart, only the last would count.
-  for (const alike of Map.groupBy(parts, ({ params, seed }) => hashJson([params, String(seed)])).values())
-    if (alike.length > 1)
-      for (const { params, section } of alike) params.mlflow_run = secrets.mask(section.prefix.slice(0, -1));
-  return parts;
+  const names = namesApart(parts, false);
+  return parts.map((part) => ({ ...part, params: withName(part.params, names.get(part)) }));
 }
 
 /** `doubted`: how the workload ended, if that may have cut this run short whatever its client said on the way out. */
