@@ -97,6 +97,27 @@ test("split folds line up across the seeds of one script", async () => {
   expect(parts().map(({ params }) => params.mlflow_run)).toEqual(["fold0", "fold1", "fold0", "fold1"]);
 });
 
+test("a split run with no new param does not stand in for a script that crashed", async () => {
+  const { trial, end, parts } = await script("{split: true}");
+  await trial(1, {}, { run_name: "train" });
+  await trial(2, { stage: "test" });
+  const { condition } = await end(3);
+  expect(parts().map(({ params, phase }) => [params, phase])).toEqual([
+    [{ mlflow_run: "train" }, "completed"],
+    [{ stage: "test" }, "failed"],
+  ]);
+  expect(parts()[0].condition).not.toBe(condition);
+});
+
+test("split runs that log only a seed are one condition, which is not the script's", async () => {
+  const { trial, end, parts } = await script("{split: true}");
+  for (const seed of [1, 2]) await trial(seed, { seed: String(seed) }, { run_name: `try ${seed}` });
+  await end();
+  expect(parts().map(({ params, seed }) => [params, seed])).toEqual(
+    [1, 2].map((seed) => [{ mlflow_run: "run-1" }, seed]),
+  );
+});
+
 test("of a script that fails, the last split run is not believed to have finished", async () => {
   const { trial, end, parts } = await script("{split: true}");
   for (const [x, status] of ["FINISHED", "FAILED", "FINISHED"].entries()) await trial(x, { x: String(x) }, {}, status);

@@ -7,6 +7,7 @@ import { placeArtifact } from "../../../runs/run/artifacts";
 import { type RunEnding, RunWriter } from "../../../runs/run/writer";
 import type { JsonObject } from "../../../system/formats/json";
 import { fromPythonText } from "../../../system/formats/python";
+import { hashJson } from "../../../system/hash";
 import type { CapturedRun, RunConclusion } from "../capture";
 import type { RunSection, SectionEntry } from "./sections";
 import type { TrackedRun } from "./tracked-run";
@@ -33,8 +34,15 @@ function partsOf(tracker: Tracker): Part[] {
     const { params, seed } = splitSeed(loggedParams(tracker, runs[0] as TrackedRun), "seed");
     const own = { params: secrets.maskJson({ ...facts.params, ...storable(params) }), seed: seed ?? facts.seed };
     const name = section.first.info.run_name;
-    return [{ section, runs, ...own, name: name && secrets.mask(name).toWellFormed(), family: facts.run }];
+    // It would stand in for a run of the script itself.
+    const isBare = Object.keys(params).every((key) => Object.hasOwn(facts.params ?? {}, key));
+    return [{ section, runs, ...own, isBare, name: name && secrets.mask(name).toWellFormed(), family: facts.run }];
   });
+  // Runs that each have another seed are repetitions, whatever they are called.
+  for (const alike of Map.groupBy(parts, ({ params }) => hashJson(params)).values()) {
+    const distinct = (key: "seed" | "name"): number => new Set(alike.map((part) => part[key])).size;
+    if (distinct("seed") === alike.length && distinct("name") > 1) for (const part of alike) part.name = undefined;
+  }
   const names = namesApart(parts, false);
   return parts.map((part) => ({ ...part, params: withName(part.params, names.get(part)) }));
 }
