@@ -37,6 +37,8 @@ export interface LogFacts {
   notes?: Notes;
 }
 
+export type LogEnding = Pick<LogFacts, "phase" | "reason">;
+
 export const UNFINISHED = { phase: "interrupted", reason: "it had not ended when it was imported" } as const;
 
 /** One run of another tool. It is read twice, since a run's record needs its params first and a log may give them last. */

@@ -136,6 +136,30 @@ test("Inspect's tasks stay apart, one that is tried again counts once, and W&B o
   ]);
 });
 
+test("a failure in a log fails a run that exits with 0, unless a retry of that task succeeds", async () => {
+  const log = (task_id: string, status: string) => {
+    const header = { ...logs.inspectHeader(task_id + status), status, error: { message: "RateLimitError" } };
+    Object.assign(header.eval, { task_id });
+    return logs.evalFile(header, [logs.inspectSample("q", "C")]);
+  };
+  const { exec } = withFiles({
+    ...{ error: log("a", "error"), retry: log("a", "success"), other: log("b", "success"), cut: log("a", "started") },
+    wandb: logs.wandbFile([logs.wandb.run("r"), logs.wandb.row(0, { loss: 1 }), logs.wandb.exit(2)]),
+  });
+  const ending = async (script: string) => {
+    const { phase, reason } = (await exec(["--auto"], script)).record();
+    return [phase, reason];
+  };
+  const evaluate = (names: string) => ending(`for n in ${names}; do cat $GIVEN/$n >$n-$ADB_RUN_ID.eval; done`);
+  expect(await evaluate("error other")).toEqual(["failed", expect.stringContaining("RateLimitError")]);
+  expect(await evaluate("error retry")).toEqual(["completed", null]);
+  expect(await evaluate("cut")).toEqual(["interrupted", expect.stringContaining("no end")]);
+  expect(await ending("cat $GIVEN/wandb >$WANDB_DIR/run-r.wandb")).toEqual([
+    "failed",
+    expect.stringContaining("code 2"),
+  ]);
+});
+
 test("a frozen run keeps the logs of two folds apart, and takes none from its source", async () => {
   const { box } = withFiles({ a: logs.boardFile("loss", [1]), b: logs.boardFile("loss", [2]) });
   const script = `for fold in a b; do mkdir $fold; cat $GIVEN/$fold >$fold/${EVENTS}; done`;

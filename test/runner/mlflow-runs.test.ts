@@ -141,6 +141,12 @@ test("a search filters, orders and pages the script's own runs, and refuses what
   expect(await search({ filter: "metrics.acc > 1 or metrics.acc < 0" })).toMatchObject({ status: 400 });
 });
 
+test("a failed MLflow run in a script that exits with 0 earns a warning", async () => {
+  const { trial, end } = await script();
+  await trial(1, {}, {}, "FAILED");
+  expect(messages(await end())).toEqual([expect.stringContaining("MLflow runs failed")]);
+});
+
 test("a script that logs nothing here earns a warning", async () => {
   expect(messages(await (await script()).end())).toEqual([expect.stringContaining("set_tracking_uri")]);
 });

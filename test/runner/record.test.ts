@@ -144,6 +144,22 @@ with trialbook.start_run("ignored", {"lr": 0.1}) as run:
   expect(run?.record()).toMatchObject({ logged_params: { lr: 0.1 }, metrics: { loss: { last: 0.5 } } });
 });
 
+pythonTest("inside a workload a failure fails the run, until the same work completes", async () => {
+  const { box } = withClient();
+  const endingAfter = async (lr: number) => {
+    box.write({
+      "train.py": `import trialbook
+trialbook.start_run("a", {"lr": 1}).finish("failed", "out of memory")
+trialbook.start_run("a", {"lr": ${lr}}).finish()`,
+    });
+    const { code } = await box.cli(["exec", "--", "python3", "train.py"]);
+    const { phase, reason } = box.stored().at(-1)?.record() ?? {};
+    return [code, phase, reason];
+  };
+  expect(await endingAfter(2)).toEqual([1, "failed", "out of memory"]);
+  expect(await endingAfter(1)).toEqual([0, "completed", null]);
+});
+
 pythonTest("a notebook's outputs are no part of its source, and its code is", async () => {
   const box = new Sandbox();
   const sourceWith = async (code: string, printed: string) => {

@@ -121,6 +121,8 @@ class Run:
 
     def __init__(self, run_id: str, recorder: subprocess.Popen[bytes] | None, said: IO[bytes] | None) -> None:
         self.id = run_id
+        # Inside a workload, the params that tell a retry from other work.
+        self._work = ""
         self._recorder = recorder
         self._said = said
         self._lock = threading.Lock()
@@ -138,6 +140,8 @@ class Run:
             return
         if self._recorder:
             self._send([{"type": "run.end", "phase": phase, "reason": reason}])
+        else:
+            self._send(_ending_in_workload(self._work, phase, reason))
         self._is_over = True
         code, said = self._close()
         if code != 0 and phase == "completed":
@@ -212,10 +216,23 @@ def _join_workload(params: Row, seed: object) -> Run:
         events.append({"type": "log", "level": "warn", "message": message, "by": "trialbook"})
     _joined.append(shown)
     run = Run(os.environ["ADB_RUN_ID"], None, None)
+    run._work = _json(sorted(shown.items()))
     run._send(events)
     return run
 
 
+def _ending_in_workload(work: str, phase: str, reason: str | None) -> list[Row]:
+    """`run.end` is the runner's own, so a log event tells it. A failure stands until the same work completes."""
+    event: Row = {"type": "log", "by": "trialbook", "phase": phase}
+    if phase != "completed":
+        _failures[work] = {**event, "level": "error", "message": str(reason or f"the script ended it as {phase}")}
+        return [_failures[work]]
+    if _failures.pop(work, None) is None:
+        return []
+    return [next(iter(_failures.values()), {**event, "message": "what had failed was tried again, and completed"})]
+
+
+_failures: dict[str, Row] = {}
 _joined: list[Row] = []
 # A script runs the code that it loaded, whatever is edited meanwhile, so its later runs share the first one's source.
 _first_runs: dict[tuple[str, str | None], str] = {}

@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { messageOf } from "../../system/errors";
 import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
-import type { FoundLog, GrowingLog, LogFacts, LogSink, Steps } from "../log";
+import type { FoundLog, GrowingLog, LogEnding, LogFacts, LogSink, Steps } from "../log";
 import { metricEvent, UNFINISHED } from "../log";
 import { type EvalArchive, openArchive } from "./archive";
 import { objectOf, objectsOf, SampleEvents, timeOf } from "./sample";
@@ -65,13 +65,18 @@ function paramsOf({ eval: spec, plan }: Header): JsonObject {
 /** A score is known as in `scoresOf`. */
 const scoreName = ({ scorer, name }: JsonObject): string => [...new Set([scorer ?? name, name])].join("/");
 
-function factsOf(header: Header, hasSamples: boolean): LogFacts {
-  const { eval: spec, status, error, results, stats } = header;
-  const endings: Record<string, Pick<LogFacts, "phase" | "reason">> = {
+/** Undefined if it has not ended. */
+function endingOf({ status, error }: Header): LogEnding | undefined {
+  const endings: Record<string, LogEnding> = {
     success: { phase: "completed" },
     error: { phase: "failed", reason: toText(objectOf(error).message ?? "the evaluation failed") },
     cancelled: { phase: "interrupted", reason: "it was cancelled" },
   };
+  return Object.hasOwn(endings, toText(status ?? "")) ? endings[status as string] : undefined;
+}
+
+function factsOf(header: Header, hasSamples: boolean): LogFacts {
+  const { eval: spec, results, stats } = header;
   const { headline, scores } = objectOf(results);
   const deciding = isObject(headline) ? { ...headline, name: headline.score ?? null } : objectsOf(scores)[0];
   const { commit } = objectOf(spec.revision);
@@ -84,8 +89,7 @@ function factsOf(header: Header, hasSamples: boolean): LogFacts {
     revision: typeof commit === "string" ? commit : undefined,
     results: deciding && hasSamples ? { [`instance/${scoreName(deciding)}`]: "max" } : {},
     notes: { tags: Array.isArray(tags) ? tags.map(toText) : [], note: "" },
-    ...UNFINISHED,
-    ...(Object.hasOwn(endings, toText(status ?? "")) && { reason: undefined, ...endings[status as string] }),
+    ...(endingOf(header) ?? UNFINISHED),
   };
 }
 
@@ -94,6 +98,9 @@ interface TaskProgress {
   /** Goes before the names of its samples and scores. */
   prefix: string;
   finished: Set<string>;
+  name: string;
+  /** A success stands, in whatever order the logs are read. */
+  ending?: LogEnding;
 }
 
 /** The tasks of one run. The first has plain names, and each later one has its own name in front. */
@@ -105,8 +112,16 @@ export class EvalTasks {
       const [name, used] = [toText(task ?? "task"), Array.from(this.byId.values(), ({ prefix }) => prefix)];
       let prefix = "";
       for (let turn = 1; used.includes(prefix); turn++) prefix = `${name}${turn > 1 ? `-${turn}` : ""}/`;
-      return { prefix, finished: new Set() };
+      return { name, prefix, finished: new Set() };
     });
+  }
+
+  /** How each task has ended, once its script has. */
+  endings(): LogEnding[] {
+    return Array.from(this.byId.values(), ({ name, ending }) => ({
+      phase: ending?.phase ?? "interrupted",
+      reason: `Inspect's task ${name} did not complete: ${ending?.reason ?? "its log has no end"}`,
+    }));
   }
 }
 
@@ -145,6 +160,7 @@ export class EvalLog implements GrowingLog {
     if (!this.task && task.prefix)
       this.sink.problem(this.path, `it is not the run's first task, so its scores are named ${task.prefix}…`);
     this.task = task;
+    if (task.ending?.phase !== "completed") task.ending = endingOf(header) ?? task.ending;
     this.sink.params(task.prefix ? { [task.prefix.slice(0, -1)]: paramsOf(header) } : paramsOf(header));
     for (const [name, read] of samples) {
       if (this.taken.has(name) || task.finished.has(name)) continue;

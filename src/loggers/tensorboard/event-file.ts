@@ -17,6 +17,8 @@ export interface EventFileOptions {
   keeps?(tag: string, step: number): boolean;
 }
 
+export const FAILED_SESSION = { phase: "failed", reason: "its hparams say that it failed" } as const;
+
 /** Hugging Face's Trainer logs its settings as this text. */
 const TRAINER_SETTINGS = "args/text_summary";
 

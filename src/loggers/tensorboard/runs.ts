@@ -6,7 +6,7 @@ import { isInside } from "../../system/files";
 import type { JsonObject } from "../../system/formats/json";
 import { splitName } from "../import/identity";
 import { DrySink, type FoundLog, type LogFacts, type LogSink, type Losses, type OpenLog, type Steps } from "../log";
-import { EventFile, type EventFileOptions } from "./event-file";
+import { EventFile, type EventFileOptions, FAILED_SESSION } from "./event-file";
 import { type Opening, openingOf, partOf, type RunPart, wholeRun } from "./folders";
 import { lightningFile, lightningParams } from "./lightning";
 
@@ -99,7 +99,7 @@ function openRun(run: string, folders: Folder[], base: string, losses: Losses): 
         experiment: basename(base),
         params: params ? { ...(named.seed !== undefined && { seed: named.seed }), ...params } : named,
         start: survey.start,
-        ...(failed ? { phase: "failed", reason: "its hparams say that it failed" } : { phase: "completed" }),
+        ...(failed ? FAILED_SESSION : { phase: "completed" }),
       };
     },
     *play(sink): Steps {

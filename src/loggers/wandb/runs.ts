@@ -19,7 +19,7 @@ function identityOf(path: string): string {
 
 const INTERRUPTED = 255;
 
-function endingOf(exit: WandbRecord["exit"]): Pick<LogFacts, "phase" | "reason" | "exitCode"> {
+export function endingOf(exit: WandbRecord["exit"]): Pick<LogFacts, "phase" | "reason" | "exitCode"> {
   if (!exit || exit.notComplete) return UNFINISHED;
   if (exit.code === 0) return { phase: "completed", exitCode: 0 };
   return {

@@ -6,10 +6,11 @@ import { floatFacts, floatMarks } from "../../catalog/workload/number-types";
 import type { PlannedRun } from "../../runs/batch/record";
 import { checkpointDir } from "../../runs/batch/record";
 import type { LogOptions } from "../../runs/events/log";
+import type { LogEvent } from "../../runs/events/vocabulary";
 import type { Phase, RunRecord } from "../../runs/run/record";
 import { reasonOfExit } from "../../runs/run/signal";
 import type { RunEnding, RunFacts } from "../../runs/run/writer";
-import { RunWriter } from "../../runs/run/writer";
+import { LONGEST_REASON, RunWriter } from "../../runs/run/writer";
 import { fillWorkspace } from "../../runs/sources";
 import { toTrialbookError } from "../../system/errors";
 import { makeFolder } from "../../system/files";
@@ -65,6 +66,8 @@ export class Execution {
   private readonly startedAt = Date.now();
   /** The last line that was a JSON object, but no event. */
   private lastObject = "";
+  /** The client's last word on how the run ended. */
+  private said: LogEvent | undefined;
   private job: Job | undefined;
   private captures: Capture[] = [];
   private stopReason: (() => string) | undefined;
@@ -80,6 +83,7 @@ export class Execution {
       secrets,
       onEvent: (event) => {
         if (event.type === "stderr" || event.type === "stdout") this.lastError.add(event);
+        if (event.type === "log" && event.by === "trialbook" && event.phase) this.said = event;
         observer.event?.(run, event);
       },
       onMetric: options.onMetric,
@@ -270,7 +274,9 @@ export class Execution {
     const timeout = this.context.batch.workload.timeout_s ?? 0;
     if (endedBy === "timeout") return ended("failed", `timeout after ${formatDuration(timeout)}`);
     if (this.stopReason || endedBy) return ended("interrupted", this.stopReason?.() ?? "stopped");
-    if (exitCode === 0) return ended("completed", null);
+    const { phase = "completed", message = "" } = this.said ?? {};
+    if (exitCode === 0 && phase === "completed") return ended("completed", null);
+    if (exitCode === 0) return ended(phase === "interrupted" ? phase : "failed", message.slice(0, LONGEST_REASON));
     return {
       ...ended(signal ? "interrupted" : "failed", reasonOfExit(exitCode, signal)),
       last_error: this.lastError.find(),

@@ -3,7 +3,7 @@
 import type { Readable } from "node:stream";
 import type { Home } from "../../runs/home";
 import { HEARTBEAT_MS, type RunRecord } from "../../runs/run/record";
-import { type RunEnding, type RunFacts, RunWriter } from "../../runs/run/writer";
+import { LONGEST_REASON, type RunEnding, type RunFacts, RunWriter } from "../../runs/run/writer";
 import type { JsonObject } from "../../system/formats/json";
 import type { Secrets } from "../../system/secrets";
 import { OutputRecorder } from "../process/output";
@@ -26,7 +26,7 @@ export interface Recording {
 
 function endingOf({ phase = "completed", reason }: JsonObject): RunEnding {
   const known = ENDINGS.find((ending) => ending === phase);
-  if (known) return { phase: known, reason: typeof reason === "string" ? reason.slice(0, 2000) : null };
+  if (known) return { phase: known, reason: typeof reason === "string" ? reason.slice(0, LONGEST_REASON) : null };
   return { phase: "failed", reason: `the phase of run.end is none of ${ENDINGS.join(", ")}` };
 }
 

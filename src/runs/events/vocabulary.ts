@@ -25,8 +25,14 @@ export type ArtifactEvent = {
 export type LoggedEvent = { type: "param" | "tag"; name: string; value: MetricValue };
 /** `partial` marks one drawing of a line that is still being redrawn; the stream's next line replaces it. */
 export type OutputEvent = { type: "stdout" | "stderr"; line: string; partial?: boolean };
-/** `by` is "trialbook" on the warnings that are our own. */
-export type LogEvent = { type: "log"; message: string; level?: "debug" | "info" | "warn" | "error"; by?: string };
+/** `by` is "trialbook" on our own warnings and our client's, which gives a `phase` to say how its script ended the run. */
+export type LogEvent = {
+  type: "log";
+  message: string;
+  level?: "debug" | "info" | "warn" | "error";
+  by?: string;
+  phase?: Json;
+};
 export type MessageEvent = {
   type: "message";
   from: string;

@@ -17,6 +17,9 @@ import { touchHeartbeat, writeRunRecord } from "./record";
 /** What is known of a run before it starts. With `started_at`, it is one that happened then. */
 export type RunFacts = Omit<RunRecord, "phase" | "started_at" | "owner"> & { started_at?: string };
 
+/** Of a reason that a workload gives. */
+export const LONGEST_REASON = 2000;
+
 export interface RunEnding
   extends Pick<RunRecord, "exit_code" | "resources" | "last_error" | "unstored_artifacts" | "split_into"> {
   phase: Phase;

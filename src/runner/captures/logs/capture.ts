@@ -4,11 +4,12 @@ import { basename, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { kindOfFile, type LogKind, type LogSighting } from "../../../loggers/kinds";
 import type { GrowingLog, Steps } from "../../../loggers/log";
+import { LONGEST_REASON, type RunEnding } from "../../../runs/run/writer";
 import { messageOf } from "../../../system/errors";
 import { isInside } from "../../../system/files";
 import type { Env } from "../../../system/places";
-import { listed } from "../../../text/format";
-import type { Capture, CapturedRun } from "../capture";
+import { clip, listed } from "../../../text/format";
+import type { Capture, CapturedRun, RunConclusion } from "../capture";
 import { NewLogs, statOf } from "./new-logs";
 import { markOf, ownerOfLog } from "./ownership";
 import { FILE_CLOCK_MS, filesHeldBy, ProcessWatch } from "./processes";
@@ -113,6 +114,12 @@ export class LogCapture implements Capture {
     }
     const kinds = Array.from(record.leftOut, ([kind, count]) => `${kind} (${count.toLocaleString("en-US")})`);
     if (kinds.length > 0) run.record([{ type: "log", message: `Left out of its logs: ${kinds.join(", ")}` }]);
+  }
+
+  /** A script may exit with 0 after its logger has recorded a failure. */
+  async conclude({ phase }: RunConclusion): Promise<Partial<RunEnding>> {
+    const mishap = phase === "completed" ? this.readers.mishap() : undefined;
+    return mishap ? { phase: mishap.phase, reason: clip(mishap.reason ?? "", LONGEST_REASON) } : {};
   }
 
   /** A log that is held open is judged now, since its writer may have ended by the time that it is found. */

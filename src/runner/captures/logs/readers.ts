@@ -3,11 +3,12 @@
 import { basename, dirname } from "node:path";
 import { EvalLog, EvalTasks } from "../../../loggers/inspect/eval-log";
 import type { LogSighting } from "../../../loggers/kinds";
-import type { GrowingLog } from "../../../loggers/log";
-import { EventFile } from "../../../loggers/tensorboard/event-file";
+import type { GrowingLog, LogEnding } from "../../../loggers/log";
+import { EventFile, FAILED_SESSION } from "../../../loggers/tensorboard/event-file";
 import { openingOf, partOf } from "../../../loggers/tensorboard/folders";
 import { lightningParams } from "../../../loggers/tensorboard/lightning";
 import { RunFile } from "../../../loggers/wandb/run-file";
+import { endingOf } from "../../../loggers/wandb/runs";
 import type { CapturedRun } from "../capture";
 import type { LiveRecord, LogStream } from "./sink";
 
@@ -16,6 +17,9 @@ export class LiveReaders {
   private readonly eventFolders = new Set<string>();
   private readonly openings = new Set<string>();
   private readonly tasks = new EvalTasks();
+  /** The newest file of each W&B run, by its id, and of each TensorBoard folder. */
+  private readonly runFiles = new Map<string, RunFile>();
+  private readonly eventFiles = new Map<string, EventFile>();
 
   constructor(
     private readonly run: CapturedRun,
@@ -34,7 +38,20 @@ export class LiveReaders {
       .values()
       .filter(({ tool }) => tool === kind)
       .toArray().length;
-    return new RunFile(path, this.record.sinkFor(this.stream(kind, id, `run-${number}`), from), false);
+    const file = new RunFile(path, this.record.sinkFor(this.stream(kind, id, `run-${number}`), from), false);
+    this.runFiles.set(id, file);
+    return file;
+  }
+
+  /** What the logs say went wrong, a failure before an interruption. */
+  mishap(): LogEnding | undefined {
+    const exits = [...this.runFiles.values()].flatMap(({ exit }) => (exit?.code ? [endingOf(exit)] : []));
+    const endings = [
+      ...this.tasks.endings(),
+      ...exits.map(({ phase, reason }) => ({ phase, reason: `its W&B run did not complete: ${reason}` })),
+      ...[...this.eventFiles.values()].filter(({ failed }) => failed).map(() => FAILED_SESSION),
+    ];
+    return endings.find(({ phase }) => phase === "failed") ?? endings.find(({ phase }) => phase !== "completed");
   }
 
   private stream(tool: string, id: string, label = tool): LogStream {
@@ -56,6 +73,7 @@ export class LiveReaders {
       );
       const sink = this.record.sinkFor(this.stream("tensorboard", part.run, basename(part.run)), from);
       const file = new EventFile(path, sink, part);
+      if (!isCopy) this.eventFiles.set(dirname(path), file);
       return {
         *advance(last) {
           if (isCopy) return;

@@ -27,6 +27,8 @@ export interface TrackingOptions {
 
 const SILENT =
   "nothing was logged through MLflow. If the script calls set_tracking_uri, remove that or pass it os.environ['MLFLOW_TRACKING_URI']";
+const FAILED_INSIDE =
+  "one of its MLflow runs failed or was killed, and its metrics count since the script exited with 0. To fail the run, exit with another code";
 /** What the client prints when it drops calls that were made with `synchronous=False`. It raises nothing. */
 const DROPPED = /\bERROR mlflow\.utils\.async_logging\.\w+: (.+)/;
 /** These were the script's last calls, made too near its exit, so an earlier value would pass for its result. */
@@ -102,6 +104,8 @@ export class TrackingServer implements Capture {
     if (this.dropped) run.warn(`MLflow's client lost some of what the script logged: ${this.dropped.slice(0, 300)}`);
     const failure: Partial<RunEnding> =
       this.lostLast && ending.phase === "completed" ? { phase: "failed", reason: LOST_LAST } : {};
+    const hasFailed = tracker.runs.values().some(({ info }) => ["FAILED", "KILLED"].includes(info.status));
+    if (hasFailed && !options.split && ending.phase === "completed") run.warn(FAILED_INSIDE);
     if (!options.split) return failure;
     const count = await (await import("./split")).splitRuns(tracker, { ...ending, ...failure });
     const next = shellJoin(["trialbook", "compare", run.facts.experiment]);
