@@ -23,6 +23,11 @@ export interface LogSink {
 
 export type Losses = Pick<LogSink, "leftOut" | "problem">;
 
+/** Also hears of each run that was deleted in its tool, since an earlier import may have brought it. */
+export interface StoreLosses extends Losses {
+  deleted(origin: RunOrigin): void;
+}
+
 export interface LogFacts {
   experiment: string;
   params: JsonObject;

@@ -1,6 +1,7 @@
 // What an imported run is filed under, and what a later import says of the earlier ones.
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
+import { mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { mlflowId, mlflowRun, mlflowTags } from "../support/foreign-logs";
 import { Sandbox } from "../support/sandbox";
@@ -83,3 +84,32 @@ test("a database's runs are kept apart by the same rule", async () => {
   );
   expect(await names("mlflow.db")).toEqual(["svm", "forest"]);
 });
+
+const DELETIONS = {
+  "a run in folders": (box: Sandbox) => {
+    const path = `mlruns/1/${mlflowId(0)}/meta.yaml`;
+    box.write({ [path]: readFileSync(join(box.project, path), "utf8").replace("active", "deleted") });
+  },
+  "an experiment in folders": (box: Sandbox) => {
+    mkdirSync(join(box.project, "mlruns/.trash"));
+    renameSync(join(box.project, "mlruns/1"), join(box.project, "mlruns/.trash/1"));
+  },
+  "a run in a database": (box: Sandbox) =>
+    database(box, "UPDATE runs SET lifecycle_stage = 'deleted' WHERE run_uuid = 'a'"),
+};
+
+test.each(Object.entries(DELETIONS))(
+  "after MLflow deletes %s, an import says how to remove ours",
+  async (_, remove) => {
+    const { box, add } = store();
+    add("doomed");
+    for (const [path, text] of Object.entries(mlflowRun(1, {}, {}))) box.write({ [path.replace("/1/", "/2/")]: text });
+    database(box, TABLES);
+    await box.ok(["import", "mlruns"]);
+    remove(box);
+    const { stdout } = await box.ok(["import", "mlruns"]);
+    expect([stdout, box.stored().length]).toEqual([expect.stringContaining("counted: 1 run imported earlier"), 4]);
+    await box.ok([...stdout.match(/trialbook (rm .*)/)[1].split(" "), "--yes"]);
+    expect(await box.json(["import", "mlruns"])).toMatchObject({ imported: 0, skipped: 3, deleted_at_origin: [] });
+  },
+);

@@ -6,7 +6,7 @@ import { Importer } from "../../loggers/import/importer";
 import type { ImportReport } from "../../loggers/import/report";
 import { flag, text } from "../input";
 import { type Caller, operation } from "../operation";
-import { boolean, damage, number, shaped, string } from "../reply";
+import { boolean, damage, number, shaped, string, strings } from "../reply";
 
 export interface ImportCaller extends Caller {
   /** `total` is undefined while the runs are being looked for. */
@@ -25,6 +25,9 @@ export const importRuns = operation({
     imported: number.describe("Runs that are new."),
     updated: number.describe("Runs that had changed since they were last imported."),
     skipped: number.describe("Runs that were there already."),
+    deleted_at_origin: strings.describe(
+      "The ids of earlier imports of runs since deleted in their tool. They still count.",
+    ),
     problems: damage,
     left_out: z.record(string, number).describe("How many there were of each kind."),
     experiments: z.array(z.object({ name: string, runs: number, conditions: number, without_seed: number })),

@@ -31,7 +31,17 @@ class Progress implements Disposable {
   }
 }
 
-function printReport({ imported, updated, skipped, experiments, left_out, dry_run }: ImportReport): void {
+function printEarlier({ deleted_at_origin: deleted }: ImportReport): void {
+  if (deleted.length > 0) {
+    stdout.line(
+      `Still here, and counted: ${plural(deleted.length, "run")} imported earlier and since deleted in MLflow.`,
+    );
+    stdout.line(`  To remove: trialbook rm ${deleted.join(" ")}`);
+  }
+}
+
+function printReport(report: ImportReport): void {
+  const { imported, updated, skipped, experiments, left_out, dry_run } = report;
   const counts = [
     `${dry_run ? "Would import" : "Imported"} ${plural(imported, "run")}`,
     updated > 0 && `${updated} ${dry_run ? "would be updated" : "updated"}`,
@@ -46,6 +56,7 @@ function printReport({ imported, updated, skipped, experiments, left_out, dry_ru
   if (experiments.length > rows.length) stdout.line(`  and ${experiments.length - rows.length} more experiments`);
   const kinds = Object.entries(left_out).map(([kind, count]) => `${kind} (${count.toLocaleString("en-US")})`);
   if (kinds.length > 0) stdout.line(`Left out: ${kinds.join(", ")}.`);
+  printEarlier(report);
   const largest = experiments.find(({ conditions }) => conditions > 1);
   if (largest && !dry_run) stderr.line(printable(`For a verdict: trialbook compare ${quote(largest.name)}`));
 }

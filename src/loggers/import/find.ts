@@ -13,7 +13,7 @@ import {
   type LogSighting,
   walkForLogs,
 } from "../kinds";
-import type { FoundLog, Losses } from "../log";
+import type { FoundLog, StoreLosses } from "../log";
 import type { Pace } from "./pace";
 
 const WHAT_IS_READ =
@@ -40,7 +40,7 @@ export class LogFinder extends DisposableStack {
   private readonly sightings = new Map<string, LogSighting & { base: string }>();
 
   constructor(
-    private readonly losses: Losses,
+    private readonly losses: StoreLosses,
     private readonly pace: Pace,
     private readonly skipped: string,
   ) {

@@ -6,7 +6,7 @@ import { conditionId, storeCondition } from "../../runs/conditions";
 import { allRuns } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
 import { NOTES_FILE, readNotes } from "../../runs/run/notes";
-import { importedSource, isFinished, type RunRecord } from "../../runs/run/record";
+import { importedSource, isFinished, type RunOrigin, type RunRecord } from "../../runs/run/record";
 import { recordIfSound, removeRuns } from "../../runs/upkeep/remove";
 import { errno, messageOf, TrialbookError } from "../../system/errors";
 import { ifPresent } from "../../system/files";
@@ -188,6 +188,12 @@ export class Importer {
     };
   }
 
+  private importsOf(origin: RunOrigin): string[] {
+    return (this.stored.get(originDigits(origin)) ?? [])
+      .filter((run) => Bun.deepEquals(recordIfSound(this.home.runDir(run))?.origin, origin))
+      .map(({ id }) => id);
+  }
+
   private report(): ImportReport {
     const experiments = Array.from(
       Map.groupBy(this.arrived, ({ experiment }) => experiment),
@@ -200,6 +206,7 @@ export class Importer {
     );
     return {
       ...this.counts,
+      deleted_at_origin: [...new Set(this.losses.deletions.flatMap((origin) => this.importsOf(origin)))],
       problems: this.losses.problems,
       left_out: Object.fromEntries(this.losses.kinds),
       experiments: experiments.sort((a, b) => b.runs - a.runs),

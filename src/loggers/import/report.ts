@@ -1,7 +1,8 @@
 // What an import did, and what it could not do.
 
+import type { RunOrigin } from "../../runs/run/record";
 import type { Damage } from "../../system/errors";
-import type { Losses } from "../log";
+import type { StoreLosses } from "../log";
 
 const MOST_PROBLEMS = 1000;
 const MOST_OF_A_FILE = 5;
@@ -13,6 +14,8 @@ export interface ImportReport {
   updated: number;
   /** Runs that are there already. */
   skipped: number;
+  /** The ids of earlier imports of runs that have since been deleted in their tool. They are kept, and still count. */
+  deleted_at_origin: string[];
   problems: Damage[];
   /** How many there were of each kind. */
   left_out: Record<string, number>;
@@ -24,10 +27,15 @@ export interface ImportReport {
 }
 
 /** Counts what is left out, and lists the first problems of each file. */
-export class LossList implements Losses {
+export class LossList implements StoreLosses {
   readonly kinds = new Map<string, number>();
   readonly problems: Damage[] = [];
+  readonly deletions: RunOrigin[] = [];
   private readonly ofFile = new Map<string, string[]>();
+
+  deleted(origin: RunOrigin): void {
+    this.deletions.push(origin);
+  }
 
   leftOut(kind: string, count = 1): void {
     if (count > 0) this.kinds.set(kind, (this.kinds.get(kind) ?? 0) + count);

@@ -5,9 +5,9 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readPart } from "../files";
-import type { FoundLog, Losses } from "../log";
+import type { FoundLog, Losses, StoreLosses } from "../log";
 import { namesAmong, type PeerStore } from "./peers";
-import { openStoredRun, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
+import { openStoredRun, originOf, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
 
 const WAIT_MS = 5000;
 const WRITE_AHEAD = 2;
@@ -42,7 +42,7 @@ export class TrackingDatabase implements Disposable {
   }
 
   /** None if the database is not MLflow's. */
-  runs(losses: Losses): FoundLog[] {
+  runs(losses: StoreLosses): FoundLog[] {
     const tables = this.rows<[string]>("SELECT name FROM sqlite_master WHERE type = 'table'").flat();
     if (!["experiments", "runs", "params", "metrics", "tags"].every((name) => tables.includes(name))) return [];
     for (const [table, kind] of Object.entries(OTHER_TABLES).filter(([name]) => tables.includes(name)))
@@ -50,6 +50,7 @@ export class TrackingDatabase implements Disposable {
     const all = this.rows<[string, number]>(RUNS);
     const kept = all.filter(([, isDeleted]) => !isDeleted);
     losses.leftOut("deleted runs", all.length - kept.length);
+    for (const [id, isDeleted] of all) if (isDeleted) losses.deleted(originOf(String(id)));
     return kept.map(([id]) => ({ path: this.path, open: () => openStoredRun(this.run(String(id))) }));
   }
 

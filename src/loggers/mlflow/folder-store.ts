@@ -7,9 +7,9 @@ import { ifPresent, listFolder } from "../../system/files";
 import { isObject, type JsonObject } from "../../system/formats/json";
 import { MAX_YAML_BYTES } from "../../system/formats/yaml";
 import { filesUnder, readText, sizesOf } from "../files";
-import type { FoundLog, Losses } from "../log";
+import type { FoundLog, Losses, StoreLosses } from "../log";
 import { namesAmong } from "./peers";
-import { openStoredRun, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
+import { openStoredRun, originOf, type StoredPoint, type StoredRun, type TextPairs } from "./stored-run";
 
 const STATUSES = ["", "RUNNING", "SCHEDULED", "FINISHED", "FAILED", "KILLED"];
 /** A time, a value as Python prints it, and in all but the oldest stores a step; then perhaps a data set. */
@@ -114,10 +114,17 @@ function readExperiment(folder: string, losses: Losses): JsonObject {
   }
 }
 
-export function folderRuns(folders: string[], losses: Losses): FoundLog[] {
+/** A deleted experiment's folder is moved here. */
+function noteTrash(trash: string, losses: StoreLosses): void {
+  const experiments = listFolder(trash);
+  losses.leftOut("deleted experiments", experiments.length);
+  for (const id of experiments.flatMap((name) => listFolder(join(trash, name)))) losses.deleted(originOf(id));
+}
+
+export function folderRuns(folders: string[], losses: StoreLosses): FoundLog[] {
   const byExperiment = Map.groupBy(folders, (folder) => dirname(folder));
   for (const store of new Set(byExperiment.keys().map((folder) => dirname(folder))))
-    losses.leftOut("deleted experiments", listFolder(join(store, ".trash")).length);
+    noteTrash(join(store, ".trash"), losses);
   return [...byExperiment].flatMap(([parent, runs]) => {
     const experiment = readExperiment(parent, losses);
     const name = typeof experiment.name === "object" ? undefined : experiment.name;
@@ -128,6 +135,7 @@ export function folderRuns(folders: string[], losses: Losses): FoundLog[] {
         const meta = readMeta(folder);
         if (![meta, experiment].some(isDeleted)) return openStoredRun(storedRun(folder, meta, shared));
         losses.leftOut("deleted runs");
+        losses.deleted(originOf(basename(folder)));
         return undefined;
       },
     }));

@@ -91,6 +91,8 @@ function inOrder(histories: Map<string, StoredPoint[]>): (StoredPoint & { name: 
   return all.sort((a, b) => a.turn - b.turn);
 }
 
+export const originOf = (id: string): OpenLog["origin"] => ({ tool: "mlflow", id });
+
 export function openStoredRun(run: StoredRun): OpenLog {
   const { tags } = run;
   const artifacts = artifactFolder(run);
@@ -104,7 +106,7 @@ export function openStoredRun(run: StoredRun): OpenLog {
     ...(ENDINGS.get(run.status) ?? UNFINISHED),
   };
   return {
-    origin: { tool: "mlflow", id: run.id },
+    origin: originOf(run.id),
     stamp: [facts, [...tags], run.extent, artifacts && sizesOf(artifacts, filesUnder(artifacts))],
     nameApart: (seedParam) => run.nameApart(run.id, seedParam),
     *survey(): Steps<LogFacts> {
