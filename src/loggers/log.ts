@@ -51,6 +51,8 @@ export interface OpenLog extends Partial<Disposable> {
   origin: RunOrigin;
   /** Differs whenever the log has changed. */
   stamp: unknown;
+  /** Set where the imported path names the experiment: that name, and those that narrower paths would have given. */
+  place?: { experiment: string; narrower: string[] };
   /** Its name, if only that tells it from other runs. */
   nameApart?(seedParam: string): Steps<string | undefined>;
   survey(): Steps<LogFacts>;

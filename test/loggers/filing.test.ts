@@ -3,7 +3,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { mlflowId, mlflowRun, mlflowTags } from "../support/foreign-logs";
+import { boardFile, mlflowId, mlflowRun, mlflowTags } from "../support/foreign-logs";
 import { Sandbox } from "../support/sandbox";
 
 function store() {
@@ -113,3 +113,20 @@ test.each(Object.entries(DELETIONS))(
     expect(await box.json(["import", "mlruns"])).toMatchObject({ imported: 0, skipped: 3, deleted_at_origin: [] });
   },
 );
+
+test("a wider folder takes over the TensorBoard runs of a narrower one, which then says where they are", async () => {
+  const box = new Sandbox();
+  for (const [name, acc] of Object.entries({ adam: 0.75, sgd: 0.5 }))
+    box.write({ [`runs/${name}/seed1/events.out.tfevents.1.host`]: boardFile("acc", [acc]) });
+  await box.ok(["import", "runs/adam"]);
+  await box.ok(["tag", box.stored()[0].id, "keep"]);
+  expect(await box.json(["import", "runs"])).toMatchObject({ imported: 1, updated: 1, elsewhere: [] });
+  expect(await box.json(["import", "runs"])).toMatchObject({ skipped: 2, elsewhere: [] });
+  const [best] = (await box.json(["compare", "runs"])).conditions;
+  expect(best).toMatchObject({ params: { folder: "adam" }, mean: 0.75 });
+  expect([(await box.json(["show", best.runs[0]])).tags, box.stored().length]).toEqual([["keep"], 2]);
+  expect((await box.ok(["import", "runs/adam"])).stdout).toMatch(
+    /experiment runs, and not adam: 1 run.*--experiment adam/s,
+  );
+  expect(await box.json(["import", "runs/adam", "--experiment", "adam"])).toMatchObject({ updated: 1 });
+});

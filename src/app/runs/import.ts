@@ -25,6 +25,9 @@ export const importRuns = operation({
     imported: number.describe("Runs that are new."),
     updated: number.describe("Runs that had changed since they were last imported."),
     skipped: number.describe("Runs that were there already."),
+    elsewhere: z
+      .array(z.object({ experiment: string, named: string, runs: number }))
+      .describe("Runs that were there already, under another experiment than their path names."),
     deleted_at_origin: strings.describe(
       "The ids of earlier imports of runs since deleted in their tool. They still count.",
     ),

@@ -31,7 +31,13 @@ class Progress implements Disposable {
   }
 }
 
-function printEarlier({ deleted_at_origin: deleted }: ImportReport): void {
+function printEarlier({ elsewhere, deleted_at_origin: deleted }: ImportReport): void {
+  for (const { experiment, named, runs } of elsewhere) {
+    stdout.line(
+      printable(`Under the experiment ${experiment}, and not ${named}: ${plural(runs, "run")} imported earlier.`),
+    );
+    stdout.line(printable(`  To move here, import the folder again with --experiment ${quote(named)}`));
+  }
   if (deleted.length > 0) {
     stdout.line(
       `Still here, and counted: ${plural(deleted.length, "run")} imported earlier and since deleted in MLflow.`,

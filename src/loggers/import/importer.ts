@@ -50,6 +50,7 @@ export class Importer {
   private readonly counts = { imported: 0, updated: 0, skipped: 0 };
   private readonly losses = new LossList();
   private readonly arrived: Pick<RunRecord, "experiment" | "condition" | "seed">[] = [];
+  private readonly elsewhere = new Map<string, ImportReport["elsewhere"][number]>();
   private readonly seen = new Set<string>();
   /** Of the runs that are on their way to the disk, what went wrong with each. */
   private readonly settling: Promise<unknown>[] = [];
@@ -130,13 +131,30 @@ export class Importer {
     this.seen.add(key);
 
     const apart = log.nameApart && (await pace.finish(log.nameApart(seedParam)));
-    const ending = idEnding(log.origin, [log.stamp, experiment, seedParam, ...(apart ? [apart] : [])]);
+    const endingWith = (name: string | undefined): string =>
+      idEnding(log.origin, [log.stamp, experiment, seedParam, ...(name ? [name] : [])]);
     const earlier = (this.stored.get(originDigits(log.origin)) ?? []).flatMap((run) => {
       const record = recordIfSound(home.runDir(run));
-      const isSame = record ? Bun.deepEquals(record.origin, log.origin) : run.id.endsWith(ending);
-      return isSame ? [{ ...run, isWhole: record !== undefined && isFinished(record.phase) }] : [];
+      const isSame = record ? Bun.deepEquals(record.origin, log.origin) : run.id.endsWith(endingWith(apart));
+      const isWhole = record !== undefined && isFinished(record.phase);
+      return isSame ? [{ ...run, isWhole, under: record?.experiment ?? "" }] : [];
     });
-    const current = earlier.find(({ id, isWhole }) => isWhole && id.endsWith(ending));
+    // A wider folder takes over the runs of a narrower one. Their new experiment goes into their ids, which must change.
+    const place = experiment === undefined ? log.place : undefined;
+    const named = place && usableName(place.experiment);
+    const moves = ({ under }: { under: string }): boolean =>
+      under !== named && (place?.narrower ?? []).some((name) => usableName(name) === under);
+    const ending = endingWith(earlier.some(moves) ? named : apart);
+    const current = earlier.find(
+      (run) =>
+        run.isWhole &&
+        !moves(run) &&
+        [apart, place ? run.under : apart].some((name) => run.id.endsWith(endingWith(name))),
+    );
+    if (current && named && current.under !== named) {
+      const kept = { experiment: current.under, named, runs: 0 };
+      this.elsewhere.getOrInsert(`${current.under}\n${named}`, kept).runs++;
+    }
     const outdated = earlier.filter((run) => run !== current && run.isWhole);
     const unfinished = earlier.filter(({ isWhole }) => !isWhole);
     if (!dryRun && unfinished.length > 0) removeRuns(home, unfinished);
@@ -206,6 +224,7 @@ export class Importer {
     );
     return {
       ...this.counts,
+      elsewhere: [...this.elsewhere.values()],
       deleted_at_origin: [...new Set(this.losses.deletions.flatMap((origin) => this.importsOf(origin)))],
       problems: this.losses.problems,
       left_out: Object.fromEntries(this.losses.kinds),

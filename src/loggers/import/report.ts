@@ -14,6 +14,8 @@ export interface ImportReport {
   updated: number;
   /** Runs that are there already. */
   skipped: number;
+  /** Of those, the ones that are under another `experiment` than the one that their path is `named`. */
+  elsewhere: { experiment: string; named: string; runs: number }[];
   /** The ids of earlier imports of runs that have since been deleted in their tool. They are kept, and still count. */
   deleted_at_origin: string[];
   problems: Damage[];

@@ -89,6 +89,7 @@ function openRun(run: string, folders: Folder[], base: string, losses: Losses): 
   return {
     origin: { tool: "tensorboard", id: opening.mark },
     stamp: [...files, lightningFile(run)].map((path) => [relative(run, path), sizeOf(path)]),
+    place: { experiment: basename(base), narrower: name.split("/").filter(Boolean) },
     *survey(): Steps<LogFacts> {
       const survey = new DrySink();
       let failed = false;
