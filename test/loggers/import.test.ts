@@ -89,7 +89,7 @@ test("Ctrl-C leaves only whole runs, a second import meanwhile is refused, and t
   box.write({ [`runs/a/${EVENTS}`]: boardFile("loss", [1]) });
   box.write({ [`runs/b/${EVENTS}`]: Buffer.concat(Array(300).fill(boardFile("loss", Array(500).fill(2)))) });
   const { child, done } = box.start(["import", "runs"]);
-  await until(() => box.stored().length > 0);
+  await until(() => box.stored().length > 1);
   child.kill("SIGSTOP");
   expect((await box.cli(["import", "runs"])).stderr).toContain("another import");
   child.kill("SIGINT");

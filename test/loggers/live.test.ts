@@ -174,6 +174,43 @@ test("a frozen run keeps the logs of two folds apart, and takes none from its so
   expect(warnings(run)).toEqual([expect.stringContaining("several logs")]);
 });
 
+test("the result of add_hparams is the last value, though the main file is flushed later", async () => {
+  const { box, start, release } = withFiles({
+    ...{ early: logs.boardFile("acc", [0.5]), late: logs.boardFile("acc", [0.75, 0.25], 1) },
+    ...{ final: logs.boardFinal("acc", 0.75), sign: logs.boardFile("sign", [1]) },
+  });
+  const name = `${EVENTS}.$$.0`;
+  const job = start(
+    ["--tensorboard"],
+    `mkdir -p a/h b; cat $GIVEN/early >a/${name}; cat $GIVEN/final >a/h/${name}; cat $GIVEN/sign >b/${name}
+    ${waitFor()}; cat $GIVEN/late >>a/${name}`,
+  );
+  const run = await until(() => box.stored().find((one) => points(one, "sign").length > 0));
+  release();
+  await job.done;
+  expect([run.record().metrics.acc, warnings(run)]).toMatchObject([{ last: 0.75, count: 4 }, []]);
+});
+
+test("several calls of add_hparams are several logs", async () => {
+  const { exec } = withFiles({ a: logs.boardFinal("acc", 0.75), b: logs.boardFinal("acc", 0.25) });
+  const name = `${EVENTS}.$$.0`;
+  const run = await exec(
+    ["--tensorboard"],
+    `touch ${name}; for t in a b; do mkdir $t; cat $GIVEN/$t >$t/${name}; done`,
+  );
+  expect(run.record().metrics).toMatchObject({ acc: { last: 0.75, count: 1 }, "b/acc": { last: 0.25 } });
+  expect(warnings(run)).toEqual([expect.stringContaining("several logs")]);
+});
+
+test("a restart earns a warning for the metrics whose points it replaces", async () => {
+  const { exec } = withFiles({
+    1: Buffer.concat([logs.boardFile("acc", [1, 2, 9]), logs.boardFile("early", [1, 2])]),
+    2: Buffer.concat([logs.boardRestart(2), logs.boardFile("acc", [3], 3)]),
+  });
+  const run = await exec(["--tensorboard"], `for n in 1 2; do cat $GIVEN/$n >${EVENTS}.$$.$n; done`);
+  expect(warnings(run)).toEqual([expect.stringContaining("an earlier step of acc. ")]);
+});
+
 test("a damaged record, or a log that is removed, costs only itself", async () => {
   const damaged = logs.boardFile("loss", [1, 2, 3]);
   damaged[20] ^= 1;

@@ -5,7 +5,8 @@ import { maskedChecksum } from "../../src/loggers/tensorboard/records";
 import { BLOCK_BYTES, FILE_HEADER } from "../../src/loggers/wandb/records";
 
 const { root } = protobuf.parse(`syntax = "proto3";
-  message Event { double time = 1; int64 step = 2; Summary summary = 5; }
+  message Event { double time = 1; int64 step = 2; Summary summary = 5; Session session = 7; }
+  message Session { int32 status = 1; }
   message Summary { repeated Value values = 1; }
   message Value { string tag = 1; optional float simple = 2; Image image = 4; }
   message Image { bytes encoded = 4; }
@@ -22,7 +23,20 @@ export const START = 1_700_000_000_000;
 /** One record of a TensorBoard event file: a scalar, or an image's bytes. */
 export function boardRecord(tag: string, value: number | Uint8Array, step: number, time = START + step) {
   const content = typeof value === "number" ? { simple: value } : { image: { encoded: value } };
-  const event = encode("Event", { time: time / 1000, step, summary: { values: [{ tag, ...content }] } });
+  return framed(encode("Event", { time: time / 1000, step, summary: { values: [{ tag, ...content }] } }));
+}
+
+/** What a writer with `purge_step` starts with. */
+export const boardRestart = (step: number) => framed(encode("Event", { step, session: { status: 1 } }));
+
+/** A file of `add_hparams`, with one final result. */
+export const boardFinal = (tag: string, value: number) =>
+  Buffer.concat([
+    framed(encode("Event", { time: value, summary: { values: [{ tag: "_hparams_/experiment" }] } })),
+    boardRecord(tag, value, 0),
+  ]);
+
+function framed(event: Buffer) {
   const record = Buffer.alloc(event.length + 16);
   record.writeUInt32LE(event.length);
   record.writeUInt32LE(maskedChecksum(record.subarray(0, 8)), 8);
@@ -60,9 +74,9 @@ export function wandbFile(records: Buffer[]) {
       const piece = record.subarray(at, at + BLOCK_BYTES - (size % BLOCK_BYTES) - 7);
       at += piece.length;
       const kind = at === record.length ? (isFirst ? 1 : 4) : isFirst ? 2 : 3;
-      const framed = Buffer.concat([Buffer.of(0, 0, 0, 0, piece.length & 255, piece.length >> 8, kind), piece]);
-      framed.writeUInt32LE(crc32(framed.subarray(6)));
-      add(framed);
+      const block = Buffer.concat([Buffer.of(0, 0, 0, 0, piece.length & 255, piece.length >> 8, kind), piece]);
+      block.writeUInt32LE(crc32(block.subarray(6)));
+      add(block);
     }
   }
   return Buffer.concat(parts);

@@ -54,3 +54,14 @@ export function partOf(
   const split = basename(folder);
   return SPLITS.test(split) ? { run: dirname(folder), rename: (tag) => `${split}/${tag}` } : wholeRun(folder);
 }
+
+/** Final results come last, so that they are a metric's last value. A writer that calls `add_hparams` many times is recording many runs. */
+export function withFinalsLast<Found extends { folder: string; part: RunPart }>(all: Found[]): Found[] {
+  const finals = all.filter(({ part }) => part.stepless);
+  const byRun = Map.groupBy(finals, ({ part }) => part.run);
+  const isAlone = ({ folder, part }: Found): boolean => !byRun.get(part.run)?.some((other) => other.folder !== folder);
+  return [
+    ...all.filter(({ part }) => !part.stepless),
+    ...finals.map((found) => (isAlone(found) ? found : { ...found, part: wholeRun(found.folder) })),
+  ];
+}

@@ -7,16 +7,9 @@ import type { JsonObject } from "../../system/formats/json";
 import { splitName } from "../import/identity";
 import { DrySink, type FoundLog, type LogFacts, type LogSink, type Losses, type OpenLog, type Steps } from "../log";
 import { EventFile, type EventFileOptions, FAILED_SESSION } from "./event-file";
-import { type Opening, openingOf, partOf, type RunPart, wholeRun } from "./folders";
+import { type Opening, openingOf, partOf, type RunPart, withFinalsLast } from "./folders";
 import { lightningFile, lightningParams } from "./lightning";
-
-/** What one writer logged between restarts. */
-interface Stretch {
-  /** The step that it said it went on from. */
-  from: number;
-  /** By tag, its first step. */
-  firsts: Map<string, number>;
-}
+import { noting, replacedFrom, type Stretch } from "./restarts";
 
 /** One folder's files, oldest first. */
 class Folder {
@@ -29,35 +22,28 @@ class Folder {
 
   /** Notes the restarts, and tells whether the run failed. */
   *survey(sink: LogSink): Steps<boolean> {
-    let firsts = new Map<string, number>();
-    const begin = (from: number): void => {
-      firsts = new Map();
-      this.stretches.push({ from, firsts });
-    };
-    return yield* this.read(sink, begin, (tag, step) => {
-      if (!firsts.has(tag)) firsts.set(tag, step);
-      return true;
-    });
+    return yield* this.read(sink, () => noting(this.stretches));
   }
 
-  /** A value is replaced once a later writer goes back to its step, or to one before. */
   *play(sink: LogSink): Steps {
     let later = this.stretches;
     let ends = new Map<string, number>();
-    const begin = (): void => {
+    const onRestart = (): void => {
       later = later.slice(1);
       ends = new Map();
     };
-    const endOf = (tag: string): number =>
-      later.reduce((end, { from, firsts }) => Math.min(end, from, firsts.get(tag) ?? end), Number.POSITIVE_INFINITY);
-    yield* this.read(sink, begin, (tag, step) => later.length === 0 || step < ends.getOrInsertComputed(tag, endOf));
+    const endOf = (tag: string): number => replacedFrom(later, tag);
+    yield* this.read(sink, () => {
+      onRestart();
+      return { onRestart, keeps: (tag, step) => later.length === 0 || step < ends.getOrInsertComputed(tag, endOf) };
+    });
   }
 
-  private *read(sink: LogSink, onRestart: (step: number) => void, keeps: EventFileOptions["keeps"]): Steps<boolean> {
+  /** `begin` is called for each file. */
+  private *read(sink: LogSink, begin: () => Pick<EventFileOptions, "onRestart" | "keeps">): Steps<boolean> {
     let failed = false;
     for (const path of this.files) {
-      onRestart(Number.POSITIVE_INFINITY);
-      const file = new EventFile(path, sink, { ...this.part, onRestart, keeps });
+      const file = new EventFile(path, sink, { ...this.part, ...begin() });
       yield* file.advance(true);
       failed = file.failed;
     }
@@ -129,15 +115,8 @@ export function tensorboardRuns(
       ),
     };
   });
-  // A writer that calls `add_hparams` many times is recording many runs.
-  const withHparams = parts.filter(({ part }) => part.stepless);
-  for (const siblings of Map.groupBy(withHparams, ({ part }) => part.run).values()) {
-    if (siblings.length > 1) for (const sibling of siblings) sibling.part = wholeRun(sibling.folder);
-  }
-  // Final results come last, so that they are a metric's last value.
-  parts.sort((a, b) => Number(a.part.stepless ?? false) - Number(b.part.stepless ?? false));
   return Array.from(
-    Map.groupBy(parts, ({ part }) => part.run),
+    Map.groupBy(withFinalsLast(parts), ({ part }) => part.run),
     ([run, own]) => ({
       path: run,
       open: () =>

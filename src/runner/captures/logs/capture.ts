@@ -106,7 +106,15 @@ export class LogCapture implements Capture {
     this.isClosing = true;
     this.lookAtFolders();
     for (const steps of [this.reading ?? [], this.read(true)]) for (const _ of steps) await setImmediate();
-    const { run, record, logs } = this;
+    const { run, record, logs, readers } = this;
+    for (const _ of this.read(true, readers.eventFiles.held())) await setImmediate();
+    const replaced = readers.eventFiles.replaced();
+    if (replaced.length > 0) {
+      const effect = "The values that it replaced still count in this run, as in max() and min()";
+      run.warn(
+        `a TensorBoard writer went back to an earlier step of ${listed(replaced, 3)}. ${effect}. To leave them out, import the log`,
+      );
+    }
     const doubtful = Array.from(this.doubtful.keys(), (path) => logs.shown(path));
     if (doubtful.length > 0) {
       const fix = "Give each run a folder of its own, and name it in the command or put $ADB_RUN_ID in its path";
@@ -175,8 +183,8 @@ export class LogCapture implements Capture {
   }
 
   /** What is wrong with one log costs only that log. */
-  private *read(last: boolean): Steps {
-    for (const [path, log] of this.followed) {
+  private *read(last: boolean, logs: Iterable<[string, GrowingLog]> = this.followed): Steps {
+    for (const [path, log] of logs) {
       try {
         for (const _ of log.advance(last)) {
           this.record.flush();
