@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readSeries } from "../../src/query/series/series";
 import { tracking } from "../support/mlflow";
 import { Sandbox } from "../support/sandbox";
 import { until } from "../support/until";
@@ -162,6 +163,23 @@ test.each([
   const record = box.stored()[0].record();
   expect(record.phase).toBe(phase);
   expect(messages(record)).toContainEqual(expect.stringContaining(complaint));
+});
+
+test("a metric that turns out to have steps has its true value at step 0, and step 0 earns its warnings", async () => {
+  const { box, run, call, create, end } = await script();
+  const run_id = await create();
+  const steps = { batches: [0, 0, 1, 1], final: [0, 1, 0], plain: [0, 1, 2], stepless: [0, 0] };
+  const metrics = Object.entries(steps).flatMap(([key, all]) =>
+    all.map((step, at) => ({ key, step, value: at, timestamp: at })),
+  );
+  await call("runs/log-batch", { run_id, metrics });
+  expect(messages(await end())).toEqual([
+    expect.stringContaining("points of batches at step 0"),
+    expect.stringContaining("last point of final has"),
+  ]);
+  const series = (name: string) => readSeries(run.dir, { name }, join(box.root, "series"));
+  expect(await series("batches")).toMatchObject({ x: [0, 1], y: [1, 3] });
+  expect(await series("stepless")).toMatchObject({ x: [0, 1], y: [0, 1] });
 });
 
 test.each(["FINISHED", "RUNNING"])("the result is the point logged last, in a run left %s", async (status) => {

@@ -11,6 +11,8 @@ export class MetricHistory {
   latest: Metric;
   /** The client sends the step 0 for none. */
   hasSteps = false;
+  /** Whether several points had been numbered by the time that it turned out to have steps. */
+  isMisnumbered = false;
   /** Set while the point that was logged last is not the one that came last. Asynchronous calls overtake each other. */
   overtaker: Metric | undefined;
   private loggedLast: Metric;
@@ -32,6 +34,7 @@ export class MetricHistory {
       if (this.known.has(identity(point))) return false;
     }
     this.known?.add(identity(point));
+    this.isMisnumbered ||= !this.hasSteps && point.step !== 0 && this.numbers.length > 3;
     this.numbers.push(point.timestamp, point.step, point.value);
     this.hasSteps ||= point.step !== 0;
     this.newest = Math.max(this.newest, point.timestamp);
@@ -39,6 +42,11 @@ export class MetricHistory {
     this.overtaker = precedes(point, this.loggedLast) ? this.loggedLast : undefined;
     this.loggedLast = this.overtaker ?? point;
     return true;
+  }
+
+  /** Whether its result is at step 0, where MLflow shows the point of its highest step. */
+  get endsWithoutStep(): boolean {
+    return this.loggedLast.step === 0 && this.latest.step > 0;
   }
 
   *points(): Generator<Metric> {

@@ -99,7 +99,7 @@ export class TrackingServer implements Capture {
   async conclude(ending: RunConclusion): Promise<Partial<RunEnding>> {
     const { tracker, run, options } = this;
     tracker.settle();
-    for (const warning of tracker.sections.warnings()) run.warn(warning);
+    for (const warning of [...tracker.sections.warnings(), ...tracker.stepWarnings()]) run.warn(warning);
     if (options.expected && tracker.runs.size === 0 && ending.phase === "completed") run.warn(SILENT);
     if (this.dropped) run.warn(`MLflow's client lost some of what the script logged: ${this.dropped.slice(0, 300)}`);
     const failure: Partial<RunEnding> =

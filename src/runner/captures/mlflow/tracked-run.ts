@@ -82,7 +82,11 @@ export class TrackedRun {
     }
     for (const point of metrics) {
       const history = this.histories.getOrInsertComputed(point.key, () => new MetricHistory(point));
-      if (history.add(point)) events.push(metricEvent(point, history));
+      const { latest, isMisnumbered } = history;
+      if (!history.add(point)) continue;
+      // A step's value is its last event, so the point that step 0 ended with is recorded again, at its true step.
+      if (history.isMisnumbered && !isMisnumbered) events.push(metricEvent(latest, history));
+      events.push(metricEvent(point, history));
     }
     if (this.section || !this.sections.continuedBy(this)) {
       this.open().record({ events });

@@ -1,6 +1,7 @@
 // The experiments, runs and models that one workload has told us of. They last as long as its run.
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../../../system/hash";
+import { listed } from "../../../text/format";
 import type { CapturedRun } from "../capture";
 import { MlflowError, type Pair } from "./protocol";
 import { Sections } from "./sections";
@@ -68,6 +69,21 @@ export class Tracker {
   /** Call when the workload has ended. */
   settle(): void {
     for (const run of this.runs.values()) run.settle();
+  }
+
+  /** What comes of the client sending the step 0 for none. */
+  stepWarnings(): string[] {
+    const histories = [...this.runs.values()].flatMap((run) => [...run.histories.values()]);
+    const having = (trait: "isMisnumbered" | "endsWithoutStep"): string[] => [
+      ...new Set(histories.filter((history) => history[trait]).map(({ latest }) => latest.key)),
+    ];
+    const [numbered, ended] = [having("isMisnumbered"), having("endsWithoutStep")];
+    return [
+      numbered.length > 0 &&
+        `the points of ${listed(numbered, 3)} at step 0 were numbered as if they had no step, so curves and --at may read one at a later step. Give each point a step of its own, or count from 1`,
+      ended.length > 0 &&
+        `the last point of ${listed(ended, 3)} has no step, or step 0. It is the result here, while MLflow and an import take the highest step. Give it a step, or another name`,
+    ].filter((warning) => warning !== false);
   }
 
   /** Call a few times a second. */
