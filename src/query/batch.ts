@@ -5,6 +5,7 @@ import type { BatchStatus } from "../runs/batch/status";
 import { batchStatus } from "../runs/batch/status";
 import { readCondition } from "../runs/conditions";
 import type { Home } from "../runs/home";
+import { bytesAsJson, Cache } from "../system/cache";
 import type { Json, JsonObject } from "../system/formats/json";
 import { columnsApart } from "../text/apart";
 import { fullValue, shortSource } from "../text/format";
@@ -40,6 +41,9 @@ function codeOf(batch: BatchRecord, condition: string): JsonObject {
   return { "(code)": ref === undefined ? shortSource(source) : source === batch.source ? "work tree" : ref };
 }
 
+/** A page that is left open reads only its own conditions again. */
+const differing = new Cache<string[]>(bytesAsJson);
+
 function differingNames(sets: JsonObject[]): string[] {
   const names = new Set(sets.values().flatMap((set) => Object.keys(set)));
   return [...names].filter((name) => sets.some((set) => !Bun.deepEquals(set[name], sets[0]?.[name])));
@@ -49,11 +53,11 @@ export function batchView(home: Home, batch: BatchRecord, offset = 0): BatchView
   const status = batchStatus(home, batch);
   const conditionsOf = (runs: BatchRecord["runs"]): string[] => [...new Set(runs.map(({ condition }) => condition))];
   const paramsOf = (id: string): JsonObject => ({ ...codeOf(batch, id), ...readCondition(home, id)?.params });
-  const sets = new Map(conditionsOf(batch.runs).map((id) => [id, paramsOf(id)]));
-  const names = differingNames([...sets.values()]);
+  const key = `${home.root} ${batch.id} ${batch.runs.length}`;
+  const names = differing.get(key) ?? differing.set(key, differingNames(conditionsOf(batch.runs).map(paramsOf)));
   const shown = conditionsOf(batch.runs.slice(offset, offset + PAGE_SIZE));
   const textOf = (value: Json | undefined): string => (value === undefined ? "–" : fullValue(value));
-  const texts = shown.map((id) => names.map((name) => textOf(sets.get(id)?.[name])));
+  const texts = shown.map(paramsOf).map((params) => names.map((name) => textOf(params[name])));
   const cut = columnsApart(texts, LONGEST_PARAM);
   const cellsAt = (row: number): ParamCell[] =>
     (texts[row] as string[]).map((whole, at) => ({ whole, shown: cut[row]?.[at] as string }));

@@ -184,6 +184,8 @@ test("the seeds that a later metric lost are noted too", async () => {
   for (const loss of [1, 2, "NaN"]) plant(box, { metrics: { acc: [1], loss: [loss] } });
   const { notes } = await box.json(["compare", "--metric", "acc", "--metric", "loss"]);
   expect(notes).toEqual(noted(/Lost because loss is NaN, infinite or missing: 1 completed run/));
+  for (const format of [[], ["--format", "latex"]])
+    expect((await box.ok(["compare", "--metric", "acc", "--metric", "loss", ...format])).stdout).toContain("(n = 2)");
 });
 
 test("an instance score pairs on instances, and --instances lists those that flipped", async () => {

@@ -1,6 +1,6 @@
 // The columns of a comparison's table after its params, for the terminal and pages.
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
-import { formatP, NOTHING, Rounding, unitWord } from "./words";
+import { formatP, NOTHING, ownCount, Rounding, unitWord } from "./words";
 
 export type ComparisonColumn = [heading: string, cell: (row: ComparedCondition) => string];
 
@@ -15,7 +15,7 @@ function metricColumns(
     (row) => (row.condition === comparison.baseline ? "baseline" : rounding.change(of(row).vs_baseline)),
   ];
   return {
-    margin: [[`${name} ± 95% CI`, (row) => rounding.margin(of(row))]],
+    margin: [[`${name} ± 95% CI`, (row) => rounding.margin(of(row)) + ownCount(row, name)]],
     spread: [
       [name, (row) => rounding.number(of(row).mean, of(row).sd)],
       ["sd", (row) => rounding.number(of(row).sd, of(row).sd)],

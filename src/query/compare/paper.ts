@@ -4,7 +4,7 @@ import type { Json } from "../../system/formats/json";
 import { fullValue } from "../../text/format";
 import type { ComparedCondition, Comparison, Estimate } from "./comparison";
 import type { Markup, PaperTable } from "./markup";
-import { formatP, NOTHING, Rounding, reachOf, unitWord } from "./words";
+import { formatP, NOTHING, ownCount, Rounding, reachOf, unitWord } from "./words";
 
 export interface PaperStyle {
   /** Names, which may stand between commas. */
@@ -82,7 +82,7 @@ function metricColumns(comparison: Comparison, name: string, style: PaperStyle, 
     if (value === null) return markup.text(NOTHING);
     const reach = { ci: reachOf(ci95), sd, none: null }[spread];
     const text = written(number(value, sd) + (reach === null ? "" : ` ± ${number(reach, sd)}`), reach !== null);
-    return name === metric && row.condition === winner ? markup.bold(text) : text;
+    return name === metric && row.condition === winner ? markup.bold(text) : text + markup.text(ownCount(row, name));
   };
   const change = (row: ComparedCondition): string => {
     const gap = of(row).vs_baseline;

@@ -164,3 +164,9 @@ export function describeFlips(comparison: Comparison, { metric, leader, rival, b
   const [ours, theirs] = labelsOf(comparison, [leader, rival]);
   return `By ${metric}, ${ours} is better than ${theirs} on ${plural(better, "instance")}, worse on ${worse} and level on ${same}.`;
 }
+
+/** For a metric that rests on another number of values than its row's `n` says. */
+export function ownCount(row: ComparedCondition, name: string): string {
+  const { n } = row.metrics[name] as Estimate;
+  return n === row.n || n === 0 ? "" : ` (n = ${n})`;
+}
