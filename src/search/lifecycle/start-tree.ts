@@ -59,7 +59,7 @@ export async function createTreeLaunch(
     const baseline = { supervisor, signal, candidateDir: dir, seed: 0, timeoutMs: settings.exec_timeout_s * 1000 };
     checked = await checkBaseline(subject, tree, { request: baseline, metric, say, probes: request.check !== false });
     warnings.push(...checked.warnings);
-    Object.assign(spec, { reports_once: checked.reportsOnce, warnings });
+    Object.assign(spec, { reports_once: checked.reportsOnce, instances: checked.instances, warnings });
     return [search];
   });
 

@@ -43,6 +43,8 @@ export interface Evaluation {
   stderrTail: string;
   /** On a tree: how often the metric was reported. */
   reports?: number;
+  /** On a tree: how many instances the metric is the mean of. */
+  instances?: number;
 }
 
 /** What `timeout` exits with. */

@@ -22,6 +22,8 @@ export const treeSpec = z.object({
   dirty: z.boolean(),
   /** The baseline reported the metric just once, so a candidate that reports it again is not believed. */
   reports_once: z.boolean(),
+  /** How many instances the baseline scored, if the metric is their mean. */
+  instances: z.int().optional(),
   /** What the checks at the start found wanting. */
   warnings: z.array(z.string()),
   /** Set if the tree is an experiment's workspace: its folder's files at the top, and its sources beside them. */

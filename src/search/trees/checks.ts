@@ -83,6 +83,7 @@ export interface Checked {
   /** The baseline's first trial. */
   trial: Trial;
   reportsOnce: boolean;
+  instances: number | undefined;
   warnings: string[];
 }
 
@@ -106,7 +107,7 @@ export async function checkBaseline(subject: SearchSubject, tree: SearchTree, op
   }
   say("Running the command on the untouched code");
   const evalDir = replicateDir(candidateDir, 0, 0);
-  const { replicate, failure, stderrTail, reports } = await run({ evalDir });
+  const { replicate, failure, stderrTail, reports, instances } = await run({ evalDir });
   if (failure) {
     const hint = replicate.returncode === 0 ? HOW_TO_REPORT.replaceAll("NAME", metric) : IN_A_COPY;
     throw refusal(`on the untouched code, ${failure}`, replicate.stdout_tail + stderrTail, hint);
@@ -150,5 +151,5 @@ export async function checkBaseline(subject: SearchSubject, tree: SearchTree, op
     ...{ index: 0, params: {}, replicates: [replicate], unit_tests: tests, verdict: "passing", is_best: true },
     ...{ started_at, finished_at: timestamp() },
   };
-  return { trial, reportsOnce: reports === 1, warnings };
+  return { trial, reportsOnce: reports === 1, instances, warnings };
 }

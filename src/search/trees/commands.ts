@@ -3,17 +3,19 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ulid } from "ulid";
 import type { TreeEdits } from "../../source/tree/copy";
+import { ALPHA } from "../../stats/student";
 import { removeAll } from "../../system/files";
 import type { Env } from "../../system/places";
 import type { JobOutcome } from "../../system/processes/supervisor";
 import type { Secrets } from "../../system/secrets";
+import { plural } from "../../text/format";
 import { STDERR_LOG, STDOUT_LOG } from "../problems/contract";
 import { type Evaluation, faultOf, succeeded, type UnitTestsResult } from "../problems/evaluate";
 import { Transcript } from "../problems/transcript";
 import { type EvaluationRequest, runJob } from "../problems/workspace";
 import { timestamp } from "../records/records";
 import type { TreeCopies } from "./copies";
-import { Reported } from "./reported";
+import { Reported, type ReportedScore } from "./reported";
 import type { SearchTree } from "./tree";
 
 interface Finished {
@@ -92,20 +94,28 @@ export class TreeCommands {
     return { outcome, facts, stderrTail: stderr.tail };
   }
 
+  /** Why a score cannot be set beside the baseline's. */
+  private flawOf({ count, instances }: ReportedScore, edits: TreeEdits): string | undefined {
+    const { reports_once, instances: wanted = 0 } = this.tree.spec;
+    if (reports_once && count > 1) return `reported ${this.metric} ${count} times, where the baseline reports it once`;
+    // As in a gate, code must not win by losing its hard instances.
+    if (edits.size === 0 || wanted - instances <= ALPHA * wanted) return undefined;
+    return `gave a finite ${this.metric} for ${plural(instances, "instance")}, where the baseline does for ${wanted}`;
+  }
+
   async measure(edits: TreeEdits, request: EvaluationRequest): Promise<Evaluation> {
-    const { run, patterns, reports_once } = this.tree.spec;
+    const { run, patterns } = this.tree.spec;
     const started_at = timestamp();
     const reported = new Reported(this.metric, patterns);
     const { outcome, facts, stderrTail } = await this.run(run, edits, request, reported);
     let found = succeeded(outcome) ? reported.score() : faultOf(outcome, request.timeoutMs);
-    if (typeof found !== "string" && reports_once && found.count > 1) {
-      found = `reported ${this.metric} ${found.count} times, where the baseline reports it once`;
-    }
+    if (typeof found !== "string") found = this.flawOf(found, edits) ?? found;
     const result = typeof found === "string" ? undefined : found;
     return {
       failure: result ? null : this.secrets.mask(`the command ${found}`),
       stderrTail,
       reports: result?.count ?? 0,
+      instances: result?.instances || undefined,
       replicate: {
         ...facts,
         stdout_tail: facts.stdout_tail.slice(-2000).toWellFormed(),

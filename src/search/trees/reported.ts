@@ -22,6 +22,8 @@ export interface ReportedScore {
   score: number;
   /** How often the metric was reported. The last time counts. */
   count: number;
+  /** How many instances it is the mean of. Zero for any other metric. */
+  instances: number;
   others: Record<string, number>;
 }
 
@@ -86,6 +88,7 @@ export class Reported {
       numeric(last) ?? Number.NaN,
     ]);
     const finite = others.filter(([, value]) => Number.isFinite(value)).slice(0, MOST_OTHER_METRICS);
-    return { score, count: stats.count, others: Object.fromEntries(finite) };
+    const instances = this.tally.hasMetric(metric) ? 0 : stats.count;
+    return { score, count: stats.count, instances, others: Object.fromEntries(finite) };
   }
 }

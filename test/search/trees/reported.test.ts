@@ -43,3 +43,20 @@ testWith("python3")("a command that logs through the Python client is scored, an
   const { gain } = await repo.json(repo.searching(["echo A=2 > src/a.sh"], "--no-sandbox"));
   expect([gain.baseline, gain.selected, repo.stored()]).toEqual([5, 2, []]);
 });
+
+test("a candidate that loses over 5% of the baseline's instances has no score", async () => {
+  const event = '{"type":"agent.event","agent":"a","kind":"instance","data":{"id":"q%s","scores":{"ok":%s}}}';
+  const bench = `. ./src/a.sh\nfor i in $(seq $N); do printf '${event}\\n' $i $([ $i -le 10 ] && echo 1 || echo $HARD); done`;
+  const repo = new Repo({ "src/a.sh": "N=20 HARD=0\n", "bench.sh": bench, "check.sh": "" });
+  const steps = ["N=20 HARD=NaN", "N=18 HARD=0", "N=19 HARD=1"].map((code) => `echo ${code} > src/a.sh`);
+  const flags = ["--metric", "instance/ok", "--goal", "max", "--no-sandbox", "--no-check"];
+  expect((await repo.json(repo.searching(steps, ...flags))).candidates).toMatchObject([
+    { val_score: 0.5 },
+    {
+      status: "buggy",
+      failure: "the command gave a finite instance/ok for 10 instances, where the baseline does for 20",
+    },
+    { status: "buggy", failure: expect.stringContaining("for 18 instances") },
+    { val_score: 1, confirmed: true },
+  ]);
+});
