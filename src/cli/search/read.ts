@@ -123,10 +123,13 @@ function printCandidate(detail: CandidateDetail, dir: string): void {
         `trial ${trial.index}`,
         `${measureText(trial)}  ${formatPairs(trial.params, fullValue)}`,
       ]),
-      ...detail.confirmations.map(({ accepted, against, scores, gain, noise }): [string, string] => [
-        accepted ? "held" : "did not hold",
+      ...detail.confirmations.map(({ accepted, against, scores, gain, noise, incumbent_failure }): [string, string] => [
+        accepted ? "held" : incumbent_failure ? "undecided" : "did not hold",
         `fresh scores ${scores.map(formatScore).join(", ")}` +
-          (against ? `; gain over ${against} ${formatScore(gain)}, noise ${formatScore(noise)}` : ""),
+          (against && !incumbent_failure
+            ? `; gain over ${against} ${formatScore(gain)}, noise ${formatScore(noise)}`
+            : "") +
+          (incumbent_failure ? `; ${against} failed ${incumbent_failure}` : ""),
       ]),
       ["files", dir],
     ]),

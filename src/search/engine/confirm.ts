@@ -5,23 +5,30 @@ import { nextSeed } from "../../stats/seeds";
 import { keepOutputs } from "../problems/evaluate";
 import type { Candidate, Confirmation, Replicate, Trial } from "../records/candidate";
 import { detectionOf } from "../records/detection";
+import { baselineOf } from "../records/gain";
+import { snapshot } from "../records/journal";
 import { holdoutDir, replicateDir } from "../records/layout";
 import { timestamp } from "../records/records";
-import { confirmationsOf, directionOf, formatScore, scoresOf, succession } from "../records/scores";
+import { confirmationsOf, directionOf, formatScore, scoresOf, standingWin, succession } from "../records/scores";
 import { type Contestant, contest, type Verdict } from "./contest";
 import type { Ledger } from "./ledger";
 import { evaluate } from "./scoring";
 import type { Work } from "./work";
 
-function describe({ accepted, scores, gain, noise, incumbent_scores }: Verdict): string {
+function describe({ accepted, scores, gain, noise, incumbent_scores, left_out_seeds }: Verdict): string {
   if (incumbent_scores.length === 0 && accepted) return "is the new best";
   const figures = `gain ${formatScore(gain)}, noise ${formatScore(noise)}, ${scores.length} fresh seeds`;
-  return `${accepted ? "is the new best" : "did not hold its lead"} (${figures})`;
+  const leftOut = left_out_seeds ? `, and ${left_out_seeds.length} more on which the baseline failed` : "";
+  return `${accepted ? "is the new best" : "did not hold its lead"} (${figures}${leftOut})`;
 }
 
 /** The first of the seeds that the search has not used. */
 export function freshSeed({ journal, settings }: Ledger): number {
-  const used = [...journal.all.flatMap(confirmationsOf), ...journal.gains].flatMap(({ seeds }) => seeds);
+  const confirmations = journal.all.flatMap(confirmationsOf);
+  const used = [
+    ...[...confirmations, ...journal.gains].flatMap(({ seeds }) => seeds),
+    ...confirmations.flatMap(({ left_out_seeds = [] }) => left_out_seeds),
+  ];
   return nextSeed(used, settings.n_replicates);
 }
 
@@ -33,12 +40,32 @@ async function scoreHoldout(work: Work, trial: Trial, seed: number): Promise<Par
   return { holdout_score: replicate.val_score, holdout_error: failure, holdout_cpu_s: replicate.cpu_s };
 }
 
-/** The repeats, the verdict and the holdout score go into the journal as one line, so a crash leaves all or none. */
+const withBest = (trials: Trial[], best: number): Trial[] =>
+  trials.map((one) => ({ ...one, is_best: one.index === best }));
+
+/** A failure makes the trial buggy. The last that was confirmed before it, if any, then stands for the candidate. */
+function withRepeats(candidate: Candidate, trial: Trial, repeats: Replicate[], failure: string | undefined): Candidate {
+  const repeated: Trial = {
+    ...trial,
+    replicates: [...trial.replicates, ...repeats],
+    ...(failure && { verdict: "buggy", is_best: false }),
+  };
+  const trials = candidate.trials.map((one) => (one.index === trial.index ? repeated : one));
+  if (!failure) return { ...candidate, trials };
+  if (trials.every(({ verdict }) => verdict === "buggy" || verdict === "failing")) {
+    return { ...candidate, trials, status: "buggy", policy_meta: { ...candidate.policy_meta, failure } };
+  }
+  const win = standingWin({ ...candidate, trials });
+  return { ...candidate, trials: win ? withBest(trials, win.trial_index) : trials };
+}
+
+/** The repeats, the verdict, the holdout score and a leader's fall are appended at once, so a crash leaves all or none. */
 export async function confirmTrial(work: Work, trialIndex: number): Promise<void> {
   const { ledger, settings, subject, candidateId } = work;
   const dir = ledger.dirOf(candidateId);
   const trial = ledger.candidate(candidateId).trials.find(({ index }) => index === trialIndex) as Trial;
   const leader = succession(ledger.journal.all).at(-1);
+  const against = leader?.candidate.candidate_id ?? null;
   const earlier = ledger.journal.all.flatMap(confirmationsOf);
   const timeoutS = settings.exec_timeout_s;
 
@@ -57,12 +84,20 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
       return evaluation.replicate.val_score;
     },
   };
+  const isBaseline = leader?.trial === baselineOf(ledger.journal.all)?.trial;
+  let crash: { replicate: Replicate; failure: string } | undefined;
   const incumbent: Contestant | undefined = leader && {
     known: scoresOf(leader.trial),
+    isBaseline,
     async measure(seed) {
       const evalDir = join(dir, "trials", `t${trial.index}`, "incumbent", `s${seed}`);
       const run = { candidateId: leader.candidate.candidate_id, params: leader.trial.params, evalDir, seed, timeoutS };
-      return (await evaluate(work, run)).replicate.val_score;
+      const { replicate, failure: cause } = await evaluate(work, run);
+      if (cause && !isBaseline) {
+        crash = { replicate, failure: `on seed ${seed}, ${cause}` };
+        keepOutputs(subject, evalDir, ledger.dirOf(run.candidateId));
+      }
+      return replicate.val_score;
     },
   };
   const verdict = await contest(challenger, incumbent, {
@@ -77,31 +112,32 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
   const confirmation: Confirmation = {
     trial_index: trial.index,
     order: earlier.length + 1,
-    against: leader?.candidate.candidate_id ?? null,
+    against,
+    against_trial: leader?.trial.index || undefined,
     ...verdict,
+    incumbent_failure: crash?.failure,
     decided_at: timestamp(),
   };
-  const repeated: Trial = {
-    ...trial,
-    ...holdout,
-    replicates: [...trial.replicates, ...repeats],
-    ...(failure && { verdict: "buggy", is_best: false }),
+  const fallen =
+    leader && crash
+      ? [withRepeats(ledger.candidate(leader.candidate.candidate_id), leader.trial, [crash.replicate], crash.failure)]
+      : [];
+  // A tuned trial challenges another of its own candidate.
+  const own = fallen.find(({ candidate_id }) => candidate_id === candidateId);
+  const now = own ?? ledger.candidate(candidateId);
+  const repeated = withRepeats(now, { ...trial, ...holdout }, repeats, failure);
+  const judged: Candidate = {
+    ...repeated,
+    trials: accepted ? withBest(repeated.trials, trial.index) : repeated.trials,
+    is_best: accepted || now.is_best,
+    policy_meta: { ...repeated.policy_meta, confirmations: [...confirmationsOf(now), confirmation] },
   };
-  ledger.update(candidateId, (now): Partial<Candidate> => {
-    const trials = now.trials.map((one) => (one.index === trial.index ? repeated : one));
-    const broken = failure && trials.every(({ verdict }) => verdict === "buggy" || verdict === "failing");
-    return {
-      trials: accepted ? trials.map((one) => ({ ...one, is_best: one === repeated })) : trials,
-      is_best: accepted || now.is_best,
-      status: broken ? "buggy" : now.status,
-      policy_meta: {
-        ...now.policy_meta,
-        ...(broken && { failure }),
-        confirmations: [...confirmationsOf(now), confirmation],
-      },
-    };
-  });
-  work.say(`${candidateId} ${failure ? `failed when scored again: ${failure}` : describe(verdict)}`);
+  ledger.journal.append(...[...fallen.filter((one) => one !== own), judged].map(snapshot));
+
+  if (crash) work.say(`${against} failed when scored again, and no longer leads: ${crash.failure}`);
+  if (failure) work.say(`${candidateId} failed when scored again: ${failure}`);
+  else if (!crash) work.say(`${candidateId} ${describe(verdict)}`);
+  if (crash) ledger.ship();
   if (!accepted) return;
   const detection = candidateId === "c000" && detectionOf(ledger.search, ledger.journal.all, settings);
   if (detection) work.say(detection.text.replace(/^t/, "T"));

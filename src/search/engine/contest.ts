@@ -2,7 +2,6 @@
 import { differenceOf } from "../../stats/anytime";
 import { FEWEST_PAIRS } from "../../stats/contrast";
 import { isMeasured, type LookRules, lookAtChallenger } from "../../stats/gain";
-import { meanOf } from "../../stats/summary";
 import type { Confirmation } from "../records/candidate";
 import type { GainRecord } from "../records/gain";
 import { type Direction, isSteady } from "../records/scores";
@@ -10,6 +9,8 @@ import { type Direction, isSteady } from "../records/scores";
 export interface Contestant {
   /** Its scores so far. They only show whether it is noisy, and are never counted toward the gain. */
   known: number[];
+  /** The baseline cannot lose its place by failing: such a seed is left out. */
+  isBaseline?: boolean;
   /** Null if it failed on that seed. */
   measure(seed: number): Promise<number | null>;
 }
@@ -21,7 +22,10 @@ interface PairRules {
 
 export interface ContestRules extends LookRules, PairRules {}
 
-export type Verdict = Pick<Confirmation, "accepted" | "seeds" | "scores" | "incumbent_scores" | "gain" | "noise">;
+export type Verdict = Pick<
+  Confirmation,
+  "accepted" | "seeds" | "scores" | "incumbent_scores" | "left_out_seeds" | "gain" | "noise"
+>;
 
 const gainsOf = (scores: number[], others: number[], direction: Direction): number[] =>
   scores.map((score, at) => differenceOf(score, others[at] as number) * direction);
@@ -38,7 +42,10 @@ async function pair(
   return { score, other: async () => (before === undefined ? other?.measure(seed) : before) };
 }
 
-/** A challenger that fails on a fresh seed is refused. So is a lead that stays within the noise. */
+/**
+ * A challenger that fails on a fresh seed is refused. So is a lead that stays within the noise.
+ * A failure of the incumbent is no gain of the challenger's, and ends the contest with no winner.
+ */
 export async function contest(
   challenger: Contestant,
   incumbent: Contestant | undefined,
@@ -61,8 +68,15 @@ export async function contest(
       if (scores.length >= FEWEST_PAIRS) return { ...verdict, accepted: true };
       continue;
     }
-    // Where the incumbent fails, it is given its usual score: its bad luck is no gain of the challenger's.
-    incumbent_scores.push((await other()) ?? meanOf(incumbent.known));
+    const against = await other();
+    if (against == null) {
+      if (!incumbent.isBaseline) return verdict;
+      scores.pop();
+      verdict.left_out_seeds = [...(verdict.left_out_seeds ?? []), seeds.pop() as number];
+      if (verdict.left_out_seeds.length >= 2 * rules.maxRepeats) return verdict;
+      continue;
+    }
+    incumbent_scores.push(against);
     const look = lookAtChallenger(gainsOf(scores, incumbent_scores, direction), rules);
     if (look) return { ...verdict, ...look };
   }

@@ -1,6 +1,6 @@
 // The greedy policy: what to do next, as a pure function of the journal, the work in flight and the clock.
 import type { Agent, Operator } from "../agents/agent";
-import type { Candidate, Trial } from "../records/candidate";
+import type { Candidate, Confirmation, Trial } from "../records/candidate";
 import {
   allScored,
   confirmationsOf,
@@ -9,6 +9,7 @@ import {
   type Scored,
   succession,
   topOf,
+  trialAt,
   trialScore,
 } from "../records/scores";
 import { isGiven } from "../records/spending";
@@ -51,9 +52,13 @@ function leads(trial: Trial, score: number, leader: Scored, { direction, setting
   return Math.max((score - leader.score) * direction, onFirstSeed * direction) > settings.min_improvement;
 }
 
-/** The best trial that would lead, and has not been judged against a candidate that still stands. */
+/** The best trial that would lead, and has not been judged against one that still stands. */
 function contender(situation: Situation, leader: Scored | undefined): Scored | undefined {
-  const pruned = new Set(situation.candidates.filter((one) => one.pruned).map((one) => one.candidate_id));
+  const byId = new Map(situation.candidates.map((one) => [one.candidate_id, one]));
+  const isVoid = ({ against, against_trial = 0 }: Confirmation): boolean => {
+    const rival = byId.get(against ?? "");
+    return !!rival && (rival.pruned || trialAt(rival, against_trial)?.verdict === "buggy");
+  };
   const open: Scored[] = [];
   for (const candidate of situation.candidates) {
     if (candidate.pruned || candidate.status !== "passing") continue;
@@ -61,7 +66,7 @@ function contender(situation: Situation, leader: Scored | undefined): Scored | u
       const score = trialScore(trial);
       if (score === null || (leader && !leads(trial, score, leader, situation))) continue;
       const judged = confirmationsOf(candidate).some(
-        ({ trial_index, accepted, against }) => trial_index === trial.index && (accepted || !pruned.has(against ?? "")),
+        (one) => one.trial_index === trial.index && (one.accepted || !isVoid(one)),
       );
       if (!judged && hasCode({ candidate, trial, score })) open.push({ candidate, trial, score });
     }

@@ -1,7 +1,7 @@
 // What a person must be told of a search that has ended, when its state and its gain do not say it.
 import { listed, plural } from "../../text/format";
 import type { Candidate } from "../records/candidate";
-import { type Scored, succession } from "../records/scores";
+import { confirmationsOf, type Scored, succession } from "../records/scores";
 import { isGiven } from "../records/spending";
 
 function nothingPassed(candidates: Candidate[]): string[] {
@@ -25,8 +25,16 @@ function passedOver(candidates: Candidate[], selected: Scored | undefined): stri
   return [`${led} led in the search, but ${fate} on the held-out data, so ${kept} is selected`];
 }
 
+function fallenLeaders(candidates: Candidate[]): string[] {
+  return candidates
+    .flatMap(confirmationsOf)
+    .flatMap(({ against, incumbent_failure }) =>
+      incumbent_failure ? `${against} led until it failed: ${incumbent_failure}` : [],
+    );
+}
+
 export function noticesOf(candidates: Candidate[], selected: Scored | undefined): string[] {
-  return [...nothingPassed(candidates), ...passedOver(candidates, selected)];
+  return [...nothingPassed(candidates), ...fallenLeaders(candidates), ...passedOver(candidates, selected)];
 }
 
 /** One line on a candidate, for a list of them. */

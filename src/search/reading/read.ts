@@ -10,7 +10,7 @@ import { type Detection, detectionOf } from "../records/detection";
 import { type Gain, gainOf } from "../records/gain";
 import { Journal } from "../records/journal";
 import { refOf, type SearchRecord, type StatusRecord, solutionName } from "../records/records";
-import { confirmationsOf, type Scored, scored, scoresOf, trialScore } from "../records/scores";
+import { confirmationsOf, type Scored, scored, scoresOf, standingWin, trialScore } from "../records/scores";
 import { leadersOf } from "../records/selection";
 import { countsOf, spendingOf } from "../records/spending";
 import { type SearchState, stateOf } from "../records/state";
@@ -166,7 +166,7 @@ function candidateView(candidate: Candidate, options: ReadOptions = {}): Candida
     summary: candidate.summary,
     failure: candidate.policy_meta.failure ?? null,
     dropped: candidate.policy_meta.dropped ?? [],
-    confirmed: confirmations.length > 0 ? confirmations.some(({ accepted }) => accepted) : null,
+    confirmed: confirmations.length > 0 ? standingWin(candidate) !== undefined : null,
     confirmations,
     trial_index: trial?.index ?? null,
     params: trial?.params ?? {},

@@ -64,10 +64,16 @@ export interface Confirmation {
   order: number;
   /** The candidate that led before; null for the first. */
   against: string | null;
+  /** Which of its trials; absent for its first. */
+  against_trial?: number;
   seeds: number[];
   scores: number[];
-  /** On the same seeds. Empty if the first repeat showed the score to be deterministic. */
+  /** On the same seeds, but for a last one that failed. Empty if the first repeat showed the score to be deterministic. */
   incumbent_scores: number[];
+  /** Why the leader gave no score on the last seed. It lost its place by that, and the challenger is judged anew. */
+  incumbent_failure?: string;
+  /** Further seeds, on which the leader was the baseline and failed. */
+  left_out_seeds?: number[];
   /** Positive is better. Null with no incumbent, or if a repeat failed. */
   gain: number | null;
   /** What the gain had to exceed. */

@@ -60,10 +60,19 @@ export function confirmationsOf(candidate: Candidate): Confirmation[] {
   return candidate.policy_meta.confirmations ?? [];
 }
 
+export const trialAt = ({ trials }: Candidate, at: number | undefined): Trial | undefined =>
+  trials.find(({ index }) => index === at);
+
+/** The newest confirmation that it won, with a trial that has not failed since. */
+export function standingWin(candidate: Candidate): Confirmation | undefined {
+  return confirmationsOf(candidate).findLast(
+    ({ accepted, trial_index }) => accepted && trialAt(candidate, trial_index)?.verdict !== "buggy",
+  );
+}
+
 /** The unpruned candidates that were confirmed as the best in their time, in that order. The last is the leader. */
 export function succession(candidates: Candidate[]): Scored[] {
-  const order = (candidate: Candidate): number =>
-    confirmationsOf(candidate).findLast(({ accepted }) => accepted)?.order ?? 0;
+  const order = (candidate: Candidate): number => standingWin(candidate)?.order ?? 0;
   return allScored(
     candidates.filter((one) => one.policy_meta.confirmations && order(one)).sort((a, b) => order(a) - order(b)),
   );
