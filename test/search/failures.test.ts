@@ -55,3 +55,23 @@ test("a seed on which the baseline fails gives it no score in a confirmation", a
   });
   expect(await against(async () => null)).toMatchObject({ accepted: false, incumbent_scores: [] });
 });
+
+test("a repair must pass the seed that broke its ancestor, and its score there counts for nothing", async () => {
+  const lab = new Lab({ config });
+  const mended = writes(`[ ${SEED} = 2 ] && echo 900 || echo 5`);
+  const agent = lab.agent({ c001: failsOn(2, 5), c002: failsOn(2, 6), c003: mended });
+  const { candidates, gain } = await lab.json([...START, ...agent, "--max-evaluations=3"]);
+  expect(candidates.slice(2)).toMatchObject([
+    { operator: "debug", status: "buggy", failure: "on seed 2, the verifier exited with 1" },
+    { confirmed: true, n: 2, spread: 0, confirmations: [{ retried_seeds: [2], seeds: [3], scores: [5] }] },
+  ]);
+  expect(gain).toMatchObject({ outcome: "better", selected: 5 });
+});
+
+test("a child must also pass the seed on which its parent failed in the final measurement", async () => {
+  const lab = new Lab({ config });
+  await lab.ok([...START, ...lab.agent({ c001: failsOn(4, 5), c002: failsOn(4, 6) }), "--max-evaluations=1"]);
+  const { candidates, gain } = await lab.json(["search", "resume", "latest", "--max-evaluations=2"]);
+  expect(candidates[2]).toMatchObject({ status: "buggy", confirmations: [{ retried_seeds: [4], seeds: [] }] });
+  expect(gain.outcome).toBe("none");
+});

@@ -113,6 +113,7 @@ const confirmation = shaped<Confirmation>(() => ({
   incumbent_scores: z.array(number),
   incumbent_failure: string.optional().describe("Why the leader gave no score on the last seed, and lost its place."),
   left_out_seeds: z.array(number).optional().describe("Further seeds, on which the baseline failed."),
+  retried_seeds: z.array(number).optional().describe("Run first, as pass or fail, since an ancestor failed on them."),
   gain: numberOrNull,
   noise: number,
   decided_at: string,

@@ -125,7 +125,7 @@ function printCandidate(detail: CandidateDetail, dir: string): void {
       ]),
       ...detail.confirmations.map(({ accepted, against, scores, gain, noise, incumbent_failure }): [string, string] => [
         accepted ? "held" : incumbent_failure ? "undecided" : "did not hold",
-        `fresh scores ${scores.map(formatScore).join(", ")}` +
+        `fresh scores ${scores.map(formatScore).join(", ") || "none"}` +
           (against && !incumbent_failure
             ? `; gain over ${against} ${formatScore(gain)}, noise ${formatScore(noise)}`
             : "") +

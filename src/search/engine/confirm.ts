@@ -1,7 +1,6 @@
 // Scores a would-be best trial again, and makes it the leader if its lead holds.
 
 import { join } from "node:path";
-import { nextSeed } from "../../stats/seeds";
 import { keepOutputs } from "../problems/evaluate";
 import type { Candidate, Confirmation, Replicate, Trial } from "../records/candidate";
 import { detectionOf } from "../records/detection";
@@ -10,9 +9,9 @@ import { snapshot } from "../records/journal";
 import { holdoutDir, replicateDir } from "../records/layout";
 import { timestamp } from "../records/records";
 import { confirmationsOf, directionOf, formatScore, scoresOf, standingWin, succession } from "../records/scores";
-import { type Contestant, contest, type Verdict } from "./contest";
-import type { Ledger } from "./ledger";
+import { type Contestant, contest, noVerdict, type Verdict } from "./contest";
 import { evaluate } from "./scoring";
+import { freshSeed, owedSeeds } from "./seeds";
 import type { Work } from "./work";
 
 function describe({ accepted, scores, gain, noise, incumbent_scores, left_out_seeds }: Verdict): string {
@@ -20,16 +19,6 @@ function describe({ accepted, scores, gain, noise, incumbent_scores, left_out_se
   const figures = `gain ${formatScore(gain)}, noise ${formatScore(noise)}, ${scores.length} fresh seeds`;
   const leftOut = left_out_seeds ? `, and ${left_out_seeds.length} more on which the baseline failed` : "";
   return `${accepted ? "is the new best" : "did not hold its lead"} (${figures}${leftOut})`;
-}
-
-/** The first of the seeds that the search has not used. */
-export function freshSeed({ journal, settings }: Ledger): number {
-  const confirmations = journal.all.flatMap(confirmationsOf);
-  const used = [
-    ...[...confirmations, ...journal.gains].flatMap(({ seeds }) => seeds),
-    ...confirmations.flatMap(({ left_out_seeds = [] }) => left_out_seeds),
-  ];
-  return nextSeed(used, settings.n_replicates);
 }
 
 async function scoreHoldout(work: Work, trial: Trial, seed: number): Promise<Partial<Trial>> {
@@ -100,12 +89,21 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
       return replicate.val_score;
     },
   };
-  const verdict = await contest(challenger, incumbent, {
-    direction: directionOf(ledger.search),
-    firstSeed: freshSeed(ledger),
-    minImprovement: settings.min_improvement,
-    maxRepeats: settings.max_repeats,
-  });
+  const retried: number[] = [];
+  for (const seed of owedSeeds(ledger, candidateId, trial)) {
+    retried.push(seed);
+    if ((await challenger.measure(seed)) === null) break;
+    // The seed was picked for what happened on it, so its score is no fair sample.
+    repeats.pop();
+  }
+  const verdict = failure
+    ? noVerdict()
+    : await contest(challenger, incumbent, {
+        direction: directionOf(ledger.search),
+        firstSeed: freshSeed(ledger),
+        minImprovement: settings.min_improvement,
+        maxRepeats: settings.max_repeats,
+      });
   const { accepted } = verdict;
   const holdout = accepted && settings.holdout && subject.hasHoldout ? await scoreHoldout(work, trial, 0) : {};
 
@@ -116,6 +114,7 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
     against_trial: leader?.trial.index || undefined,
     ...verdict,
     incumbent_failure: crash?.failure,
+    retried_seeds: retried.length > 0 ? retried : undefined,
     decided_at: timestamp(),
   };
   const fallen =

@@ -27,6 +27,15 @@ export type Verdict = Pick<
   "accepted" | "seeds" | "scores" | "incumbent_scores" | "left_out_seeds" | "gain" | "noise"
 >;
 
+export const noVerdict = (): Verdict => ({
+  accepted: false,
+  seeds: [],
+  scores: [],
+  incumbent_scores: [],
+  gain: null,
+  noise: 0,
+});
+
 const gainsOf = (scores: number[], others: number[], direction: Direction): number[] =>
   scores.map((score, at) => differenceOf(score, others[at] as number) * direction);
 
@@ -52,7 +61,7 @@ export async function contest(
   rules: ContestRules,
 ): Promise<Verdict> {
   const { direction, firstSeed, minImprovement } = rules;
-  const verdict: Verdict = { accepted: false, seeds: [], scores: [], incumbent_scores: [], gain: null, noise: 0 };
+  const verdict: Verdict = noVerdict();
   const { seeds, scores, incumbent_scores } = verdict;
 
   for (let round = 0; ; round++) {
@@ -91,11 +100,11 @@ export async function measureGain(
   selected: Contestant,
   baseline: Contestant,
   { direction, firstSeed, maxRepeats, hasTime }: MeasuringRules,
-): Promise<Pick<GainRecord, "seeds" | "scores" | "baseline_scores" | "steady">> {
+): Promise<Pick<GainRecord, "seeds" | "scores" | "baseline_scores" | "steady" | "failed_seed">> {
   const [seeds, scores, baseline_scores]: [number[], number[], number[]] = [[], [], []];
   for (let round = 0; round < 2 * maxRepeats; round++) {
     const { score, other } = await pair(selected, baseline, firstSeed + round, round);
-    if (score === null) break;
+    if (score === null) return { seeds, scores, baseline_scores, steady: false, failed_seed: firstSeed + round };
     const against = await other();
     if (against == null) continue;
     seeds.push(firstSeed + round);

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { baselineOf, type GainRecord } from "../records/gain";
 import { timestamp } from "../records/records";
 import { directionOf, hasCode, type Scored, scoresOf } from "../records/scores";
-import { freshSeed } from "./confirm";
 import { type Contestant, measureGain } from "./contest";
 import { evaluate } from "./scoring";
+import { freshSeed } from "./seeds";
 import type { Work } from "./work";
 
 /** Of the time budget, for narrowing a gain that is shown already. */

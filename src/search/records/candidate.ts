@@ -74,6 +74,8 @@ export interface Confirmation {
   incumbent_failure?: string;
   /** Further seeds, on which the leader was the baseline and failed. */
   left_out_seeds?: number[];
+  /** Run first, as pass or fail, because an ancestor had failed on them. */
+  retried_seeds?: number[];
   /** Positive is better. Null with no incumbent, or if a repeat failed. */
   gain: number | null;
   /** What the gain had to exceed. */

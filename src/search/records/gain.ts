@@ -18,8 +18,9 @@ export const gainEvent = z.object({
   baseline_scores: z.array(z.number()),
   /** Neither side's score has ever varied. */
   steady: z.boolean(),
-  /** Why the candidate gave no score on the last seed. */
+  /** Why the candidate gave no score on one more seed, and which that was. */
   failure: z.string().nullable(),
+  failed_seed: z.int().optional(),
 });
 
 export type GainRecord = z.output<typeof gainEvent>;
