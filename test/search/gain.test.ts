@@ -73,6 +73,29 @@ test("a gain is put in plain words, as a share only where that has a meaning", (
   expect(said(steady(0.1 + 0.2, 0.3), "reward", true).outcome).toBe("none");
 });
 
+test("seeds on which the baseline fails are counted and told of, and the score is then not steady", async () => {
+  const rare = (usual: number, otherwise: number | null) => ({
+    known: [usual],
+    measure: async (seed: number) => (seed % 4 === 0 ? usual : otherwise),
+  });
+  const record = await measureGain(rare(5, 1e6), rare(10, null), { ...rules, direction: -1, hasTime: () => true });
+  expect(record).toMatchObject({ seeds: [4, 8, 12, 16], steady: false });
+  expect(said(record, "cost")).toMatchObject({
+    n: 4,
+    left_out: 12,
+    text: "50% lower cost, with 12 of 16 seeds left out",
+    detail: expect.stringMatching(/on average over 4 seeds.*failed on 12 more, where c001 averaged 1000000$/),
+  });
+});
+
+test("a score that varied only while it defended its place is not steady", async () => {
+  const lab = new Lab({ config: "search: {num_drafts: 0}", baseline: "echo $((1 + (HILLCLIMB_REPLICATE_SEED == 3)))" });
+  const lucky = writes("echo $((9 * (HILLCLIMB_REPLICATE_SEED == 0)))");
+  const agent = lab.agent({ c001: lucky, c002: writes("echo 5") });
+  const { gain } = await lab.json([...START, ...agent, "--max-evaluations=2"]);
+  expect(gain.detail).toBe("c002 scored 5 and the baseline 1, on average over 4 seeds that chose nothing");
+});
+
 test("the gain comes from new seeds, is measured once, and is taken back with its candidate", async () => {
   const lab = new Lab({ config: "search: {num_drafts: 0}", baseline: "echo $((100 + HILLCLIMB_REPLICATE_SEED % 3))" });
   const plus = (base: number) => writes(`echo $((${base} + HILLCLIMB_REPLICATE_SEED % 2))`);

@@ -77,6 +77,7 @@ const searchShape = (): Shape<SearchView> => ({
     difference: numberOrNull.describe("selected less baseline."),
     ci95: interval,
     n: number,
+    left_out: number.describe("How many more seeds were run, on which the baseline failed."),
     text: string,
     detail: string,
   })).describe("The selected candidate against the untouched baseline, on seeds that chose nothing."),

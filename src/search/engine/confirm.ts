@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { keepOutputs } from "../problems/evaluate";
 import type { Candidate, Confirmation, Replicate, Trial } from "../records/candidate";
 import { detectionOf } from "../records/detection";
-import { baselineOf } from "../records/gain";
+import { baselineOf, seenScores } from "../records/gain";
 import { snapshot } from "../records/journal";
 import { holdoutDir, replicateDir } from "../records/layout";
 import { timestamp } from "../records/records";
@@ -76,7 +76,7 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
   const isBaseline = leader?.trial === baselineOf(ledger.journal.all)?.trial;
   let crash: { replicate: Replicate; failure: string } | undefined;
   const incumbent: Contestant | undefined = leader && {
-    known: scoresOf(leader.trial),
+    known: seenScores(ledger.journal.all, ledger.journal.gains, leader),
     isBaseline,
     async measure(seed) {
       const evalDir = join(dir, "trials", `t${trial.index}`, "incumbent", `s${seed}`);

@@ -95,24 +95,34 @@ export interface MeasuringRules extends PairRules, Pick<LookRules, "maxRepeats">
   hasTime(): boolean;
 }
 
-/** It ends where the selected one fails. A seed on which the baseline fails is passed over. */
+type Measured = Omit<GainRecord, "selected_id" | "trial_index" | "failure">;
+
+/** It ends where the selected one fails. A seed on which the baseline fails is left out of the pairs, and listed. */
 export async function measureGain(
   selected: Contestant,
   baseline: Contestant,
   { direction, firstSeed, maxRepeats, hasTime }: MeasuringRules,
-): Promise<Pick<GainRecord, "seeds" | "scores" | "baseline_scores" | "steady" | "failed_seed">> {
-  const [seeds, scores, baseline_scores]: [number[], number[], number[]] = [[], [], []];
+): Promise<Measured> {
+  const measured: Measured = { seeds: [], scores: [], baseline_scores: [], steady: false };
+  const { seeds, scores, baseline_scores } = measured;
   for (let round = 0; round < 2 * maxRepeats; round++) {
-    const { score, other } = await pair(selected, baseline, firstSeed + round, round);
-    if (score === null) return { seeds, scores, baseline_scores, steady: false, failed_seed: firstSeed + round };
+    const seed = firstSeed + round;
+    const { score, other } = await pair(selected, baseline, seed, round);
+    if (score === null) return { ...measured, failed_seed: seed };
     const against = await other();
-    if (against == null) continue;
-    seeds.push(firstSeed + round);
+    if (against == null) {
+      measured.left_out = [...(measured.left_out ?? []), { seed, score }];
+      continue;
+    }
+    seeds.push(seed);
     scores.push(score);
     baseline_scores.push(against);
-    const steady = isSteady([...selected.known, ...scores]) && isSteady([...baseline.known, ...baseline_scores]);
-    if (steady && scores.length >= FEWEST_PAIRS) return { seeds, scores, baseline_scores, steady };
+    const steady =
+      !measured.left_out &&
+      isSteady([...selected.known, ...scores]) &&
+      isSteady([...baseline.known, ...baseline_scores]);
+    if (steady && scores.length >= FEWEST_PAIRS) return { ...measured, steady };
     if (isMeasured(gainsOf(scores, baseline_scores, direction), maxRepeats, hasTime())) break;
   }
-  return { seeds, scores, baseline_scores, steady: false };
+  return measured;
 }

@@ -1,8 +1,8 @@
 // The last step of a search: the selected candidate and the baseline, in turns, on seeds that chose nothing.
 import { join } from "node:path";
-import { baselineOf, type GainRecord } from "../records/gain";
+import { baselineOf, type GainRecord, seenScores } from "../records/gain";
 import { timestamp } from "../records/records";
-import { directionOf, hasCode, type Scored, scoresOf } from "../records/scores";
+import { directionOf, hasCode, type Scored } from "../records/scores";
 import { type Contestant, measureGain } from "./contest";
 import { evaluate } from "./scoring";
 import { freshSeed } from "./seeds";
@@ -17,7 +17,7 @@ export async function measureSelected(work: Work): Promise<void> {
   const baseline = baselineOf(ledger.journal.all) as Scored;
   let failure: string | null = null;
   const side = (entry: Scored, name: string): Contestant => ({
-    known: scoresOf(entry.trial),
+    known: seenScores(ledger.journal.all, ledger.journal.gains, entry),
     async measure(seed) {
       if (!hasCode(entry)) return entry.score;
       const evalDir = join(ledger.dirOf(candidateId), "trials", `t${selected.trial.index}`, "gain", name, `s${seed}`);

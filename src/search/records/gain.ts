@@ -7,7 +7,7 @@ import type { Interval } from "../../stats/student";
 import { meanOf, varianceOf } from "../../stats/summary";
 import type { Candidate } from "./candidate";
 import type { SearchRecord } from "./records";
-import { directionOf, type Scored, trialScore } from "./scores";
+import { confirmationsOf, directionOf, type Scored, scoresOf, trialScore } from "./scores";
 
 /** The journal's `gain_measured`. The two lists of scores pair up. */
 export const gainEvent = z.object({
@@ -16,7 +16,9 @@ export const gainEvent = z.object({
   seeds: z.array(z.int()),
   scores: z.array(z.number()),
   baseline_scores: z.array(z.number()),
-  /** Neither side's score has ever varied. */
+  /** Further seeds, on which the baseline failed, with the candidate's score. */
+  left_out: z.array(z.object({ seed: z.int(), score: z.number() })).optional(),
+  /** Neither side's score has ever varied, and no seed was left out. */
   steady: z.boolean(),
   /** Why the candidate gave no score on one more seed, and which that was. */
   failure: z.string().nullable(),
@@ -34,6 +36,8 @@ export interface Gain {
   difference: number | null;
   ci95: Interval | null;
   n: number;
+  /** How many more seeds were run, on which the baseline failed. */
+  left_out: number;
   /** Such as `31% faster (27 to 35)`. */
   text: string;
   /** What that rests on, or why there is no gain. */
@@ -50,6 +54,22 @@ export function baselineOf(candidates: Candidate[]): Scored | undefined {
 
 const recordFor = (records: GainRecord[], { candidate, trial }: Scored): GainRecord | undefined =>
   records.find((one) => one.selected_id === candidate.candidate_id && one.trial_index === trial.index);
+
+/** Every score that a trial has given: its own repeats, in defence of its place, and in a final measurement. */
+export function seenScores(candidates: Candidate[], records: GainRecord[], entry: Scored): number[] {
+  const { candidate, trial } = entry;
+  const defences = candidates
+    .flatMap(confirmationsOf)
+    .filter(({ against, against_trial = 0 }) => against === candidate.candidate_id && against_trial === trial.index);
+  const measured = recordFor(records, entry);
+  return [
+    ...scoresOf(trial),
+    ...defences.flatMap(({ incumbent_scores }) => incumbent_scores),
+    ...(measured?.scores ?? []),
+    ...(measured?.left_out ?? []).map(({ score }) => score),
+    ...(trial === baselineOf(candidates)?.trial ? records.flatMap(({ baseline_scores }) => baseline_scores) : []),
+  ];
+}
 
 /** A candidate is measured once, so that asking again cannot turn luck into a gain. */
 export function awaitsMeasuring(candidates: Candidate[], records: GainRecord[], selected: Scored | undefined): boolean {
@@ -92,14 +112,18 @@ function wording(search: SearchRecord, record: GainRecord, ci95: Interval): stri
 }
 
 const NO_GAIN = "no gain shown";
-const NO_FIGURES = { baseline: null, selected: null, difference: null, ci95: null, n: 0 };
+const NO_FIGURES = { baseline: null, selected: null, difference: null, ci95: null, n: 0, left_out: 0 };
 
 function judged(search: SearchRecord, record: GainRecord): Gain {
   const { selected_id, scores, baseline_scores, steady, failure } = record;
-  const n = scores.length;
+  const unpaired = (record.left_out ?? []).map(({ score }) => score);
+  const [n, left_out] = [scores.length, unpaired.length];
+  const share = `${left_out} of ${n + left_out} seeds`;
   if (failure || n < FEWEST_PAIRS) {
-    const detail = failure ? `${selected_id} failed on a fresh seed: ${failure}` : "the baseline failed on fresh seeds";
-    return { outcome: "none", ...NO_FIGURES, n, text: NO_GAIN, detail };
+    const detail = failure
+      ? `${selected_id} failed on a fresh seed: ${failure}`
+      : `the baseline failed on ${left_out > 0 ? share : "fresh seeds"}`;
+    return { outcome: "none", ...NO_FIGURES, n, left_out, text: NO_GAIN, detail };
   }
   const differences = scores.map((score, at) => differenceOf(score, baseline_scores[at] as number));
   const [selected, baseline, difference] = [meanOf(scores), meanOf(baseline_scores), meanOf(differences)];
@@ -108,11 +132,18 @@ function judged(search: SearchRecord, record: GainRecord): Gain {
     : anytimeInterval(difference, Math.sqrt(varianceOf(differences) / n), n);
   const isBetter = ci95 && findingOf(ci95) === (directionOf(search) > 0 ? "better" : "worse");
   const means = `${selected_id} scored ${rounded(selected, 5)} and the baseline ${rounded(baseline, 5)}`;
+  const [caveat, lost] =
+    left_out > 0
+      ? [
+          `, with ${share} left out`,
+          `; the baseline failed on ${left_out} more, where ${selected_id} averaged ${rounded(meanOf(unpaired), 5)}`,
+        ]
+      : ["", ""];
   return {
     outcome: isBetter ? "better" : "none",
-    ...{ baseline, selected, difference, ci95, n },
-    text: isBetter ? wording(search, record, ci95) : NO_GAIN,
-    detail: `${means}, on ${steady ? "each of" : "average over"} ${n} seeds that chose nothing`,
+    ...{ baseline, selected, difference, ci95, n, left_out },
+    text: isBetter ? wording(search, record, ci95) + caveat : NO_GAIN,
+    detail: `${means}, on ${steady ? "each of" : "average over"} ${n} seeds that chose nothing${lost}`,
   };
 }
 
