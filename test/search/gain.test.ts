@@ -130,6 +130,7 @@ test("a candidate that was lucky on every seed that chose it is selected, and sh
     "no gain shown",
     0,
   ]);
+  expect((await lab.ok(["search", "promote", "latest"])).stderr).toContain("c001 was not shown to be better");
 });
 
 test("a search says when its leader fails on the holdout, and when no candidate passed", async () => {

@@ -112,20 +112,20 @@ export const applySearch = operation({
       }
       const tree = treeOf(searches.config, search) as SearchTree;
       const edits = fileEdits(tree, change.patch);
-      const reply = { search: refOf(search), candidate_id, warnings: [doubtOf(change) ?? []].flat() };
-      if (branch === undefined) {
-        const files = applyEdits(tree.checkout, edits);
+      const warnings = [doubtOf(change) ?? []].flat();
+      const applied = (files: AppliedFile[], commit: string | null): AppliedPatch => {
         const merged = files.filter(({ how }) => how === "merged").map(({ path }) => path);
-        if (merged.length > 0)
-          reply.warnings.push(`${listed(merged)} had changed since the search began, so run your tests`);
-        return { ...reply, files, branch: null, commit: null };
-      }
+        if (merged.length > 0) warnings.push(`${listed(merged)} had changed since the search began, so run your tests`);
+        return { search: refOf(search), candidate_id, warnings, files, branch: branch ?? null, commit };
+      };
+      if (branch === undefined) return applied(applyEdits(tree.checkout, edits), null);
       const request = { top: tree.checkout, name: branch, edits, revision: tree.spec.revision };
-      const { commit, groundwork } = await commitToBranch(
+      const { commit, groundwork, merged } = await commitToBranch(
         { ...request, message: commitMessage(search, change) },
         caller.env,
       );
-      if (groundwork) reply.warnings.push("the files had uncommitted work, which is a commit of its own on the branch");
-      return { ...reply, files: edits.map(({ path }) => ({ path, how: "written" as const })), branch, commit };
+      if (groundwork) warnings.push("the files had uncommitted work, which is a commit of its own on the branch");
+      const files = edits.map(({ path }): AppliedFile => ({ path, how: merged.includes(path) ? "merged" : "written" }));
+      return applied(files, commit);
     }),
 });

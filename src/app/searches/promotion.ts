@@ -22,6 +22,7 @@ import { type Scored, scored } from "../../search/records/scores";
 import { leadersOf } from "../../search/records/selection";
 import type { SearchConfig } from "../../search/settings/config";
 import { openSearches } from "../../search/store/open";
+import { doubtOf, gainClaimed } from "../../search/trees/changes";
 import type { ParamSpace } from "../../stats/space";
 import { TrialbookError } from "../../system/errors";
 import { isInside } from "../../system/files";
@@ -150,8 +151,10 @@ function fromProblem(config: SearchConfig, search: SearchRecord, chosen: Scored,
 export function promoteSearch(project: Project, ref: string, request: PromoteRequest, env: Env): Promotion {
   using searches = openSearches(project.root);
   const search = findSearch(searches.store, ref);
-  const chosen = choose(search, new Journal(searches.store, search), request.candidate);
-  const { candidate_id, pruned, pruned_reason } = chosen.candidate;
+  const journal = new Journal(searches.store, search);
+  const chosen = choose(search, journal, request.candidate);
+  const { candidate } = chosen;
+  const { candidate_id } = candidate;
   const { name, files, plain, parent, afterwards } = search.trialbook?.tree
     ? childOfExperiment(searches, search, candidate_id)
     : fromProblem(searches.config, search, chosen, env);
@@ -171,6 +174,8 @@ That score chose it, so it may flatter it; runs of this experiment measure it af
     custom: { promoted_from: origin },
   });
   afterwards?.();
-  const warnings = pruned ? [`${candidate_id} was pruned${pruned_reason ? `: ${pruned_reason}` : ""}`] : [];
-  return { experiment: id, ...origin, warnings };
+  // Whoever names the baseline wants it to compare with, and expects no gain.
+  const isReference = request.candidate !== undefined && candidate.operator === "baseline";
+  const doubt = !isReference && doubtOf({ candidate, gain: gainClaimed(search, journal, candidate) });
+  return { experiment: id, ...origin, warnings: doubt ? [doubt] : [] };
 }

@@ -56,6 +56,7 @@ const searchShape = (): Shape<SearchView> => ({
   solution: string,
   tree: shaped<TreeView>(() => ({
     ...{ edit: strings, run: string, test: stringOrNull, patterns: strings, task: string, experiment: stringOrNull },
+    set: anyObject.describe("The params that --set gave."),
     revision: stringOrNull.describe("The commit that was checked out."),
     dirty: boolean.describe("Whether the tree had uncommitted work."),
     warnings: strings,

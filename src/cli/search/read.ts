@@ -6,6 +6,7 @@ import { noteOf } from "../../search/reading/notices";
 import type { CandidateDetail, CandidateView, SearchView } from "../../search/reading/read";
 import { bestDir, candidateDir } from "../../search/records/layout";
 import { formatScore } from "../../search/records/scores";
+import { setText } from "../../search/records/tree";
 import { clip, formatAge, formatDuration, formatPairs, fullValue } from "../../text/format";
 import { CommandCaller } from "../caller";
 import { addFlags } from "../flags";
@@ -36,6 +37,7 @@ export function printSummary(caller: Caller, view: SearchView): void {
       ...view.notices.map((notice): [string, string] => ["note", notice]),
       ["resumes", view.resumes_at && `by itself, at ${new Date(view.resumes_at).toLocaleString("sv")}`],
       ["command", view.tree?.run],
+      ["params", view.tree && setText(view.tree.set)],
       ["edits", view.tree?.edit.join(" ")],
       ["problem", `${view.problem_key}: ${view.higher_is_better ? "maximise" : "minimise"} ${view.metric}`],
       ["agent", `${view.agent} ${view.model}`.trim() + (view.sandbox ? "" : ", with no sandbox")],

@@ -14,7 +14,7 @@ import { confirmationsOf, type Scored, scored, scoresOf, standingWin, trialScore
 import { leadersOf } from "../records/selection";
 import { countsOf, spendingOf } from "../records/spending";
 import { type SearchState, stateOf } from "../records/state";
-import type { TreeSpec } from "../records/tree";
+import { setOf, type TreeSpec } from "../records/tree";
 import type { Searches } from "../store/open";
 import { collect, type SearchFilter } from "../store/store";
 import { countUnsynced } from "../store/sync";
@@ -84,6 +84,7 @@ export type TreeView = Pick<
   "edit" | "run" | "test" | "patterns" | "task" | "revision" | "dirty" | "warnings"
 > & {
   experiment: string | null;
+  set: JsonObject;
 };
 
 export interface SearchView {
@@ -221,7 +222,18 @@ function digest(search: SearchRecord, journal: Journal) {
 type Digest = ReturnType<typeof digest>;
 
 function treeView({ edit, run, test, patterns, task, revision, dirty, warnings, experiment }: TreeSpec): TreeView {
-  return { edit, run, test, patterns, task, revision, dirty, warnings, experiment: experiment?.id ?? null };
+  return {
+    edit,
+    run,
+    test,
+    patterns,
+    task,
+    revision,
+    dirty,
+    warnings,
+    experiment: experiment?.id ?? null,
+    set: setOf(experiment),
+  };
 }
 
 function searchView({ store }: Searches, search: SearchRecord, read: Digest, options: ReadOptions): SearchView {

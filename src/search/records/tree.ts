@@ -1,5 +1,6 @@
 // What a search on a tree records of it. The paths of places start at the project's root, so that both can move.
 import * as z from "zod";
+import { type JsonObject, stringifyJson, tryParseObject } from "../../system/formats/json";
 
 export const PATCH_FILE = "changes.patch";
 
@@ -45,3 +46,15 @@ export const treeSpec = z.object({
 });
 
 export type TreeSpec = z.output<typeof treeSpec>;
+
+/** The params that `--set` gave, with which every score was measured. */
+export function setOf(experiment: TreeSpec["experiment"] | undefined): JsonObject {
+  return tryParseObject(experiment?.set ?? "{}") ?? {};
+}
+
+/** Neither rounded nor clipped, since it is evidence. */
+export function setText(set: JsonObject): string {
+  return Object.entries(set)
+    .map(([name, value]) => `${name}=${stringifyJson(value)}`)
+    .join(" ");
+}

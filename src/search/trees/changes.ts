@@ -7,6 +7,7 @@ import { findCandidate, Journal } from "../records/journal";
 import { candidateDir } from "../records/layout";
 import { refOf, type SearchRecord } from "../records/records";
 import { leadersOf } from "../records/selection";
+import { setOf, setText } from "../records/tree";
 import type { Searches } from "../store/open";
 import { patchIn, type SearchTree } from "./tree";
 
@@ -44,6 +45,13 @@ export interface CandidateChange {
   gain: Gain | undefined;
 }
 
+/** Undefined for any candidate but the selected one. */
+export function gainClaimed(search: SearchRecord, journal: Journal, candidate: Candidate): Gain | undefined {
+  const { selected } = leadersOf(search, journal.all, journal.settings().selection);
+  if (candidate !== selected?.candidate) return undefined;
+  return gainOf(search, { candidates: journal.all, records: journal.gains, selected }, false);
+}
+
 /** The selected candidate's, unless another is named. */
 export function changeOf({ store, config }: Searches, search: SearchRecord, id: string | undefined): CandidateChange {
   if (!search.trialbook?.tree) {
@@ -62,11 +70,7 @@ export function changeOf({ store, config }: Searches, search: SearchRecord, id: 
     const wanted = lineage[0] ? lineage[0].parent_id : candidate.candidate_id;
     if (one.candidate_id === wanted && one.operator !== "baseline") lineage.unshift(one);
   }
-  const isSelected = candidate === selected?.candidate;
-  const gain = isSelected
-    ? gainOf(search, { candidates: journal.all, records: journal.gains, selected }, false)
-    : undefined;
-  return { candidate, lineage, patch, gain };
+  return { candidate, lineage, patch, gain: gainClaimed(search, journal, candidate) };
 }
 
 /** With the paths that they have in the repository. */
@@ -79,9 +83,9 @@ export function fileEdits(tree: SearchTree, patch: string): FileEdit[] {
 }
 
 /** Why a person should think twice before they take this change. */
-export function doubtOf({ candidate, gain }: CandidateChange): string | undefined {
-  const { candidate_id: id, status, pruned, policy_meta } = candidate;
-  if (pruned) return `${id} was pruned`;
+export function doubtOf({ candidate, gain }: Pick<CandidateChange, "candidate" | "gain">): string | undefined {
+  const { candidate_id: id, status, pruned, pruned_reason, policy_meta } = candidate;
+  if (pruned) return `${id} was pruned${pruned_reason ? `: ${pruned_reason}` : ""}`;
   if (status !== "passing") return `${id} did not pass: ${policy_meta.failure ?? status}`;
   if (!gain) return `${id} is not the selected candidate, so no gain is claimed for it`;
   return gain.outcome === "better" ? undefined : `${id} was not shown to be better: ${gain.detail}`;
@@ -89,7 +93,8 @@ export function doubtOf({ candidate, gain }: CandidateChange): string | undefine
 
 export function commitMessage(search: SearchRecord, change: CandidateChange): string {
   const { candidate, lineage, gain } = change;
-  const { run, test, dirty } = search.trialbook?.tree ?? {};
+  const { run, test, dirty, experiment } = search.trialbook?.tree ?? {};
+  const params = setText(setOf(experiment));
   const steps = lineage.map(({ summary }) => summary).filter(Boolean);
   const subject =
     steps.length === 1 && (steps[0] as string).length <= 72
@@ -109,6 +114,7 @@ export function commitMessage(search: SearchRecord, change: CandidateChange): st
     [
       `Metric: ${search.metric}`,
       `Command: ${run}`,
+      params && `Params: ${params}`,
       test && `Tests: ${test}`,
       `Agent: ${[candidate.backend.name, candidate.backend.model].filter(Boolean).join(" ")}`,
       `Search: ${refOf(search)} ${candidate.candidate_id}`,

@@ -20,6 +20,8 @@ export interface Branched {
   commit: string;
   /** Set if the edits rest on work that was not committed, which this commit, the first's parent, then holds. */
   groundwork: string | null;
+  /** The paths that had changed at HEAD since, so that the edits were merged into them. */
+  merged: string[];
 }
 
 /** For a repository in which nobody has said who they are. */
@@ -92,14 +94,19 @@ export async function commitToBranch(
     revision &&
     (await ask("--literal-pathspecs", "diff-tree", "-r", "--quiet", revision, head, "--", ...paths)) !== undefined;
   let groundwork: string | null = null;
+  let merged: string[] = [];
+  await stage("before");
   if (isUnmoved) {
     // The files are committed just as they were measured.
-    await stage("before");
     const hadWork = (await run(["write-tree"])) !== (await ask("rev-parse", `${head}^{tree}`));
     if (hadWork) groundwork = await commitOn(head, "Keep the uncommitted work that a search started from\n");
     await stage("after");
-  } else await run(["apply", "--cached", "--whitespace=nowarn"], patchOf(edits));
+  } else {
+    merged = (await run(["diff-index", "--cached", "--name-only", "-z", head])).split("\0").filter(Boolean);
+    await run(["read-tree", head]);
+    await run(["apply", "--cached", "--whitespace=nowarn"], patchOf(edits));
+  }
   const commit = await commitOn(groundwork ?? head, message);
   await run(["update-ref", "-m", "trialbook search apply", ref, commit, ""]);
-  return { commit, groundwork };
+  return { commit, groundwork, merged };
 }

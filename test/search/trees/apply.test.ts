@@ -39,6 +39,14 @@ test("--branch commits the change with its evidence, apart from uncommitted work
   );
   expect((await repo.cli(["search", "apply", "latest", "--branch", "cheaper"])).stderr).toContain("exists");
 
+  repo.edit({ "src/a.sh": `# Mine.\n${repo.read("src/a.sh")}` });
+  repo.commit();
+  expect(await repo.json(["search", "apply", "latest", "--branch", "moved"])).toMatchObject({
+    files: [{ how: "merged" }, { how: "written" }],
+    warnings: ["src/a.sh had changed since the search began, so run your tests"],
+  });
+  expect(repo.git("show", "moved:src/a.sh")).toMatch(/^# Mine.*A=2/s);
+
   repo.edit({ "src/b.sh": "B=9\n" });
   repo.commit();
   expect((await repo.cli(["search", "apply", "latest", "--branch", "late"])).stderr).toContain("no branch was made");

@@ -2,6 +2,9 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { findSearch } from "../../../src/search/reading/find";
+import { openSearches } from "../../../src/search/store/open";
+import { changeOf, commitMessage } from "../../../src/search/trees/changes";
 import { Sandbox } from "../../support/sandbox";
 import { metricLine, Repo } from "./support";
 
@@ -37,7 +40,15 @@ ${metricLine("$((size * (A + B + C) + $(cat data/n)))")}\n`,
     "lib/b.sh",
   ]);
 
-  const { experiment } = await box.json(["search", "promote", "latest"]);
+  expect((await box.ok(["search", "status"])).stdout).toMatch(/^params +size=2 extra=3/m);
+  {
+    using searches = openSearches(box.project);
+    const search = findSearch(searches.store, "latest");
+    expect(commitMessage(search, changeOf(searches, search, undefined))).toContain("\nParams: size=2 extra=3");
+  }
+
+  const { experiment, warnings } = await box.json(["search", "promote", "latest"]);
+  expect(warnings).toEqual([]);
   expect((await box.json(["list"])).experiments.find(({ id }) => id === experiment).based_on).toEqual(["sum"]);
   const child = (await box.run(experiment)).record();
   expect([child.params, child.metrics.cost.last]).toEqual([{ size: 2, extra: 3 }, 108]);
