@@ -75,3 +75,13 @@ test("a child must also pass the seed on which its parent failed in the final me
   expect(candidates[2]).toMatchObject({ status: "buggy", confirmations: [{ retried_seeds: [4], seeds: [] }] });
   expect(gain.outcome).toBe("none");
 });
+
+test("no gain is shown for a candidate that has the crash which was found in its child", async () => {
+  const lab = new Lab({ config });
+  const { gain } = await lab.json([
+    ...START,
+    ...lab.agent({ c001: failsOn(3, 5), c002: failsOn(3, 6) }),
+    "--max-evaluations=2",
+  ]);
+  expect(gain).toMatchObject({ outcome: "none", detail: "c001 failed on seed 3: the verifier exited with 1" });
+});

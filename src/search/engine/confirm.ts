@@ -11,7 +11,7 @@ import { timestamp } from "../records/records";
 import { confirmationsOf, directionOf, formatScore, scoresOf, standingWin, succession } from "../records/scores";
 import { type Contestant, contest, noVerdict, type Verdict } from "./contest";
 import { evaluate } from "./scoring";
-import { freshSeed, owedSeeds } from "./seeds";
+import { ancestryOf, freshSeed, owedSeeds } from "./seeds";
 import type { Work } from "./work";
 
 function describe({ accepted, scores, gain, noise, incumbent_scores, left_out_seeds }: Verdict): string {
@@ -90,7 +90,10 @@ export async function confirmTrial(work: Work, trialIndex: number): Promise<void
     },
   };
   const retried: number[] = [];
-  for (const seed of owedSeeds(ledger, candidateId, trial)) {
+  for (const seed of owedSeeds(ledger, ancestryOf(ledger, candidateId), {
+    candidate: ledger.candidate(candidateId),
+    trial,
+  })) {
     retried.push(seed);
     if ((await challenger.measure(seed)) === null) break;
     // The seed was picked for what happened on it, so its score is no fair sample.

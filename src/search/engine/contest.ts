@@ -93,6 +93,8 @@ export async function contest(
 
 export interface MeasuringRules extends PairRules, Pick<LookRules, "maxRepeats"> {
   hasTime(): boolean;
+  /** Seeds that the selected one runs first, as pass or fail. */
+  mustPass?: number[];
 }
 
 type Measured = Omit<GainRecord, "selected_id" | "trial_index" | "failure">;
@@ -101,10 +103,11 @@ type Measured = Omit<GainRecord, "selected_id" | "trial_index" | "failure">;
 export async function measureGain(
   selected: Contestant,
   baseline: Contestant,
-  { direction, firstSeed, maxRepeats, hasTime }: MeasuringRules,
+  { direction, firstSeed, maxRepeats, hasTime, mustPass = [] }: MeasuringRules,
 ): Promise<Measured> {
   const measured: Measured = { seeds: [], scores: [], baseline_scores: [], steady: false };
   const { seeds, scores, baseline_scores } = measured;
+  for (const seed of mustPass) if ((await selected.measure(seed)) === null) return { ...measured, failed_seed: seed };
   for (let round = 0; round < 2 * maxRepeats; round++) {
     const seed = firstSeed + round;
     const { score, other } = await pair(selected, baseline, seed, round);

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { baselineOf, type GainRecord, seenScores } from "../records/gain";
 import { timestamp } from "../records/records";
 import { directionOf, hasCode, type Scored } from "../records/scores";
+import { subtreeOf } from "./commands";
 import { type Contestant, measureGain } from "./contest";
 import { evaluate } from "./scoring";
-import { freshSeed } from "./seeds";
+import { freshSeed, owedSeeds } from "./seeds";
 import type { Work } from "./work";
 
 /** Of the time budget, for narrowing a gain that is shown already. */
@@ -32,6 +33,11 @@ export async function measureSelected(work: Work): Promise<void> {
   const measured = await measureGain(side(selected, "selected"), side(baseline, "baseline"), {
     direction: directionOf(ledger.search),
     firstSeed: freshSeed(ledger),
+    // A crash that showed in a descendant may have been inherited.
+    mustPass:
+      selected.candidate === baseline.candidate
+        ? []
+        : owedSeeds(ledger, subtreeOf(ledger.journal, candidateId), selected),
     maxRepeats: settings.max_repeats,
     hasTime: () => performance.now() < until,
   });

@@ -120,8 +120,9 @@ function judged(search: SearchRecord, record: GainRecord): Gain {
   const [n, left_out] = [scores.length, unpaired.length];
   const share = `${left_out} of ${n + left_out} seeds`;
   if (failure || n < FEWEST_PAIRS) {
+    const seed = record.failed_seed === undefined ? "a fresh seed" : `seed ${record.failed_seed}`;
     const detail = failure
-      ? `${selected_id} failed on a fresh seed: ${failure}`
+      ? `${selected_id} failed on ${seed}: ${failure}`
       : `the baseline failed on ${left_out > 0 ? share : "fresh seeds"}`;
     return { outcome: "none", ...NO_FIGURES, n, left_out, text: NO_GAIN, detail };
   }
