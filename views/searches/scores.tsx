@@ -61,7 +61,8 @@ export function Trials({ candidate, goal }: { candidate: CandidateDetail; goal: 
   );
 }
 
-function sentenceOf({ scores, against, gain, noise, accepted }: Confirmation): string {
+function sentenceOf({ scores, against, gain, noise, accepted, incumbent_failure }: Confirmation): string {
+  if (incumbent_failure) return `Undecided: ${against} failed ${incumbent_failure}.`;
   const repeats = `on ${plural(scores.length, "fresh seed")}`;
   if (gain === null) return accepted ? `Held ${repeats}, with no leader to beat.` : "A repeat gave no score.";
   const lead = `${gain < 0 ? "trailed" : "led"} ${against} by ${formatScore(Math.abs(gain))}`;

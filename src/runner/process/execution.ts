@@ -6,7 +6,6 @@ import { floatFacts, floatMarks } from "../../catalog/workload/number-types";
 import type { PlannedRun } from "../../runs/batch/record";
 import { checkpointDir } from "../../runs/batch/record";
 import type { LogOptions } from "../../runs/events/log";
-import type { LogEvent } from "../../runs/events/vocabulary";
 import type { Phase, RunRecord } from "../../runs/run/record";
 import { reasonOfExit } from "../../runs/run/signal";
 import type { RunEnding, RunFacts } from "../../runs/run/writer";
@@ -66,8 +65,6 @@ export class Execution {
   private readonly startedAt = Date.now();
   /** The last line that was a JSON object, but no event. */
   private lastObject = "";
-  /** The client's last word on how the run ended. */
-  private said: LogEvent | undefined;
   private job: Job | undefined;
   private captures: Capture[] = [];
   private stopReason: (() => string) | undefined;
@@ -83,7 +80,6 @@ export class Execution {
       secrets,
       onEvent: (event) => {
         if (event.type === "stderr" || event.type === "stdout") this.lastError.add(event);
-        if (event.type === "log" && event.by === "trialbook" && event.phase) this.said = event;
         observer.event?.(run, event);
       },
       onMetric: options.onMetric,
@@ -274,9 +270,8 @@ export class Execution {
     const timeout = this.context.batch.workload.timeout_s ?? 0;
     if (endedBy === "timeout") return ended("failed", `timeout after ${formatDuration(timeout)}`);
     if (this.stopReason || endedBy) return ended("interrupted", this.stopReason?.() ?? "stopped");
-    const { phase = "completed", message = "" } = this.said ?? {};
-    if (exitCode === 0 && phase === "completed") return ended("completed", null);
-    if (exitCode === 0) return ended(phase === "interrupted" ? phase : "failed", message.slice(0, LONGEST_REASON));
+    const { mishap } = this.writer.log.tally;
+    if (exitCode === 0) return ended(mishap?.phase ?? "completed", mishap?.reason.slice(0, LONGEST_REASON) ?? null);
     return {
       ...ended(signal ? "interrupted" : "failed", reasonOfExit(exitCode, signal)),
       last_error: this.lastError.find(),

@@ -49,6 +49,8 @@ export class Tally {
   costUsd: number | null = null;
   /** The latest `status` event. */
   detail: string | null = null;
+  /** Set while the Python client's last word is that the script did not complete its work. */
+  mishap: { phase: "failed" | "interrupted"; reason: string } | undefined;
   /** By path; a later declaration replaces an earlier one. */
   readonly artifacts = new Map<string, ArtifactEvent>();
   readonly warnings = new Warnings();
@@ -82,6 +84,10 @@ export class Tally {
         break;
       case "log":
         if (event.level === "warn") this.warnings.add(event);
+        if (event.by === "trialbook" && event.phase) {
+          const phase = event.phase === "interrupted" ? event.phase : "failed";
+          this.mishap = event.phase === "completed" ? undefined : { phase, reason: event.message };
+        }
         break;
       case "artifact":
         this.artifacts.set(event.path, event);

@@ -1,6 +1,6 @@
 // Tries other values of the leader's params, with no agent.
 import { type ParamSpace, type ParamValues, sampleParams } from "../../stats/space";
-import { formatPairs } from "../../text/format";
+import { formatPairs, fullValue } from "../../text/format";
 import { readParams } from "../problems/params";
 import type { Trial } from "../records/candidate";
 import { timestamp } from "../records/records";
@@ -45,7 +45,7 @@ export async function varyBaseline(work: Work, parent_id: string): Promise<void>
   if (!params) return;
   const to = makeFolder(ledger, subject, candidateId);
   copySolution({ from: ledger.dirOf(parent_id), to, solution: subject.solution }, { params }, "default");
-  const summary = `The baseline with ${formatPairs(params)}`;
+  const summary = `The baseline with ${formatPairs(params, fullValue)}`;
   addCandidate(ledger, candidateId, "tune", { parent_id, summary, policy_meta: { unscored: true } });
   await scoreCandidate(work);
 }

@@ -75,6 +75,7 @@ export class Reported {
     const { metric, lines } = this;
     lines.stdout.end();
     lines.stderr.end();
+    if (this.tally.mishap) return `said that it did not complete: ${clip(this.tally.mishap.reason, 200)}`;
     if (this.lostLast) return `printed the last event of ${metric} torn, malformed or inside other text`;
     const { [metric]: stats, ...rest } = this.tally.metrics();
     const names = Object.keys(rest);

@@ -60,3 +60,8 @@ test("a candidate that loses over 5% of the baseline's instances has no score", 
     { val_score: 1, confirmed: true },
   ]);
 });
+
+test("a script that ends its run as failed has no score", () => {
+  const said = JSON.stringify({ type: "log", by: "trialbook", phase: "failed", message: "out of memory" });
+  expect(scoreOf(`${cost(1)}\n${said}\n`)).toBe("said that it did not complete: out of memory");
+});
