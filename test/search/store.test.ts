@@ -237,7 +237,7 @@ test("sync copies each search whole or not at all, leaves a running one for late
   expect((await lab.ok(["store", "sync"])).stdout).toBe("Imported 0 launches, 1 search and 2 journal records.\n");
   expect(await lab.json(["store", "sync"])).toMatchObject({ searches: 0, journal_records: 0 });
   expect((await lab.ok(["store", "searches", "--problem", "p"])).stdout).toMatch(
-    /^SEARCH.*\na\/p +p +done +2\.63598 +no\n$/,
+    /^SEARCH.*\na\/p +p +done +2\.635983 +no\n$/,
   );
 
   db.run("UPDATE meta SET value = '3'");

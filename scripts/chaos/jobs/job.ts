@@ -1,5 +1,5 @@
 // Work that faults interrupt, and that can be checked from its files without the product's help.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../../../src/system/files";
 import type { Feed, World } from "../world";
@@ -83,7 +83,10 @@ export abstract class Job {
 
   protected files(pattern: string): string[] {
     const { root } = this.world;
-    return [...new Bun.Glob(pattern).scanSync(root)].sort().map((path) => join(root, path));
+    // A live import may remove a folder while it is being listed.
+    const found = ifPresent(() => [...new Bun.Glob(pattern).scanSync(root)]);
+    if (!found) return existsSync(root) ? this.files(pattern) : [];
+    return found.sort().map((path) => join(root, path));
   }
 
   protected text(path: string): string {
