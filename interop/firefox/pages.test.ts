@@ -3,5 +3,5 @@ import { describe } from "bun:test";
 import { inFirefox } from "../../test/support/browser";
 
 for (const name of ["workspace", "run-page", "run-tabs", "run-words", "truthful", "catalog", "compare"]) {
-  describe(`in Firefox: ${name}`, () => inFirefox(() => import(`../../test/web/${name}.test.ts`)));
+  describe(`in Firefox: ${name}`, () => inFirefox(() => import(`../../test/pages/${name}.test.ts`)));
 }
