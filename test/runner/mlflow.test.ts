@@ -152,3 +152,19 @@ test("logged params are shown and filtered as the values that Python printed, wh
   expect((await box.ok(["runs", "--csv"])).stdout).toMatch(/logged_params\.lr.*,0\.00001,/s);
   expect((await box.cli(["runs", "--where", "params.lr = 1"])).stderr).toContain('Did you mean "logged_params.lr"?');
 });
+
+test("a logged version keeps its zero, and text in a filter finds a param as it was logged", async () => {
+  const box = new Sandbox();
+  for (const value of ["3.1", "3.10", "3.9"]) {
+    await box.ok(["exec", "--", "sh", "-c", `echo '${JSON.stringify({ type: "param", name: "python", value })}'`]);
+  }
+  const found = async (test: string) =>
+    (await box.json(["runs", "--where", `logged_params.python ${test}`])).runs.map((run) => run.logged_params.python);
+  expect(await found("= '3.10'")).toEqual(["3.10"]);
+  expect(await found("= '3.1'")).toEqual(["3.1"]);
+  expect(await found("!= '3.10'")).toEqual(["3.9", "3.1"]);
+  expect(await found("contains '.1'")).toEqual(["3.10", "3.1"]);
+  expect(await found("< 3.5")).toEqual(["3.10", "3.1"]);
+  const csv = await box.ok(["runs", "--csv", "--columns", "logged_params.python"]);
+  expect(csv.stdout.trim().split(/\r?\n/)).toEqual(["logged_params.python", "3.9", "3.10", "3.1"]);
+});

@@ -2,7 +2,6 @@
 
 import { suggest, TrialbookError } from "../../system/errors";
 import type { Json } from "../../system/formats/json";
-import { hasIdleZero } from "../../system/formats/python";
 import { BUILT_IN, type BuiltIn, flatParams, loggedValue, parseField } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import { fieldValue } from "../table/columns";
@@ -14,10 +13,6 @@ const KINDS = ["params", "logged_params", "argv"];
 const FLAG = /^--?(?=\p{L})/u;
 const ASSIGNMENT = /^(?:--?|\+{0,2})([\p{L}_][\p{L}\p{N}_./-]*)=(.*)$/su;
 
-/** Runs are merged by these values, so the versions `3.1` and `3.10` must not be one number. */
-const givenValue = (value: Json): Json =>
-  typeof value === "string" && hasIdleZero(value) ? value : loggedValue(value);
-
 /** `--lr 0.1`, `--lr=0.1` and `lr=0.1` are all `argv.lr`. The words that follow no flag are `argv` itself. */
 function flagsOf(argv: readonly Json[]): [string, Json][] {
   const flags = new Map<string, Json[]>([["argv", []]]);
@@ -25,8 +20,8 @@ function flagsOf(argv: readonly Json[]): [string, Json][] {
   const valuesOf = (name: string): Json[] => flags.getOrInsert(`argv.${name}`, []);
   for (const word of argv.map(String)) {
     const [, name, value] = ASSIGNMENT.exec(word) ?? [];
-    if (name !== undefined) valuesOf(name).push(givenValue(value as string));
-    else if (!FLAG.test(word)) open.push(givenValue(word));
+    if (name !== undefined) valuesOf(name).push(loggedValue(value as string));
+    else if (!FLAG.test(word)) open.push(loggedValue(word));
     open = name === undefined && FLAG.test(word) ? valuesOf(word.replace(FLAG, "")) : (flags.get("argv") as Json[]);
   }
   return Array.from(flags, ([name, values]) => [name, values.length > 1 ? values : (values[0] ?? true)]);
@@ -43,7 +38,7 @@ function readSettings({ params, logged_params = {} }: IndexedRun): GivenSettings
     ...(isCommand ? flagsOf(argv) : []),
     ...Object.entries(logged_params).map(([name, value]): [string, Json] => [
       `logged_params.${name}`,
-      givenValue(value as Json),
+      loggedValue(value as Json),
     ]),
   ]);
 }

@@ -1,6 +1,7 @@
 // The names that filters, sorting and columns share.
 import { suggest } from "../../system/errors";
 import { isObject, type Json, type JsonObject, parseJson } from "../../system/formats/json";
+import { hasIdleZero } from "../../system/formats/python";
 
 export const BUILT_IN = {
   id: "id",
@@ -101,7 +102,7 @@ export function splitFields(list: string): string[] {
 const PYTHON_WORDS = new Map<Json, Json>(Object.entries({ True: true, False: false, None: null }));
 
 /** What a logged param compares as. MLflow sends each as Python prints it, and that is read back: "0.1" is a number. */
-export function loggedValue(value: Json): Json {
+export function comparedValue(value: Json): Json {
   if (PYTHON_WORDS.has(value)) return PYTHON_WORDS.get(value) as Json;
   try {
     return typeof value === "string" && /^[-\d[]/.test(value) ? parseJson(value) : value;
@@ -109,6 +110,10 @@ export function loggedValue(value: Json): Json {
     return value;
   }
 }
+
+/** What it is shown and grouped as. The versions `3.1` and `3.10` must not be one number. */
+export const loggedValue = (value: Json): Json =>
+  typeof value === "string" && hasIdleZero(value) ? value : comparedValue(value);
 
 const MAX_PARAM_NAMES = 2000;
 

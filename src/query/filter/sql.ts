@@ -196,7 +196,10 @@ export class Query {
     };
     const tests = values.flatMap(({ value }) => {
       if (value === null) return [];
-      const test = this.typed(`v.${column}`, operator, value);
+      // Text is also looked for in what was logged, so that '3.10' finds that version alone.
+      const isTextual = operator === "contains" || (operator === "=" && typeof value === "string");
+      const columns = table === "logged_params" && isTextual ? [column, "as_logged"] : [column];
+      const test = anyOf(columns.map((one) => this.typed(`v.${one}`, operator, value)));
       if (operator !== "contains" || field.kind === "metrics") return [test];
       return [`CASE WHEN is_list THEN ${this.member("v.value", value)} ELSE ${test} END`];
     });

@@ -9,7 +9,7 @@ import { ownerOf } from "../../system/ownership/liveness";
 import { cacheDir, type Env } from "../../system/places";
 
 /** Raise it when the schema, or what is written into it, changes. Each version has a file of its own. */
-const VERSION = 5;
+const VERSION = 6;
 
 /** Columns that hold users' values have no type, so that SQLite converts none of them. */
 const SCHEMA = `
@@ -45,7 +45,9 @@ const SCHEMA = `
   -- Values lie in order of name, so a filter reads only those it names. An owner is a shared set, or a run.
   CREATE TABLE names (n INTEGER PRIMARY KEY, kind TEXT, name TEXT, UNIQUE (kind, name));
   CREATE TABLE params (name INTEGER, owner INTEGER, value, is_list INTEGER, PRIMARY KEY (name, owner)) WITHOUT ROWID;
-  CREATE TABLE logged_params (name INTEGER, owner INTEGER, value, is_list INTEGER, PRIMARY KEY (name, owner)) WITHOUT ROWID;
+  CREATE TABLE logged_params (
+    name INTEGER, owner INTEGER, value, is_list INTEGER, as_logged, PRIMARY KEY (name, owner)
+  ) WITHOUT ROWID;
   CREATE TABLE metrics (name INTEGER, owner INTEGER, last, min, max, PRIMARY KEY (name, owner)) WITHOUT ROWID;
 `;
 

@@ -2,7 +2,6 @@
 import type { RunRef } from "../../runs/home";
 import { isFinished } from "../../runs/run/record";
 import { type Json, stringifyJson } from "../../system/formats/json";
-import { loggedValue } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import { FEW_METRICS, type PackedStats, packStats } from "../run/stats";
 import { type Cell, toCell } from "./database";
@@ -74,7 +73,7 @@ function runEntry(run: IndexedRun): RunEntry {
     numbers,
     others,
     statsHash: metrics.length > FEW_METRICS ? hash() : null,
-    logged: Object.entries(run.logged_params ?? {}).map(([name, value]) => [name, loggedValue(value)]),
+    logged: Object.entries(run.logged_params ?? {}),
   };
 }
 

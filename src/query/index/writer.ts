@@ -3,7 +3,7 @@ import type { Database, Statement } from "bun:sqlite";
 import type { RunRef } from "../../runs/home";
 import { isNonFinite, type Json, type JsonObject, parseJson } from "../../system/formats/json";
 import { sha256 } from "../../system/hash";
-import { flatParams, type Names } from "../filter/fields";
+import { comparedValue, flatParams, type Names } from "../filter/fields";
 import { statsAt } from "../run/stats";
 import { type Cell, toCell } from "./database";
 import type { IndexEntry, RunEntry } from "./entry";
@@ -112,7 +112,9 @@ export class Writer {
       rows.push(name, n, metricCell(last), metricCell(min), metricCell(max));
       return name;
     });
-    const logged = run.logged.map(([text, value]) => this.addParam("logged_params", text, n, value));
+    const logged = run.logged.map(([text, value]) =>
+      this.addParam("logged_params", text, n, comparedValue(value), toCell(value)),
+    );
     this.run(
       "INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
       n,
@@ -149,16 +151,17 @@ export class Writer {
     return this.sets.origin.getOrInsertComputed(`${source}\0${revision}`, stored);
   }
 
-  /** Gives the name's number. */
-  private addParam(table: "params" | "logged_params", text: string, owner: number, value: Json): number {
+  /** Gives the name's number. `further` are the cells that only this table has. */
+  private addParam(
+    table: "params" | "logged_params",
+    text: string,
+    owner: number,
+    value: Json,
+    ...further: Cell[]
+  ): number {
     const name = this.name(table, text);
-    this.run(
-      `INSERT OR REPLACE INTO ${table} VALUES (?, ?, ?, ?)`,
-      name,
-      owner,
-      toCell(value),
-      Number(Array.isArray(value)),
-    );
+    const cells = [name, owner, toCell(value), Number(Array.isArray(value)), ...further];
+    this.run(`INSERT OR REPLACE INTO ${table} VALUES (${cells.map(() => "?")})`, ...cells);
     return name;
   }
 
