@@ -78,6 +78,25 @@ test("a long history and a wide run are cut, and say so", async () => {
   });
 });
 
+test("a log that is cut keeps the end of its tail, and its pages skip no line", async () => {
+  const box = new Sandbox();
+  box.experiment("loud", `seq 80 | sed 's/$/ ${"x".repeat(600)}/'; echo out of memory; exit 1`);
+  const { id, envelopes } = await box.run("loud");
+  const { call } = await connectMcp(box);
+  const tail = await call("logs", { id, tail: 50 });
+  expect(tail.events[0]).toBe(`… (${50 - (tail.events.length - 1)} earlier items)`);
+  expect(tail.events.slice(-2).map(({ event }) => event.line ?? event.type)).toEqual(["out of memory", "run.end"]);
+  for (const limit of [50, 1000]) {
+    const seen: number[] = [];
+    for (let after = -1; after !== null; ) {
+      const page = await call("logs", { id, after, limit });
+      seen.push(...page.events.flatMap(({ seq }) => seq ?? []));
+      after = page.next;
+    }
+    expect(seen).toEqual(envelopes().map(({ seq }) => seq));
+  }
+});
+
 test("no shape of reply gets past the bound", async () => {
   const deep = (depth: number) =>
     depth === 0 ? "x".repeat(500) : Object.fromEntries([..."abcdefgh"].map((key) => [key, deep(depth - 1)]));

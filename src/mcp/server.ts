@@ -36,9 +36,11 @@ async function answer(tool: AgentTool, caller: IndexedCaller, given: Fields): Pr
   try {
     refuseUnknown("the input", given, Object.keys(openInput(tool).shape));
     const reply = await perform(tool.operation, caller, { ...tool.defaults, ...given, ...tool.supplies });
-    if (!(reply instanceof Download)) return { content: [{ type: "text", text: await boundedJson(reply) }] };
+    if (!(reply instanceof Download))
+      return { content: [{ type: "text", text: await boundedJson(reply, tool.narrowing?.(given)) }] };
     const texts = [await boundedText(reply.text)];
-    if (reply.problems.length > 0) texts.push(await boundedJson({ problems: reply.problems.slice(0, 10) }));
+    if (reply.problems.length > 0)
+      texts.push(await boundedJson({ problems: reply.problems.slice(0, 10) }));
     return { content: texts.map((text) => ({ type: "text", text })) };
   } catch (thrown) {
     const { code, message, hint = null } = toTrialbookError(thrown);

@@ -21,6 +21,7 @@ import { showGate } from "../app/steering/show-gate";
 import { startGate } from "../app/steering/start-gate";
 import { startRace } from "../app/steering/start-race";
 import { startTuning } from "../app/tuning/start";
+import { fewerEvents, type ReplyCut } from "./bounded";
 
 export interface AgentTool {
   operation: Operation;
@@ -31,6 +32,8 @@ export interface AgentTool {
   /** Fields that the tool fills in, which a client therefore cannot. */
   supplies?: Record<string, unknown>;
   defaults?: Record<string, unknown>;
+  /** How the reply to this input is cut, if it is too long. */
+  narrowing?: (given: Record<string, unknown>) => ReplyCut;
 }
 
 const THEN_WAIT = "It returns at once. Give its id to the tool wait";
@@ -73,7 +76,12 @@ export const tools: Record<string, AgentTool> = {
   batches: { operation: listBatches },
   runs: { operation: listRuns, defaults: { limit: 20 } },
   show: { operation: showWork },
-  logs: { operation: readEvents, defaults: { limit: 50 }, advice: "To see why a run failed, give tail" },
+  logs: {
+    operation: readEvents,
+    defaults: { limit: 50 },
+    advice: "To see why a run failed, give tail",
+    narrowing: fewerEvents,
+  },
   history: { operation: exportHistory, defaults: { format: "csv" }, advice: "For one long curve, use series" },
   series: { operation: readRunSeries, defaults: { points: 100 } },
   instances: { operation: readRunInstances, defaults: { limit: 50 } },
