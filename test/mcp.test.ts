@@ -7,6 +7,7 @@ import { Lab } from "./search/support";
 import { readPage } from "./support/guides";
 import { connectMcp } from "./support/mcp";
 import { Sandbox, waitingFor } from "./support/sandbox";
+import { plant } from "./support/stored-runs";
 
 const SCRIPT = `#!/bin/sh
 echo "{\\"type\\":\\"metric\\",\\"name\\":\\"score\\",\\"value\\":$TRIALBOOK_PARAM_WIDTH.$((ADB_SEED * TRIALBOOK_PARAM_WIDTH % 3))}"
@@ -95,6 +96,13 @@ test("a log that is cut keeps the end of its tail, and its pages skip no line", 
     }
     expect(seen).toEqual(envelopes().map(({ seq }) => seq));
   }
+});
+
+test("a history counts the problems that it does not name", async () => {
+  const box = new Sandbox();
+  for (let run = 0; run < 13; run++) box.write({ "run.json": "{" }, plant(box).dir);
+  const { content } = await (await connectMcp(box)).client.callTool({ name: "history", arguments: {} });
+  expect(JSON.parse((content[1] as { text: string }).text).problems.slice(10)).toEqual(["… (3 more items)"]);
 });
 
 test("no shape of reply gets past the bound", async () => {

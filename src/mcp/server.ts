@@ -8,10 +8,12 @@ import { Download } from "../app/reply";
 import { schemaOf } from "../app/schema";
 import { toTrialbookError } from "../system/errors";
 import { VERSION } from "../system/self";
-import { boundedJson, boundedText } from "./bounded";
+import { boundedJson, boundedText, firstItems } from "./bounded";
 import { type AgentTool, tools } from "./tools";
 
 type Fields = Record<string, unknown>;
+
+const MOST_PROBLEMS = 10;
 
 function openInput({ operation, supplies = {} }: AgentTool): z.ZodObject {
   return z.object(Object.fromEntries(Object.entries(operation.input.shape).filter(([name]) => !(name in supplies))));
@@ -40,7 +42,7 @@ async function answer(tool: AgentTool, caller: IndexedCaller, given: Fields): Pr
       return { content: [{ type: "text", text: await boundedJson(reply, tool.narrowing?.(given)) }] };
     const texts = [await boundedText(reply.text)];
     if (reply.problems.length > 0)
-      texts.push(await boundedJson({ problems: reply.problems.slice(0, 10) }));
+      texts.push(await boundedJson({ problems: firstItems(reply.problems, MOST_PROBLEMS) }));
     return { content: texts.map((text) => ({ type: "text", text })) };
   } catch (thrown) {
     const { code, message, hint = null } = toTrialbookError(thrown);
