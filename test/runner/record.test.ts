@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { blocksOf, followPage, root } from "../support/guides";
 import { testWith } from "../support/needs";
 import { executable, Sandbox } from "../support/sandbox";
+import { plant } from "../support/stored-runs";
 import { until } from "../support/until";
 
 const line = (event: object) => `${JSON.stringify(event)}\n`;
@@ -75,6 +76,15 @@ print(json.dumps([verdict, trialbook.runs("seed = 2")[0], trialbook.history("los
     { step: 0, value: 1 },
     { step: 1, value: 0.9 },
   ]);
+});
+
+pythonTest("a run that cannot be read is named in a warning", async () => {
+  const { box, python } = withClient();
+  const [whole, damaged] = [plant(box), plant(box)];
+  box.write({ "run.json": "{" }, damaged.dir);
+  const { stdout, stderr } = await python(`print(*[run["id"] for run in trialbook.runs()])`);
+  expect(stdout).toBe(`${whole.id}\n`);
+  expect(stderr).toContain(`train.py:2: UserWarning: problem: cannot read ${damaged.dir}/run.json`);
 });
 
 pythonTest("params and values keep their types", async () => {

@@ -22,6 +22,7 @@ __all__ = ["Run", "TrialbookError", "compare", "history", "instances", "runs", "
 Row = dict[str, object]
 
 _NON_FINITE = ("NaN", "Infinity", "-Infinity")
+_MOST_PROBLEMS = 20
 # It marks the start of an event, so that one counts even after a print() that left its line open.
 _RECORD_SEPARATOR = b"\x1e"
 
@@ -47,6 +48,16 @@ def _flags(options: Mapping[str, object]) -> list[str]:
     return words
 
 
+def _problems_text(problems: list[dict[str, str]]) -> str:
+    lines = [
+        f"problem: {one['message']}" if one["path"] in one["message"] else f"problem: {one['path']}: {one['message']}"
+        for one in problems[:_MOST_PROBLEMS]
+    ]
+    if len(problems) > len(lines):
+        lines.append(f"{len(problems) - len(lines)} more; trialbook runs --json lists them.")
+    return "\n".join(lines)
+
+
 def _ask(command: str, options: Mapping[str, object], *arguments: str) -> object:
     words = [_executable(), command, "--json", *_flags(options), "--", *arguments]
     done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", check=False)
@@ -54,7 +65,12 @@ def _ask(command: str, options: Mapping[str, object], *arguments: str) -> object
         raise TrialbookError(done.stderr.strip() or done.stdout.strip())
     if done.stderr.strip():
         warnings.warn(done.stderr.strip(), stacklevel=3)
-    return cast(object, json.loads(done.stdout))
+    reply = cast(object, json.loads(done.stdout))
+    # A reply that has a place for what could not be read says nothing of it on stderr.
+    problems = reply.get("problems") if isinstance(reply, dict) else None
+    if problems:
+        warnings.warn(_problems_text(problems), stacklevel=3)
+    return reply
 
 
 def _flat(row: Row, prefix: str = "") -> Row:
