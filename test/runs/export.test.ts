@@ -79,6 +79,18 @@ test("a live run and a damaged one are named, and the rest is exported", async (
   expect(stderr).toMatch(/since it has not ended: runs\/.*since cannot read .*notes\.json/s);
 });
 
+test("a run whose record cannot be read is named as left out, and one with a torn line is not", async () => {
+  const box = new Sandbox();
+  box.experiment("e", SCRIPT, WORKLOAD);
+  await box.ok(["run", "e", "--replicates", "3"]);
+  const [unread, torn] = box.stored();
+  writeFileSync(join(unread.dir, "run.json"), "{");
+  appendFileSync(join(torn.dir, torn.chunks()[0]), '{"v":0');
+  const left_out = [{ path: expect.stringContaining(unread.id), reason: expect.stringContaining("cannot read") }];
+  expect(await box.json(["export", "../all"])).toMatchObject({ runs: 2, left_out });
+  expect(await box.json(["export", "--where", "seed < 3", "../some"])).toMatchObject({ runs: 1, left_out });
+});
+
 test("an export that is refused writes nothing", async () => {
   const box = new Sandbox();
   box.experiment("e", ":");

@@ -1,12 +1,12 @@
 // Writes some runs out as a home of their own, for another person to serve or merge.
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import type { IndexedRun } from "../../query/run/run";
 import { type BatchRecord, readBatch } from "../../runs/batch/record";
 import { Home } from "../../runs/home";
 import { isLive } from "../../runs/run/state";
-import { errno, messageOf, TrialbookError } from "../../system/errors";
+import { type Damage, errno, messageOf, TrialbookError } from "../../system/errors";
 import { isFolder, isInside, realPath } from "../../system/files";
 import { type IndexedCaller, operation } from "../operation";
 import { number, shaped, string } from "../reply";
@@ -56,7 +56,21 @@ function batchesOf(home: Home, runs: readonly IndexedRun[]): BatchRecord[] {
   });
 }
 
-function fill(caller: IndexedCaller, to: Home, chosen: IndexedRun[], isAll: boolean): Omit<ExportedHome, "dir"> {
+/** What is under runs/ and cannot be read as a run. No filter can tell whether it was wanted. */
+async function unreadRuns({ home, index }: IndexedCaller): Promise<Damage[]> {
+  const idOf = ({ path }: Damage): string => relative(home.runs, path).split(sep)[1] ?? "";
+  const problems = (await index.list({ limit: 0 })).problems.filter(({ path }) => isInside(home.runs, path));
+  const read = new Set((await index.all({ ids: problems.map(idOf) })).map(({ id }) => id));
+  return problems.filter((problem) => !read.has(idOf(problem)));
+}
+
+interface Chosen {
+  runs: IndexedRun[];
+  unread: Damage[];
+  isAll: boolean;
+}
+
+function fill(caller: IndexedCaller, to: Home, { runs: chosen, unread, isAll }: Chosen): Omit<ExportedHome, "dir"> {
   const { home } = caller;
   const batches = batchesOf(home, chosen);
   const screen = new Screen(caller, batches);
@@ -71,6 +85,7 @@ function fill(caller: IndexedCaller, to: Home, chosen: IndexedRun[], isAll: bool
     if (runs.some(({ id }) => copied.has(id)))
       attempt(copier, home.batchDir(batch.id), () => copier.copyBatch(batch, runs));
   }
+  for (const { path, message } of unread) copier.leave(path, message);
   const { conditions, sources, leftOut } = copier;
   if (copied.size === 0) {
     const cause = leftOut[0] ? `${leftOut[0].path} is left out: ${leftOut[0].reason}` : "no run that has ended matches";
@@ -103,11 +118,15 @@ export const exportHome = operation({
     const dir = resolve(caller.cwd, input.dir);
     checkTarget(caller.home, dir);
     await catchUpWithSlurm(caller);
-    const chosen = await caller.index.all({ where });
+    const chosen = {
+      runs: await caller.index.all({ where }),
+      unread: await unreadRuns(caller),
+      isAll: where === undefined,
+    };
     const draft = join(dir, ".unfinished");
     const made = mkdirSync(draft, { recursive: true }) ?? draft;
     try {
-      const counts = fill(caller, new Home(draft), chosen, where === undefined);
+      const counts = fill(caller, new Home(draft), chosen);
       for (const name of readdirSync(draft)) renameSync(join(draft, name), join(dir, name));
       rmSync(draft, { recursive: true });
       return { dir, ...counts };
