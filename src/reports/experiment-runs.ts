@@ -4,7 +4,7 @@ import type { Experiment } from "../catalog/experiments/experiment";
 import { readWorkload } from "../catalog/workload/workload";
 import type { Scope } from "../query/filter/sql";
 import type { ExperimentSummary, Headline, HeadlineRequest } from "../query/index/experiments";
-import type { Run, RunList } from "../query/run/run";
+import type { IndexedRun, Run } from "../query/run/run";
 import type { Patience, RunIndex } from "../query/run-index";
 import { readSeries, type Series, type SeriesQuery } from "../query/series/series";
 import type { Home } from "../runs/home";
@@ -91,8 +91,20 @@ export class ExperimentRuns {
     return (await this.store.index.list({ ...scopeOf(experiment), limit }, this.patience)).runs;
   }
 
-  reporting(experiment: Experiment, metric: string, limit: number, where?: string): Promise<Omit<RunList, "problems">> {
-    return this.store.index.ask("reporting", { ...scopeOf(experiment), metric, limit, where }, this.patience);
+  /** The latest that have the metric, newest first, and how many have it. */
+  async reporting(
+    experiment: Experiment,
+    metric: string,
+    limit: number,
+    where?: string,
+  ): Promise<{ total: number; runs: IndexedRun[] }> {
+    const { index } = this.store;
+    const { total, runs } = await index.ask(
+      "reporting",
+      { ...scopeOf(experiment), metric, limit, where },
+      this.patience,
+    );
+    return { total, runs: runs.length > 0 ? await index.all({ ids: runs.map(({ id }) => id) }) : [] };
   }
 
   series(run: Run, query: SeriesQuery): Promise<Series> {

@@ -1,10 +1,10 @@
 // The `runs` block: one metric of an experiment's latest runs, a line for each.
 import type { Experiment } from "../catalog/experiments/experiment";
-import type { Run } from "../query/run/run";
+import type { IndexedRun, Run } from "../query/run/run";
 import type { ChartSeries } from "../query/series/chart";
+import { namesOf } from "../query/workspace/names";
 import { toTrialbookError } from "../system/errors";
-import { type JsonObject, stringifyJson } from "../system/formats/json";
-import { formatPairs, fullValue, shortId } from "../text/format";
+import { shortId } from "../text/format";
 import type { RunsDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
 import { MOST_CHART_ROWS } from "./thinning";
@@ -18,18 +18,19 @@ export interface RunsBlock {
   series: ChartSeries[];
 }
 
-/** Each run by what sets it apart from the others: its params and seed, or failing those its id. */
-function labelsOf(runs: Run[]): string[] {
-  const settings = runs.map(({ params, seed }): JsonObject => ({ ...params, seed }));
-  const varies = (name: string): boolean => new Set(settings.map((one) => stringifyJson(one[name] ?? null))).size > 1;
-  const labels = settings.map((one) =>
-    formatPairs(Object.fromEntries(Object.entries(one).filter(([name]) => varies(name))), fullValue),
-  );
-  return labels.map((label, at) =>
-    label && labels.indexOf(label) === labels.lastIndexOf(label)
-      ? label
-      : `${label} ${shortId(runs[at]?.id ?? "")}`.trim(),
-  );
+/** Each run by what sets it apart: its params, code and seed, or failing those its id. Only a completed one has no state. */
+function labelsOf(runs: IndexedRun[]): string[] {
+  const names = namesOf(runs.map(({ experiment, source, params }) => ({ experiment, source, params })));
+  const seedsDiffer = new Set(runs.map(({ seed }) => seed)).size > 1;
+  const labels = runs.map(({ seed }, at) => {
+    const pairs = (names[at] ?? []).flatMap(({ name, shown }) => (name ? `${name}=${shown}` : []));
+    return [...pairs, ...(seedsDiffer && seed !== null ? [`seed=${seed}`] : [])].join(" ");
+  });
+  return runs.map(({ id, state }, at) => {
+    const label = labels[at] as string;
+    const isOwn = label !== "" && labels.indexOf(label) === labels.lastIndexOf(label);
+    return [label, !isOwn && shortId(id), state !== "completed" && `(${state})`].filter(Boolean).join(" ");
+  });
 }
 
 /** A metric whose values are text has no points. */

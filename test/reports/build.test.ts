@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { renderMarkdown } from "../../src/reports/markdown";
+import { shortSource } from "../../src/text/format";
 import { diskState, experiments } from "../catalog/files";
 import { printing, Sandbox } from "../support/sandbox";
 
@@ -62,6 +63,29 @@ test("a runs block draws this project's runs that pass its filter, named by what
   expect(html).toContain("No results yet for the metric later");
   expect(html).toContain("3 completed");
   expect(html).not.toContain(box.root);
+});
+
+test("a runs block tells apart runs that failed, other code and long values", async () => {
+  const box = new Sandbox();
+  const script = `${printing({ type: "metric", name: "loss", value: 1 })}\n[ $ADB_SEED = 1 ]`;
+  const write = (text: string) =>
+    box.experiment("a", text, "params: {data: x}", { "report.yaml": "blocks: [{type: runs, metric: loss}]" });
+  const run = (file: string, seed: string) =>
+    box.run("a", ["--set", `data=/${"a-long-shared-folder/".repeat(3)}${file}`, "--seed", seed]);
+  write(script);
+  const first = await run("one.csv", "1");
+  await run("two.csv", "2");
+  write(`# edited\n${script}`);
+  const last = await run("one.csv", "1");
+  const html = readFileSync((await box.ok(["build"])).stdout.trim(), "utf8");
+  const spec = JSON.parse((/data-spec="(.*?)"/.exec(html)?.[1] ?? "").replaceAll("&quot;", '"'));
+  const [before, after] = [first, last].map(({ record }) => shortSource(record().source));
+  expect(spec.series.map(({ label }) => label)).toEqual([
+    `data=…one.csv source=${before} seed=1`,
+    `data=…two.csv source=${before} seed=2 (failed)`,
+    `data=…one.csv source=${after} seed=1`,
+  ]);
+  expect(html.match(/(?<=clipped">)data=[^<]*/g)).toEqual(["one", "two", "one"].map((name) => `data=…${name}.csv`));
 });
 
 test("Markdown keeps raw HTML as text, loads no image, and follows only web, mail and fragment links", () => {

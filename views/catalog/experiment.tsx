@@ -7,7 +7,8 @@ import type { Run } from "../../src/query/run/run";
 import type { Details } from "../../src/reports/details";
 import type { ExperimentSheet } from "../../src/reports/notebook";
 import type { Entry } from "../../src/reports/overview";
-import { formatPairs, formatValue, fullValue, headline, shortId } from "../../src/text/format";
+import { pairsApart } from "../../src/text/apart";
+import { formatValue, fullValue, headline, shortId } from "../../src/text/format";
 import { address } from "../addresses";
 import { Card, Facts, polling, State, Value } from "../parts";
 import { CellView, ReportView } from "../reports/report";
@@ -40,6 +41,7 @@ function Relatives({ title, relatives }: { title: string; relatives: (Entry | st
 function RunTable({ runs }: { runs: Run[] }): JSX.Element {
   const links = useContext(LinksContext);
   const metrics = [...new Set(runs.flatMap((run) => Object.keys(headline(run.metrics, run.results))))];
+  const params = pairsApart(runs.map((run) => run.params));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and in a snapshot holds no link to focus
     <div class="table-wrap" tabIndex={0}>
@@ -56,7 +58,7 @@ function RunTable({ runs }: { runs: Run[] }): JSX.Element {
           </tr>
         </thead>
         <tbody>
-          {runs.map((run) => (
+          {runs.map((run, at) => (
             <tr>
               <th scope="row">
                 <a class="mono" href={links.run(run.id)}>
@@ -72,7 +74,7 @@ function RunTable({ runs }: { runs: Run[] }): JSX.Element {
                 </td>
               ))}
               <td class="number">{String(run.seed ?? "")}</td>
-              <td class="mono muted clipped">{formatPairs(run.params, fullValue)}</td>
+              <td class="mono muted clipped">{params[at]}</td>
               <td class="muted">
                 <When time={run.started_at} />
               </td>
