@@ -5,6 +5,7 @@ import type { CompareView, Comparison } from "../query/compare/comparison";
 import { type Curves, curvesOf } from "../query/compare/curves";
 import { heatMapAxes, heatMapParams } from "../query/compare/heat-map";
 import { type Landscape, landscapeOf } from "../query/tuning/landscape";
+import { findBatch } from "../runs/find";
 import { suggest, TrialbookError, toTrialbookError } from "../system/errors";
 import type { CompareDeclaration } from "./declaration";
 import type { ExperimentRuns } from "./experiment-runs";
@@ -34,6 +35,16 @@ function checkAxes(comparison: Comparison, { x, y }: CompareView): void {
   );
 }
 
+/** Runs may be still to come, but a batch that has an id is there already. */
+function checkBatch({ store }: ExperimentRuns, { batch }: CompareView): void {
+  try {
+    if (batch) findBatch(store.home, batch);
+  } catch (error) {
+    const { code, message, hint } = toTrialbookError(error);
+    throw code === "not_found" ? new TrialbookError("usage", message, hint) : error;
+  }
+}
+
 export async function readCompareBlock(
   runs: ExperimentRuns,
   experiment: Experiment,
@@ -43,6 +54,7 @@ export async function readCompareBlock(
   const view = { experiment: experiment.id, ...options };
   const waiting = { type, title, view };
   if (!(await runs.hasCompleted(experiment))) return waiting;
+  checkBatch(runs, view);
   const { index, env } = runs.store;
   const context = { index, env, project: experiment.project };
   const comparison = await compare(context, view).catch((error) => {

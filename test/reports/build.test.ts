@@ -88,6 +88,24 @@ test("a runs block tells apart runs that failed, other code and long values", as
   expect(html.match(/(?<=clipped">)data=[^<]*/g)).toEqual(["one", "two", "one"].map((name) => `data=…${name}.csv`));
 });
 
+test("a compare block names the experiment of another's batch, and refuses a batch that is not there", async () => {
+  const box = new Sandbox();
+  const script = printing({ type: "metric", name: "loss", value: 1 });
+  const report = (batch: string) => ({ "report.yaml": `blocks: [{type: compare, batch: ${batch}}]` });
+  const built = async () => readFileSync((await box.ok(["build"])).stdout.trim(), "utf8");
+  const dir = box.experiment("a", script, "", report("latest"));
+  box.experiment("b", script);
+  await box.run("a");
+  expect(await built()).toContain('Comparison <span class="muted">by loss');
+  await box.run("b");
+  expect(await built()).toContain('Comparison <span class="muted">of b by loss');
+  box.write(report("01ZZZZZZ"), dir);
+  expect(await box.cli(["build"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('report.yaml: no batch "01ZZZZZZ"'),
+  });
+});
+
 test("Markdown keeps raw HTML as text, loads no image, and follows only web, mail and fragment links", () => {
   const text =
     "# A b\n<b>x</b> [1](https://example.org) [2](mailto:a@example.org) [3](#a-b) [4](javascript:x) [5](a.pt) ![6](a.png)";

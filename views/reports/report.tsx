@@ -97,12 +97,17 @@ function ComparisonView({ title, view, comparison, table, race, axes, landscape,
   const page = useContext(LinksContext).compare(view);
   if (!comparison)
     return <NoResults title={title} waitingFor={view.baseline ? "to compare with the baseline" : "to compare"} />;
+  // A batch may be another experiment's.
+  const isOwn = comparison.experiment === null || comparison.experiment === view.experiment;
   return (
     <div class="stack">
       {/* A snapshot has no pages, and holds the style sheet itself. */}
       {page && <link rel="stylesheet" href="assets/compare.css" />}
       <h3>
-        {title} <span class="muted">by {describeMetric(comparison)}</span>
+        {title}{" "}
+        <span class="muted">
+          {!isOwn && `of ${comparison.experiment} `}by {describeMetric(comparison)}
+        </span>
       </h3>
       <Verdict comparison={comparison}>
         {page && (
