@@ -10,6 +10,7 @@ import { readSeries, type Series, type SeriesQuery } from "../query/series/serie
 import type { Home } from "../runs/home";
 import type { Goal } from "../stats/summary";
 import { TrialbookError } from "../system/errors";
+import { isNonFinite } from "../system/formats/json";
 import { cacheDir, type Env } from "../system/places";
 import { formatPairs, fullValue, plural, shortId } from "../text/format";
 
@@ -51,7 +52,8 @@ function resultOf(headline: Headline | null | undefined, last_run: Run): Outcome
     return { metric, goal, value: mean, basis };
   }
   if (last_run.state !== "completed" || Object.keys(last_run.results).length > 0) return null;
-  const [metric, value] = Object.entries(last_run.metrics).find(([, last]) => typeof last === "number") ?? [];
+  const isNumber = (last: unknown): boolean => typeof last === "number" || isNonFinite(last);
+  const [metric, value] = Object.entries(last_run.metrics).find(([, last]) => isNumber(last)) ?? [];
   const basis = `From the last run, ${shortId(last_run.id)}`;
   return metric === undefined ? null : { metric, goal: null, value: Number(value), basis };
 }

@@ -106,6 +106,15 @@ test("a compare block names the experiment of another's batch, and refuses a bat
   });
 });
 
+test("with no declared result, a metric that diverged is shown, and not the one after it", async () => {
+  const box = new Sandbox();
+  const metrics = Object.entries({ loss: "NaN", lr: 0.1 }).map(([name, value]) => ({ type: "metric", name, value }));
+  box.experiment("a", printing(...metrics));
+  await box.run("a");
+  const html = readFileSync((await box.ok(["build"])).stdout.trim(), "utf8");
+  expect(html).toContain('<dt>loss</dt><dd class="big">NaN</dd>');
+});
+
 test("Markdown keeps raw HTML as text, loads no image, and follows only web, mail and fragment links", () => {
   const text =
     "# A b\n<b>x</b> [1](https://example.org) [2](mailto:a@example.org) [3](#a-b) [4](javascript:x) [5](a.pt) ![6](a.png)";
