@@ -55,6 +55,19 @@ test("instances have a column for each score that any has", async () => {
   );
 });
 
+test("instances give an infinite score as a number, and name a line that cannot be read", async () => {
+  const box = new Sandbox();
+  box.experiment("e", printing(instance({ id: "q1", scores: { logp: "-Infinity" } })));
+  const run = await box.run("e");
+  appendFileSync(
+    join(run.dir, run.chunks()[0]),
+    '{"v":0,"event":{"type":"agent.event","agent":"a","kind":"instance"\n{"v":0,"seq":99,"ts":"","run":"","event":{}}\n',
+  );
+  const { stdout, stderr } = await box.cli(["instances"]);
+  expect(stdout).toEndWith(",q1,,,-Infinity\n");
+  expect(stderr).toContain(run.chunks()[0]);
+});
+
 test("--columns trims JSON, a page and all alike", async () => {
   const { box, run } = await logged();
   const args = ["runs", "--columns", "state,params.net.depth,max(metrics.loss)"];

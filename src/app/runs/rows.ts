@@ -49,7 +49,7 @@ export const exportInstances = operation({
   reply: download,
   async run(caller: IndexedCaller, request) {
     const [{ sources, problems }, { format }] = [await chosenRuns(caller, request), request];
-    const text = instancesText(ROW_FORMATS[format], sources);
+    const text = instancesText(ROW_FORMATS[format], sources, problems);
     return new Download(EXPORT_TYPES[format], text, `instances.${format}`, problems);
   },
 });

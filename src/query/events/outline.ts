@@ -2,6 +2,7 @@ import { Follower } from "../../runs/events/follower";
 import { realError, tokensOf } from "../../runs/events/llm";
 import type { KnownEvent } from "../../runs/events/vocabulary";
 import { type AgentEvent, isInstanceKind, type LlmCallEvent, type MessageEvent } from "../../runs/events/vocabulary";
+import type { Damage } from "../../system/errors";
 import { isObject, type Json, type JsonObject, toText } from "../../system/formats/json";
 
 export type Score = number | bigint | string | boolean | null;
@@ -163,6 +164,11 @@ const outlines = new Follower({
   add: (outline, { seq }, known) => outline.take(seq, known),
   bytesOf: ({ turns, instances }) => 120 * turns.length + 200 * instances.length,
 });
+
+/** The first few lines that may have been turns or instances, and cannot be read. */
+export async function outlineDamage(runDir: string): Promise<Damage[]> {
+  return (await outlines.of(runDir)).damage;
+}
 
 /** Reads the stream once; asking again costs only the events that are new. */
 export async function outlineOf(runDir: string): Promise<Outline> {

@@ -1,8 +1,7 @@
 // Every point that runs logged, a row each. Memory holds one chunk of events at a time.
 import { type Fold, foldChunks } from "../../runs/events/follower";
 import type { Damage } from "../../system/errors";
-import { isNonFinite } from "../../system/formats/json";
-import { cellsOf, type RowFormat, tableText } from "./format";
+import { asNumber, cellsOf, type RowFormat, tableText } from "./format";
 import type { RowSource } from "./sources";
 
 const COLUMNS = ["run", "condition", "seed", "metric", "step", "time", "value"];
@@ -25,8 +24,7 @@ function rowsOf(format: RowFormat, { names }: RowSource, wanted: Set<string> | u
       if (known?.type !== "metric" || (wanted && !wanted.has(known.name))) return;
       const { name, step, value } = known;
       if (ts !== time.ts) time = { ts, cells: `,${cellsOf(format, { time: ts })},${format.key("value")}` };
-      // As a number, so that "-Infinity" is not taken for a formula.
-      const last = Number.isFinite(value) ? value : format.value(isNonFinite(value) ? Number(value) : value);
+      const last = Number.isFinite(value) ? value : format.value(asNumber(value));
       if (latest.name !== name) latest = { name, start: starts.getOrInsertComputed(name, startOf) };
       rows.push(rows.length > 0 ? divide : "", latest.start, step ?? noStep, time.cells, last as string | number);
     },
