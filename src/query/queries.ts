@@ -8,6 +8,7 @@ import { headlineOf, runsReporting, summarizeExperiments } from "./index/experim
 import { brief } from "./index/rows";
 import type { ListOptions, Snapshot } from "./index/snapshot";
 import { listed, matchedSince } from "./index/snapshot";
+import { unreadRuns } from "./index/unread";
 import type { RunList } from "./run/run";
 import { chosenFields } from "./table/columns";
 import { planExport } from "./table/export-plan";
@@ -32,6 +33,8 @@ export const queries = {
   },
   /** For `RunIndex.all`. */
   matchedSince,
+  /** For `RunIndex.unread`. */
+  unreadRuns,
   table: runTable,
   workspace: workspaceOf,
   members: membersOf,

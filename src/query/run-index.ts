@@ -5,6 +5,7 @@ import type { Selection } from "./filter/sql";
 import type { IndexProgress } from "./index/keeper";
 import { runsOf } from "./index/rows";
 import type { ListOptions, Matched } from "./index/snapshot";
+import type { UnreadRun } from "./index/unread";
 import type { QueryAnswer, QueryArgs, QueryName } from "./queries";
 import { RunReader } from "./run/reader";
 import type { IndexedRun, RunList } from "./run/run";
@@ -51,6 +52,11 @@ export abstract class RunIndex {
 
   list(options: ListOptions = {}, patience?: Patience): Promise<RunList> {
     return this.ask("list", options, patience);
+  }
+
+  /** The runs that every answer lacks, since they cannot be read. */
+  unread(): Promise<UnreadRun[]> {
+    return this.ask("unreadRuns", { runs: this.reader.home.runs });
   }
 
   /** Every matching run, with all that is kept of it. Later answers may share the runs: do not change them. */

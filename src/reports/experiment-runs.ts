@@ -46,9 +46,10 @@ function declaredResults({ dir }: Experiment): Record<string, Goal> | undefined 
 /** With no declared result, nothing says which run is best, so the last one's first number is shown. */
 function resultOf(headline: Headline | null | undefined, last_run: Run): Outcome["result"] {
   if (headline) {
-    const { metric, goal, mean, n, params } = headline;
+    const { metric, goal, mean, n, params, hasOtherCode } = headline;
     const settings = formatPairs(params, fullValue);
-    const basis = `Mean of ${plural(n, "seed")} in the best condition${settings && `: ${settings}`}`;
+    const code = hasOtherCode ? " of the latest code that completed" : "";
+    const basis = `Mean of ${plural(n, "seed")} in the best condition${code}${settings && `: ${settings}`}`;
     return { metric, goal, value: mean, basis };
   }
   if (last_run.state !== "completed" || Object.keys(last_run.results).length > 0) return null;

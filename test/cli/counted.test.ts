@@ -1,6 +1,7 @@
 // Which runs a verdict counts, and that it says what it leaves out.
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { noisyExperiment, scoring } from "../support/races";
 import { Sandbox } from "../support/sandbox";
 import { plant } from "../support/stored-runs";
@@ -21,10 +22,10 @@ test("after a leak is mended, the list, the graph and the snapshot show what com
   );
   for (const page of pages) expect([page.includes("0.6013"), page.includes("0.9917")]).toEqual([true, false]);
   const snapshot = readFileSync((await box.ok(["build"])).stdout.trim(), "utf8");
-  expect(snapshot.match(/(?<=Mean of 2 seeds in the best condition".{0,120})0\.\d{4}/g)).toEqual(
-    expect.arrayContaining(["0.6013"]),
-  );
-  expect(snapshot).not.toMatch(/in the best condition".{0,120}0\.9917/);
+  expect(
+    snapshot.match(/(?<=Mean of 2 seeds in the best condition of the latest code that completed".{0,120})0\.\d{4}/g),
+  ).toEqual(expect.arrayContaining(["0.6013"]));
+  expect(snapshot).not.toMatch(/in the best condition[^"]*".{0,120}0\.9917/);
 });
 
 test("a report's prose is not code, unless the code reads it", async () => {
@@ -108,4 +109,24 @@ test("one batch for each condition is one look, and a second batch of a conditio
   expect(await notes()).not.toContain("batches");
   await box.ok(["run", "noisy", "--set", "mean=1"]);
   expect(await notes()).toContain("came in 2 batches");
+});
+
+test("a result that is declared as a metric's best is the same in the list as in a comparison", async () => {
+  const box = new Sandbox();
+  box.experiment("e", `${scoring("0.8125")}\n${scoring("0.25")}`, 'results: {"max(score)": max}');
+  await box.ok(["run", "e", "--replicates", "2"]);
+  expect(await box.json(["compare", "e"])).toMatchObject({ conditions: [{ mean: 0.8125 }] });
+  expect(await (await (await box.serve()).get("/experiments")).text()).toContain("0.8125");
+});
+
+test("a comparison says that a run of its experiment cannot be read, and one of another experiment does not", async () => {
+  const box = new Sandbox();
+  for (const id of ["e", "other"]) box.experiment(id, scoring("0.$ADB_SEED"), RESULT);
+  await box.ok(["run", "e", "--replicates", "3"]);
+  writeFileSync(join(box.stored()[0].dir, "run.json"), "{");
+  await box.ok(["run", "other"]);
+  const unread = expect.stringContaining("leaves out 1 run that cannot be read");
+  const own = await box.json(["compare", "e"]);
+  expect([own.conditions[0].n, own.notes]).toEqual([2, expect.arrayContaining([unread])]);
+  expect((await box.json(["compare", "other"])).notes).not.toContainEqual(unread);
 });

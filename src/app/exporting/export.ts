@@ -1,6 +1,6 @@
 // Writes some runs out as a home of their own, for another person to serve or merge.
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import type { IndexedRun } from "../../query/run/run";
 import { type BatchRecord, readBatch } from "../../runs/batch/record";
@@ -54,14 +54,6 @@ function batchesOf(home: Home, runs: readonly IndexedRun[]): BatchRecord[] {
       throw error;
     }
   });
-}
-
-/** What is under runs/ and cannot be read as a run. No filter can tell whether it was wanted. */
-async function unreadRuns({ home, index }: IndexedCaller): Promise<Damage[]> {
-  const idOf = ({ path }: Damage): string => relative(home.runs, path).split(sep)[1] ?? "";
-  const problems = (await index.list({ limit: 0 })).problems.filter(({ path }) => isInside(home.runs, path));
-  const read = new Set((await index.all({ ids: problems.map(idOf) })).map(({ id }) => id));
-  return problems.filter((problem) => !read.has(idOf(problem)));
 }
 
 interface Chosen {
@@ -120,7 +112,7 @@ export const exportHome = operation({
     await catchUpWithSlurm(caller);
     const chosen = {
       runs: await caller.index.all({ where }),
-      unread: await unreadRuns(caller),
+      unread: await caller.index.unread(),
       isAll: where === undefined,
     };
     const draft = join(dir, ".unfinished");

@@ -13,7 +13,7 @@ import { type Measure, Measures } from "./measures";
 import { notesOn } from "./notes";
 import { Regrouping, seedHint } from "./regroup";
 import { type Readings, readMeasure } from "./samples";
-import { selectRuns } from "./select";
+import { selectRuns, unreadNotes } from "./select";
 import { slicesBetween } from "./slices";
 import { canRunMore, offerRace, planTopUp } from "./top-up";
 import { readVariants } from "./variants";
@@ -155,6 +155,7 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
       ...notesOn({ rows, groups, readings, further: all.slice(1), rule }),
       ...(regrouping?.notes ?? seedHint(groups)),
       ...notes,
+      ...(await unreadNotes(context, experiments)),
     ],
     experiment: experiments.length === 1 ? (experiments[0] as string) : null,
     metric: measure.label,

@@ -4,7 +4,7 @@ import { isImported } from "../../runs/run/record";
 import type { Goal } from "../../stats/summary";
 import { suggest, TrialbookError } from "../../system/errors";
 import { soundsLowerIsBetter } from "../../text/metric-names";
-import { parseField, type Stat } from "../filter/fields";
+import { RESULT_FIELDS, type Stat, spellingsOf } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import { metricNames, statsOf } from "../run/stats";
 import type { CompareContext, CompareRequest } from "./comparison";
@@ -24,7 +24,6 @@ export interface Measure {
   picked?: boolean;
 }
 
-const RUN_FIELDS = ["duration_s", "cost_usd"];
 const MOST_METRICS = 20;
 
 function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<string, Goal> {
@@ -41,15 +40,6 @@ function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<strin
     ([name]) => Object.hasOwn(newest.results, name) || runs.some((run) => statsOf(run, name)),
   );
   return new Map(reported.length > 0 ? reported : Object.entries(newest.results));
-}
-
-/** What `text` takes of a metric, and the names that it may mean, the plainest first. */
-function spellingsOf(text: string): { stat: Stat; names: string[] } {
-  const call = /^(max|min|last)\s*\((.*)\)$/is.exec(text.trim());
-  const written = (call?.[2] ?? text).trim();
-  const field = parseField(written) ?? parseField(`metrics.${written}`);
-  const names = [written, field?.kind === "metrics" ? field.name : written, `instance/${written}`];
-  return { stat: (call?.[1]?.toLowerCase() ?? "last") as Stat, names };
 }
 
 /** Which way `results` say that a metric is better, before any run has reported it. */
@@ -111,12 +101,12 @@ export class Measures {
     const { stat, names } = reported.has(text) ? { stat: "last" as const, names: [text] } : spellingsOf(text);
     const [written = text] = names;
     const name = names.find((one) => reported.has(one));
-    if (name === undefined && RUN_FIELDS.includes(text.trim())) {
+    if (name === undefined && RESULT_FIELDS.includes(text.trim())) {
       return { label: written, name: written, stat: "run", goal: declared.get(written) ?? "min", guessed: false };
     }
     const known = name ?? names.find((one) => declared.has(one)) ?? (declared.has(text) ? written : undefined);
     if (known === undefined) {
-      const all = [...new Set([...declared.keys(), ...reported]), ...RUN_FIELDS];
+      const all = [...new Set([...declared.keys(), ...reported]), ...RESULT_FIELDS];
       throw new TrialbookError("usage", `none of these runs has the metric "${written}"`, suggest(written, all));
     }
     const stated =

@@ -3,7 +3,9 @@
 import { type Experiment, findExperiments, idOfSlug, readExperiment } from "../../catalog/experiments/experiment";
 import { readBatch } from "../../runs/batch/record";
 import { lineupOf } from "../../runs/batch/steering";
+import { readCondition } from "../../runs/conditions";
 import { findBatch } from "../../runs/find";
+import { CONDITION_ID } from "../../runs/home";
 import { isImported } from "../../runs/run/record";
 import { suggest, TrialbookError, unlessDamaged } from "../../system/errors";
 import { plural, shortId, shortSource } from "../../text/format";
@@ -198,4 +200,14 @@ export async function selectRuns(context: CompareContext, request: CompareReques
       `The runs by which a tuning chose its finalists flatter them. Compare its batch, ${shortId(tuning)}, for fresh seeds alone.`,
     );
   return { runs: kept, notes: [...notes, ...choosingNotes(context, kept)], request };
+}
+
+/** Of the runs that cannot be read, those that may be of these experiments. */
+export async function unreadNotes({ index }: CompareContext, experiments: string[]): Promise<string[]> {
+  const unread = (await index.unread()).filter(({ condition }) => {
+    const known = unlessDamaged(() => readCondition(index.reader.home, condition));
+    return known === undefined ? CONDITION_ID.test(condition) : experiments.includes(known.experiment);
+  });
+  if (unread.length === 0) return [];
+  return [`It leaves out ${plural(unread.length, "run")} that cannot be read. "trialbook runs" names the cause.`];
 }

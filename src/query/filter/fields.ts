@@ -65,6 +65,18 @@ export function parseField(text: string): Field | undefined {
   return (kind === "params" || kind === "logged_params") && !call ? { kind, name } : undefined;
 }
 
+/** The fields of a run that can be its result, as a metric can. */
+export const RESULT_FIELDS = ["duration_s", "cost_usd"];
+
+/** What `text` takes of a metric, and the names that it may mean, the plainest first. */
+export function spellingsOf(text: string): { stat: Stat; names: string[] } {
+  const call = /^(max|min|last)\s*\((.*)\)$/is.exec(text.trim());
+  const written = (call?.[2] ?? text).trim();
+  const field = parseField(written) ?? parseField(`metrics.${written}`);
+  const names = [written, field?.kind === "metrics" ? field.name : written, `instance/${written}`];
+  return { stat: (call?.[1]?.toLowerCase() ?? "last") as Stat, names };
+}
+
 /** The field as a filter writes it. */
 export function fieldKey(field: Field): string {
   if (field.kind === "run") return field.name;

@@ -6,7 +6,7 @@ import { meanOf } from "../../stats/summary";
 import { failingAmong } from "../../stats/verdict";
 import type { JsonObject } from "../../system/formats/json";
 import { countedBySeed, countedSource, countedValue, lostSeeds } from "../counted";
-import { fieldKey } from "../filter/fields";
+import { fieldKey, RESULT_FIELDS, spellingsOf } from "../filter/fields";
 import { parseFilter } from "../filter/parse";
 import type { Scope } from "../filter/sql";
 import { Query } from "../filter/sql";
@@ -15,6 +15,7 @@ import { column } from "./database";
 import { brief, loadRuns, select, sharedObject } from "./rows";
 import type { ListOptions, Snapshot } from "./snapshot";
 import { listed } from "./snapshot";
+import type { Vocabulary } from "./vocabulary";
 
 export interface ExperimentSummary {
   total: number;
@@ -60,6 +61,8 @@ export interface Headline extends Omit<HeadlineRequest, "scope"> {
   n: number;
   condition: string;
   params: JsonObject;
+  /** Whether runs of other code are left out. */
+  hasOtherCode: boolean;
 }
 
 type Row = [
@@ -72,11 +75,19 @@ type Row = [
   value: unknown,
 ];
 
+/** SQL for a declared result of `runs r`. As in a comparison, a name that is reported is taken as it is. */
+function resultSql(vocabulary: Vocabulary, text: string): string {
+  const reported = (name: string, stat: string): string =>
+    `(SELECT m.${stat} FROM metrics m WHERE m.name = ${vocabulary.numberOf({ kind: "metrics", name })} AND m.owner = r.n)`;
+  const { stat, names } = spellingsOf(text);
+  const others = Array.from(new Set(names), (name) => reported(name, stat));
+  return `coalesce(${[reported(text, "last"), ...others, ...(RESULT_FIELDS.includes(text) ? [`r.${text}`] : [])]})`;
+}
+
 export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }: HeadlineRequest): Headline | null {
   const query = new Query(vocabulary, scope);
-  const sql = `SELECT r.n, r.id, r.state, r.exact_seed, r.condition, r.params, m.last FROM runs r
-    LEFT JOIN metrics m ON m.name = ${vocabulary.numberOf({ kind: "metrics", name: metric })} AND m.owner = r.n
-    WHERE ${query.where} ORDER BY ${query.order}`;
+  const sql = `SELECT r.n, r.id, r.state, r.exact_seed, r.condition, r.params, ${resultSql(vocabulary, metric)}
+    FROM runs r WHERE ${query.where} ORDER BY ${query.order}`;
   // A condition has one source, so one run's body tells it for all.
   const sources = new Map<string, string | null>();
   const fromBody = (n: number, key: "source" | "rev" | "chosen_by"): string | undefined =>
@@ -115,7 +126,8 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
   estimates.sort((a, b) => (goal === "min" ? a.mean - b.mean : b.mean - a.mean) || b.n - a.n);
   // The best of a tuning's single runs is its luckiest.
   const best = estimates.find(({ condition, n }) => n > 1 || !groups.get(condition)?.[0]?.isTuned) ?? estimates[0];
-  return best ? { metric, goal, ...best, params: sharedObject(db, best.params) } : null;
+  const hasOtherCode = runs.some((run) => run.source !== source);
+  return best ? { metric, goal, ...best, params: sharedObject(db, best.params), hasOtherCode } : null;
 }
 
 /** The latest runs that have `metric` and pass `where`. Until one has it, names that `where` uses need not exist. */
