@@ -153,3 +153,18 @@ test("a gate weighs the instances that both sides scored, and passes no code tha
   expect((await judged(60, 21)).outcome).toBe("undecided");
   expect(await judged(39)).toMatchObject({ code: 0, difference: 0 });
 });
+
+test("a gate starts no run once an input that only the revision has is changed", async () => {
+  const box = new Sandbox();
+  box.write({ "old.csv": "0.9", ".gitignore": "old.csv\ngo" });
+  box.experiment("e", scoring("$(cat old.csv)"), `${RESULT}\ninputs: [old.csv]`);
+  await commitAll(box);
+  box.experiment("e", `echo held; ${waitingFor("go")}\n${scoring("0.5")}`, RESULT);
+  const gate = box.start(["gate", "e", "--against", "main"]);
+  const { batch } = (await box.printed("held")).record();
+  box.write({ "old.csv": "0.1", go: "" });
+  expect(await gate.done).toMatchObject({ code: 3, stderr: expect.stringContaining("old.csv has changed") });
+  box.write({ "old.csv": "0.9" });
+  expect((await box.cli(["run", "--resume", batch])).code).toBe(1);
+  expect(box.stored().map((run) => run.record().summary.score)).toEqual([0.5, 0.9, 0.5, 0.9]);
+});

@@ -21,7 +21,7 @@ const PATIENCE = 50;
 
 export class InputWatch {
   /** Such as "the input data.csv has changed". A run that sees this list grow has overlapped a change. */
-  readonly changes: string[] = [];
+  private readonly changes: string[] = [];
   private flaw: string | undefined;
   private seen: Map<string, Stats> | undefined;
   private nextLookAt = 0;
@@ -39,6 +39,13 @@ export class InputWatch {
     if (frozen || command || !this.manifest) return this.flaw;
     const isSame = ifPresent(() => hashFile(join(experiment_dir, "run.sh"))) === this.manifest.files["run.sh"]?.sha256;
     return isSame ? undefined : "run.sh has changed";
+  }
+
+  /** Call as a run starts. Gives what tells, as of the last look, the change that the run has met. */
+  follow(): () => string | undefined {
+    // One may have been seen while the run was being chosen.
+    const [{ flaw }, before] = [this, this.changes.length];
+    return () => flaw ?? this.changes[before];
   }
 
   /** For a timer: large inputs are looked at less often. */

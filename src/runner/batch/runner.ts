@@ -141,7 +141,8 @@ export class BatchRunner {
   /** Executes the next run. False if there was none to start. It is chosen last, when the most is known. */
   private async takeTurn(context: BatchContext): Promise<boolean> {
     using lease = this.gpus && (await this.gpus.take(() => this.mayStartAnother()));
-    const obstacle = context.inputs.obstacle();
+    const watches = new Set([context, ...this.sides.values()].map(({ inputs }) => inputs));
+    const obstacle = [...watches].map((inputs) => inputs.obstacle()).find(Boolean);
     if (obstacle && !this.stopped) {
       this.notice(`${obstacle} since the launch, so no further run starts. Put it back and resume, or launch anew`);
       this.stopped = true;

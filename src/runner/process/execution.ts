@@ -62,6 +62,7 @@ export class Execution {
   private readonly lastError = new LastError();
   private readonly folders: RunFolders;
   private readonly paramsFile: string;
+  private readonly inputChange: () => string | undefined;
   private readonly startedAt = Date.now();
   /** The last line that was a JSON object, but no event. */
   private lastObject = "";
@@ -90,6 +91,7 @@ export class Execution {
     const cwd = batch.frozen ? join(runDir, "workspace") : batch.experiment_dir;
     this.folders = { runDir, cwd, checkpointDir: checkpointDir(home, batch, run), frozen: batch.frozen };
     this.paramsFile = join(runDir, "params.json");
+    this.inputChange = context.inputs.follow();
     this.output = new OutputRecorder(log, {
       folders: this.folders,
       artifacts: batch.workload.artifacts,
@@ -107,7 +109,6 @@ export class Execution {
   /** Never rejects: whatever goes wrong is the run's reason for failing. */
   async execute(): Promise<RunRecord> {
     const { batch, observer, inputs } = this.context;
-    const changesBefore = inputs.changes.length;
     observer.started?.({ run: this.run, params: this.options.params, writer: this.writer, output: this.output });
     let ending: RunEnding = { phase: "failed", reason: null };
     try {
@@ -128,7 +129,7 @@ export class Execution {
       ending = this.endingOf(outcome);
     }
     inputs.look();
-    const change = inputs.changes[changesBefore];
+    const change = this.inputChange();
     if (change) {
       this.writer.warn(`${change} while this run went on, so its results count toward nothing`);
       if (ending.phase === "completed") ending = { ...ending, phase: "failed", reason: `${change} during the run` };
