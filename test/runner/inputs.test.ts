@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { scoring } from "../support/races";
 import { Sandbox, waitingFor } from "../support/sandbox";
 import { until } from "../support/until";
 
@@ -66,4 +67,28 @@ test("a launch that meets clean removing its source stores it again", async () =
   rmSync(join(box.home, "sources", hash), { recursive: true });
   rmSync(mark);
   expect((await launch.done).code).toBe(0);
+});
+
+/** Adds up the data in its checkpoint, once before it is held and once after, and so gives 2 on data of 1. */
+const SUMMING = `sum="$TRIALBOOK_CHECKPOINT_DIR/sum"
+[ -e "$sum" ] || { echo ready; ${waitingFor("go")}; echo $(($(cat data.csv) * 2)) > "$sum"; echo saved; ${waitingFor("end")}; }
+${scoring('$(cat "$sum")')}`;
+
+test.each(["ends", "is killed"])("a retry finds no checkpoint made on other data, by a run that %s", async (fate) => {
+  const box = new Sandbox();
+  box.write({ "data.csv": "1" });
+  box.experiment("e", SUMMING, "inputs: [data.csv]");
+  const runner = box.start(["run", "e"]);
+  const spoilt = await box.printed("ready");
+  box.write({ "data.csv": "50", go: "" });
+  await box.printed("saved");
+  if (fate === "is killed") {
+    await until(() => new Bun.Glob("checkpoints/*/1/.*").scanSync({ cwd: box.home, dot: true }).next().value);
+    runner.child.kill("SIGKILL");
+  } else box.write({ end: "" });
+  await runner.done;
+  box.write({ "data.csv": "1", end: "" });
+  await box.ok(["run", "--resume", spoilt.record().batch]);
+  expect(box.stored()[1].record().metrics.score.last).toBe(2);
+  expect(readFileSync(join(spoilt.dir, "workspace/last-checkpoint/sum"), "utf8")).toBe("100\n");
 });

@@ -12,7 +12,6 @@ import type { RunEnding, RunFacts } from "../../runs/run/writer";
 import { LONGEST_REASON, RunWriter } from "../../runs/run/writer";
 import { fillWorkspace } from "../../runs/sources";
 import { toTrialbookError } from "../../system/errors";
-import { makeFolder } from "../../system/files";
 import { withFloats } from "../../system/formats/floats";
 import type { JsonObject } from "../../system/formats/json";
 import { stringifyJson } from "../../system/formats/json";
@@ -29,7 +28,7 @@ import { paramVariables } from "./environment";
 import { LastError } from "./last-error";
 import type { Stream } from "./output";
 import { OutputRecorder } from "./output";
-import { pathInWord, type RunFolders, retireCheckpoint } from "./run-folders";
+import { markCheckpointSpoilt, openCheckpoint, pathInWord, type RunFolders, retireCheckpoint } from "./run-folders";
 
 export const ON_REQUEST = (): string => "stopped on request";
 
@@ -142,7 +141,7 @@ export class Execution {
     }
     if (ending.phase === "completed" && !this.writer.log.tally.hasResults) this.writer.warn(await this.noMetricHint());
     const record = this.writer.finish({ ...ending, unstored_artifacts: this.output.artifacts.incomplete });
-    this.tidy(record);
+    this.tidy(record.phase === "completed" || change !== undefined);
     observer.finished?.(record);
     return record;
   }
@@ -172,6 +171,7 @@ export class Execution {
     this.writer.takeCommands(() => this.stop(ON_REQUEST));
     this.context.inputs.glance();
     this.writer.guarded(() => {
+      if (this.inputChange()) markCheckpointSpoilt(this.folders);
       this.output.recordDrawings();
       for (const capture of this.captures) capture.poll?.();
     });
@@ -215,7 +215,7 @@ export class Execution {
     const { gpu } = this.options;
     const params = withFloats(this.options.params, floatMarks(batch.workload.params));
     if (checkout) fillWorkspace(home, checkout, folders.cwd);
-    makeFolder(folders.checkpointDir);
+    openCheckpoint(folders);
     writeFileSync(this.paramsFile, `${stringifyJson(params)}\n`);
     const { timeout_s, grace_s } = batch.workload;
     return supervisor.start({
@@ -279,10 +279,10 @@ export class Execution {
     };
   }
 
-  private tidy({ phase }: RunRecord): void {
+  private tidy(isCheckpointSpent: boolean): void {
     try {
       rmSync(this.paramsFile, { force: true });
-      retireCheckpoint(this.folders, phase === "completed");
+      retireCheckpoint(this.folders, isCheckpointSpent);
     } catch (error) {
       this.context.observer.notice?.(`the checkpoint stays in its place: ${toTrialbookError(error).message}`);
     }

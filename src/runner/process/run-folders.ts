@@ -1,8 +1,9 @@
 // The folders that a workload writes to, and which of them a path lies in, however it is spelled.
-import { cpSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { ULID } from "../../runs/home";
 import { errno } from "../../system/errors";
-import { isFolder, isInside, realPath } from "../../system/files";
+import { ifPresent, isFolder, isInside, makeFolder, realPath } from "../../system/files";
 
 export interface RunFolders {
   runDir: string;
@@ -53,15 +54,37 @@ export function placementOf({ runDir, cwd, checkpointDir }: RunFolders, declared
   return way ? { origin: join(cwd, way), path: join("artifacts", way.replace(/^artifacts(\/|$)/, "")) } : undefined;
 }
 
-/** A checkpoint is for later attempts until one completes. What it then holds is kept with that run's workspace. */
-export function retireCheckpoint({ runDir, checkpointDir }: RunFolders, completed: boolean): void {
+/** In a checkpoint that may have been made on other data than its condition's. It holds the id of the run that made it. */
+const SPOILT_MARK = ".trialbook-spoilt";
+
+/** In case the runner is killed before it can retire the checkpoint. The workload may replace the folder, so call it often. */
+export function markCheckpointSpoilt({ runDir, checkpointDir }: RunFolders): void {
+  const mark = join(checkpointDir, SPOILT_MARK);
+  if (!existsSync(mark)) ifPresent(() => writeFileSync(mark, basename(runDir)));
+}
+
+/** Makes the folder that a run starts with: the last attempt's, unless that is spoilt. */
+export function openCheckpoint(folders: RunFolders): void {
+  const maker = ifPresent(() => readFileSync(join(folders.checkpointDir, SPOILT_MARK), "utf8"));
+  if (maker !== undefined) {
+    const runDir = join(dirname(folders.runDir), maker);
+    if (ULID.test(maker) && existsSync(runDir)) retireCheckpoint({ ...folders, runDir }, true);
+    // It goes the way of its run, which was removed.
+    else rmSync(folders.checkpointDir, { recursive: true });
+  }
+  makeFolder(folders.checkpointDir);
+}
+
+/** A checkpoint is for later attempts until one completes or spoils it. It is then kept with that run's workspace. */
+export function retireCheckpoint({ runDir, checkpointDir }: RunFolders, isSpent: boolean): void {
   try {
     rmdirSync(checkpointDir);
     return;
   } catch (error) {
-    if (!completed || errno(error) === "ENOENT") return;
+    if (!isSpent || errno(error) === "ENOENT") return;
   }
   const kept = join(runDir, "workspace", "last-checkpoint");
+  makeFolder(dirname(kept));
   try {
     renameSync(checkpointDir, kept);
   } catch {
@@ -69,4 +92,5 @@ export function retireCheckpoint({ runDir, checkpointDir }: RunFolders, complete
     cpSync(checkpointDir, kept, { recursive: true });
     rmSync(checkpointDir, { recursive: true });
   }
+  rmSync(join(kept, SPOILT_MARK), { force: true });
 }
