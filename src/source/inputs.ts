@@ -1,6 +1,8 @@
 // Hashes input files, remembering each hash for as long as the file's size and times stay the same.
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readWorkload, type Workload } from "../catalog/workload/workload";
+import { unlessDamaged } from "../system/errors";
 import { writeAtomic } from "../system/files";
 import { type JsonObject, tryParseObject } from "../system/formats/json";
 import { hashFile, sha256 } from "../system/hash";
@@ -52,4 +54,19 @@ export function changedInput(
   const then = new Map(Object.entries(hashes));
   const now = new Map(paths.flatMap((path) => hashInput(projectDir, path, env)));
   return [...then.keys(), ...now.keys()].find((path) => then.get(path) !== now.get(path) && !skip(path));
+}
+
+type Links = Workload["links"];
+
+/** The first of `then` that has another label `now`. A label is all that identifies a link's data, so that has changed. */
+export function relabelledLink(then: Links, now: Links): string | undefined {
+  return Object.keys(then).find((path) => Object.hasOwn(now, path) && now[path] !== then[path]);
+}
+
+/** Says which of `links` the experiment now labels otherwise. A workload.yaml that is gone or half edited says nothing. */
+export function changedLabel(experimentDir: string, links: Links): string | undefined {
+  if (Object.keys(links).length === 0) return undefined;
+  const now = unlessDamaged(() => readWorkload(experimentDir))?.links ?? {};
+  const path = relabelledLink(links, now);
+  return path && `the label of ${path} has changed from "${links[path]}" to "${now[path]}"`;
 }

@@ -92,3 +92,17 @@ test.each(["ends", "is killed"])("a retry finds no checkpoint made on other data
   expect(box.stored()[1].record().metrics.score.last).toBe(2);
   expect(readFileSync(join(spoilt.dir, "workspace/last-checkpoint/sum"), "utf8")).toBe("100\n");
 });
+
+test("a link that gets another label is a changed input: to a sweep, a resume and a rerun", async () => {
+  const label = (box: Sandbox, text: string) => box.write({ "experiments/e/workload.yaml": `links: {data: ${text}}` });
+  const { box, code, phases } = await sweep((box) => label(box, "v2"), "links: {data: v1}");
+  expect([code, phases]).toEqual([1, ["completed", "failed"]]);
+  const { batch, run } = box.stored()[0].record();
+  const refusal = { code: 1, stderr: expect.stringContaining('label of data has changed from "v1" to "v2"') };
+  expect(await box.cli(["run", "--resume", batch])).toMatchObject(refusal);
+  expect(await box.cli(["rerun", run])).toMatchObject(refusal);
+  // A file that is being edited says nothing of the data.
+  label(box, "[");
+  await box.ok(["run", "--resume", batch]);
+  expect(box.stored().map((run) => run.record().seed)).toEqual([1, 2, 2, 3]);
+});

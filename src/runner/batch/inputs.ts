@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { BatchRecord } from "../../runs/batch/record";
 import type { SourceManifest } from "../../runs/sources";
 import { walk } from "../../source/files";
-import { changedInput } from "../../source/inputs";
+import { changedInput, changedLabel } from "../../source/inputs";
 import { messageOf } from "../../system/errors";
 import { ifPresent } from "../../system/files";
 import { hashFile } from "../../system/hash";
@@ -22,7 +22,8 @@ const PATIENCE = 50;
 export class InputWatch {
   /** Such as "the input data.csv has changed". A run that sees this list grow has overlapped a change. */
   private readonly changes: string[] = [];
-  private flaw: string | undefined;
+  private inputFlaw: string | undefined;
+  private labelFlaw: string | undefined;
   private seen: Map<string, Stats> | undefined;
   private nextLookAt = 0;
 
@@ -31,6 +32,10 @@ export class InputWatch {
     private readonly manifest: SourceManifest | undefined,
     private readonly env: Env,
   ) {}
+
+  private get flaw(): string | undefined {
+    return this.inputFlaw ?? this.labelFlaw;
+  }
 
   /** Why no run may start now, if none may. */
   obstacle(): string | undefined {
@@ -54,18 +59,25 @@ export class InputWatch {
   }
 
   look(): void {
+    const started = performance.now();
+    this.lookAtInputs();
+    const relabelled = changedLabel(this.batch.experiment_dir, this.batch.workload.links);
+    if (relabelled && relabelled !== this.labelFlaw) this.changes.push(relabelled);
+    this.labelFlaw = relabelled;
+    this.nextLookAt = performance.now() + PATIENCE * (performance.now() - started);
+  }
+
+  private lookAtInputs(): void {
     const { project_dir, workload } = this.batch;
     if (workload.inputs.length === 0) return;
-    const started = performance.now();
     try {
       const files = workload.inputs.flatMap((path) => [...walk(join(project_dir, path), path, isLitter)]);
       this.compare(new Map(files.map(({ path, stats }) => [path, stats])));
     } catch (error) {
       this.seen = undefined;
-      this.flaw = `an input cannot be read (${messageOf(error).replace("is a link to nothing", "has gone")})`;
-      this.changes.push(this.flaw);
+      this.inputFlaw = `an input cannot be read (${messageOf(error).replace("is a link to nothing", "has gone")})`;
+      this.changes.push(this.inputFlaw);
     }
-    this.nextLookAt = performance.now() + PATIENCE * (performance.now() - started);
   }
 
   private compare(now: Map<string, Stats>): void {
@@ -80,13 +92,13 @@ export class InputWatch {
       this.env,
       isLitter,
     );
-    this.flaw = changed && `the input ${changed} has changed`;
+    this.inputFlaw = changed && `the input ${changed} has changed`;
     // It holds what it did, but may have held something else in between.
     const rewritten = moved.find(([path, stats]) => {
       const then = seen?.get(path);
       return then && then.mtimeMs !== stats.mtimeMs && !isOnlyTouched(then, stats);
     });
-    const change = this.flaw ?? (rewritten && `the input ${rewritten[0]} was rewritten`);
+    const change = this.inputFlaw ?? (rewritten && `the input ${rewritten[0]} was rewritten`);
     if (change) this.changes.push(change);
   }
 }

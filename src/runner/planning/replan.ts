@@ -24,7 +24,7 @@ import type { Home } from "../../runs/home";
 import { type RunRecord, readRunRecord } from "../../runs/run/record";
 import { GONE_AFTER_MS } from "../../runs/run/state";
 import { readManifest, sourceDir, withheldPaths } from "../../runs/sources";
-import { changedInput } from "../../source/inputs";
+import { changedInput, changedLabel } from "../../source/inputs";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { listed, shortId } from "../../text/format";
@@ -40,7 +40,7 @@ export interface ReplanOptions {
   settings?: BatchSettings;
 }
 
-function checkInputs(home: Home, { source, workload, project_dir }: BatchTemplate, env: Env): void {
+function checkInputs(home: Home, { source, workload, project_dir, experiment_dir }: BatchTemplate, env: Env): void {
   const manifest = readManifest(home, source);
   if (!manifest) {
     throw new TrialbookError(
@@ -66,6 +66,10 @@ function checkInputs(home: Home, { source, workload, project_dir }: BatchTemplat
   if (missing) throw refuse(missing, "has gone");
   const changed = changedInput(project_dir, workload.inputs, manifest.inputs ?? {}, env);
   if (changed) throw refuse(changed, "has changed");
+  const relabelled = changedLabel(experiment_dir, workload.links);
+  if (!relabelled) return;
+  const hint = "Put that data back with its label, or start a new run on the new data.";
+  throw new TrialbookError("conflict", `${relabelled} since this source was frozen`, hint);
 }
 
 function relocated<Code extends BatchCode>(code: Code, project: Project | undefined): Code {

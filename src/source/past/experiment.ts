@@ -13,6 +13,7 @@ import { OUTPUT_FOLDERS } from "../files";
 import { type FreezeRequest, freeze } from "../freeze";
 import type { FrozenSource } from "../gather";
 import { type Revision, readOrigin, readStatus, revisionOf } from "../git";
+import { relabelledLink } from "../inputs";
 import { type FoundCommit, findCommit } from "./commit";
 import { CommitFiles } from "./commit-files";
 
@@ -136,22 +137,22 @@ export class PastExperiment implements Disposable {
       if (this.files.has(tracked) && (await this.files.changeUnder(tracked))) changed.push(path);
     }
     for (const path of changed) this.warnings.push(`${path} has changed since ${this.at.ref}, whose own is used`);
-    const links = Object.entries(workload.links).filter(([path]) => !changed.includes(path));
-    if (links.length > 0) this.checkLabels(links);
+    const links = Object.fromEntries(Object.entries(workload.links).filter(([path]) => !changed.includes(path)));
+    if (Object.keys(links).length > 0) this.checkLabels(links);
     return {
       ...workload,
       sources: [...workload.sources, ...changed],
       inputs: workload.inputs.filter((path) => !changed.includes(path)),
-      links: Object.fromEntries(links),
+      links,
     };
   }
 
-  /** A link's label is all that identifies its data, so today's data must not run under an old one. */
-  private checkLabels(links: [path: string, label: string][]): void {
+  /** Today's data must not run under an old label. */
+  private checkLabels(links: Workload["links"]): void {
     const now = readWorkload(this.experiment.dir)?.links ?? {};
-    const [path, label] = links.find(([name, then]) => Object.hasOwn(now, name) && now[name] !== then) ?? [];
+    const path = relabelledLink(links, now);
     if (path === undefined) return;
-    const message = `${this.at.ref} links ${path} as "${label}", and the work tree has it as "${now[path]}"`;
+    const message = `${this.at.ref} links ${path} as "${links[path]}", and the work tree has it as "${now[path]}"`;
     throw new TrialbookError("conflict", message, "Put that data back with its label, or choose a later revision.");
   }
 
