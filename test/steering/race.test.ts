@@ -182,3 +182,35 @@ test("a race and its table read a declared max(NAME) alike", async () => {
   expect([metric, outcome, conditions[0].params]).toEqual(["max(score)", "winner", { mean: 1 }]);
   expect(await box.json(["compare", "noisy"])).toMatchObject({ metric, goal: "min", outcome });
 });
+
+/** Starts a race that has an input, and holds its first run of seed 2 until `go` is written. */
+async function heldRace(first = "") {
+  const box = new Sandbox();
+  box.write({ "data.csv": "1" });
+  noisyExperiment(box, `${first}\n[ $ADB_SEED != 2 ] || { echo held; ${waitingFor("go")}; }`);
+  box.write({
+    "experiments/noisy/workload.yaml": "params: { mean: 0.5 }\nresults: { score: max }\ninputs: [data.csv]",
+  });
+  const race = box.start(["race", "noisy", "--grid", "mean=5,0", "--json"]);
+  return { box, race, batch: (await box.printed("held")).record().batch };
+}
+
+test.each(["a resume", "the race itself"])("a seed that met a changed input is made up by %s", async (by) => {
+  const { box, race, batch } = await heldRace();
+  box.write({ "data.csv": "2" });
+  if (by === "the race itself") box.write({ "data.csv": "1" });
+  box.write({ go: "" });
+  let { stdout } = await race.done;
+  if (by === "a resume") {
+    box.write({ "data.csv": "1" });
+    ({ stdout } = await box.ok(["run", "--resume", batch, "--json"]));
+  }
+  expect(sizes(JSON.parse(stdout))).toEqual({ 5: 4, 0: 4 });
+  expect(attempts(box).filter((run) => run.startsWith("5 2 "))).toEqual(["5 2 failed", "5 2 completed"]);
+});
+
+test("a race ends though its workload rewrites its own input", async () => {
+  const { box, race } = await heldRace("sleep 0.02; printf 1 > data.csv");
+  box.write({ go: "" });
+  expect(await race.done).toMatchObject({ code: 1, stderr: expect.stringContaining("no run of the race gave") });
+});

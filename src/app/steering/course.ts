@@ -2,6 +2,7 @@
 import { type Measure, Measures } from "../../query/compare/measures";
 import { summaryValue } from "../../query/compare/samples";
 import { countedBySeed, countedValue } from "../../query/counted";
+import { wasSpoilt } from "../../runner/batch/inputs";
 import { addBatchNote, type BatchRecord, readBatch, type Slot } from "../../runs/batch/record";
 import { type BatchDecision, decisionsOf, recordDecision, type Steering } from "../../runs/batch/steering";
 import { runsOfCondition } from "../../runs/find";
@@ -137,7 +138,7 @@ export interface SeedTally {
   values: Map<string, number>;
   lost: string[];
   pending: string[];
-  /** Those of `lost` that failed before this batch began, and so deserve another try. */
+  /** Those of `lost` that failed before this batch began, or under a change of an input, and so deserve another try. */
   stale: string[];
 }
 
@@ -154,7 +155,10 @@ export function tallySeeds(trials: SteeredRun[], measure: Measure | undefined): 
     else if (completed ? !measure : tries.some(isOpen)) pending.push(seed);
     else {
       lost.push(seed);
-      if (!completed && !tries.some(({ isOwn }) => isOwn) && Number.isSafeInteger(Number(seed))) stale.push(seed);
+      const own = tries.filter(({ isOwn }) => isOwn);
+      // Only once, since the workload may be what rewrites the input.
+      const isUntried = own.length === 0 || (own.length === 1 && wasSpoilt(own[0]?.record));
+      if (!completed && isUntried && Number.isSafeInteger(Number(seed))) stale.push(seed);
     }
   }
   return { counted, values, lost, pending, stale };

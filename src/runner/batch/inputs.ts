@@ -2,6 +2,7 @@
 import type { Stats } from "node:fs";
 import { join } from "node:path";
 import type { BatchRecord } from "../../runs/batch/record";
+import type { RunRecord } from "../../runs/run/record";
 import type { SourceManifest } from "../../runs/sources";
 import { walk } from "../../source/files";
 import { changedInput, changedLabel } from "../../source/inputs";
@@ -18,6 +19,16 @@ const isOnlyTouched = (then: Stats, now: Stats): boolean => then.ino === now.ino
 
 /** The share of its time that a runner may spend looking, as one in this many. */
 const PATIENCE = 50;
+
+const OVERLAP = " while this run went on, so its results count toward nothing";
+
+/** The warning of a run that has overlapped `change`. */
+export const overlapWarning = (change: string): string => change + OVERLAP;
+
+/** Whether it failed under a change of an input, which says nothing of its condition or its seed. */
+export function wasSpoilt(record: Pick<RunRecord, "phase" | "warnings"> | undefined): boolean {
+  return record?.phase === "failed" && (record.warnings ?? []).some(({ message }) => message.endsWith(OVERLAP));
+}
 
 export class InputWatch {
   /** Such as "the input data.csv has changed". A run that sees this list grow has overlapped a change. */

@@ -16,7 +16,7 @@ import {
   type Slot,
   slotKey,
 } from "../../runs/batch/record";
-import { batchStatus } from "../../runs/batch/status";
+import { type BatchRun, batchStatus } from "../../runs/batch/status";
 import type { Steering } from "../../runs/batch/steering";
 import { readCondition } from "../../runs/conditions";
 import { runsOfCondition } from "../../runs/find";
@@ -28,6 +28,7 @@ import { changedInput, changedLabel } from "../../source/inputs";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { listed, shortId } from "../../text/format";
+import { wasSpoilt } from "../batch/inputs";
 import { checkSecretsAreSet } from "../process/environment";
 import { type Choice, Plan } from "./plan";
 import { NothingToRun } from "./submit";
@@ -106,6 +107,12 @@ export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: 
   return new Plan(home, template, new Map(conditions), slots, choice);
 }
 
+/** By something other than its own code: a stop, a kill or a change of an input. */
+function wasCutShort(home: Home, run: BatchRun): boolean {
+  if (run.state === "failed") return wasSpoilt(readRunRecord(home.runDir(run)));
+  return run.state === "cancelled" || run.state.startsWith("interrupted");
+}
+
 /** A growing batch goes on from its newest part, first with the runs that were cut short. */
 function planContinuation(home: Home, batch: BatchRecord, options: ReplanOptions): Plan {
   const { runs, cost_usd, steering: status } = batchStatus(home, batch);
@@ -115,7 +122,8 @@ function planContinuation(home: Home, batch: BatchRecord, options: ReplanOptions
   if (status?.ending) throw new NothingToRun(runs.length, `${name} has ended. ${status.reason}`);
   if (isBatchLive(home, batch, GONE_AFTER_MS))
     throw new TrialbookError("conflict", `${name} is still running`, `Use "trialbook wait ${shortId(batch.id)}".`);
-  const cutShort = runs.filter(({ state }) => state === "cancelled" || state.startsWith("interrupted"));
+  const lastTries = new Map(runs.map((run) => [slotKey(run), run]));
+  const cutShort = [...lastTries.values()].filter((run) => wasCutShort(home, run));
   const plan = planLike(home, batch, cutShort, "missing", options);
   const steering = batch.steering as Steering;
   const sides = batch.sides?.map((side) => relocated(side, options.project));
