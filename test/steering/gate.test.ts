@@ -168,3 +168,14 @@ test("a gate starts no run once an input that only the revision has is changed",
   expect((await box.cli(["run", "--resume", batch])).code).toBe(1);
   expect(box.stored().map((run) => run.record().summary.score)).toEqual([0.5, 0.9, 0.5, 0.9]);
 });
+
+test("a resume of a gate that has ended exits with its answer", async () => {
+  const { box, gate } = await committed(scoring("0.93"));
+  for (const [script, answer] of [
+    [scoring("0.21"), 1],
+    [scoring("0.95"), 0],
+  ] as const) {
+    const { code, batch } = await gate(script);
+    expect([code, (await box.cli(["run", "--resume", batch])).code]).toEqual([answer, answer]);
+  }
+});

@@ -200,7 +200,8 @@ test.each(["a resume", "the race itself"])("a seed that met a changed input is m
   box.write({ "data.csv": "2" });
   if (by === "the race itself") box.write({ "data.csv": "1" });
   box.write({ go: "" });
-  let { stdout } = await race.done;
+  let { code, stdout } = await race.done;
+  expect(code).toBe(by === "a resume" ? 1 : 0);
   if (by === "a resume") {
     box.write({ "data.csv": "1" });
     ({ stdout } = await box.ok(["run", "--resume", batch, "--json"]));
@@ -213,4 +214,11 @@ test("a race ends though its workload rewrites its own input", async () => {
   const { box, race } = await heldRace("sleep 0.02; printf 1 > data.csv");
   box.write({ go: "" });
   expect(await race.done).toMatchObject({ code: 1, stderr: expect.stringContaining("no run of the race gave") });
+});
+
+test("a race that failed exits with 1 again when it is resumed", async () => {
+  const box = new Sandbox();
+  noisyExperiment(box, "exit 1");
+  expect((await box.cli(["race", "noisy", "--grid", "mean=0,5"])).code).toBe(1);
+  expect((await box.cli(["run", "--resume", "latest"])).code).toBe(1);
 });

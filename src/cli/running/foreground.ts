@@ -78,7 +78,7 @@ export async function runInForeground(
       return records;
     }
     if (!chooser.isOver()) stderr.line(`It was cut short. To go on: trialbook run --resume ${shortId(batch.id)}`);
-    const wasStopped = signal || batchStopRequests(home, batch.id).all;
+    const wasStopped = signal || runner.wasObstructed || batchStopRequests(home, batch.id).all;
     if (!runner.couldNotRecord && (chooser.isOver() || !wasStopped))
       await (await import("../steering/results")).printResult(caller, batch, flags);
     else process.exitCode = 1;

@@ -3,6 +3,8 @@ import { type Command, Option } from "commander";
 import { perform } from "../../app/operation";
 import { resumeBatch, startRuns } from "../../app/running/run";
 import { NothingToRun } from "../../runner/planning/submit";
+import type { BatchRecord } from "../../runs/batch/record";
+import { endOf } from "../../runs/batch/steering";
 import { TrialbookError } from "../../system/errors";
 import { plural } from "../../text/format";
 import { CommandCaller } from "../caller";
@@ -26,6 +28,12 @@ async function ask(question: string): Promise<void> {
   if (!(await confirm(question))) throw new TrialbookError("conflict", "nothing was started");
 }
 
+/** What a growing batch exited with at its end, so that a script which resumes it gets the same answer. */
+async function exitCodeOf(caller: CommandCaller, batch: BatchRecord): Promise<number> {
+  if (batch.steering?.kind === "gate") return (await import("../steering/print-gate")).gateExitCode(caller, batch.id);
+  return endOf(caller.home, batch)?.failure ? 1 : 0;
+}
+
 async function start(caller: CommandCaller, input: Record<string, unknown>, flags: Flags): Promise<void> {
   caller.ask = ask;
   if (!flags.detach) caller.runBatch = (batch) => runInForeground(caller, batch, flags);
@@ -38,6 +46,7 @@ async function start(caller: CommandCaller, input: Record<string, unknown>, flag
     (flags.json || flags.detach ? stderr : stdout).line(
       `Nothing to do: ${error.ended ?? `${error.asked} of ${plural(error.asked, "run")} completed or live.`}`,
     );
+    if (error.batch && !flags.detach) process.exitCode = await exitCodeOf(caller, error.batch);
   }
 }
 

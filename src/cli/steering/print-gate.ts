@@ -12,6 +12,10 @@ export interface GateFlags {
 const EXIT_CODES = { "no worse": 0, worse: 1, undecided: 3 };
 const COLOURS = { "no worse": "green", worse: "red", undecided: "yellow" } as const;
 
+export async function gateExitCode(caller: Caller, id: string): Promise<number> {
+  return EXIT_CODES[(await perform(showGate, caller, { id })).outcome];
+}
+
 export async function printGate(caller: Caller, id: string, { json, format }: GateFlags): Promise<void> {
   const result = await perform(showGate, caller, { id });
   process.exitCode = EXIT_CODES[result.outcome];

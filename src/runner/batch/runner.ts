@@ -44,6 +44,8 @@ export class BatchRunner {
   private readonly cancelled = new Set<string>();
   /** Set once a run could not be written to the home, which stops the batch. */
   couldNotRecord = false;
+  /** Set once a changed input or script has kept further runs from starting. */
+  wasObstructed = false;
   private readonly records: RunRecord[] = [];
   private readonly gpus: GpuPool | undefined;
   private readonly chooser: Chooser;
@@ -145,6 +147,7 @@ export class BatchRunner {
     const obstacle = [...watches].map((inputs) => inputs.obstacle()).find(Boolean);
     if (obstacle && !this.stopped) {
       this.notice(`${obstacle} since the launch, so no further run starts. Put it back and resume, or launch anew`);
+      this.wasObstructed = true;
       this.stopped = true;
     }
     const run = obstacle || (this.gpus && !lease) ? undefined : await this.chooser.next();

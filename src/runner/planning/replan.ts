@@ -119,7 +119,7 @@ function planContinuation(home: Home, batch: BatchRecord, options: ReplanOptions
   const instead = status?.resumed_as ?? unclaimedBy(home, batch);
   const [name, next] = [`batch ${shortId(batch.id)}`, instead && readBatch(home, instead)];
   if (next) return planContinuation(home, next, options);
-  if (status?.ending) throw new NothingToRun(runs.length, `${name} has ended. ${status.reason}`);
+  if (status?.ending) throw new NothingToRun(runs.length, `${name} has ended. ${status.reason}`, batch);
   if (isBatchLive(home, batch, GONE_AFTER_MS))
     throw new TrialbookError("conflict", `${name} is still running`, `Use "trialbook wait ${shortId(batch.id)}".`);
   const lastTries = new Map(runs.map((run) => [slotKey(run), run]));

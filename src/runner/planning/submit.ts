@@ -16,10 +16,11 @@ import type { Plan } from "./plan";
 
 /** Thrown for a plan with no runs, which may also be one whose runs another command has just taken. */
 export class NothingToRun extends TrialbookError {
-  /** `ended` says why a growing batch is over. */
+  /** `ended` says why the growing `batch` is over. */
   constructor(
     readonly asked: number,
     readonly ended?: string,
+    readonly batch?: BatchRecord,
   ) {
     super(
       "conflict",
