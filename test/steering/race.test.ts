@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { attempts, noisyExperiment, noisyScore, scoring } from "../support/races";
 import { Sandbox, waitingFor } from "../support/sandbox";
 import { standInForSlurm } from "../support/slurm";
+import { until } from "../support/until";
 
 const sizes = ({ conditions }) => Object.fromEntries(conditions.map(({ params, n }) => [params.mean, n]));
 
@@ -221,4 +222,19 @@ test("a race that failed exits with 1 again when it is resumed", async () => {
   noisyExperiment(box, "exit 1");
   expect((await box.cli(["race", "noisy", "--grid", "mean=0,5"])).code).toBe(1);
   expect((await box.cli(["run", "--resume", "latest"])).code).toBe(1);
+});
+
+test("a race shares no checkpoint with a run that a sweep has queued", async () => {
+  const box = new Sandbox();
+  const mean = "$TRIALBOOK_PARAM_MEAN";
+  noisyExperiment(box, `echo "$TRIALBOOK_CHECKPOINT_DIR"; echo "at ${mean}"; ${waitingFor(`go${mean}`)}`);
+  box.start(["run", "noisy", "--grid", "mean=0.1,0.2"]);
+  await box.printed("at 0.1");
+  box.start(["race", "noisy", "--grid", "mean=0.2,0.3"]);
+  await box.printed("at 0.2");
+  box.write({ "go0.1": "" });
+  const twins = () => box.stored().filter((run) => run.lines().includes("at 0.2"));
+  await until(() => twins().length === 2);
+  expect(twins().map((run) => run.record().seed)).toEqual([1, 1]);
+  expect(new Set(twins().map((run) => run.lines()[0])).size).toBe(2);
 });

@@ -1,5 +1,5 @@
 // Asks a batch's strategy what to run, and writes down what it says before any of it is done.
-import { AttemptReader, withPreviousAttempts } from "../../runner/planning/attempts";
+import { AttemptReader, OtherQueues, withPreviousAttempts } from "../../runner/planning/attempts";
 import { MAX_BATCH_RUNS } from "../../runner/planning/plan";
 import { type BatchRecord, extendBatch, type PlannedRun, type Slot } from "../../runs/batch/record";
 import type { BatchEnding, EndDecision } from "../../runs/batch/steering";
@@ -18,11 +18,14 @@ const STRATEGIES: Record<string, (course: Course) => Promise<Strategy>> = {
 
 export class Helm {
   isOver = false;
+  private readonly others: OtherQueues;
 
   private constructor(
     readonly course: Course,
     readonly strategy: Strategy,
-  ) {}
+  ) {
+    this.others = new OtherQueues(course.home, course.batch);
+  }
 
   static async of(home: Home, batch: BatchRecord, notify?: (message: string) => void): Promise<Helm> {
     const course = new Course(home, batch, notify);
@@ -63,7 +66,9 @@ export class Helm {
   }
 
   private withAttempts(slots: Slot[]): Slot[] {
+    // The queues first: a run that starts meanwhile is then seen twice, and not missed.
+    const queued = this.others.among(slots);
     const earlier = new AttemptReader(this.course.home, new Set(slots.map(({ condition }) => condition)));
-    return withPreviousAttempts(slots, earlier.started());
+    return withPreviousAttempts(slots, earlier.started(), queued);
   }
 }

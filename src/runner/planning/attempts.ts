@@ -1,11 +1,22 @@
 // What some conditions have had so far: it decides the next seed, what is still missing, and how long that will take.
 
-import { liveBatches, type Slot, slotKey, slurmTasks } from "../../runs/batch/record";
+import { existsSync } from "node:fs";
+import {
+  type BatchRecord,
+  batchIds,
+  hasBatchEnded,
+  liveBatches,
+  readBatch,
+  type Slot,
+  slotKey,
+  slurmTasks,
+  sourcesOf,
+} from "../../runs/batch/record";
 import { unstartedState } from "../../runs/batch/status";
 import { runsOfCondition } from "../../runs/find";
 import type { Home, RunRef } from "../../runs/home";
 import { GONE_AFTER_MS, isLive, type RunState, readRun } from "../../runs/run/state";
-import { TrialbookError } from "../../system/errors";
+import { TrialbookError, unlessDamaged } from "../../system/errors";
 
 /** One of our own runs. ADB's, with their random seeds, do not count. */
 export interface Attempt extends RunRef {
@@ -71,6 +82,41 @@ export class AttemptReader {
   }
 }
 
+/** What other batches of the same code are yet to start, for a batch that asks before each of its runs. */
+export class OtherQueues {
+  /** Those that have ended or have other code, which are not read again. */
+  private readonly passed: Set<string>;
+
+  constructor(
+    private readonly home: Home,
+    private readonly own: BatchRecord,
+  ) {
+    this.passed = new Set([own.id]);
+  }
+
+  /** The keys of those `slots` that are queued there. */
+  among(slots: readonly Slot[]): Set<string> {
+    const { home } = this;
+    const wanted = new Set(slots.map(slotKey));
+    const queued = this.open().flatMap((batch) => {
+      const runs = batch.runs.filter((run) => wanted.has(slotKey(run)) && !existsSync(home.runDir(run)));
+      const stateOf = runs.length > 0 ? unstartedState(home, batch, GONE_AFTER_MS) : undefined;
+      return runs.filter((run) => stateOf?.(run) === "queued");
+    });
+    return new Set(queued.map(slotKey));
+  }
+
+  private open(): BatchRecord[] {
+    const { home, passed, own } = this;
+    return batchIds(home).flatMap((id) => {
+      const batch = passed.has(id) || hasBatchEnded(home, id) ? undefined : unlessDamaged(() => readBatch(home, id));
+      if (batch && sourcesOf(batch).some((source) => sourcesOf(own).includes(source))) return batch;
+      passed.add(id);
+      return [];
+    });
+  }
+}
+
 /** The slots that have no completed or live run. */
 export function missingSlots<T extends Slot>(slots: readonly T[], attempts: readonly Attempt[]): T[] {
   const counts = ({ state, frozen }: Attempt): boolean => frozen && (state === "completed" || isLive(state));
@@ -78,10 +124,14 @@ export function missingSlots<T extends Slot>(slots: readonly T[], attempts: read
   return slots.filter((slot) => !covered.has(slotKey(slot)));
 }
 
-/** Names, on each slot whose last attempt did not complete, that attempt, and marks those with one still live. */
-export function withPreviousAttempts(slots: readonly Slot[], attempts: readonly Attempt[]): Slot[] {
+/** Names, on each slot whose last attempt did not complete, that attempt, and marks those with one live or `queued`. */
+export function withPreviousAttempts(
+  slots: readonly Slot[],
+  attempts: readonly Attempt[],
+  queued: Iterable<string> = [],
+): Slot[] {
   const last = new Map(attempts.filter(({ state }) => !isLive(state)).map((attempt) => [slotKey(attempt), attempt]));
-  const live = new Set(attempts.filter(({ state }) => isLive(state)).map(slotKey));
+  const live = new Set([...attempts.filter(({ state }) => isLive(state)).map(slotKey), ...queued]);
   return slots.map(({ condition, seed, replicate }) => {
     if (live.has(slotKey({ condition, seed }))) return { condition, seed, replicate, twin: true };
     const before = last.get(slotKey({ condition, seed }));
