@@ -2,7 +2,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readWorkload, type Workload } from "../catalog/workload/workload";
-import { unlessDamaged } from "../system/errors";
 import { writeAtomic } from "../system/files";
 import { type JsonObject, tryParseObject } from "../system/formats/json";
 import { hashFile, sha256 } from "../system/hash";
@@ -63,10 +62,19 @@ export function relabelledLink(then: Links, now: Links): string | undefined {
   return Object.keys(then).find((path) => Object.hasOwn(now, path) && now[path] !== then[path]);
 }
 
-/** Says which of `links` the experiment now labels otherwise. A workload.yaml that is gone or half edited says nothing. */
+/** A workload.yaml that is gone, half edited or being replaced says nothing of the data. */
+function linksIn(experimentDir: string): Links {
+  try {
+    return readWorkload(experimentDir)?.links ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** Says which of `links` the experiment now labels otherwise. */
 export function changedLabel(experimentDir: string, links: Links): string | undefined {
   if (Object.keys(links).length === 0) return undefined;
-  const now = unlessDamaged(() => readWorkload(experimentDir))?.links ?? {};
+  const now = linksIn(experimentDir);
   const path = relabelledLink(links, now);
   return path && `the label of ${path} has changed from "${links[path]}" to "${now[path]}"`;
 }
