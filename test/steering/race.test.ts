@@ -238,3 +238,33 @@ test("a race shares no checkpoint with a run that a sweep has queued", async () 
   expect(twins().map((run) => run.record().seed)).toEqual([1, 1]);
   expect(new Set(twins().map((run) => run.lines()[0])).size).toBe(2);
 });
+
+/** Queues a race whose one wave has eight tasks. */
+async function raceOnSlurm() {
+  const box = new Sandbox();
+  const slurm = standInForSlurm(box);
+  box.write({ "data.csv": "1" });
+  box.experiment("noisy", noisyScore("$TRIALBOOK_PARAM_MEAN"), "params: { mean: 0.5 }\ninputs: [data.csv]");
+  const flags = ["--metric", "score", "--goal", "max", "--max-replicates", "4", "--on", "slurm"];
+  const { batch } = await box.json(["race", "noisy", "--grid", "mean=0.5,0.51", ...flags]);
+  return { box, slurm, batch };
+}
+
+test("on Slurm a changed input cuts a race short, and a resume makes up its seeds", async () => {
+  const { box, slurm, batch } = await raceOnSlurm();
+  for (let task = 0; task < 8; task++) {
+    if (task === 4) box.write({ "data.csv": "2" });
+    await slurm.runTask(1, task);
+  }
+  await slurm.runTask(2, 0);
+  expect(await box.json(["show", batch])).toMatchObject({ state: "interrupted", steering: { ending: null } });
+  box.write({ "data.csv": "1" });
+  expect(sizes(await box.json(["run", "--resume", batch, "--on", "local"]))).toEqual({ 0.5: 4, 0.51: 4 });
+});
+
+test("a race says at its end how many of its tasks never started", async () => {
+  const { box, slurm, batch } = await raceOnSlurm();
+  for (let task = 0; task < 6; task++) await slurm.runTask(1, task);
+  await slurm.runTask(2, 0);
+  expect((await box.json(["show", batch])).steering.reason).toEndWith("Of its runs, 2 never started.");
+});

@@ -1,9 +1,11 @@
 // Asks a batch's strategy what to run, and writes down what it says before any of it is done.
+import { existsSync } from "node:fs";
 import { AttemptReader, OtherQueues, withPreviousAttempts } from "../../runner/planning/attempts";
 import { MAX_BATCH_RUNS } from "../../runner/planning/plan";
 import { type BatchRecord, extendBatch, type PlannedRun, type Slot } from "../../runs/batch/record";
 import type { BatchEnding, EndDecision } from "../../runs/batch/steering";
 import type { Home } from "../../runs/home";
+import { wasRemoved } from "../../runs/upkeep/marks";
 import { TrialbookError } from "../../system/errors";
 import { plural } from "../../text/format";
 import { Course } from "./course";
@@ -61,7 +63,12 @@ export class Helm {
   }
 
   private end(ending: BatchEnding): void {
-    this.course.decide<EndDecision>({ type: "end", ...ending });
+    const { home, batch } = this.course;
+    // Those that were cancelled are no loss to their conditions, so no verdict tells of them.
+    const unstarted = batch.runs.filter((run) => !existsSync(home.runDir(run)) && !wasRemoved(home, batch.id, run.id));
+    const remark = unstarted.length > 0 && !ending.failure ? ` Of its runs, ${unstarted.length} never started.` : "";
+    const reason = ending.reason + remark;
+    this.course.decide<EndDecision>({ type: "end", ...ending, reason });
     this.isOver = true;
   }
 

@@ -25,6 +25,12 @@ const OVERLAP = " while this run went on, so its results count toward nothing";
 /** The warning of a run that has overlapped `change`. */
 export const overlapWarning = (change: string): string => change + OVERLAP;
 
+/** Why no further run of a batch starts, if any of the watches over its code says so. */
+export function obstacleOf(watches: Iterable<InputWatch>): string | undefined {
+  const obstacle = [...watches].map((watch) => watch.obstacle()).find(Boolean);
+  return obstacle && `${obstacle} since the launch, so no further run starts. Put it back and resume, or launch anew`;
+}
+
 /** Whether it failed under a change of an input, which says nothing of its condition or its seed. */
 export function wasSpoilt(record: Pick<RunRecord, "phase" | "warnings"> | undefined): boolean {
   return record?.phase === "failed" && (record.warnings ?? []).some(({ message }) => message.endsWith(OVERLAP));

@@ -25,6 +25,7 @@ import { Execution, ON_REQUEST } from "../process/execution";
 import type { Chooser } from "./chooser";
 import { PlannedOrder } from "./chooser";
 import { type BatchContext, type BatchOptions, batchContext, noLongerIn } from "./context";
+import { obstacleOf } from "./inputs";
 
 const TICK_MS = 200;
 /** A run that fails sooner may have a broken GPU. */
@@ -143,10 +144,9 @@ export class BatchRunner {
   /** Executes the next run. False if there was none to start. It is chosen last, when the most is known. */
   private async takeTurn(context: BatchContext): Promise<boolean> {
     using lease = this.gpus && (await this.gpus.take(() => this.mayStartAnother()));
-    const watches = new Set([context, ...this.sides.values()].map(({ inputs }) => inputs));
-    const obstacle = [...watches].map((inputs) => inputs.obstacle()).find(Boolean);
+    const obstacle = obstacleOf(new Set([context, ...this.sides.values()].map(({ inputs }) => inputs)));
     if (obstacle && !this.stopped) {
-      this.notice(`${obstacle} since the launch, so no further run starts. Put it back and resume, or launch anew`);
+      this.notice(obstacle);
       this.wasObstructed = true;
       this.stopped = true;
     }
