@@ -259,3 +259,14 @@ test("rerun repeats the frozen code, params and seed, says whether the metrics h
   expect((await box.cli(["rerun", (await box.run("plain")).id])).stderr).toContain("without frozen source");
   expect(box.stored()).toHaveLength(4);
 });
+
+test("after an edit, --ensure names the batch that is unfinished, though a later one completed a run", async () => {
+  const box = new Sandbox();
+  box.experiment("e", "[ $ADB_SEED != 3 ]");
+  const ensure = ["run", "e", "--replicates", "3", "--ensure"];
+  await box.cli(ensure);
+  const { run, batch } = box.stored()[0].record();
+  await box.ok(["rerun", run]);
+  box.experiment("e", ":");
+  expect((await box.cli(ensure)).stderr).toContain(`--resume ${batch.slice(0, 12)}`);
+});
