@@ -49,6 +49,20 @@ for f in $1 state.json results.csv outputs/$ADB_SEED/train.py wandb/run-$ADB_SEE
   expect(new Set(runs.map(({ source }) => source)).size).toBe(1);
 });
 
+for (const words of [["--checkpoint", "model.pt"], ["predictions.csv"], ["weights.bin"]]) {
+  gitTest(`what one script writes and another reads is part of the reader's source: ${words.join(" ")}`, async () => {
+    const file = words.at(-1);
+    const files = { "train.sh": `echo $ADB_SEED > ${file}`, "eval.sh": ":", ".gitignore": `${file}\n` };
+    const { box, exec } = await repository(files);
+    const sourceOf = async (script: string) => (await exec("sh", script, ...words)).source;
+    const round = async () => [await sourceOf("train.sh"), await sourceOf("eval.sh"), await sourceOf("eval.sh")];
+    const [[trained, first, again], [retrained, second]] = [await round(), await round()];
+    box.write({ [file]: "copied in" });
+    expect([retrained, again]).toEqual([trained, first]);
+    expect(new Set([first, second, await sourceOf("eval.sh")]).size).toBe(3);
+  });
+}
+
 gitTest("what a person writes during a run is not taken for its output", async () => {
   const { box, exec } = await repository({ "a.sh": `echo ready; ${waitingFor("go")}` });
   box.write({ "one.yaml": "1" });

@@ -8,6 +8,7 @@ const SETTINGS =
 
 const OUTPUT_WORD =
   /(^|[^a-z])(o|out|outputs?|outfile|outdir|results?|metrics?|scores?|logs?|preds?|predictions?|reports?|history|summary|save|ckpt|checkpoints?)([^a-z]|$)/i;
+const OUTPUT_FLAG = /(^|[^a-z])(o|out|outputs?|outfile|outdir|logs?|save)([^a-z]|$)/i;
 const OUTPUT_FOLDER = /(^|\/)(out|outputs?|results?|runs?|logs?|checkpoints?|artifacts)([_-][^/]*)?(\/|$)/i;
 const OUTPUT_TYPE = /\.(log|out|err|png|jpe?g|svg|pdf)$/i;
 const SETTINGS_FOLDER = /(^|\/)(conf|cfg|configs?|prompts?|templates?)(\/|$)/i;
@@ -31,6 +32,9 @@ export const isSettings = (path: string): boolean =>
   SETTINGS.test(path) && !/(^|\/)(experiment|report)\.yaml$/.test(path);
 export const inOutputFolder = (path: string): boolean => OUTPUT_FOLDER.test(dirname(path));
 export const inSettingsFolder = (path: string): boolean => SETTINGS_FOLDER.test(dirname(path)) && !inOutputFolder(path);
+
+/** One that says where to write. What `--checkpoint` or `--predictions` names may as well be read. */
+export const isOutputFlag = (flag: string): boolean => OUTPUT_FLAG.test(flag);
 
 /** By its name, its folder, or the flag that it follows. */
 export function looksLikeOutput(path: string, flag = ""): boolean {

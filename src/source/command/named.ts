@@ -45,6 +45,16 @@ export function scriptOf(files: readonly LooseFile[]): LooseFile | undefined {
   );
 }
 
+/** The script or module that a command runs, or else its first word, and the subcommand that follows. */
+export function programOf(argv: readonly string[]): string {
+  const at = Math.max(
+    0,
+    argv.findIndex((word, index) => isCode(word) || argv[index - 1] === "-m"),
+  );
+  const next = argv[at + 1] ?? "";
+  return `${basename(argv[at] ?? "")} ${/^[a-z][\w-]*$/i.test(next) ? next : ""}`;
+}
+
 /** Where Python would find the module, and each package above it. Leading dots count from `folder`. */
 function modulePaths(name: string, folder: string, roots: readonly string[]): string[] {
   const dots = /^\.*/.exec(name)?.[0].length ?? 0;

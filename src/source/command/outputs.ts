@@ -8,8 +8,8 @@ import { HEARTBEAT_MS } from "../../runs/run/record";
 import { readManifest } from "../../runs/sources";
 import { TrialbookError } from "../../system/errors";
 import { isInside } from "../../system/files";
-import { inOutputFolder, inSettingsFolder, isCode, looksLikeOutput } from "./kinds";
-import { type LooseFile, namedFiles } from "./named";
+import { inOutputFolder, inSettingsFolder, isCode, isOutputFlag, looksLikeOutput } from "./kinds";
+import { type LooseFile, namedFiles, programOf } from "./named";
 
 /** A file's name in a source, from its path. */
 export const sourceName = (path: string): string => path.replace(/(?<=^|\/)\.\.(?=\/)/g, "(up)");
@@ -17,6 +17,7 @@ export const sourceName = (path: string): string => path.replace(/(?<=^|\/)\.\.(
 /** A batch that ran in place. */
 interface Earlier {
   cwd: string;
+  program: string;
   /** The names in its source. */
   had: Set<string>;
   /** The paths on its command line. */
@@ -32,21 +33,31 @@ export class EarlierRuns {
     private readonly home: Home,
     private readonly cwd: string,
     private readonly top: string,
+    private readonly argv: readonly string[],
   ) {}
 
   /** For a file that git does not track. In doubt it is not an output: two conditions are better than one that lies. */
-  isOutput({ path, stats, flag }: LooseFile): boolean {
-    if (isCode(path)) return flag === undefined && inOutputFolder(path) && this.during(stats.mtimeMs).length > 0;
-    if (looksLikeOutput(path, flag)) return true;
-    const writers = inSettingsFolder(path) ? [] : this.during(stats.mtimeMs);
+  isOutput(file: LooseFile): boolean {
+    const { path, flag } = file;
+    if (isCode(path)) return flag === undefined && inOutputFolder(path) && this.writersOf(file).length > 0;
+    if (flag === undefined ? looksLikeOutput(path) : isOutputFlag(flag)) return true;
+    const writers = inSettingsFolder(path) ? [] : this.writersOf(file);
     const place = resolve(this.cwd, path);
-    if (writers.some(({ cwd, had }) => had.has(sourceName(relative(cwd, place))))) return false;
-    return writers.some(({ cwd, named }) => flag === undefined || named.has(relative(cwd, place)));
+    const wasRead = writers.some(({ cwd, had }) => had.has(sourceName(relative(cwd, place))));
+    return writers.length > 0 && (looksLikeOutput(path, flag) || !wasRead);
   }
 
   /** For one that git tracks. */
-  hasRewritten({ path, stats, flag }: LooseFile): boolean {
-    return !isCode(path) && looksLikeOutput(path, flag) && this.during(stats.mtimeMs).length > 0;
+  hasRewritten(file: LooseFile): boolean {
+    return !isCode(file.path) && looksLikeOutput(file.path, file.flag) && this.writersOf(file).length > 0;
+  }
+
+  /** The batches that may have written it. If another program made a file that this command names, it is an input here. */
+  private writersOf({ path, stats, flag }: LooseFile): Earlier[] {
+    const batches = this.during(stats.mtimeMs);
+    if (flag === undefined || isOutputFlag(flag)) return batches;
+    const [own, place] = [programOf(this.argv), resolve(this.cwd, path)];
+    return batches.filter(({ cwd, program, named }) => program === own && named.has(relative(cwd, place)));
   }
 
   private during(time: number): Earlier[] {
@@ -84,7 +95,13 @@ export class EarlierRuns {
     if (!batch || batch.frozen || !isInside(this.top, batch.experiment_dir)) return undefined;
     const { files, inputs } = readManifest(this.home, batch.source) ?? {};
     const cwd = batch.experiment_dir;
-    const named = namedFiles(batch.command ?? [], cwd).map(({ path }) => path);
-    return { cwd, had: new Set(Object.keys({ ...files, ...inputs })), named: new Set(named) };
+    const command = batch.command ?? [];
+    const named = namedFiles(command, cwd).map(({ path }) => path);
+    return {
+      cwd,
+      program: programOf(command),
+      had: new Set(Object.keys({ ...files, ...inputs })),
+      named: new Set(named),
+    };
   }
 }

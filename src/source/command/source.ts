@@ -135,7 +135,7 @@ export async function commandSource(request: CommandRequest): Promise<FrozenSour
   const [[status, origin], unknown] = await Promise.all([asking, notTracked([...named, ...reached], cwd, top, env)]);
 
   const source = new CommandSource(request);
-  const earlier = new EarlierRuns(home, cwd, top);
+  const earlier = new EarlierRuns(home, cwd, top, argv);
   const script = scriptOf(named);
   const settings: Pick<SourceManifest, "git" | "links"> = {};
   const isWanted = ({ path, stats, flag }: LooseFile): boolean =>
