@@ -130,3 +130,16 @@ test("a comparison says that a run of its experiment cannot be read, and one of 
   expect([own.conditions[0].n, own.notes]).toEqual([2, expect.arrayContaining([unread])]);
   expect((await box.json(["compare", "other"])).notes).not.toContainEqual(unread);
 });
+
+test("a comparison says when a best value is of the attempt after a checkpoint alone", async () => {
+  const box = new Sandbox();
+  const first = `${scoring("0.9")}; touch "$TRIALBOOK_CHECKPOINT_DIR/saved"; exit 1`;
+  box.experiment("e", `[ -e "$TRIALBOOK_CHECKPOINT_DIR/saved" ] || { ${first}; }\n${scoring("0.5")}`, RESULT);
+  await box.cli(["run", "e", "--ensure"]);
+  await box.ok(["run", "e", "--ensure"]);
+  const notesBy = async (metric: string) => (await box.json(["compare", "e", "--metric", metric])).notes.join(" ");
+  expect(await notesBy("max(score)")).toContain(
+    "In 1 run that went on from a checkpoint, only the last attempt counts toward max(score).",
+  );
+  expect(await notesBy("score")).not.toContain("checkpoint");
+});

@@ -152,7 +152,7 @@ export async function compare(context: CompareContext, asked: CompareRequest): P
     winner: outcome === "winner" ? (rows[0]?.condition ?? null) : null,
     unit,
     notes: [
-      ...notesOn({ rows, groups, readings, further: all.slice(1), rule }),
+      ...notesOn({ rows, groups, readings, further: all.slice(1), rule, anchor }),
       ...(regrouping?.notes ?? seedHint(groups)),
       ...notes,
       ...(await unreadNotes(context, experiments)),

@@ -18,6 +18,8 @@ export interface Study {
   readings: Readings;
   further: Readings[];
   rule: TestRule;
+  /** The metric whose best step the others are read at. */
+  anchor: Measure | undefined;
 }
 
 const MOST_NAMED = 5;
@@ -98,6 +100,18 @@ function lossNotes(study: Study): Note[] {
   ];
 }
 
+/** A last value is the same however often a run was resumed. A best one, a time and a cost are not. */
+function checkpointNote({ groups, readings, further, anchor }: Study): Note {
+  const resumed = sampledRuns(groups).filter((run) => run.from_checkpoint).length;
+  const measures = [readings, ...further].map(({ measure }) => measure).concat(anchor ?? []);
+  const partial = new Set(measures.filter(({ stat }) => stat !== "last").map(({ label }) => label));
+  return (
+    resumed > 0 &&
+    partial.size > 0 &&
+    `In ${plural(resumed, "run")} that went on from a checkpoint, only the last attempt counts toward ${[...partial].join(" and ")}.`
+  );
+}
+
 export function environmentNote(envs: JsonObject[]): Note {
   const keys = new Set(envs.flatMap(Object.keys));
   const differing = [...keys].filter((key) => new Set(envs.map((env) => stringifyJson(env[key] ?? null))).size > 1);
@@ -140,6 +154,13 @@ export function notesOn(study: Study): string[] {
     measure.picked === true &&
     `Nothing says which metric decides, so ${measure.label} does. Name another to change that.`;
   const guess = guessNote(measure, !sampledRuns(study.groups).some(isImported));
-  const notes = new Set([pick, guess, ...sizeNotes(study), ...lossNotes(study), ...originNotes(study)]);
+  const notes = new Set([
+    pick,
+    guess,
+    ...sizeNotes(study),
+    ...lossNotes(study),
+    checkpointNote(study),
+    ...originNotes(study),
+  ]);
   return [...notes].filter((note) => note !== false);
 }

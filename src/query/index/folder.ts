@@ -139,6 +139,7 @@ export class FolderReader {
       revision: record.fetch_ref ?? null,
       frozen: record.frozen ?? null,
       chosen_by: record.chosen_by,
+      from_checkpoint: record.from_checkpoint,
       split_into: record.split_into,
       rev: record.rev,
       env: record.env ?? digest?.env ?? {},

@@ -105,7 +105,7 @@ export function loadRuns(db: Database, numbers: number[]): IndexedRun[] {
 
 const DETAILS = new Set<string>([
   ...(["phase", "heartbeat_at", "metric_stats", "summary", "source", "revision", "frozen"] as const),
-  ...(["env", "exit_code", "cost_usd", "chosen_by", "split_into", "rev"] as const),
+  ...(["env", "exit_code", "cost_usd", "chosen_by", "from_checkpoint", "split_into", "rev"] as const),
 ] satisfies Exclude<keyof IndexedRun, keyof Run>[]);
 
 /** Without what only comparisons and other viewers need. */

@@ -49,12 +49,16 @@ export interface IndexedRun extends Run {
   exit_code: number | null;
   cost_usd: number | null;
   chosen_by?: string;
+  from_checkpoint?: boolean;
   split_into?: number;
   rev?: string;
 }
 
 export interface RunDetail
-  extends Omit<IndexedRun, "phase" | "revision" | "heartbeat_at" | "chosen_by" | "split_into" | "rev"> {
+  extends Omit<
+    IndexedRun,
+    "phase" | "revision" | "heartbeat_at" | "chosen_by" | "from_checkpoint" | "split_into" | "rev"
+  > {
   event_count: number;
   fetch_ref: string | null;
   dirty: boolean | null;

@@ -66,6 +66,7 @@ export class Execution {
   private readonly startedAt = Date.now();
   /** The last line that was a JSON object, but no event. */
   private lastObject = "";
+  private hadCheckpoint = false;
   private job: Job | undefined;
   private captures: Capture[] = [];
   private stopReason: (() => string) | undefined;
@@ -141,7 +142,11 @@ export class Execution {
       this.writer.fail(error);
     }
     if (ending.phase === "completed" && !this.writer.log.tally.hasResults) this.writer.warn(await this.noMetricHint());
-    const record = this.writer.finish({ ...ending, unstored_artifacts: this.output.artifacts.incomplete });
+    const record = this.writer.finish({
+      ...ending,
+      unstored_artifacts: this.output.artifacts.incomplete,
+      from_checkpoint: this.hadCheckpoint,
+    });
     this.tidy(record.phase === "completed" || change !== undefined);
     observer.finished?.(record);
     return record;
@@ -216,7 +221,7 @@ export class Execution {
     const { gpu } = this.options;
     const params = withFloats(this.options.params, floatMarks(batch.workload.params));
     if (checkout) fillWorkspace(home, checkout, folders.cwd);
-    openCheckpoint(folders);
+    this.hadCheckpoint = openCheckpoint(folders);
     writeFileSync(this.paramsFile, `${stringifyJson(params)}\n`);
     const { timeout_s, grace_s } = batch.workload;
     return supervisor.start({

@@ -63,8 +63,8 @@ export function markCheckpointSpoilt({ runDir, checkpointDir }: RunFolders): voi
   if (!existsSync(mark)) ifPresent(() => writeFileSync(mark, basename(runDir)));
 }
 
-/** Makes the folder that a run starts with: the last attempt's, unless that is spoilt. */
-export function openCheckpoint(folders: RunFolders): void {
+/** Makes the folder that a run starts with: the last attempt's, unless that is spoilt. True if it holds anything. */
+export function openCheckpoint(folders: RunFolders): boolean {
   const maker = ifPresent(() => readFileSync(join(folders.checkpointDir, SPOILT_MARK), "utf8"));
   if (maker !== undefined) {
     const runDir = join(dirname(folders.runDir), maker);
@@ -73,6 +73,7 @@ export function openCheckpoint(folders: RunFolders): void {
     else rmSync(folders.checkpointDir, { recursive: true });
   }
   makeFolder(folders.checkpointDir);
+  return readdirSync(folders.checkpointDir).length > 0;
 }
 
 /** A checkpoint is for later attempts until one completes or spoils it. It is then kept with that run's workspace. */

@@ -21,7 +21,10 @@ export type RunFacts = Omit<RunRecord, "phase" | "started_at" | "owner"> & { sta
 export const LONGEST_REASON = 2000;
 
 export interface RunEnding
-  extends Pick<RunRecord, "exit_code" | "resources" | "last_error" | "unstored_artifacts" | "split_into"> {
+  extends Pick<
+    RunRecord,
+    "exit_code" | "resources" | "last_error" | "unstored_artifacts" | "split_into" | "from_checkpoint"
+  > {
   phase: Phase;
   reason: string | null;
   /** In milliseconds, if it was not now. */
@@ -147,6 +150,7 @@ export class RunWriter {
       ...(more.last_error && { last_error: more.last_error }),
       ...(more.unstored_artifacts && { unstored_artifacts: true }),
       ...(more.split_into && { split_into: more.split_into }),
+      ...(more.from_checkpoint && { from_checkpoint: true }),
       cost_usd: tally.costUsd,
       metrics,
       ...(warnings.length > 0 && { warnings }),
