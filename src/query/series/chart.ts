@@ -1,4 +1,5 @@
 // The lines of a chart and the charts of a page, as plain data.
+import { spellingsOf } from "../filter/fields";
 import type { IndexedRun } from "../run/run";
 import { metricsWhere, valueCount } from "../run/stats";
 
@@ -43,7 +44,8 @@ export function chartedOf(
 ): Charted {
   const numeric = metricsWhere(runs, ({ count, min, last }) => count > 1 && (min !== null || String(last) === "NaN"));
   const names = numeric.filter((name) => !name.startsWith("instance/"));
-  const results = new Set(runs.flatMap((run) => Object.keys(run.results)));
+  const declared = new Set(runs.flatMap((run) => Object.keys(run.results)));
+  const results = new Set([...declared].flatMap((text) => [text, ...spellingsOf(text).names]));
   const place = (name: string): number => (results.has(name) ? 0 : isCounter(name) ? 2 : 1);
   const { compare } = new Intl.Collator("en", { numeric: true });
   const version = Bun.hash(`${valueCount(runs)} ${members.toSorted()}`).toString(36);

@@ -1,7 +1,18 @@
 // A run's value under a field, and which fields make a table of runs worth reading.
+import type { Goal } from "../../stats/summary";
 import { TrialbookError } from "../../system/errors";
 import { type Json, type JsonObject, stringifyJson } from "../../system/formats/json";
-import { type Field, fieldKey, flatParams, loggedValue, parseField, splitFields, suggestField } from "../filter/fields";
+import {
+  type Field,
+  fieldKey,
+  flatParams,
+  loggedValue,
+  parseField,
+  RESULT_FIELDS,
+  spellingsOf,
+  splitFields,
+  suggestField,
+} from "../filter/fields";
 import { namesIn, parseFilter } from "../filter/parse";
 import { type Selection, sortKeys } from "../filter/sql";
 import type { Snapshot } from "../index/snapshot";
@@ -54,6 +65,27 @@ export function differingParams(runs: IndexedRun[]): string[] {
   return [...all].filter((name) => new Set(sets.map((set) => stringifyJson(set.get(name)))).size > 1);
 }
 
+/** What a declared result stands for among these runs. As in a comparison, a name that is reported is taken as it is. */
+export function resultField(runs: readonly IndexedRun[], text: string): Field {
+  const isReported = (name: string): boolean => runs.some((run) => statsOf(run, name));
+  if (isReported(text)) return { kind: "metrics", name: text, stat: "last" };
+  const { stat, names } = spellingsOf(text);
+  const name = names.find(isReported);
+  const own = name === undefined && RESULT_FIELDS.includes(text) ? parseField(text) : undefined;
+  return own ?? { kind: "metrics", name: name ?? names[0] ?? text, stat };
+}
+
+/** Which way is better for a field, if the runs declare it, or another value of its metric, as a result. */
+export function goalOf(field: Field, runs: readonly IndexedRun[]): Goal | undefined {
+  const declared = new Map<string, Goal>();
+  for (const { results } of runs)
+    for (const text in results) if (!declared.has(text)) declared.set(text, results[text] as Goal);
+  const stated = [...declared].filter(([text]) => [text, ...spellingsOf(text).names].includes(field.name));
+  const found = stated.map(([text, goal]) => ({ result: resultField(runs, text), goal }));
+  const exact = found.find(({ result }) => fieldKey(result) === fieldKey(field));
+  return (exact ?? found.find(({ result }) => result.kind === field.kind && result.name === field.name))?.goal;
+}
+
 /** The declared results, or else the first few metrics. */
 function resultNames(run: IndexedRun): string[] {
   const declared = [run.results, run.summary ?? {}].map(Object.keys).find((names) => names.length > 0);
@@ -80,7 +112,7 @@ function experimentFields(runs: IndexedRun[]): Field[] {
   const firstFew = (group: IndexedRun[]): string[] => [...paramsOf(group[0] as IndexedRun).keys()].slice(0, 4);
   const params = differing.length > 0 ? differing : byReach(groups.slice(0, 1), firstFew);
   const columns = [
-    ...results.map(([name, reach]): [Field, number] => [{ kind: "metrics", name, stat: "last" }, reach]),
+    ...results.map(([name, reach]): [Field, number] => [resultField(runs, name), reach]),
     ...params.map(([name, reach]): [Field, number] => [{ kind: "params", name }, reach]),
   ];
   return columns.sort(([, a], [, b]) => b - a).map(([field]) => field);

@@ -7,7 +7,7 @@ import { sortKeys } from "../filter/sql";
 import type { ListOptions, Snapshot } from "../index/snapshot";
 import { listed } from "../index/snapshot";
 import type { IndexedRun } from "../run/run";
-import { chosenFields, defaultFields, fieldValue } from "./columns";
+import { chosenFields, defaultFields, fieldValue, goalOf } from "./columns";
 
 export interface Column {
   key: string;
@@ -35,7 +35,6 @@ export interface TableOptions extends ListOptions {
 export function columnOf(field: Field, runs: IndexedRun[], sort = ""): Column {
   const [first = { text: "started_at", descending: true }] = sortKeys(sort);
   const isText = (value: Json | undefined): boolean => value != null && !/^-?\d|^NaN$|Infinity$/.test(String(value));
-  const result = field.kind === "metrics" && runs.find(({ results }) => Object.hasOwn(results, field.name));
   const key = fieldKey(field);
   const isFirst = key === fieldKey(parseField(first.text) as Field);
   return {
@@ -43,7 +42,7 @@ export function columnOf(field: Field, runs: IndexedRun[], sort = ""): Column {
     field,
     numeric:
       field.kind === "run" ? BUILT_IN[field.name] === "number" : !runs.some((run) => isText(fieldValue(run, field))),
-    goal: result ? result.results[field.name] : undefined,
+    goal: goalOf(field, runs),
     sorted: isFirst ? (first.descending ? "descending" : "ascending") : undefined,
   };
 }

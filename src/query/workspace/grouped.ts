@@ -10,7 +10,7 @@ import { sortKeys } from "../filter/sql";
 import type { Snapshot } from "../index/snapshot";
 import type { IndexedRun } from "../run/run";
 import { chartedOf } from "../series/chart";
-import { fieldValue } from "../table/columns";
+import { fieldValue, resultField } from "../table/columns";
 import { columnOf } from "../table/table";
 import { countedIn, drawnIn, filterFor, groupsOf, type RunGroup } from "./groups";
 import { coloursOf, type Named, namesOf, type Setting, settingsOf } from "./names";
@@ -62,7 +62,7 @@ function usualSort(runs: IndexedRun[]): string {
   const [[name, goal] = []] = Object.entries(
     runs.find(({ results }) => Object.keys(results).length > 0)?.results ?? {},
   );
-  return name === undefined ? "" : (goal === "max" ? "-" : "") + fieldKey({ kind: "metrics", name, stat: "last" });
+  return name === undefined ? "" : (goal === "max" ? "-" : "") + fieldKey(resultField(runs, name));
 }
 
 /** By their means if the first key is a measure. Otherwise they are in order already. */

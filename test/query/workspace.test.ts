@@ -1,0 +1,38 @@
+import { expect, test } from "bun:test";
+import { Sandbox } from "../support/sandbox";
+import { plant } from "../support/stored-runs";
+
+/** The text of each cell of the workspace's table, the headings first. */
+async function tableOf(box: Sandbox, query: string) {
+  const server = await box.serve();
+  await server.api("/runs");
+  const page = await (await server.get(`/runs?${query}`)).text();
+  const textOf = (html: string) =>
+    html
+      .replace(/<small/g, " <small")
+      .replace(/<[^>]*>/g, "")
+      .replace(/ +/g, " ");
+  return Array.from(page.matchAll(/<tr.*?<\/tr>/gs), ([row]) => row.split(/<\/t[hd]>/).map(textOf));
+}
+
+const firstTwo = (rows: string[][]) => rows.map((cells) => cells.slice(0, 2));
+
+test("a declared result is read as a comparison reads it, in the table and in the order of groups", async () => {
+  const box = new Sandbox();
+  for (const [k, peak] of [0.6, 0.9, 0.7].entries()) {
+    const params = { k };
+    plant(box, { experiment: "peak", params, results: { "max(acc)": "max" }, metrics: { acc: [peak, 1 - peak] } });
+    plant(box, { experiment: "items", params, results: { right: "max" }, metrics: { "instance/right": [peak] } });
+    plant(box, { experiment: "speed", params, results: { duration_s: "min" }, duration_s: [20, 10, 30][k] });
+  }
+  const best = [
+    ["k=1 n = 1", "0.9"],
+    ["k=2 n = 1", "0.7"],
+    ["k=0 n = 1", "0.6"],
+  ];
+  expect(firstTwo(await tableOf(box, "experiment=peak&group=params.k"))).toEqual([["Group", "max(acc)"], ...best]);
+  expect(firstTwo(await tableOf(box, "experiment=items&group=params.k")).slice(1)).toEqual(best);
+  const fastest = await tableOf(box, "experiment=speed&group=params.k");
+  expect(fastest.map(([name]) => name)).toEqual(["Group", "k=1 n = 1", "k=0 n = 1", "k=2 n = 1"]);
+  expect((await box.ok(["runs", "--where", "experiment = 'peak'"])).stdout).toMatch(/max\(acc\) +k\n.* 0\.7 +2\n/);
+});
