@@ -36,3 +36,15 @@ test("a declared result is read as a comparison reads it, in the table and in th
   expect(fastest.map(([name]) => name)).toEqual(["Group", "k=1 n = 1", "k=0 n = 1", "k=2 n = 1"]);
   expect((await box.ok(["runs", "--where", "experiment = 'peak'"])).stdout).toMatch(/max\(acc\) +k\n.* 0\.7 +2\n/);
 });
+
+test("groups are in the order of the result that decides a verdict, whatever the names of the others", async () => {
+  const box = new Sandbox();
+  box.experiment("fit", "", "results: { loss: min, flops: min }");
+  for (const k of [1, 4, 2]) {
+    plant(box, { params: { k }, results: { flops: "min", loss: "min" }, metrics: { flops: [k], loss: [1 / k] } });
+  }
+  const names = async () => (await tableOf(box, "group=params.k")).slice(1).map(([name]) => name?.slice(0, 3));
+  expect(await names()).toEqual(["k=4", "k=2", "k=1"]);
+  box.experiment("fit", "", "results: [");
+  expect(await names()).toEqual(["k=1", "k=2", "k=4"]);
+});

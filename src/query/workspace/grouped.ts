@@ -57,12 +57,11 @@ function groupNames(fields: Field[], groups: RunGroup[]): Setting[][] {
   });
 }
 
-/** The best first, by the result that the newest run declares first. */
-function usualSort(runs: IndexedRun[]): string {
-  const [[name, goal] = []] = Object.entries(
-    runs.find(({ results }) => Object.keys(results).length > 0)?.results ?? {},
-  );
-  return name === undefined ? "" : (goal === "max" ? "-" : "") + fieldKey(resultField(runs, name));
+/** The best first, by the first in `order` of the results that the newest run declares. */
+function usualSort(runs: IndexedRun[], order: string[] = []): string {
+  const declared = runs.find(({ results }) => Object.keys(results).length > 0)?.results ?? {};
+  const name = [...order, ...Object.keys(declared)].find((one) => Object.hasOwn(declared, one));
+  return name === undefined ? "" : (declared[name] === "max" ? "-" : "") + fieldKey(resultField(runs, name));
 }
 
 /** By their means if the first key is a measure. Otherwise they are in order already. */
@@ -87,7 +86,7 @@ function mostSources(runs: IndexedRun[]): number {
 export function groupedSheet(snapshot: Snapshot, options: SheetOptions & { group: string }): Sheet {
   const { limit, offset = 0, hold } = options;
   const { fields: by, groups: all, runs } = groupsOf(snapshot, options);
-  const sort = options.sort || usualSort(runs);
+  const sort = options.sort || usualSort(runs, options.resultOrder);
   const current = ordered(all, sort).slice(offset, offset + limit);
   const stale = hold !== undefined && hold.join() !== current.map(({ key }) => key).join();
   const groups = stale ? hold.flatMap((key) => all.find((group) => group.key === key) ?? []) : current;
@@ -96,7 +95,7 @@ export function groupedSheet(snapshot: Snapshot, options: SheetOptions & { group
   const counted = groups.map(countedIn);
   const cellsOf = (field: Field): SheetCell[] =>
     groups.map((group, at) => cellOf(group, counted[at] as IndexedRun[], field));
-  const columns = fieldsOf(snapshot, shown, options)
+  const columns = fieldsOf(snapshot, shown, { ...options, sort })
     .map((field) => ({ column: columnOf(field, shown, sort), cells: cellsOf(field) }))
     .filter(({ cells }) => options.columns || !cells.some((cell) => "different" in cell));
   const [names, colours] = [groupNames(by, groups), coloursOf(groups.map(({ key }) => key))];

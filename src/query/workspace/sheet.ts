@@ -19,6 +19,8 @@ export interface SheetOptions extends Narrowing {
   offset?: number;
   /** Show the rows with these keys in this order, with their present values, whatever the page would hold by now. */
   hold?: string[];
+  /** Names of results. Without `sort`, groups are ordered by the first that their runs declare. */
+  resultOrder?: string[];
 }
 
 export type SheetCell =

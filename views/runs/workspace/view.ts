@@ -2,7 +2,7 @@
 import type { SheetOptions } from "../../../src/query/workspace/sheet";
 import { address } from "../../addresses";
 
-export type View = Omit<SheetOptions, "hold" | "limit"> & {
+export type View = Omit<SheetOptions, "hold" | "limit" | "resultOrder"> & {
   limit?: number;
   /** The keys of the ticked rows, separated by commas. */
   selected?: string;

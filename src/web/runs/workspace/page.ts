@@ -9,6 +9,7 @@ import { Results, type ResultsProps } from "../../../../views/runs/workspace/res
 import { text, wholeNumber } from "../../../app/input";
 import { perform } from "../../../app/operation";
 import { outlooksOf } from "../../../query/run/outlook";
+import { resultOrder } from "../../../query/workspace/ranking";
 import { FACETS } from "../../../query/workspace/view";
 import { TrialbookError } from "../../../system/errors";
 import type { WebContext } from "../../context";
@@ -37,7 +38,8 @@ export function workspacePages(context: WebContext): AnyElysia {
     const view = viewOf(request);
     const { hold, seen } = queryOf(refreshQuery, request);
     const pageSize = view.limit ?? PAGE_SIZE;
-    const options = { ...view, limit: pageSize, hold: hold?.split(",") };
+    const order = view.group && !view.sort ? await resultOrder(context, view) : undefined;
+    const options = { ...view, limit: pageSize, hold: hold?.split(","), resultOrder: order };
     const sheet = await index.ask("workspace", options, PATIENCE).catch((error: unknown) => {
       if (error instanceof TrialbookError && error.code === "usage") return error;
       throw error;
