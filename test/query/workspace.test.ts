@@ -9,7 +9,7 @@ async function tableOf(box: Sandbox, query: string) {
   const page = await (await server.get(`/runs?${query}`)).text();
   const textOf = (html: string) =>
     html
-      .replace(/<small/g, " <small")
+      .replace(/<small|<span class="state"/g, " $&")
       .replace(/<[^>]*>/g, "")
       .replace(/ +/g, " ");
   return Array.from(page.matchAll(/<tr.*?<\/tr>/gs), ([row]) => row.split(/<\/t[hd]>/).map(textOf));
@@ -47,4 +47,21 @@ test("groups are in the order of the result that decides a verdict, whatever the
   expect(await names()).toEqual(["k=4", "k=2", "k=1"]);
   box.experiment("fit", "", "results: [");
   expect(await names()).toEqual(["k=1", "k=2", "k=4"]);
+});
+
+test("a mean says how many of its group's runs lack the value, and no group takes the column from the others", async () => {
+  const box = new Sandbox();
+  const groups = [[0.9, undefined, undefined], [0.5, 0.7, "NaN"], [undefined], ["n/a", "skipped"]];
+  for (const [k, values] of groups.entries()) {
+    for (const acc of values)
+      plant(box, { params: { k }, results: { acc: "max" }, metrics: acc ? { acc: [acc] } : {} });
+  }
+  plant(box, { params: { k: 2 }, phase: "failed", results: { acc: "max" }, metrics: { acc: [0.99] } });
+  expect(firstTwo(await tableOf(box, "group=params.k"))).toEqual([
+    ["Group", "acc"],
+    ["k=0 n = 3", "0.90 2 missing"],
+    ["k=1 n = 3", "0.60 ± 0.14 1 not finite"],
+    ["k=2 n = 1 1 failed", "–"],
+    ["k=3 n = 2", "2 values"],
+  ]);
 });

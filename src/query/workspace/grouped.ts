@@ -20,16 +20,25 @@ import { filterOf } from "./view";
 const isMeasure = (field: Field): boolean =>
   field.kind === "metrics" || ["duration_s", "cost_usd"].includes(fieldKey(field));
 
-function cellOf({ runs }: RunGroup, counted: IndexedRun[], field: Field): SheetCell {
-  if (fieldKey(field) === "tags") return { value: [...new Set(runs.flatMap(({ tags }) => tags))] };
-  if (isMeasure(field)) {
-    const numbers = counted.flatMap((run) => numeric(fieldValue(run, field)) ?? []);
-    const { mean, sd, n } = summarize(numbers.flatMap((value) => countedValue(value) ?? []));
-    if (numbers.length > 0 || counted.length === 0) return { mean, sd, n, odd: numbers.length - n };
-  }
+function sharedBy(runs: IndexedRun[], field: Field): SheetCell {
   const different = new Set(runs.map((run) => stringifyJson(fieldValue(run, field)))).size;
   return different > 1 ? { different } : { value: fieldValue(runs[0] as IndexedRun, field) };
 }
+
+/** A measure is of the runs that count alone. */
+function cellOf({ runs }: RunGroup, counted: IndexedRun[], field: Field): SheetCell {
+  if (fieldKey(field) === "tags") return { value: [...new Set(runs.flatMap(({ tags }) => tags))] };
+  if (!isMeasure(field)) return sharedBy(runs, field);
+  const values = counted.map((run) => fieldValue(run, field)).filter((value) => value !== undefined);
+  const numbers = values.flatMap((value) => numeric(value) ?? []);
+  if (numbers.length === 0 && values.length > 0) return sharedBy(counted, field);
+  const { mean, sd, n } = summarize(numbers.flatMap((value) => countedValue(value) ?? []));
+  return { mean, sd, n, odd: numbers.length - n, missing: counted.length - numbers.length };
+}
+
+/** Unless it was chosen, a column goes if a group's runs differ in it. One that has a mean stays. */
+const isTelling = (cells: SheetCell[]): boolean =>
+  cells.some((cell) => "mean" in cell && cell.n + cell.odd > 0) || !cells.some((cell) => "different" in cell);
 
 /** One of its runs, with only the logged params that they all share. */
 function headOf({ runs }: RunGroup): Named {
@@ -97,7 +106,7 @@ export function groupedSheet(snapshot: Snapshot, options: SheetOptions & { group
     groups.map((group, at) => cellOf(group, counted[at] as IndexedRun[], field));
   const columns = fieldsOf(snapshot, shown, { ...options, sort })
     .map((field) => ({ column: columnOf(field, shown, sort), cells: cellsOf(field) }))
-    .filter(({ cells }) => options.columns || !cells.some((cell) => "different" in cell));
+    .filter(({ cells }) => options.columns || isTelling(cells));
   const [names, colours] = [groupNames(by, groups), coloursOf(groups.map(({ key }) => key))];
   const rows = groups.map((group, at): Row => {
     const own = counted[at] as IndexedRun[];

@@ -25,8 +25,8 @@ export interface SheetOptions extends Narrowing {
 
 export type SheetCell =
   | { value: Json | undefined }
-  /** `odd` counts the values that are left out for not being finite. */
-  | { mean: number | null; sd: number | null; n: number; odd: number }
+  /** Of the runs that count, `odd` are left out for a value that is not finite, and `missing` for having no number. */
+  | { mean: number | null; sd: number | null; n: number; odd: number; missing: number }
   /** A group's runs have this many different values. */
   | { different: number };
 

@@ -47,7 +47,7 @@ function lookOf({ field, key }: Column, cells: SheetCell[]): CellProps["look"] {
 }
 
 function Mean({ column, cell, look }: CellProps & { cell: Extract<SheetCell, { n: number }> }): JSX.Element {
-  const { mean, sd, n, odd } = cell;
+  const { mean, sd, n, odd, missing } = cell;
   const shown = (value: number | null): string =>
     column.key === "duration_s" && value !== null ? formatDuration(value) : look.rounding.number(value, sd);
   return (
@@ -55,6 +55,7 @@ function Mean({ column, cell, look }: CellProps & { cell: Extract<SheetCell, { n
       {shown(mean)}
       {sd !== null && <small class="muted">± {shown(sd)}</small>}
       {odd > 0 && <small class="odd">{odd} not finite</small>}
+      {missing > 0 && n + odd > 0 && <small class="odd">{missing} missing</small>}
     </span>
   );
 }
