@@ -67,6 +67,19 @@ test("against another metric, values that share an x all stay in order, in a run
   });
 });
 
+test("a point has the same smoothed value against a metric that falls, or starts late, as against its step", async () => {
+  const rates = [0.3, 0.1, 0.2].map((rate, at) => metric(at + 1, rate, "lr"));
+  const dir = runOf([...[8, 2, 4, 0].map((value, step) => metric(step, value)), ...rates]);
+  const { y } = await readSeries(dir, { name: "m", smooth: 0.5 });
+  expect(y).toEqual([8, 4, 4, 1.75 / 0.9375]);
+  const query = { name: "m", x: "metrics.lr", smooth: 0.5 };
+  const expected = { x: [0.1, 0.2, 0.3], y: [y[2], y[3], y[1]] };
+  expect(await readSeries(dir, query)).toMatchObject(expected);
+  const lines = [{ key: "k", runDirs: [dir] }];
+  expect(await readLines({ ...query, lines, raw: true })).toMatchObject([{ ...expected, raw: { y: [4, 0, 2] } }]);
+  expect(await readLines({ ...query, lines, band: "sd" })).toMatchObject([expected]);
+});
+
 test("a spike survives every zoom, sparse points survive a dense stretch, and smoothing precedes thinning", async () => {
   const dense = Array.from({ length: 20_000 }, (_, step) => metric(step, step === 12_345 ? 50 : step % 2));
   const sparse = Array.from({ length: 80 }, (_, at) => metric(21_000 + at * 1000, 0.5));

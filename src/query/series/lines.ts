@@ -2,7 +2,7 @@
 import { packedMetrics } from "./cache";
 import type { ChartSeries } from "./chart";
 import { type Band, type MeanLine, meanLine } from "./mean";
-import { countBelow, type Line, type SeriesQuery, smoothed, thin, wholeLine } from "./series";
+import { countBelow, type Line, type SeriesQuery, thin, wholeLine } from "./series";
 
 export interface LinesQuery extends SeriesQuery {
   /** For each line, the folders of its runs. */
@@ -52,22 +52,26 @@ function firstBreak(lines: Line[]): ChartLine["broke"] {
 /** A run that lacks the metric, or the x axis, is passed over. Each run is smoothed before a mean is taken. */
 export async function readLines(query: LinesQuery, cacheDir?: string): Promise<ChartLine[]> {
   const { band, smooth, points = Number.POSITIVE_INFINITY } = query;
-  const shaped = ({ x, y }: Line): Line => within({ x, y: smooth ? smoothed(y, smooth) : y }, query);
+  const linesIn = async (runDirs: string[], asked: SeriesQuery): Promise<Line[]> => {
+    const lines: Line[] = [];
+    for (const runDir of runDirs) {
+      const line = wholeLine(await packedMetrics(runDir, cacheDir), asked);
+      if (line?.x.length) lines.push(line);
+    }
+    return lines;
+  };
+  const inRange = (line: Line): Line => within(line, query);
   const found: ChartLine[] = [];
   for (const { key, runDirs } of query.lines) {
-    const logged: Line[] = [];
-    for (const runDir of runDirs) {
-      const line = wholeLine(await packedMetrics(runDir, cacheDir), query);
-      if (line?.x.length) logged.push(line);
-    }
-    const [only] = logged;
+    const lines = await linesIn(runDirs, query);
+    const [only] = lines;
     if (!only) continue;
     if (band) {
-      const mean = meanLine(logged.map(shaped), band, points);
-      found.push({ key, ...thinned(mean, points), broke: firstBreak(logged) });
+      const mean = meanLine(lines.map(inRange), band, points);
+      found.push({ key, ...thinned(mean, points), broke: firstBreak(lines) });
     } else {
-      const raw = smooth && query.raw ? thinned(within(only, query), points) : undefined;
-      found.push({ key, ...thinned(shaped(only), points), raw });
+      const [raw] = smooth && query.raw ? await linesIn(runDirs, { ...query, smooth: 0 }) : [];
+      found.push({ key, ...thinned(inRange(only), points), raw: raw && thinned(inRange(raw), points) });
     }
   }
   return found;

@@ -73,9 +73,9 @@ function lineOf(column: PackedColumn, axis?: "time"): Line {
 
 /**
  * Each value against the other metric's at its step, or at its time if either has no steps, interpolated.
- * Values that share an x all stay, in their own order.
+ * Values that share an x all stay, in their own order. They are smoothed in that order too, since the other may fall.
  */
-function against(column: PackedColumn, other: PackedColumn): Line {
+function against(column: PackedColumn, other: PackedColumn, smooth?: number): Line {
   const stepped = [column, other].filter(({ steps, length }) => steps.subarray(0, length).some(Number.isFinite)).length;
   const axis = stepped === 2 || (stepped === 0 && column.length === other.length) ? undefined : "time";
   const [own, scale] = [lineOf(column, axis), lineOf(other, axis)];
@@ -93,19 +93,20 @@ function against(column: PackedColumn, other: PackedColumn): Line {
   for (let at = 0; at < places.length; at++) if (Number.isFinite(places[at])) order.push(at);
   order.sort((a, b) => (places[a] as number) - (places[b] as number));
   const inOrder = (values: Float64Array): Float64Array => new Float64Array(order).map((at) => values[at] as number);
-  return { x: inOrder(places), y: inOrder(own.y) };
+  return { x: inOrder(places), y: inOrder(smoothed(own, smooth).y) };
 }
 
 /** Undefined if the run lacks the metric, or the one that `x` names. */
-export function wholeLine(pack: PackedMetrics, { name, x = "step" }: SeriesQuery): Line | undefined {
+export function wholeLine(pack: PackedMetrics, { name, x = "step", smooth }: SeriesQuery): Line | undefined {
   const column = columnNamed(pack, name);
-  if (!x.startsWith(METRIC_AXIS)) return column && lineOf(column, x === "time" ? x : undefined);
+  if (!x.startsWith(METRIC_AXIS)) return column && smoothed(lineOf(column, x === "time" ? x : undefined), smooth);
   const other = columnNamed(pack, x.slice(METRIC_AXIS.length));
-  return column && other && against(column, other);
+  return column && other && against(column, other, smooth);
 }
 
 /** An exponential moving average, corrected for its start. A value that is not finite stays, and is not averaged. */
-export function smoothed(y: Float64Array, weight: number): Float64Array {
+function smoothed({ x, y }: Line, weight = 0): Line {
+  if (weight === 0) return { x, y };
   const result = new Float64Array(y.length);
   let [sum, total] = [0, 0];
   for (let at = 0; at < y.length; at++) {
@@ -116,7 +117,7 @@ export function smoothed(y: Float64Array, weight: number): Float64Array {
     }
     result[at] = Number.isFinite(value) ? sum / total : value;
   }
-  return result;
+  return { x, y: result };
 }
 
 /**
@@ -150,7 +151,7 @@ export function thin({ x, y }: Line, points: number): number[] {
  * value is there. Smoothing runs over the whole series first, so neither the range nor thinning changes a value.
  */
 export async function readSeries(runDir: string, query: SeriesQuery, cacheDir?: string): Promise<Series> {
-  const { name, points = 1000, from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY, smooth } = query;
+  const { name, points = 1000, from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY } = query;
   const pack = await packedMetrics(runDir, cacheDir);
   const whole = wholeLine(pack, query);
   if (!whole) {
@@ -159,8 +160,7 @@ export async function readSeries(runDir: string, query: SeriesQuery, cacheDir?: 
     throw new TrialbookError("not_found", `the run has no numeric metric "${missing}"`, hint);
   }
   const [start, end] = [countBelow(whole.x, from), countBelow(whole.x, to, true)];
-  const values = smooth ? smoothed(whole.y.subarray(0, end), smooth) : whole.y;
-  const [x, y] = [whole.x.subarray(start, end), values.subarray(start, end)];
+  const [x, y] = [whole.x.subarray(start, end), whole.y.subarray(start, end)];
   const kept = thin({ x, y }, points);
   return { name, count: x.length, x: kept.map((at) => x[at] as number), y: kept.map((at) => y[at] as number) };
 }
