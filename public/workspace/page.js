@@ -1,7 +1,7 @@
 // The workspace: its view lives in the address, and rows hold still while they are being read.
 import { addressQuery, changeAddress, reflect } from "../address.js";
 import "./menus.js";
-import { rowBoxes } from "./selection.js";
+import { rowBoxes, selection } from "./selection.js";
 
 const POINTER_REST_MS = 3000;
 /** The fields that decide which rows and columns there are. */
@@ -79,6 +79,12 @@ workspace.addEventListener("htmx:config:request", (event) => {
       query.set("seen", sourceElement.dataset.seen);
     }
     event.detail.ctx.change = changes.asked;
+  } else if (sourceElement.closest("#selection")) {
+    const shown = new Set(rowBoxes().map((box) => box.value));
+    const ticked = [...selection()];
+    // The rows in sight go first and are counted, since a second list of keys could make the address too long.
+    query.set("selected", ticked.toSorted((a, b) => shown.has(b) - shown.has(a)).join());
+    query.set("shown", ticked.filter((key) => shown.has(key)).length);
   }
   request.action = `${request.action.replace(/\?.*/s, "")}?${query}`;
 });

@@ -5,7 +5,7 @@ const MOST_SELECTED = 200;
 
 const bar = document.getElementById("selection");
 const question = document.getElementById("question");
-const selection = () => new Set(addressQuery().get("selected")?.split(","));
+export const selection = () => new Set(addressQuery().get("selected")?.split(","));
 const isGrouped = () => Boolean(addressQuery().get("group"));
 export const rowBoxes = () => [...document.querySelectorAll("#run-table tbody input")];
 

@@ -209,3 +209,21 @@ test("ticked runs are tagged, stopped and removed, each after a question", async
   expect([kept, gone, live].map(({ dir }) => existsSync(dir))).toEqual([true, false, false]);
   expect(await page.getByRole("toolbar").isVisible()).toBe(false);
 });
+
+test("a question says how many of its runs were ticked in rows that the page no longer shows", async () => {
+  const box = new Sandbox();
+  for (const lr of [1, 1, 2]) plant(box, { params: { lr } });
+  const { url } = await box.serve();
+  const page = await open(url);
+  for (const view of ["sort=params.lr", "sort=params.lr&group=params.lr"]) {
+    await page.goto(`${url}/runs?${view}`);
+    await page.getByLabel("Select every row").check();
+    await page.getByRole("button", { name: "Remove…" }).click();
+    await page.getByRole("heading", { name: "Remove 3 runs?" }).waitFor();
+    expect(await page.getByRole("dialog").innerText()).not.toContain("does not show");
+    await page.goto(`${page.url()}&${view.includes("group") ? "offset=1" : "where=params.lr=2"}`);
+    await page.getByRole("button", { name: "Remove…" }).click();
+    await page.getByText("This includes 2 ticked runs that this page does not show.").waitFor();
+  }
+  await inspect(page, "workspace-ticked-elsewhere");
+});

@@ -39,6 +39,8 @@ export interface QuestionProps {
   action: RowAction;
   /** The runs that it will be done to. They are named in the form, so that none that starts meanwhile is touched. */
   ids: string[];
+  /** How many of them were ticked under another filter, or on another page. */
+  unseen: number;
   /** How many more were ticked, to which it does not apply. */
   passed: number;
 }
@@ -57,13 +59,16 @@ function Close({ label }: { label: string }): JSX.Element {
   );
 }
 
-export function Question({ action, ids, passed }: QuestionProps): JSX.Element {
+export function Question({ action, ids, unseen, passed }: QuestionProps): JSX.Element {
   const runs = plural(ids.length, "run");
   const verb = ACTIONS[action];
   return (
     <form class="stack" hx-post={`runs/selection/${action}`} hx-target="#question">
       <h2 id="question-title">{ids.length > 0 ? `${verb} ${runs}?` : `Nothing to ${action}`}</h2>
       <input type="hidden" name="ids" value={ids.join()} />
+      {unseen > 0 && (
+        <p class="notice">{`This includes ${plural(unseen, "ticked run")} that this page does not show.`}</p>
+      )}
       {passed > 0 && <p class="muted">{`${plural(passed, "ticked run")}: ${PASSED[action]}.`}</p>}
       {ids.length > 0 && action === "remove" && <p>Their records, events and artifacts are deleted for good.</p>}
       {ids.length > 0 && action === "tag" && (

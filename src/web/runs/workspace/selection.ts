@@ -4,7 +4,7 @@ import { h } from "preact";
 import { z } from "zod";
 import { address } from "../../../../views/addresses";
 import { Question, Refusals, type RowAction } from "../../../../views/runs/workspace/selection";
-import { flag, text } from "../../../app/input";
+import { flag, text, wholeNumber } from "../../../app/input";
 import { perform } from "../../../app/operation";
 import type { Members } from "../../../query/workspace/groups";
 import { allOf, filterOf, literal } from "../../../query/workspace/view";
@@ -19,6 +19,9 @@ import { viewOf } from "./view";
 const ID_LENGTH = 15;
 
 const actionPath = z.object({ action: z.enum(["tag", "stop", "remove"]) });
+const questionQuery = z.object({
+  shown: wholeNumber("how many of the ticked rows, from the first, the page shows", 0),
+});
 const actionForm = z.object({ ids: z.string(), tags: text("tags, separated by commas"), untag: flag("remove them") });
 
 const hasStarted = (state: RunState): boolean => state !== "queued" && state !== "cancelled";
@@ -28,13 +31,19 @@ const APPLIES: Record<RowAction, (state: RunState) => boolean> = {
   remove: (state) => hasStarted(state) && !isLive(state),
 };
 
+interface Ticked extends Pick<Members, "runs" | "filter"> {
+  /** For each ticked row, its key and its runs. */
+  rows: Pick<Members, "key" | "runs">[];
+}
+
 /** The ticked runs, and the filter that picks them out. */
-async function ticked({ index }: WebContext, request: Request): Promise<Pick<Members, "runs" | "filter">> {
+async function ticked({ index }: WebContext, request: Request): Promise<Ticked> {
   const view = viewOf(request);
   const keys = view.selected?.split(",") ?? [];
   if (!view.group) {
     const filter = `id in (${keys.map((id) => literal(id.slice(0, ID_LENGTH)))})`;
-    return { runs: await index.all({ ids: keys }), filter };
+    const runs = await index.all({ ids: keys });
+    return { runs, filter, rows: runs.map((run) => ({ key: run.id, runs: [run] })) };
   }
   const groups = await index.ask("members", { ...view, group: view.group, keys });
   if (groups.length === 0) throw new TrialbookError("not_found", "the ticked groups have no runs now", "Tick others.");
@@ -44,7 +53,7 @@ async function ticked({ index }: WebContext, request: Request): Promise<Pick<Mem
     ? `condition in (${filters.map((filter) => filter.split(" ").at(-1))})`
     : filters.join(" or ");
   const runs = new Map(groups.flatMap((group) => group.runs).map((run) => [run.id, run]));
-  return { runs: [...runs.values()], filter: allOf([filterOf(view), either]) };
+  return { runs: [...runs.values()], filter: allOf([filterOf(view), either]), rows: groups };
 }
 
 /** Gives why each run that refused did. Removal is of all or none. */
@@ -89,9 +98,12 @@ export function selectionRoutes(context: WebContext): AnyElysia {
     })
     .get("/runs/selection/:action", async ({ request, params }) => {
       const { action } = queryOf(actionPath, request, params);
-      const { runs } = await ticked(context, request);
+      const { runs, rows } = await ticked(context, request);
       const ids = runs.filter(({ state }) => APPLIES[action](state)).map(({ id }) => id);
-      return fragment(h(Question, { action, ids, passed: runs.length - ids.length }));
+      const inSight = new Set(viewOf(request).selected?.split(",").slice(0, queryOf(questionQuery, request).shown));
+      const shown = new Set(rows.flatMap((row) => (inSight.has(row.key) ? row.runs.map(({ id }) => id) : [])));
+      const unseen = ids.filter((id) => !shown.has(id)).length;
+      return fragment(h(Question, { action, ids, unseen, passed: runs.length - ids.length }));
     })
     .post(
       "/runs/selection/:action",
