@@ -66,7 +66,8 @@ async function failureOf(response) {
 }
 
 export async function fetchSpec({ url, lines, note, ...look }, metric) {
-  const response = await fetch(url);
+  // With this header, an error comes as JSON and not as a page.
+  const response = await fetch(url, { headers: { "hx-request": "true" } });
   if (!response.ok) throw await failureOf(response);
   const body = await response.json();
   const found = new Map(body.map((line) => [line.key, line]));

@@ -227,3 +227,13 @@ test("a question says how many of its runs were ticked in rows that the page no 
   }
   await inspect(page, "workspace-ticked-elsewhere");
 });
+
+test("a chart that is refused says why", async () => {
+  const box = new Sandbox();
+  plant(box, { metrics: { loss: [2, 1] } });
+  const page = await open(`${(await box.serve()).url}/runs?smooth=1`, { expected: /status of 400/ });
+  await chartOf(page, "loss")
+    .getByText(/smooth/)
+    .waitFor();
+  await inspect(page, "workspace-chart-refused");
+});
