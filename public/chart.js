@@ -170,7 +170,7 @@ class LineChart extends HTMLElement {
     reset.hidden = !chart.zoom;
     Object.assign(csv, { hidden: !chart.csv, href: chart.csv ?? "" });
     svg.onclick = () => {
-      const href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svgOf(this.#plot, chart).toWellFormed())}`;
+      const href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svgOf(this.#plot, chart))}`;
       tool("a", "", { href, download: `${chart.title}.svg` }).click();
     };
   }

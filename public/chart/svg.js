@@ -84,5 +84,8 @@ export function svgOf(plot, whole) {
       node("g", { "clip-path": "url(#area)" }, ...marks.map(shapeNode)),
     ),
   );
-  return new XMLSerializer().serializeToString(svg);
+  // A name may hold characters that XML cannot, and one of them makes the whole file unreadable.
+  return new XMLSerializer()
+    .serializeToString(svg)
+    .replace(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd");
 }

@@ -237,3 +237,16 @@ test("a chart that is refused says why", async () => {
     .waitFor();
   await inspect(page, "workspace-chart-refused");
 });
+
+test("a chart's SVG file can be read whatever characters its lines' names have", async () => {
+  const box = new Sandbox();
+  for (const stop of ["\u001b[0m", "<é😀&"]) plant(box, { params: { stop }, metrics: { loss: [2, 1] } });
+  const page = await open((await box.serve()).link);
+  const svg = await downloaded(page, chartOf(page, "loss").getByRole("button", { name: "SVG" }));
+  const text = await page.evaluate(
+    (file) => new DOMParser().parseFromString(file, "image/svg+xml").documentElement.textContent,
+    svg,
+  );
+  expect(text).toContain("stop=\ufffd[0m");
+  expect(text).toContain("stop=<é😀&");
+});
