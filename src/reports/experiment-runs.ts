@@ -1,7 +1,7 @@
 // An experiment's runs: those recorded under its id by its project, or by none.
 
 import type { Experiment } from "../catalog/experiments/experiment";
-import { readWorkload } from "../catalog/workload/workload";
+import { declaredResults } from "../catalog/workload/workload";
 import type { Scope } from "../query/filter/sql";
 import type { ExperimentSummary, Headline, HeadlineRequest } from "../query/index/experiments";
 import type { IndexedRun, Run } from "../query/run/run";
@@ -9,7 +9,6 @@ import type { Patience, RunIndex } from "../query/run-index";
 import { readSeries, type Series, type SeriesQuery } from "../query/series/series";
 import type { Home } from "../runs/home";
 import type { Goal } from "../stats/summary";
-import { TrialbookError } from "../system/errors";
 import { isNonFinite } from "../system/formats/json";
 import { cacheDir, type Env } from "../system/places";
 import { formatPairs, fullValue, plural, shortId } from "../text/format";
@@ -31,16 +30,6 @@ const scopeOf = ({ id, project }: Experiment): Scope => ({ experiment: id, proje
 /** The same runs, as a filter for the run table. */
 export function runsFilter({ id, project }: Experiment): string {
   return `experiment = ${JSON.stringify(id)} and project in (${JSON.stringify(project.name)}, null)`;
-}
-
-/** While workload.yaml cannot be read, the results that its runs recorded serve. */
-function declaredResults({ dir }: Experiment): Record<string, Goal> | undefined {
-  try {
-    return readWorkload(dir)?.results;
-  } catch (error) {
-    if (error instanceof TrialbookError) return undefined;
-    throw error;
-  }
 }
 
 /** With no declared result, nothing says which run is best, so the last one's first number is shown. */
@@ -71,8 +60,7 @@ export class ExperimentRuns {
     const summaries = await index.ask("experiments", experiments.map(scopeOf), this.patience);
     const wanted = experiments.flatMap((experiment): HeadlineRequest[] => {
       const last = summaries.get(experiment.id)?.last_run;
-      // A run's record keeps its results in alphabetical order, and the workload's order says which is first.
-      const [result] = last ? [declaredResults(experiment) ?? {}, last.results].flatMap(Object.entries) : [];
+      const [result] = last ? [declaredResults(experiment.dir), last.results].flatMap(Object.entries) : [];
       return result ? [{ scope: scopeOf(experiment), metric: result[0], goal: result[1] }] : [];
     });
     const found = wanted.length > 0 ? await index.ask("headlines", wanted, this.patience) : [];

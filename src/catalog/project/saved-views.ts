@@ -1,7 +1,7 @@
 // Views of the workspace that were saved under a name: saved-views/NAME.yaml, which holds the fields of the address.
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "yaml";
+import { stringify, visit } from "yaml";
 import * as z from "zod";
 import { type Damage, suggest, TrialbookError } from "../../system/errors";
 import { listFolder, writeAtomic } from "../../system/files";
@@ -11,17 +11,22 @@ import type { Project } from "./project";
 
 const VIEWS_FOLDER = "saved-views";
 
-const FIELDS = [
-  ...["where", "experiment", "state", "tag", "group", "sort", "columns", "limit", "show"],
-  ...["find", "x", "smooth", "band", "log", "outliers", "zoom", "hide"],
-];
+const texts = z.union([z.string(), z.array(z.string())]).transform((given) => [given].flat());
+/** The address has these as one text, and a person may well write a list. */
+const commas = texts.transform((names) => names.join());
+const filters = texts.transform((all) => (all.length > 1 ? all.map((one) => `(${one})`) : all).join(" and "));
+const one = z.string();
+const flag = z.stringbool().transform((isOn) => (isOn ? "1" : null));
+
+const FIELDS = {
+  ...{ where: filters, experiment: texts, state: texts, tag: texts, group: commas, sort: commas, columns: commas },
+  ...{ limit: one, show: one, find: one, x: one, smooth: one, band: one, log: flag, outliers: flag },
+  ...{ zoom: texts, hide: commas },
+};
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _.,+=()-]{0,59}$/u;
 const EXTENSION = /\.ya?ml$/i;
 
-const scalar = z.union([z.string(), z.number(), z.boolean()]);
-const schema = z.strictObject(
-  Object.fromEntries(FIELDS.map((name) => [name, z.union([scalar, z.array(scalar)]).nullish()])),
-);
+const schema = z.strictObject(Object.fromEntries(Object.entries(FIELDS).map(([name, type]) => [name, type.nullish()])));
 
 export interface SavedView {
   name: string;
@@ -34,14 +39,16 @@ export interface SavedViews {
   problems: Damage[];
 }
 
-function queryOf(fields: z.output<typeof schema>): string {
+function queryOf(file: YamlFile): string {
+  // An address holds text alone, and the tag `1.10` is not `1.1`.
+  visit(file.document, {
+    Scalar(_key, node) {
+      if (node.value !== null) node.value = node.source;
+    },
+  });
   const query = new URLSearchParams();
-  for (const [name, given] of Object.entries(fields)) {
-    const values = [given ?? []].flat().flatMap((value) => (value === false ? [] : String(value === true ? 1 : value)));
-    // The address has these as one text, and a person may well write a list.
-    for (const value of ["group", "sort", "columns"].includes(name) ? [values.join()] : values)
-      query.append(name, value);
-  }
+  for (const [name, given] of Object.entries(file.read(schema)))
+    for (const value of [given ?? []].flat()) query.append(name, value);
   return query.toString();
 }
 
@@ -60,7 +67,7 @@ export function readViews(project: Project): SavedViews {
   const found: SavedViews = { views: [], problems: [] };
   for (const [name, path] of filesOf(project)) {
     try {
-      found.views.push({ name, query: queryOf(new YamlFile(path).read(schema)) });
+      found.views.push({ name, query: queryOf(new YamlFile(path)) });
     } catch (error) {
       if (!(error instanceof TrialbookError)) throw error;
       found.problems.push({
@@ -89,7 +96,7 @@ export function writeView(project: Project, view: SavedView, replace: boolean): 
   }
   const query = new URLSearchParams(view.query);
   const fields = Object.fromEntries(
-    FIELDS.flatMap((field) => {
+    Object.keys(FIELDS).flatMap((field) => {
       const values = query.getAll(field).filter(Boolean);
       return values.length > 0 ? [[field, values.length > 1 ? values : values[0]]] : [];
     }),
@@ -98,9 +105,10 @@ export function writeView(project: Project, view: SavedView, replace: boolean): 
   if (Buffer.byteLength(text) > MAX_YAML_BYTES) {
     throw new TrialbookError("too_large", "the view is over the limit of 256 KiB", "Shorten its filter or its lists.");
   }
+  const saved = { name, query: queryOf(new YamlFile(path, text)) };
   mkdirSync(join(project.root, VIEWS_FOLDER), { recursive: true });
   writeAtomic(path, text);
-  return { name, query: queryOf(fields) };
+  return saved;
 }
 
 export function removeView(project: Project, name: string): void {

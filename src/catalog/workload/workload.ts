@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Goal } from "../../stats/summary";
-import { TrialbookError } from "../../system/errors";
+import { TrialbookError, unlessDamaged } from "../../system/errors";
 import type { SpelledObject } from "../../system/formats/floats";
 import { YamlFile } from "../../system/formats/yaml";
 import { parseDuration } from "../../text/duration";
@@ -154,4 +154,9 @@ export function readWorkload(experimentDir: string): Workload | undefined {
     grace_s: given.grace ?? DEFAULT_GRACE_S,
     capture: captureOf(given.capture ?? {}),
   };
+}
+
+/** The deciding one first, which a run's record does not tell: it has them in alphabetical order. None if the file cannot be read. */
+export function declaredResults(experimentDir: string | undefined): Record<string, Goal> {
+  return (experimentDir && unlessDamaged(() => readWorkload(experimentDir))?.results) || {};
 }

@@ -1,5 +1,5 @@
 // What is compared: a metric's name as a user writes it, and which way is better.
-import { readWorkload } from "../../catalog/workload/workload";
+import { declaredResults } from "../../catalog/workload/workload";
 import { isImported } from "../../runs/run/record";
 import type { Goal } from "../../stats/summary";
 import { suggest, TrialbookError } from "../../system/errors";
@@ -26,17 +26,9 @@ export interface Measure {
 
 const MOST_METRICS = 20;
 
-function declaredResults(context: CompareContext, runs: IndexedRun[]): Map<string, Goal> {
+function resultsOf(context: CompareContext, runs: IndexedRun[]): Map<string, Goal> {
   const [newest] = runs as [IndexedRun];
-  // A run's record keeps its results in alphabetical order, and the workload's order says which decides.
-  let current: Record<string, Goal> | undefined;
-  try {
-    const dir = catalogEntry(context, newest.experiment)?.dir;
-    current = dir === undefined ? undefined : readWorkload(dir)?.results;
-  } catch (error) {
-    if (!(error instanceof TrialbookError)) throw error;
-  }
-  const reported = Object.entries(current ?? {}).filter(
+  const reported = Object.entries(declaredResults(catalogEntry(context, newest.experiment)?.dir)).filter(
     ([name]) => Object.hasOwn(newest.results, name) || runs.some((run) => statsOf(run, name)),
   );
   return new Map(reported.length > 0 ? reported : Object.entries(newest.results));
@@ -58,7 +50,7 @@ export class Measures {
 
   /** `runs` are newest first, and there is at least one. */
   static of(context: CompareContext, runs: IndexedRun[]): Measures {
-    const [declared, reported] = [declaredResults(context, runs), metricNames(runs)];
+    const [declared, reported] = [resultsOf(context, runs), metricNames(runs)];
     const isOpen = declared.size === 0 && reported.size > 1 && runs.every(isImported);
     return new Measures(declared, reported, isOpen ? likelyResult(runs) : undefined);
   }

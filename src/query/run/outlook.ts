@@ -2,6 +2,7 @@
 import { Follower } from "../../runs/events/follower";
 import type { RunRef } from "../../runs/home";
 import { isStopping } from "../../runs/upkeep/marks";
+import { medianOf } from "../../stats/summary";
 import { plural } from "../../text/format";
 import type { CompareContext } from "../compare/comparison";
 import { type Bar, readBar } from "./progress-bar";
@@ -52,8 +53,8 @@ async function byBar(runDir: string, elapsed: number): Promise<Progress | undefi
 }
 
 function byEarlierRuns(durations: number[], elapsed: number): Progress | undefined {
-  const usual = durations.toSorted((a, b) => a - b)[durations.length >> 1];
-  if (usual === undefined || elapsed >= usual) return undefined;
+  const usual = medianOf(durations);
+  if (usual === null || elapsed >= usual) return undefined;
   return { done: elapsed / usual, secondsLeft: usual - elapsed, source: plural(durations.length, "earlier run") };
 }
 
