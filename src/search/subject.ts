@@ -39,6 +39,8 @@ export interface SearchSubject extends Disposable {
   furnish(dir: string): void;
   /** Puts the baseline in its folder. Says whether that is code to evaluate, only a known score, or nothing. */
   placeBaseline(dir: string): "code" | { score: number } | undefined;
+  /** Puts the solution in this file in a candidate's folder. Without it, the file is copied. */
+  placeSeed?(file: string, dir: string): void;
   /** For a candidate whose folder holds its parent's solution. */
   prompt(operator: Operator, dir: string, replyOnly: boolean): SubjectPrompt;
   /** `env` is what the agent is given besides. */

@@ -68,7 +68,8 @@ export function addGiven(ledger: Ledger, subject: SearchSubject, nextId: () => s
   if (seed && !all.some(({ operator }) => operator === "seed")) {
     const id = nextId();
     const dir = makeFolder(ledger, subject, id);
-    copyFileSync(seed, join(dir, subject.solution));
+    if (subject.placeSeed) subject.placeSeed(seed, dir);
+    else copyFileSync(seed, join(dir, subject.solution));
     const params = join(dirname(seed), PARAMS_FILE);
     if (subject.operators.includes("tune") && isPlainFile(params)) copyFileSync(params, join(dir, PARAMS_FILE));
     addCandidate(ledger, id, "seed", { summary: "The solution given to start from", policy_meta: { unscored: true } });

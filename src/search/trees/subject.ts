@@ -1,5 +1,5 @@
 // A tree as the subject of a search: agents work in a copy of it, and a candidate is the patch that they leave.
-import { realpathSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TreeEdits } from "../../source/tree/copy";
 import type { TextFile } from "../../source/tree/patch";
@@ -55,6 +55,9 @@ export async function openTree(tree: SearchTree, options: TreeOptions): Promise<
       writeFileSync(join(dir, PATCH_FILE), "");
       return "code";
     },
+    // Written anew, since git may read another program's patch otherwise than it is scored.
+    placeSeed: (file, dir) =>
+      writeAtomic(join(dir, PATCH_FILE), tree.patchOf(tree.editsOf(readFileSync(file, "utf8")))),
     prompt: (_operator, dir, replyOnly) => subject.prompt(dir, replyOnly),
     openDesk: (...given) => subject.openDesk(...given),
     evaluate: (request) => subject.commands.measure(subject.editsFor(request), request),

@@ -124,17 +124,21 @@ export class SearchTree {
     );
   }
 
-  /** Throws if the patch does not fit the frozen tree, or goes beyond the editable files. */
+  /** Throws if the patch does not fit the frozen tree, goes beyond the editable files, or is a series of patches. */
   editsOf(patch: string): TreeEdits {
-    const edits = readPatch(patch).map((one): [string, TextFile | undefined] => {
+    const edits = new Map<string, TextFile | undefined>();
+    const refusal = (flaw: string): TrialbookError =>
+      new TrialbookError("invalid", `the patch ${flaw}`, "Make it against the tree as the search found it.");
+    for (const one of readPatch(patch)) {
       const path = this.inward(one.path);
+      if (edits.has(path)) throw refusal(`changes ${one.path} more than once`);
       const isAllowed = this.mayEdit(path) && this.outward(path) === one.path;
-      const after = isAllowed && patched(this.frozen.text(path), one);
-      if (after !== false) return [path, after];
-      const flaw = isAllowed ? `does not fit ${one.path}` : `changes ${one.path}, which may not be edited`;
-      throw new TrialbookError("invalid", `the patch ${flaw}`, "Make it against the tree as the search found it.");
-    });
-    return new Map(edits);
+      if (!isAllowed) throw refusal(`changes ${one.path}, which may not be edited`);
+      const after = patched(this.frozen.text(path), one);
+      if (after === false) throw refusal(`does not fit ${one.path}`);
+      edits.set(path, after);
+    }
+    return edits;
   }
 }
 

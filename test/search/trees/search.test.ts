@@ -134,8 +134,10 @@ test.each([
     ["--seed-from", "seed.patch"],
     "the patch changes bench.sh, which may not be edited",
   ],
+  ["a seed that is a series", ["--seed-from", "series.patch"], "the patch changes src/b.sh more than once"],
 ])("%s is refused before any agent is called, and nothing is left", async (_name, flags, message) => {
   const repo = new Repo({ "seed.patch": "--- a/bench.sh\n+++ b/bench.sh\n@@ -1 +1 @@\n-. ./src/a.sh\n+A=0\n" });
+  repo.edit({ "series.patch": "--- a/src/b.sh\n+++ b/src/b.sh\n@@ -1 +1 @@\n-B=4\n+B=1\n".repeat(2) });
   repo.edit({ "a.log": "x", "data/big": "7".repeat(2_000_000) });
   const { code, stderr } = await repo.cli(repo.searching(["true"], "--no-sandbox", ...flags));
   expect(stderr).toContain(message);
@@ -156,4 +158,13 @@ confined("a model with no tools is shown the editable files, and its reply is he
   ]);
   expect(prompts).toEqual([expect.stringMatching(/A=5.*B=4/)]);
   expect([gain.selected, candidates[1].summary, candidates[1].dropped]).toEqual([6, "Spend less.", ["bench.sh"]]);
+});
+
+test("a seed in another format is handed back as a patch that git applies, and is not scored twice", async () => {
+  const repo = new Repo({ "seed.patch": "--- src/b.sh\n+++ src/b.sh\n@@ -1 +1 @@\n-B=4\n+B=1\n" });
+  const { candidates } = await repo.json(repo.searching(["true"], "--no-sandbox", "--seed-from", "seed.patch"));
+  expect(candidates.slice(1)).toMatchObject([{ val_score: 6 }, { failure: "it changed no editable file" }]);
+  writeFileSync(join(repo.root, "patch"), (await repo.ok(["search", "diff", "latest"])).stdout);
+  repo.git("apply", join(repo.root, "patch"));
+  expect(repo.read("src/b.sh")).toBe("B=1\n");
 });
