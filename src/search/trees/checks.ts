@@ -46,6 +46,7 @@ export function checkGlobs(tree: SearchTree, replyOnly: boolean): string[] {
   const named = editable.map((path) => tree.shown(path)).filter((path) => isNamed(path) || isTest(path));
   return [
     ...idle.map((glob) => `there is no ${glob} to edit, though an agent may add it`),
+    ...tree.idleExceptions.map((glob) => `!${glob} matches no file, so it protects none that is there`),
     ...(named.length > 0
       ? [`${listed(named, 3)} can be edited, so an agent could change how it is measured or tested`]
       : []),

@@ -13,11 +13,11 @@ import { PATCH_FILE, type TreeSpec } from "../records/tree";
 
 export const MAX_EDITABLE_BYTES = 4_000_000;
 
-/** Whether a glob takes a path. Both start at the same folder, and a folder's name stands for all that is in it. */
-function globTest(glob: string): (path: string) => boolean {
-  const compiled = [glob, `${glob}/**`].map((pattern) => new Bun.Glob(pattern));
-  const isAbove = (path: string): boolean => /^\.\.(\/|$)/.test(path);
-  return (path) => isAbove(glob) === isAbove(path) && (isInside(glob, path) || compiled.some((one) => one.match(path)));
+/** Whether a glob that starts at `folder` takes a path of the tree. A folder's name stands for all that is in it. */
+function globTest(glob: string, folder: string): (path: string) => boolean {
+  const fromTop = join(folder.replace(/[\\*?[\]{}!]/g, "\\$&"), glob);
+  const compiled = [fromTop, `${fromTop}/**`].map((pattern) => new Bun.Glob(pattern));
+  return (path) => isInside(join(folder, glob), path) || compiled.some((one) => one.match(path));
 }
 
 /** Hidden, so that a test runner in the user's repository does not find a second set of tests. */
@@ -41,14 +41,25 @@ export class SearchTree {
     this.root = resolve(project, spec.root);
     this.checkout = resolve(project, spec.checkout);
     this.tests = {
-      allowed: this.globs.map(globTest),
-      barred: spec.edit.filter((glob) => glob.startsWith("!")).map((glob) => globTest(glob.slice(1))),
+      allowed: this.globs.map((glob) => globTest(glob, spec.folder)),
+      barred: this.exceptions.map((glob) => globTest(glob, spec.folder)),
     };
   }
 
   /** Those that add files. */
   get globs(): string[] {
     return this.spec.edit.filter((glob) => !glob.startsWith("!"));
+  }
+
+  /** Those that take files away, without their `!`. */
+  private get exceptions(): string[] {
+    return this.spec.edit.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  }
+
+  /** Those of them that take nothing in the frozen tree. */
+  get idleExceptions(): string[] {
+    const paths = [...this.frozen.entries.keys()];
+    return this.exceptions.filter((glob) => !paths.some(globTest(glob, this.spec.folder)));
   }
 
   /** A path of the tree as agents and commands see it, from their folder. */
@@ -58,7 +69,7 @@ export class SearchTree {
 
   /** Whether a text file at this path of the tree may be changed, added or deleted. */
   mayEdit(path: string): boolean {
-    const takes = (test: (path: string) => boolean): boolean => test(this.shown(path));
+    const takes = (test: (path: string) => boolean): boolean => test(path);
     if (!this.tests.allowed.some(takes) || this.tests.barred.some(takes)) return false;
     const { entries, ignores } = this.frozen;
     const entry = entries.get(path);
@@ -87,8 +98,8 @@ export class SearchTree {
 
   /** Those of them that one of these globs takes. */
   editableBy(globs: string[]): string[] {
-    const tests = globs.map(globTest);
-    return this.editable.filter((path) => tests.some((takes) => takes(this.shown(path))));
+    const tests = globs.map((glob) => globTest(glob, this.spec.folder));
+    return this.editable.filter((path) => tests.some((takes) => takes(path)));
   }
 
   /** The editable files as they are with these edits. */

@@ -168,3 +168,18 @@ test("a seed in another format is handed back as a patch that git applies, and i
   repo.git("apply", join(repo.root, "patch"));
   expect(repo.read("src/b.sh")).toBe("B=1\n");
 });
+
+test("from a subfolder, an exception protects a file by any way that leads to it, and an idle one is named", async () => {
+  const files = { "x.sh": "X=5\n", "keep.sh": "", "sub/ref.sh": "", "../lib/ref.sh": "", "../lib/y.sh": "" };
+  const repo = new Repo(Object.fromEntries(Object.entries(files).map(([path, text]) => [join("[pkg]", path), text])));
+  const step = `for file in ${Object.keys(files).join(" ")} ../bench.sh; do echo X=1 > $file; done`;
+  const edit = ["--edit", "**/*.sh", "../lib", "!../**/ref.sh", "!../[pkg]/keep.sh", "!ref.sh"];
+  const flags = ["--run", `. ./x.sh; ${metricLine("$X")}`, "--test", "true", "--no-sandbox", ...edit];
+  const cwd = join(repo.dir, "[pkg]");
+  const { stderr } = await repo.ok(repo.searching([step], ...flags), { cwd });
+  expect(stderr.match(/\S+ matches no file/g)).toEqual(["!ref.sh matches no file"]);
+  expect((await repo.json(["search", "diff"], { cwd })).files.map(({ path }) => path)).toEqual([
+    "[pkg]/x.sh",
+    "lib/y.sh",
+  ]);
+});
