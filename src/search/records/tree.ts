@@ -18,6 +18,8 @@ export const treeSpec = z.object({
   task: z.string(),
   network: z.boolean(),
   leave_out: z.array(z.string()).default([]),
+  /** What the freeze of an experiment's workspace passed over, in the same form. */
+  not_in_runs: z.array(z.string()).optional(),
   /** The commit that was checked out, and whether the tree differed from it. */
   revision: z.string().nullable(),
   dirty: z.boolean(),

@@ -45,6 +45,7 @@ export function collectEdits(tree: SearchTree, copy: WorkingCopy, skipped: strin
     if (isSame) return;
     const text = content && textOfBytes(content);
     if (!mayEdit) drop(path);
+    else if (!entry && tree.leavesOut(path)) drop(path, "left out of the tree");
     else if (text === undefined || (entry && !tree.frozen.text(path))) drop(path, isRead ? "not text" : "too large");
     else {
       edits.set(path, { text, executable });

@@ -4,6 +4,7 @@ import { basename, dirname, isAbsolute, join, normalize, relative } from "node:p
 import { PATTERN_HINT, patternFlaw } from "../../catalog/workload/patterns";
 import type { Workload } from "../../catalog/workload/workload";
 import type { Home } from "../../runs/home";
+import { NEVER_FROZEN, OUTPUT_FOLDERS } from "../../source/files";
 import { frozenFiles, workspaceLinks } from "../../source/freeze";
 import { git, readStatus } from "../../source/git";
 import { ignoredIn, matching } from "../../source/tree/ignores";
@@ -72,6 +73,12 @@ function plainGlob(given: string, folder: string): string {
   return not + (isAbsolute(glob) ? relative(folder, glob) || "." : normalize(glob).replace(/(?<=.)\/$/, ""));
 }
 
+/** What a run's workspace starts without, as in .gitignore. */
+function leftOutOfRuns({ ignore, env_file }: Workload): string[] {
+  const atTop = ["experiment.yaml", "workload.yaml", "report.yaml", "README.md", ...OUTPUT_FOLDERS, env_file ?? []];
+  return [...ignore, ...NEVER_FROZEN, ...atTop.flat().map((name) => `/${name}`)];
+}
+
 /** As a run's workspace is laid out, and with the project's environments, which a run finds through the project. */
 function surveyWorkspace(project: string, experimentDir: string, workload: Workload, home: Home): Surveyed {
   const found = emptySurvey();
@@ -115,6 +122,7 @@ export async function planTree(config: SearchConfig, request: TreeRequest, env: 
   const spec: TreeSpec = {
     ...{ edit, run, test, patterns, task, network, reports_once: false, warnings: [] },
     leave_out: request.leaveOut,
+    ...(workload && { not_in_runs: leftOutOfRuns(workload) }),
     root: relative(project, root) || ".",
     checkout: relative(project, checkout) || ".",
     folder: workload ? "" : relative(root, cwd),

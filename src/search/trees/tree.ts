@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, normalize, relative, resolve } from "node:path";
 import type { TreeEdits } from "../../source/tree/copy";
 import { FrozenTree } from "../../source/tree/frozen";
-import { isDisposable } from "../../source/tree/ignores";
+import { isDisposable, matching, type PathTest } from "../../source/tree/ignores";
 import { patched, patchOf, readPatch, type TextFile } from "../../source/tree/patch";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, isInside } from "../../system/files";
@@ -28,6 +28,8 @@ export class SearchTree {
   /** Real paths. */
   readonly root: string;
   readonly checkout: string;
+  /** Whether the freeze would have passed over a file at this path. The user may have one there all the same. */
+  readonly leavesOut: PathTest;
   private readonly tests: Record<"allowed" | "barred", ((path: string) => boolean)[]>;
   private listed: string[] | undefined;
 
@@ -40,6 +42,7 @@ export class SearchTree {
     this.frozen = new FrozenTree(frozenDir(searchFolder));
     this.root = resolve(project, spec.root);
     this.checkout = resolve(project, spec.checkout);
+    this.leavesOut = matching([...(spec.not_in_runs ?? []), ...spec.leave_out]);
     this.tests = {
       allowed: this.globs.map((glob) => globTest(glob, spec.folder)),
       barred: this.exceptions.map((glob) => globTest(glob, spec.folder)),

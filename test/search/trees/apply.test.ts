@@ -52,3 +52,14 @@ test("--branch commits the change with its evidence, apart from uncommitted work
   expect((await repo.cli(["search", "apply", "latest", "--branch", "late"])).stderr).toContain("no branch was made");
   expect(repo.git("branch", "--list", "late")).toBe("");
 });
+
+test("a file that was left out of the tree is not replaced by one that an agent made in its place", async () => {
+  const repo = new Repo({ "src/built/x.txt": "mine\n" });
+  const step = "echo B=1 > src/b.sh; mkdir src/built; echo theirs > src/built/x.txt";
+  const { candidates } = await repo.json(
+    repo.searching([step], "--no-sandbox", "--edit", "src", "--leave-out", "built/"),
+  );
+  expect(candidates[1].dropped).toEqual(["src/built/x.txt (left out of the tree)"]);
+  await repo.ok(["search", "apply", "latest", "--branch", "cheaper"]);
+  expect(repo.git("diff", "--name-only", "main", "cheaper")).toBe("src/b.sh\n");
+});

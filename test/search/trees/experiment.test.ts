@@ -67,3 +67,35 @@ test("a search on no experiment has no child, and says what to do instead", asyn
   await repo.ok(repo.searching(["echo B=1 > src/b.sh"], "--no-sandbox"));
   expect((await repo.cli(["search", "promote", "latest"])).stderr).toMatch(/searched no experiment.*search apply/s);
 });
+
+/** Its cost is the sum of A, B and C, of which any file in lib/ or a variable may set the last two. */
+function summing(files: Record<string, string>) {
+  const box = new Sandbox();
+  box.write({
+    "experiments/sum/experiment.yaml": "schema: expledger/v1\nid: sum\ntitle: Sum\ncreated_at: 2026-01-01T00:00:00Z\n",
+    "experiments/sum/own.sh": "A=5\n",
+    "experiments/sum/run.sh": `#!/bin/sh\nfor file in own.sh lib/*.sh; do . ./$file; done\n${metricLine("$((A + B + C))")}\n`,
+    "lib/b.sh": "B=4\n",
+    ...files,
+  });
+  const search = (step: string, edit: string) =>
+    box.json([
+      ...["search", "start", "--experiment", "sum", "--metric", "cost", "--goal", "min", "--edit", edit],
+      ...["--agent-command", step, "--max-evaluations", "1", "--no-sandbox"],
+    ]);
+  async function promote() {
+    const { experiment, warnings } = await box.json(["search", "promote", "latest"]);
+    return { warnings, cost: (await box.run(experiment)).record().metrics.cost.last };
+  }
+  return { box, search, promote };
+}
+
+test("what a run would not hold is no part of a candidate", async () => {
+  const { search, promote } = summing({
+    "experiments/sum/workload.yaml": "sources: [lib]\nignore: [c.sh]\n",
+    "experiments/sum/README.md": "Mine.\n",
+  });
+  const { gain, candidates } = await search("echo A=2 > own.sh; echo Done > README.md; echo C=-1 > lib/c.sh", ".");
+  expect(candidates[1].dropped).toEqual(["README.md (left out of the tree)", "lib/c.sh (left out of the tree)"]);
+  expect([gain.selected, await promote()]).toEqual([6, { warnings: [], cost: 6 }]);
+});
