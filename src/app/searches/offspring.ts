@@ -68,10 +68,12 @@ export function childOfExperiment(searches: Searches, search: SearchRecord, cand
     const message = `${candidateId} changes ${listed(beyond)}, which a child of ${experiment.id} would not hold`;
     throw new TrialbookError("conflict", message, instead);
   }
-  const shared = experiment.sources.filter((source) => ![...edits.keys()].some((path) => isInside(source, path)));
+  const moved = new Set([...edits.keys()].flatMap((path) => tree.sourcesOf(path)));
+  const shared = experiment.sources.filter((source) => !moved.has(source));
+  const isShared = (path: string): boolean => tree.sourcesOf(path).some((source) => !moved.has(source));
   const files = new Map<string, GivenFile>();
   for (const path of new Set([...tree.frozen.entries.keys(), ...edits.keys()])) {
-    if (!isOwn(path) || shared.some((source) => isInside(source, path))) continue;
+    if (!isOwn(path) || isShared(path)) continue;
     const [entry, edited] = [tree.frozen.entries.get(path), edits.get(path)];
     const name = relative(folder, path);
     if (edited) files.set(name, { content: edited.text, executable: edited.executable });

@@ -35,6 +35,8 @@ export const treeSpec = z.object({
       id: z.string(),
       dir: z.string(),
       sources: z.array(z.string()),
+      /** Its own files that lie, in the workspace, within one of those. */
+      own_in_sources: z.array(z.string()).optional(),
       /** As a run gets them: as JSON, and as variables. */
       params: z.string(),
       variables: z.record(z.string(), z.string()),

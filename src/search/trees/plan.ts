@@ -118,6 +118,10 @@ export async function planTree(config: SearchConfig, request: TreeRequest, env: 
   const inWorkspace = (glob: string): string =>
     glob.replace(new RegExp(`^(!?)${RegExp.escape(dir)}(/|$)`), "$1") || ".";
   const edit = request.edit.map((glob) => (workload ? inWorkspace(plainGlob(glob, project)) : plainGlob(glob, cwd)));
+  const sources = workload?.sources ?? [];
+  const own_in_sources = [...found.files]
+    .filter(([path, { origin }]) => origin === join(cwd, path) && sources.some((source) => isInside(source, path)))
+    .map(([path]) => path);
   const status = await readStatus(checkout, env);
   const spec: TreeSpec = {
     ...{ edit, run, test, patterns, task, network, reports_once: false, warnings: [] },
@@ -131,7 +135,7 @@ export async function planTree(config: SearchConfig, request: TreeRequest, env: 
     experiment: experiment
       ? {
           ...{ id: experiment.id, params: experiment.params, variables: experiment.variables, set: experiment.set },
-          ...{ dir, sources: workload?.sources ?? [], secrets: workload?.secrets ?? [] },
+          ...{ dir, sources, own_in_sources, secrets: workload?.secrets ?? [] },
           workload: workload ? readFileSync(join(cwd, "workload.yaml"), "utf8") : null,
         }
       : null,

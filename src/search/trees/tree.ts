@@ -121,10 +121,15 @@ export class SearchTree {
     return { own: experiment?.workload == null ? shared : join(shared, experiment.dir), shared };
   }
 
+  /** The experiment's sources from which a path of the tree comes. None for a file of its own. */
+  sourcesOf(path: string): string[] {
+    const { sources = [], own_in_sources: own = [] } = this.spec.experiment ?? {};
+    return own.includes(path) ? [] : sources.filter((source) => isInside(source, path));
+  }
+
   /** Where a path of the tree lies in the repository. */
   outward(path: string): string {
-    const isShared = this.spec.experiment?.sources.some((source) => isInside(source, path));
-    return join(this.places[isShared ? "shared" : "own"], path);
+    return join(this.places[this.sourcesOf(path).length > 0 ? "shared" : "own"], path);
   }
 
   private inward(path: string): string {

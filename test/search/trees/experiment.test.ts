@@ -99,3 +99,16 @@ test("what a run would not hold is no part of a candidate", async () => {
   expect(candidates[1].dropped).toEqual(["README.md (left out of the tree)", "lib/c.sh (left out of the tree)"]);
   expect([gain.selected, await promote()]).toEqual([6, { warnings: [], cost: 6 }]);
 });
+
+test("a file of its own in a folder that is also a source stays its own, in the patch and in the child", async () => {
+  const { box, search, promote } = summing({
+    "experiments/sum/workload.yaml": "sources: [lib]\n",
+    "experiments/sum/lib/c.sh": "C=10\n",
+    "experiments/sum/lib/d.sh": "C=$((C * 2))\n",
+  });
+  const { gain } = await search("echo C=3 > lib/c.sh", "lib");
+  expect([gain.selected, await promote()]).toEqual([15, { warnings: [], cost: 15 }]);
+  expect((await box.json(["search", "apply", "latest"])).files).toEqual([
+    { path: "experiments/sum/lib/c.sh", how: "written" },
+  ]);
+});
