@@ -16,6 +16,7 @@ export const MAX_EDITABLE_BYTES = 4_000_000;
 /** Whether a glob that starts at `folder` takes a path of the tree. A folder's name stands for all that is in it. */
 function globTest(glob: string, folder: string): (path: string) => boolean {
   const fromTop = join(folder.replace(/[\\*?[\]{}!]/g, "\\$&"), glob);
+  if (/^\.\.(\/|$)/.test(fromTop)) return () => false;
   const compiled = [fromTop, `${fromTop}/**`].map((pattern) => new Bun.Glob(pattern));
   return (path) => isInside(join(folder, glob), path) || compiled.some((one) => one.match(path));
 }

@@ -120,6 +120,7 @@ confined("mutate climbs in a subfolder outside git, by a pattern, and a resume d
 
 test.each([
   ["a glob that matches nothing", ["--edit", "src/*.sh", "lib/*.py"], "lib/*.py matches no file that can be edited"],
+  ["a glob that leaves the tree", ["--edit", ".."], ".. matches no file"],
   ["a glob of ignored files", ["--edit", "a.log"], "a.log matches no file"],
   [
     "failing tests",
