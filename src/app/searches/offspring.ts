@@ -1,5 +1,6 @@
 // The files of the experiment that a candidate of a search on an experiment becomes.
-import { join, relative } from "node:path";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { isSeq, parseDocument } from "yaml";
 import type { GivenFile } from "../../catalog/experiments/create";
 import { inLongForm } from "../../catalog/workload/param-specs";
@@ -19,16 +20,27 @@ export interface Offspring {
   files: Record<string, GivenFile>;
   plain?: boolean;
   parent?: string;
-  /** Called once the experiment exists. */
-  afterwards?(): void;
+  /** How its runs may differ from what was scored. */
+  warnings?: string[];
+  /** Called once the experiment exists, with its folder. */
+  afterwards?(dir: string): void;
 }
 
 /** They describe the parent, or hold what it produced. */
 const NOT_INHERITED = ["experiment.yaml", "README.md", "report.yaml", "results", "artifacts"];
 
 /** With the params that the search ran on as defaults. Its comments are kept. */
-function childWorkload(text: string, given: { params: string; set: string }, sources: string[]): string {
+function childWorkload(
+  text: string,
+  given: { params: string; set: string; dir: string },
+  sources: string[],
+  projectDir: string,
+): string {
   const workload = parseDocument(text, { intAsBigInt: true });
+  // One beside the parent's run.sh may hold keys, so the child is led to it and gets no copy.
+  const envFile = workload.get("env_file");
+  if (typeof envFile === "string" && existsSync(join(projectDir, given.dir, envFile)))
+    workload.set("env_file", join(given.dir, envFile));
   // As nodes, so that 1.0 stays a float.
   const values = parseDocument(given.params);
   const set = Object.keys(tryParseObject(given.set) ?? {});
@@ -72,6 +84,8 @@ export function childOfExperiment(searches: Searches, search: SearchRecord, cand
   const shared = experiment.sources.filter((source) => !moved.has(source));
   const isShared = (path: string): boolean => tree.sourcesOf(path).some((source) => !moved.has(source));
   const files = new Map<string, GivenFile>();
+  const links = new Map<string, string>();
+  const lacking: string[] = [];
   for (const path of new Set([...tree.frozen.entries.keys(), ...edits.keys()])) {
     if (!isOwn(path) || isShared(path)) continue;
     const [entry, edited] = [tree.frozen.entries.get(path), edits.get(path)];
@@ -79,9 +93,21 @@ export function childOfExperiment(searches: Searches, search: SearchRecord, cand
     if (edited) files.set(name, { content: edited.text, executable: edited.executable });
     else if (!edits.has(path) && entry?.kind === "file" && !entry.ignored)
       files.set(name, { content: tree.frozen.bytes(path) as Buffer, executable: entry.executable });
+    else if (entry?.kind === "symlink") links.set(name, entry.target);
+    // A workload's runs are given their data anew.
+    else if (!edits.has(path) && entry?.kind !== "folder" && experiment.workload === null) lacking.push(name);
   }
   const { workload, id } = experiment;
-  if (workload !== null) files.set("workload.yaml", { content: childWorkload(workload, experiment, shared) });
+  if (workload !== null)
+    files.set("workload.yaml", { content: childWorkload(workload, experiment, shared, tree.root) });
   const name = search.problem_id.replace(/^\d{8}-/, "");
-  return { name, files: Object.fromEntries(files), plain: workload === null, parent: id };
+  const afterwards = (dir: string): void => {
+    for (const [path, target] of links) {
+      mkdirSync(dirname(join(dir, path)), { recursive: true });
+      symlinkSync(target, join(dir, path));
+    }
+  };
+  const warnings =
+    lacking.length > 0 ? [`the child lacks what is ignored or installed in ${id}: ${listed(lacking)}`] : [];
+  return { name, files: Object.fromEntries(files), plain: workload === null, parent: id, warnings, afterwards };
 }

@@ -155,7 +155,14 @@ export function promoteSearch(project: Project, ref: string, request: PromoteReq
   const chosen = choose(search, journal, request.candidate);
   const { candidate } = chosen;
   const { candidate_id } = candidate;
-  const { name, files, plain, parent, afterwards } = search.trialbook?.tree
+  const {
+    name,
+    files,
+    plain,
+    parent,
+    afterwards,
+    warnings = [],
+  } = search.trialbook?.tree
     ? childOfExperiment(searches, search, candidate_id)
     : fromProblem(searches.config, search, chosen, env);
   const origin = { search: refOf(search), candidate_id, val_score: chosen.score };
@@ -165,7 +172,7 @@ export function promoteSearch(project: Project, ref: string, request: PromoteReq
 Candidate ${candidate_id} of the search \`${origin.search}\`, where its \`${search.metric}\` was ${chosen.score}.
 That score chose it, so it may flatter it; runs of this experiment measure it afresh.
 `;
-  const { id } = createExperiment(project, {
+  const { id, dir } = createExperiment(project, {
     slug: request.slug ?? freshSlug(project, name, origin),
     title,
     plain,
@@ -173,9 +180,9 @@ That score chose it, so it may flatter it; runs of this experiment measure it af
     files: { ...files, "README.md": { content: notes } },
     custom: { promoted_from: origin },
   });
-  afterwards?.();
+  afterwards?.(dir);
   // Whoever names the baseline wants it to compare with, and expects no gain.
   const isReference = request.candidate !== undefined && candidate.operator === "baseline";
   const doubt = !isReference && doubtOf({ candidate, gain: gainClaimed(search, journal, candidate) });
-  return { experiment: id, ...origin, warnings: doubt ? [doubt] : [] };
+  return { experiment: id, ...origin, warnings: doubt ? [doubt, ...warnings] : warnings };
 }

@@ -1,6 +1,6 @@
 // A search on an experiment, and the child that it leaves.
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { findSearch } from "../../../src/search/reading/find";
 import { openSearches } from "../../../src/search/store/open";
@@ -111,4 +111,24 @@ test("a file of its own in a folder that is also a source stays its own, in the 
   expect((await box.json(["search", "apply", "latest"])).files).toEqual([
     { path: "experiments/sum/lib/c.sh", how: "written" },
   ]);
+});
+
+test("the child reads the env_file that the search read", async () => {
+  const { search, promote } = summing({
+    "experiments/sum/workload.yaml": "sources: [lib]\nenv_file: .env\n",
+    "experiments/sum/.env": "C=10\n",
+    ".env": "C=0\n",
+  });
+  const { gain } = await search("echo A=2 > own.sh", "own.sh");
+  expect([gain.selected, await promote()]).toEqual([16, { warnings: [], cost: 16 }]);
+});
+
+test("the child of a plain experiment keeps its links, and what it lacks is said", async () => {
+  const { box, search, promote } = summing({ ".gitignore": "*.bin\n", "experiments/sum/weights.bin": "1" });
+  symlinkSync("../../lib", join(box.project, "experiments/sum/lib"));
+  await search("echo A=2 > own.sh", "own.sh");
+  expect(await promote()).toEqual({
+    warnings: ["the child lacks what is ignored or installed in sum: weights.bin"],
+    cost: 6,
+  });
 });
