@@ -11,6 +11,7 @@ import {
   doubtOf,
   fileEdits,
 } from "../../search/trees/changes";
+import { changedSince, unlikeHead } from "../../search/trees/drift";
 import type { SearchTree } from "../../search/trees/tree";
 import { type AppliedFile, applyEdits } from "../../source/tree/apply";
 import { commitToBranch } from "../../source/tree/branch";
@@ -113,18 +114,23 @@ export const applySearch = operation({
       const tree = treeOf(searches.config, search) as SearchTree;
       const edits = fileEdits(tree, change.patch);
       const warnings = [doubtOf(change) ?? []].flat();
-      const applied = (files: AppliedFile[], commit: string | null): AppliedPatch => {
-        const merged = files.filter(({ how }) => how === "merged").map(({ path }) => path);
-        if (merged.length > 0) warnings.push(`${listed(merged)} had changed since the search began, so run your tests`);
+      const edited = new Set(edits.map(({ path }) => path));
+      const isBeside = (path: string): boolean => !edited.has(tree.outward(path));
+      const applied = (files: AppliedFile[], commit: string | null, beside: string[] = []): AppliedPatch => {
+        const moved = [...files.filter(({ how }) => how === "merged").map(({ path }) => path), ...beside];
+        if (moved.length > 0) warnings.push(`${listed(moved)} had changed since the search began, so run your tests`);
         return { search: refOf(search), candidate_id, warnings, files, branch: branch ?? null, commit };
       };
-      if (branch === undefined) return applied(applyEdits(tree.checkout, edits), null);
+      if (branch === undefined) return applied(applyEdits(tree.checkout, edits), null, changedSince(tree, isBeside));
+      const unlike = await unlikeHead(tree, isBeside, caller.env);
       const request = { top: tree.checkout, name: branch, edits, revision: tree.spec.revision };
       const { commit, groundwork, merged } = await commitToBranch(
-        { ...request, message: commitMessage(search, change) },
+        { ...request, message: commitMessage(search, change, unlike) },
         caller.env,
       );
       if (groundwork) warnings.push("the files had uncommitted work, which is a commit of its own on the branch");
+      if (unlike.length > 0)
+        warnings.push(`the branch does not have ${listed(unlike)} as scored, so run your tests on it`);
       const files = edits.map(({ path }): AppliedFile => ({ path, how: merged.includes(path) ? "merged" : "written" }));
       return applied(files, commit);
     }),

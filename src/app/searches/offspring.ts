@@ -8,6 +8,7 @@ import { treeOf } from "../../search/lifecycle/subjects";
 import { refOf, type SearchRecord } from "../../search/records/records";
 import type { Searches } from "../../search/store/open";
 import { changeOf } from "../../search/trees/changes";
+import { changedSince } from "../../search/trees/drift";
 import type { SearchTree } from "../../search/trees/tree";
 import { TrialbookError } from "../../system/errors";
 import { isInside } from "../../system/files";
@@ -109,5 +110,8 @@ export function childOfExperiment(searches: Searches, search: SearchRecord, cand
   };
   const warnings =
     lacking.length > 0 ? [`the child lacks what is ignored or installed in ${id}: ${listed(lacking)}`] : [];
+  const changed = changedSince(tree, (path) => isShared(path) || !isInside(folder || ".", path));
+  if (changed.length > 0)
+    warnings.push(`${listed(changed)} had changed since the search began, and the child has no copy`);
   return { name, files: Object.fromEntries(files), plain: workload === null, parent: id, warnings, afterwards };
 }

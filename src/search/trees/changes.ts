@@ -1,6 +1,7 @@
 // A candidate of a search on a tree, as the change that it makes to the user's code.
 import { type FileEdit, type FilePatch, linesOf, patchOf, readPatch } from "../../source/tree/patch";
 import { TrialbookError } from "../../system/errors";
+import { listed } from "../../text/format";
 import type { Candidate } from "../records/candidate";
 import { type Gain, gainOf } from "../records/gain";
 import { findCandidate, Journal } from "../records/journal";
@@ -91,7 +92,8 @@ export function doubtOf({ candidate, gain }: Pick<CandidateChange, "candidate" |
   return gain.outcome === "better" ? undefined : `${id} was not shown to be better: ${gain.detail}`;
 }
 
-export function commitMessage(search: SearchRecord, change: CandidateChange): string {
+/** `unlike` are the files that the commit does not have as they were scored. */
+export function commitMessage(search: SearchRecord, change: CandidateChange, unlike: string[] = []): string {
   const { candidate, lineage, gain } = change;
   const { run, test, dirty, experiment } = search.trialbook?.tree ?? {};
   const params = setText(setOf(experiment));
@@ -111,6 +113,7 @@ export function commitMessage(search: SearchRecord, change: CandidateChange): st
       .join("\n"),
     steps[0] !== subject && steps.map((step) => `- ${step}`).join("\n"),
     dirty && "The tree that was measured had uncommitted work.",
+    unlike.length > 0 && `This commit does not have ${listed(unlike)} as scored.`,
     [
       `Metric: ${search.metric}`,
       `Command: ${run}`,

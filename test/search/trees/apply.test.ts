@@ -63,3 +63,22 @@ test("a file that was left out of the tree is not replaced by one that an agent 
   await repo.ok(["search", "apply", "latest", "--branch", "cheaper"]);
   expect(repo.git("diff", "--name-only", "main", "cheaper")).toBe("src/b.sh\n");
 });
+
+test("a file beside the patch that is not as it was scored is named, in the files and on a branch", async () => {
+  const repo = new Repo({ ".gitattributes": "*.txt eol=crlf\n", "stored-otherwise.txt": "a\r\n" });
+  repo.edit({ "helper.sh": "H=1\n" });
+  await repo.ok(repo.searching(["echo '. ./helper.sh; B=$H' > src/b.sh"], "--no-sandbox"));
+  const warned = async (...flags: string[]) => (await repo.json(["search", "apply", "latest", ...flags])).warnings;
+  repo.edit({ "src/a.sh": repo.read("src/a.sh").replace("5", "9") });
+  expect(await warned("--branch", "one")).toEqual([
+    "the branch does not have helper.sh as scored, so run your tests on it",
+  ]);
+  expect(repo.git("log", "-1", "one")).toContain("This commit does not have helper.sh as scored.");
+
+  repo.commit();
+  expect(await warned("--branch", "two")).toEqual([
+    "the branch does not have src/a.sh as scored, so run your tests on it",
+  ]);
+  repo.git("rm", "-q", "helper.sh");
+  expect(await warned()).toEqual(["helper.sh, src/a.sh had changed since the search began, so run your tests"]);
+});

@@ -132,3 +132,13 @@ test("the child of a plain experiment keeps its links, and what it lacks is said
     cost: 6,
   });
 });
+
+test("a source that the child shares, and that has changed since the search began, is named", async () => {
+  const { box, search, promote } = summing({ "experiments/sum/workload.yaml": "sources: [lib]\n" });
+  await search("echo A=2 > own.sh", "own.sh");
+  box.write({ "lib/b.sh": "B=0\n", "experiments/sum/own.sh": "A=7\n" });
+  expect(await promote()).toEqual({
+    warnings: ["lib/b.sh had changed since the search began, and the child has no copy"],
+    cost: 2,
+  });
+});
