@@ -12,7 +12,7 @@ export const MAX_SOURCE_FILES = 10_000;
 export const OUTPUT_FOLDERS = ["results", "artifacts"];
 
 /** Notes and outputs, at the top of the experiment's folder. */
-const NOT_CODE = ["experiment.yaml", "workload.yaml", "report.yaml", "README.md", ...OUTPUT_FOLDERS];
+export const NOT_CODE = ["experiment.yaml", "workload.yaml", "report.yaml", "README.md", ...OUTPUT_FOLDERS];
 
 /** At any depth. A virtual environment under another name is known by its pyvenv.cfg or conda-meta. */
 export const NEVER_FROZEN = [

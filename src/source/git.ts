@@ -46,6 +46,15 @@ export async function git(args: string[], cwd: string, env: Env): Promise<string
   return refusal === undefined ? stdout.toString() : undefined;
 }
 
+export type CommitEntries = Map<string, { mode: string; id: string }>;
+
+/** A commit's files, links and submodules, by their paths. Empty if there is no such commit. */
+export async function entriesAt(commit: string, top: string, env: Env): Promise<CommitEntries> {
+  const listing = (await git(["ls-tree", "-r", "-z", commit], top, env)) ?? "";
+  const lines = listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)/g);
+  return new Map(Array.from(lines, ([, mode = "", id = "", path = ""]) => [path, { mode, id }]));
+}
+
 /** A remote's address without the user, password or query, any of which may be a token. */
 function withoutCredentials(remote: string): string {
   return remote.replace(/^((?:[\w+.-]+::)?[\w+.-]+:\/\/)?.*@/, "$1").replace(/[?#].*/, "");

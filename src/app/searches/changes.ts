@@ -13,8 +13,9 @@ import {
 } from "../../search/trees/changes";
 import { changedSince, unlikeHead } from "../../search/trees/drift";
 import type { SearchTree } from "../../search/trees/tree";
-import { type AppliedFile, applyEdits } from "../../source/tree/apply";
+import { applyEdits } from "../../source/tree/apply";
 import { commitToBranch } from "../../source/tree/branch";
+import type { AppliedFile } from "../../source/tree/merge";
 import { TrialbookError } from "../../system/errors";
 import { listed } from "../../text/format";
 import { text } from "../input";

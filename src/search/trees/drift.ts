@@ -1,7 +1,7 @@
 // The files that a candidate was scored with, and that are otherwise where it is taken to.
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { git, readStatus } from "../../source/git";
+import { entriesAt, readStatus } from "../../source/git";
 import type { Env } from "../../system/places";
 import { ifReachable } from "../sandbox/links";
 import type { SearchTree } from "./tree";
@@ -39,20 +39,14 @@ function blobId(bytes: Buffer, like: string): string {
 
 /** Those that the commit at HEAD lacks or has otherwise, in the same form. */
 export async function unlikeHead(tree: SearchTree, counts: (path: string) => boolean, env: Env): Promise<string[]> {
-  const listing = (await git(["ls-tree", "-r", "-z", "HEAD"], tree.checkout, env)) ?? "";
-  const blobs = new Map(
-    listing.split("\0").map((line): [string, string] => {
-      const [, id = "", path = ""] = /^\S+ \S+ (\S+)\t(.*)$/s.exec(line) ?? [];
-      return [path, id];
-    }),
-  );
+  const blobs = await entriesAt("HEAD", tree.checkout, env);
   const uncommitted = new Set((await readStatus(tree.checkout, env)).changes.map(({ path }) => path));
   // Git's word covers what it stores in another form: line ends, filters, links and submodules.
   const isCommitted = (path: string): boolean =>
     blobs.has(path) ? !uncommitted.has(path) : path !== "." && isCommitted(dirname(path));
   function isHeld(path: string): boolean {
     if (isCommitted(tree.outward(path)) && isAsFrozen(tree, path)) return true;
-    const id = blobs.get(tree.outward(path));
+    const id = blobs.get(tree.outward(path))?.id;
     return id !== undefined && id === blobId(tree.frozen.bytes(path) as Buffer, id);
   }
   return scoredFiles(tree, counts)

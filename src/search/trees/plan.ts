@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, normalize, relative } from "node:p
 import { PATTERN_HINT, patternFlaw } from "../../catalog/workload/patterns";
 import type { Workload } from "../../catalog/workload/workload";
 import type { Home } from "../../runs/home";
-import { NEVER_FROZEN, OUTPUT_FOLDERS } from "../../source/files";
+import { NEVER_FROZEN, NOT_CODE } from "../../source/files";
 import { frozenFiles, workspaceLinks } from "../../source/freeze";
 import { git, readStatus } from "../../source/git";
 import { ignoredIn, matching } from "../../source/tree/ignores";
@@ -75,7 +75,7 @@ function plainGlob(given: string, folder: string): string {
 
 /** What a run's workspace starts without, as in .gitignore. */
 function leftOutOfRuns({ ignore, env_file }: Workload): string[] {
-  const atTop = ["experiment.yaml", "workload.yaml", "report.yaml", "README.md", ...OUTPUT_FOLDERS, env_file ?? []];
+  const atTop = [...NOT_CODE, env_file ?? []];
   return [...ignore, ...NEVER_FROZEN, ...atTop.flat().map((name) => `/${name}`)];
 }
 

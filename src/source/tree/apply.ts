@@ -3,29 +3,9 @@ import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, writeAtomic } from "../../system/files";
-import { listed } from "../../text/format";
 import { isExecutable } from "../gather";
-import {
-  type FileEdit,
-  type FilePatch,
-  patched,
-  patchOf,
-  readPatch,
-  seemsPatched,
-  type TextFile,
-  textOfBytes,
-} from "./patch";
-
-export interface AppliedFile {
-  path: string;
-  /** `merged`: the file had changed elsewhere since. `present`: it had the edit already. */
-  how: "written" | "merged" | "present";
-}
-
-interface Step extends AppliedFile {
-  now: TextFile | undefined;
-  next: TextFile | undefined;
-}
+import { type AppliedFile, conflictIn, type Merge, mergeEdit } from "./merge";
+import { type FileEdit, type TextFile, textOfBytes } from "./patch";
 
 /** False if what is there, or on the way there, is a link or is not text. */
 function readLive(top: string, path: string): TextFile | undefined | false {
@@ -36,19 +16,6 @@ function readLive(top: string, path: string): TextFile | undefined | false {
   if (!stats) return undefined;
   const text = stats.isFile() ? textOfBytes(readFileSync(join(top, path))) : undefined;
   return text !== undefined && { text, executable: isExecutable(stats.mode) };
-}
-
-function stepFor(top: string, edit: FileEdit): Step | undefined {
-  const { path, before, after } = edit;
-  const now = readLive(top, path);
-  if (now === false) return undefined;
-  if (Bun.deepEquals(now, after)) return { path, how: "present", now, next: now };
-  if (Bun.deepEquals(now, before)) return { path, how: "written", now, next: after };
-  const patch = readPatch(patchOf([edit]))[0] as FilePatch;
-  const [next, isThere] = [patched(now, patch), seemsPatched(now, patch)];
-  if (next === false) return isThere ? { path, how: "present", now, next: now } : undefined;
-  // If it fits both forwards and backwards, there is no telling whether it was applied.
-  return isThere ? undefined : { path, how: "merged", now, next };
 }
 
 function put(place: string, file: TextFile | undefined): void {
@@ -64,15 +31,15 @@ function put(place: string, file: TextFile | undefined): void {
 
 /** The edits' paths start at `top`. */
 export function applyEdits(top: string, edits: readonly FileEdit[]): AppliedFile[] {
-  const steps = edits.map((edit) => stepFor(top, edit));
-  const conflicts = edits.filter((_, index) => !steps[index]).map(({ path }) => path);
-  if (conflicts.length > 0) {
-    const message = `nothing was changed: the patch conflicts with what has been done to ${listed(conflicts)} since`;
+  const steps = edits.map((edit) => mergeEdit(readLive(top, edit.path), edit));
+  const conflict = conflictIn(edits, steps);
+  if (conflict) {
+    const message = `nothing was changed: ${conflict}`;
     throw new TrialbookError("conflict", message, 'Undo that first, or merge by hand from "trialbook search diff".');
   }
-  const done: Step[] = [];
+  const done: Merge[] = [];
   try {
-    for (const step of steps as Step[]) {
+    for (const step of steps as Merge[]) {
       if (step.how !== "present") put(join(top, step.path), step.next);
       done.push(step);
     }

@@ -1,11 +1,12 @@
 // Commits edits to a new branch, through an index of its own: the work tree, the index and HEAD stay as they are.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
-import { git, gitBytes } from "../git";
-import { type FileEdit, patchOf } from "./patch";
+import { type CommitEntries, entriesAt, git, gitBytes } from "../git";
+import { conflictIn, type Merge, mergeEdit } from "./merge";
+import { type FileEdit, type TextFile, textOfBytes } from "./patch";
 
 export interface BranchRequest {
   top: string;
@@ -31,6 +32,15 @@ const NOBODY = Object.fromEntries(
     [`GIT_${role}_EMAIL`, "trialbook@localhost"],
   ]),
 );
+
+const refusal = (cause: string, hint = 'To merge by hand, see "trialbook search diff".'): TrialbookError =>
+  new TrialbookError("conflict", `no branch was made: ${cause}`, hint);
+
+/** An entry that is no folder, and lies on the way to `path`. The index would drop it to make room. */
+function entryAbove(entries: CommitEntries, path: string): string | undefined {
+  const folder = dirname(path);
+  return folder === "." ? undefined : entries.has(folder) ? folder : entryAbove(entries, folder);
+}
 
 export async function commitToBranch(
   { top, name, edits, revision, message }: BranchRequest,
@@ -67,19 +77,15 @@ export async function commitToBranch(
     GIT_INDEX_FILE: join(scratch, "index"),
   };
   async function run(args: string[], stdin?: string): Promise<string> {
-    const { stdout, refusal } = await gitBytes(args, top, env, { stdin });
-    if (refusal === undefined) return stdout.toString().trim();
-    throw new TrialbookError(
-      "conflict",
-      `no branch was made: git ${args[0]} said: ${refusal}`,
-      'To merge by hand, see "trialbook search diff".',
-    );
+    const { stdout, refusal: said } = await gitBytes(args, top, env, { stdin });
+    if (said !== undefined) throw refusal(`git ${args[0]} said: ${said}`);
+    return stdout.toString().trim();
   }
   const commitOn = async (parent: string, text: string): Promise<string> =>
     run(["commit-tree", await run(["write-tree"]), "-p", parent], text);
-  const stage = async (side: "before" | "after"): Promise<void> => {
+  const stage = async (files: [path: string, file: TextFile | undefined][]): Promise<void> => {
     const lines: string[] = [];
-    for (const { path, [side]: file } of edits) {
+    for (const [path, file] of files) {
       const blob = file && (await run(["hash-object", "-w", "--stdin", `--path=${path}`], file.text));
       lines.push(
         `${file ? (file.executable ? "100755" : "100644") : "0"} ${blob ?? "0".repeat(head.length)}\t${path}\0`,
@@ -88,6 +94,24 @@ export async function commitToBranch(
     await run(["update-index", "-z", "--index-info"], lines.join(""));
   };
 
+  const entries = await entriesAt(head, top, outer);
+  /** As a checkout would have it. */
+  const committed = async (path: string): Promise<TextFile | undefined | false> => {
+    const mode = entries.get(path)?.mode;
+    if (!mode?.startsWith("100")) return mode === undefined ? undefined : false;
+    const { stdout, refusal: said } = await gitBytes(["cat-file", "--filters", `${head}:${path}`], top, outer);
+    const text = said === undefined ? textOfBytes(stdout) : undefined;
+    return text !== undefined && { text, executable: mode === "100755" };
+  };
+
+  const [inTheWay] = edits
+    .flatMap(({ path }) => entryAbove(entries, path) ?? [])
+    .filter((entry) => !edits.some(({ path }) => path === entry));
+  if (inTheWay)
+    throw refusal(
+      `the patch changes files in ${inTheWay}, which git does not hold as a folder`,
+      "It may be a submodule. Leave out --branch to change the files.",
+    );
   await run(["read-tree", head]);
   const paths = edits.map(({ path }) => path);
   const isUnmoved =
@@ -95,16 +119,21 @@ export async function commitToBranch(
     (await ask("--literal-pathspecs", "diff-tree", "-r", "--quiet", revision, head, "--", ...paths)) !== undefined;
   let groundwork: string | null = null;
   let merged: string[] = [];
-  await stage("before");
   if (isUnmoved) {
     // The files are committed just as they were measured.
+    await stage(edits.map(({ path, before }) => [path, before]));
     const hadWork = (await run(["write-tree"])) !== (await ask("rev-parse", `${head}^{tree}`));
     if (hadWork) groundwork = await commitOn(head, "Keep the uncommitted work that a search started from\n");
-    await stage("after");
+    await stage(edits.map(({ path, after }) => [path, after]));
   } else {
-    merged = (await run(["diff-index", "--cached", "--name-only", "-z", head])).split("\0").filter(Boolean);
-    await run(["read-tree", head]);
-    await run(["apply", "--cached", "--whitespace=nowarn"], patchOf(edits));
+    const tried: (Merge | undefined)[] = [];
+    for (const edit of edits) tried.push(mergeEdit(await committed(edit.path), edit));
+    const [conflict, merges] = [conflictIn(edits, tried), tried as Merge[]];
+    if (conflict) throw refusal(conflict);
+    if (merges.every(({ how }) => how === "present"))
+      throw refusal("HEAD has the patch already", "There is nothing left to do.");
+    merged = merges.filter(({ how }) => how === "merged").map(({ path }) => path);
+    await stage(merges.map(({ path, next }) => [path, next]));
   }
   const commit = await commitOn(groundwork ?? head, message);
   await run(["update-ref", "-m", "trialbook search apply", ref, commit, ""]);

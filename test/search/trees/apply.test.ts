@@ -82,3 +82,39 @@ test("a file beside the patch that is not as it was scored is named, in the file
   repo.git("rm", "-q", "helper.sh");
   expect(await warned()).toEqual(["helper.sh, src/a.sh had changed since the search began, so run your tests"]);
 });
+
+test("a change does not move to another block that reads the same, in the files or on a branch", async () => {
+  const block = (name: string, value = 1) => `# ${name}\n#\n#\n#\nX=${value}\n#\n#\n#\n`;
+  const repo = new Repo({ "src/twins.sh": block("first") + block("second") });
+  await repo.ok(repo.searching(["sed -i 5s/1/2/ src/twins.sh; echo B=1 > src/b.sh"], "--no-sandbox", "--edit", "src"));
+  const mine = block("first", 7) + block("second");
+  repo.edit({ "src/twins.sh": mine });
+  repo.commit();
+  for (const flags of [[], ["--branch", "twins"]]) {
+    const { code, stderr } = await repo.cli(["search", "apply", "latest", ...flags]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining("conflicts with what has been done to src/twins.sh")]);
+  }
+  expect(repo.read("src/twins.sh")).toBe(mine);
+
+  repo.edit({ "src/twins.sh": block("new") + block("first") + block("second") });
+  await repo.ok(["search", "apply", "latest"]);
+  expect(repo.read("src/twins.sh")).toBe(block("new") + block("first", 2) + block("second"));
+  repo.edit({ "src/twins.sh": block("first", 2) + block("second") });
+  repo.commit();
+  expect((await repo.cli(["search", "apply", "latest", "--branch", "late"])).stderr).toContain("has the patch already");
+});
+
+test("--branch refuses a patch that reaches into a submodule", async () => {
+  const repo = new Repo();
+  repo.edit({ "src/lib/c.sh": "C=1\n" });
+  for (const args of [
+    ["init", "-q"],
+    ["add", "."],
+    ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qm", "one"],
+  ])
+    repo.git("-C", "src/lib", ...args);
+  repo.commit();
+  await repo.ok(repo.searching(["echo C=2 > src/lib/c.sh; echo B=1 > src/b.sh"], "--no-sandbox", "--edit", "src"));
+  expect((await repo.cli(["search", "apply", "latest", "--branch", "inner"])).stderr).toContain("files in src/lib");
+  expect(repo.git("branch", "--list", "inner")).toBe("");
+});
