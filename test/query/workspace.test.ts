@@ -65,3 +65,14 @@ test("a mean says how many of its group's runs lack the value, and no group take
     ["k=3 n = 2", "2 values"],
   ]);
 });
+
+test("a seed that is being run again counts once in its group's line", async () => {
+  const box = new Sandbox();
+  plant(box, { seed: 1, metrics: { loss: [1, 1] } });
+  plant(box, { seed: 1, phase: "running", metrics: { loss: [9, 9] } });
+  plant(box, { seed: 2, phase: "running", metrics: { loss: [3, 3] } });
+  const server = await box.serve();
+  const key = Bun.hash('["fit"]').toString(36);
+  const [line] = await (await server.get(`/charts/lines?name=loss&group=experiment&keys=${key}`)).json();
+  expect(line.y).toEqual([2, 2]);
+});

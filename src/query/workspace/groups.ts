@@ -4,7 +4,7 @@ import { isLive } from "../../runs/run/state";
 import { TrialbookError } from "../../system/errors";
 import { type Json, stringifyJson } from "../../system/formats/json";
 import { plural, shortId } from "../../text/format";
-import { countedBySeed } from "../counted";
+import { countedBySeed, seedKey } from "../counted";
 import type { Field } from "../filter/fields";
 import { Query } from "../filter/sql";
 import { loadRuns, matching } from "../index/rows";
@@ -71,9 +71,13 @@ export function countedIn({ runs }: RunGroup): IndexedRun[] {
   return [...conditions.values()].flatMap((own) => [...countedBySeed(own).values()]);
 }
 
-/** Those that its line is of: the counted and the live. A group with neither, such as the failed runs, shows them all. */
+/**
+ * Those that its line is of: the counted, and the live whose seeds are not counted yet.
+ * A group with neither, such as the failed runs, shows them all.
+ */
 export function drawnIn(group: RunGroup): IndexedRun[] {
-  const drawn = [...countedIn(group), ...group.runs.filter(({ state }) => isLive(state))];
+  const runs = [...group.runs.filter(({ state }) => isLive(state)), ...countedIn(group)];
+  const drawn = [...new Map(runs.map((run) => [`${run.condition} ${seedKey(run)}`, run])).values()];
   return drawn.length > 0 ? drawn : group.runs;
 }
 
