@@ -8,7 +8,14 @@ import { isRunning, until } from "../support/until";
 
 const test = testWith("python3");
 const [CTRL_C, CTRL_Z] = ["\x03", "\x1a"];
-const isPaused = (pid: number) => /^State:\s*T/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+
+/** A shell that is caught in vfork does not stop itself: it waits, in the state D, for its child that did. */
+function isPaused(pid: number): boolean {
+  const state = /^State:\s*(\w)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+  if (state !== "D") return state === "T";
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+  return children.map(Number).some(isPaused);
+}
 
 async function started(command: string, files: Record<string, string> = {}, box = new Sandbox()) {
   box.write(files);
