@@ -48,6 +48,13 @@ test.each([
   ["  (0): Conv2d(3, 64, kernel_size=(3, 3), groups=1)", ""],
   ["Error: 404 from port: 8080, exit code: 1", ""],
   ["    loss = 0.5 * error", ""],
+  ["Epoch 3 train: loss=0.5 acc=0.9 val: loss=0.6", "loss 0.5 at 3, acc 0.9 at 3, val_loss 0.6 at 3"],
+  ["Results: loss: 0.5, acc: 0.9", "loss 0.5, acc 0.9"],
+  ["teacher: loss=0.5 student: loss=0.7", "teacher_loss 0.5, student_loss 0.7"],
+  ["INFO:root:loss=0.5 acc=0.9", "loss 0.5, acc 0.9"],
+  ["INFO:__main__:recon loss: 0.3", "recon_loss 0.3"],
+  ["loss=0.5 {'lr': 0.1} acc=0.9 step 7", "lr 0.1 at 7, loss 0.5 at 7, acc 0.9 at 7"],
+  ["step=3 {'step': 3, 'loss': 0.5}", "loss 0.5 at 3"],
   ["step=3", ""],
 ])("%s", (line, wanted) => {
   expect(read(line)).toBe(wanted);

@@ -14,9 +14,12 @@ const STEP_NAMES = ["global_step", "step", "iteration", "iter", "epoch"];
 const COUNTER =
   /(?<![\w./-])(global_step|step|iteration|iter|epoch)(?:\s*[:=#]\s*|\s+)\[?\s*(\d+(?:\.\d+)?)(?![\w.,]\d|\w)/gi;
 
-/** A value ends at a space or at punctuation, so `3s`, `12:30` and `0.5 * x` are not numbers. */
+/**
+ * A value ends at a space or at punctuation, so `3s`, `12:30` and `0.5 * x` are not numbers.
+ * It is only looked at, since it may start a pair itself, as in `val: loss=0.5`.
+ */
 const PAIR =
-  /(?<=^|[\s,;|[(])(\p{L}[\p{L}\d_./@-]{0,100})(=\s*| = |\s?:\s+)([^\s,;|()[\]]+(?:,\d+[.\d]*)*)(?=$|[,;|)\]]|\s(?![*/+] ))/gu;
+  /(?<=^|[\s,;|[(]|[\p{L}_]:)(\p{L}[\p{L}\d_./@-]{0,100})(=\s*| = |\s?:\s+)(?=([^\s,;|()[\]]+(?:,\d+[.\d]*)*)(?:$|[,;|)\]]|\s(?![*/+] )))/gu;
 const WRAPPED_NUMBER = new RegExp(WRAPPED, "g");
 const SPLIT_WORDS = `train|training|${VALIDATION_WORDS}|${TEST_WORDS}|best`;
 /** The word that says which data the numbers after it are of. It may be cut short, as in `Val. Loss`. */
@@ -26,7 +29,7 @@ const BEST_OF_SPLIT = new RegExp(String.raw`(?<![\w./-])best ((${SPLIT_WORDS})\.
 /** As in `acc=0.5 (val) acc=0.7 (test)`. */
 const SPLIT_AFTER = new RegExp(String.raw`(?<!\S)([^\s=:]{1,100}(?:=|: )\S{1,40}) \((${SPLIT_WORDS})\)`, "gi");
 const ENDS_WITH_SPLIT = new RegExp(String.raw`\((${SPLIT_WORDS})\)\s*$`, "i");
-const LAST_WORD = /(?<!\S)(\p{L}[\p{L}\d_@-]*) $/u;
+const LAST_WORD = /(?<![^\s:])(\p{L}[\p{L}\d_@-]*):? $/u;
 /** These make another metric of the name after them, even on a line of their own. */
 const QUALIFIER = /^(top-?\d+|max|std|policy|value|actor|critic|generator|discriminator)$/i;
 /** So does any word that starts a label, as in `recon loss: 0.3`, but for these. */
@@ -109,10 +112,10 @@ export function metricsInLine(line: string): MetricEvent[] {
   const dict = start >= 0 && end > start ? parsePython(text.slice(start, end + 1)) : undefined;
   // An event that did not count is warned of, and is no dict of metrics.
   if (isObject(dict) && dict.type === "metric") return [];
-  const around = isObject(dict) ? text.slice(0, start) : text;
-  const readings = isObject(dict)
-    ? readingsOf(dict).map((one) => ({ ...one, name: ofSplit(one.name, around) }))
-    : pairsIn(text);
+  const before = text.slice(0, start);
+  const inDict = isObject(dict) ? readingsOf(dict).map((one) => ({ ...one, name: ofSplit(one.name, before) })) : [];
+  const around = isObject(dict) ? `${before}{} ${text.slice(end + 1)}` : text;
+  const readings = [...inDict, ...pairsIn(around).filter(({ name }) => !inDict.some((one) => one.name === name))];
   if (readings.length === 0) return [];
   const counters = Array.from(around.matchAll(COUNTER), ([, name = "", value]) => ({ name, value: Number(value) }));
   return stepped(readings, counters);
