@@ -55,6 +55,15 @@ test.each([
   ["INFO:__main__:recon loss: 0.3", "recon_loss 0.3"],
   ["loss=0.5 {'lr': 0.1} acc=0.9 step 7", "lr 0.1 at 7, loss 0.5 at 7, acc 0.9 at 7"],
   ["step=3 {'step': 3, 'loss': 0.5}", "loss 0.5 at 3"],
+  ["[100]\ttraining's auc: 0.99\tvalid_1's auc: 0.8", "auc 0.99, valid_1_auc 0.8"],
+  ["[100]\tvalid's rmse: 0.2\tholdout's rmse: 0.3", "valid_rmse 0.2, holdout_rmse 0.3"],
+  ["F1 score: 0.8", "F1_score 0.8"],
+  ["Test macro F1 score: 0.8", "test_macro_F1_score 0.8"],
+  ["Mean absolute error: 0.4", "absolute_error 0.4"],
+  ["Mean squared error: 0.5", "squared_error 0.5"],
+  ["Root mean squared error: 0.7", "Root_mean_squared_error 0.7"],
+  ["Test balanced accuracy: 0.7", "test_balanced_accuracy 0.7"],
+  ["Evaluating: 100%|█| 10/10 [00:01<00:00, loss=0.5]", "evaluating_loss 0.5"],
   ["step=3", ""],
 ])("%s", (line, wanted) => {
   expect(read(line)).toBe(wanted);

@@ -21,7 +21,7 @@ const COUNTER =
 const PAIR =
   /(?<=^|[\s,;|[(]|[\p{L}_]:)(\p{L}[\p{L}\d_./@-]{0,100})(=\s*| = |\s?:\s+)(?=([^\s,;|()[\]]+(?:,\d+[.\d]*)*)(?:$|[,;|)\]]|\s(?![*/+] )))/gu;
 const WRAPPED_NUMBER = new RegExp(WRAPPED, "g");
-const SPLIT_WORDS = `train|training|${VALIDATION_WORDS}|${TEST_WORDS}|best`;
+const SPLIT_WORDS = `train|training|${VALIDATION_WORDS}|validating|evaluating|${TEST_WORDS}|best`;
 /** The word that says which data the numbers after it are of. It may be cut short, as in `Val. Loss`. */
 const SPLIT = new RegExp(String.raw`(?<![\w./-])(${SPLIT_WORDS})(?![\w/=-]|\.\S)`, "gi");
 const HAS_OWN_SPLIT = new RegExp(`^(${SPLIT_WORDS})(?![a-z])`, "i");
@@ -31,10 +31,17 @@ const SPLIT_AFTER = new RegExp(String.raw`(?<!\S)([^\s=:]{1,100}(?:=|: )\S{1,40}
 const ENDS_WITH_SPLIT = new RegExp(String.raw`\((${SPLIT_WORDS})\)\s*$`, "i");
 const LAST_WORD = /(?<![^\s:])(\p{L}[\p{L}\d_@-]*):? $/u;
 /** These make another metric of the name after them, even on a line of their own. */
-const QUALIFIER = /^(top-?\d+|max|std|policy|value|actor|critic|generator|discriminator)$/i;
+const QUALIFIERS = [
+  String.raw`top-?\d+|max|std|per|policy|value|actor|critic|generator|discriminator`,
+  "root mean|squared?|absolute|percentage|balanced|macro|micro|weighted",
+].join("|");
+const QUALIFIED = new RegExp(String.raw`(?<![^\s:])((?:(?:${QUALIFIERS}):? ){1,4})$`, "i");
 /** So does any word that starts a label, as in `recon loss: 0.3`, but for these. */
 const IDLE_WORD = /^(average|avg|mean|final|current|the|info|debug|warning)$/i;
 const STARTS_LABEL = /(^|[,;:|\]]|\d) *\p{L}+ $/u;
+/** LightGBM names the data so: `valid_1's auc`. */
+const OWNER = /(?<!\S)(\p{L}[\p{L}\d_-]*)'s $/u;
+const IS_SPLIT = new RegExp(`^(${SPLIT_WORDS})$`, "i");
 /** After a colon, these more often start a message or a setting than a measurement. */
 const PROSE = /^(err|error|return|success|map|exact)$/i;
 const MOST_LEVELS = 5;
@@ -74,6 +81,18 @@ function outsideCalls(text: string): string {
   });
 }
 
+/** The name with the words before it that say which metric it is. `isTold` takes the last word, whatever it is. */
+function qualified(name: string, before: string, isTold: boolean): string {
+  const owner = OWNER.exec(before)?.[1];
+  if (owner && !IS_SPLIT.test(owner)) return `${owner}_${name}`;
+  const [spaced = "", word = ""] = LAST_WORD.exec(before) ?? [];
+  // `F1 score` and `R2 score` are two metrics.
+  if (/^score$/i.test(name) && soundsLikeResult(word))
+    return qualified(`${word}_${name}`, before.slice(0, -spaced.length), false);
+  const words = QUALIFIED.exec(before)?.[1] ?? (isTold && !HAS_OWN_SPLIT.test(word) ? spaced : "");
+  return ofSplit(words.replace(/:? /g, "_") + name, before);
+}
+
 function pairsIn(line: string): Reading[] {
   const bare = line.includes("(") ? outsideCalls(line.replace(WRAPPED_NUMBER, "$<inner>")) : line;
   const text = ENDS_WITH_SPLIT.test(bare) ? bare.replace(SPLIT_AFTER, "$2 $1") : bare;
@@ -87,9 +106,7 @@ function pairsIn(line: string): Reading[] {
     // In `top-1 acc: 0.7 top-5 acc: 0.9`, the word before a name tells its two metrics apart.
     const word = LAST_WORD.exec(before)?.[1] ?? "";
     const isLabel = sign.includes(":") && STARTS_LABEL.test(before) && !IDLE_WORD.test(word);
-    const isTelling = word && (isLabel || alike.get(full)?.length !== 1) && !HAS_OWN_SPLIT.test(word);
-    const isQualified = QUALIFIER.test(word) || isTelling;
-    return reading(isQualified ? ofSplit(`${word}_${name}`, before) : full, value);
+    return reading(qualified(name, before, isLabel || alike.get(full)?.length !== 1), value);
   });
 }
 
