@@ -1,6 +1,7 @@
 // The numbers that --auto reads in what a script prints.
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { capturedMetrics } from "../../src/runner/captures/patterns";
 import { metricsInLine } from "../../src/runner/captures/printed/line";
 import { shapeFlaw } from "../../src/runs/events/vocabulary";
 
@@ -64,9 +65,21 @@ test.each([
   ["Root mean squared error: 0.7", "Root_mean_squared_error 0.7"],
   ["Test balanced accuracy: 0.7", "test_balanced_accuracy 0.7"],
   ["Evaluating: 100%|█| 10/10 [00:01<00:00, loss=0.5]", "evaluating_loss 0.5"],
+  ["Epoch 3 step 1,200/5,000 loss=0.5", "loss 0.5 at 1200"],
+  ["step=1_000 loss=0.5", "loss 0.5 at 1000"],
+  ["{'step': '1,000', 'loss': 0.5}", "loss 0.5 at 1000"],
+  ["Epoch 3, sec per iter: 0.25, loss: 0.3", "loss 0.3 at 3"],
+  ["Epoch 3, sec per step=0.25, loss=0.3", "per_step 0.25 at 3, loss 0.3 at 3"],
+  ["Epoch 10 val_loss=0.5 (best: 0.4 at step 300)", "val_loss 0.5 at 10"],
+  ["Best val acc: 0.9 at epoch 3", "best_val_acc 0.9 at 3"],
   ["step=3", ""],
 ])("%s", (line, wanted) => {
   expect(read(line)).toBe(wanted);
+});
+
+test("a pattern's step may have its thousands set apart", () => {
+  const found = capturedMetrics([/step (?<step>\S+) loss=(?<loss>\S+)/g], "step 12,000: loss=0.5");
+  expect(found).toEqual([{ type: "metric", name: "loss", value: 0.5, step: 12000 }]);
 });
 
 test("any number that is printed comes back, and any line gives well-formed events", async () => {

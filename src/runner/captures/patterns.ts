@@ -37,6 +37,11 @@ export function readCaptured(text: string): Pick<MetricEvent, "value" | "unit"> 
   return percent ? { value, unit: "%" } : { value };
 }
 
+/** A step is a count, so `1,200` is no fraction. */
+export function readStep(text: string): Pick<MetricEvent, "value" | "unit"> {
+  return readCaptured(text.replace(/^\s*\d{1,3}([,_]\d{3})+(?!\d)/, (digits) => digits.replace(/[,_]/g, "")));
+}
+
 /** Colour codes and backspaces are not seen. */
 export const visibleText = (line: string): string => Bun.stripANSI(line.slice(0, LONGEST_LINE)).replaceAll("\b", "");
 
@@ -45,7 +50,7 @@ export function capturedMetrics(patterns: readonly RegExp[], line: string): Metr
   const text = visibleText(line);
   return patterns.flatMap((pattern) =>
     [...text.matchAll(pattern)].flatMap(({ groups: { step: stepText, ...groups } = {} }) => {
-      const step = stepText && readCaptured(stepText).value;
+      const step = stepText && readStep(stepText).value;
       return Object.entries(groups).flatMap(([name, captured]): MetricEvent[] =>
         captured
           ? [{ type: "metric", name, ...readCaptured(captured), ...(typeof step === "number" && { step }) }]

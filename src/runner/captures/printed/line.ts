@@ -5,14 +5,16 @@ import type { MetricEvent } from "../../../runs/events/vocabulary";
 import { isObject, type Json, type JsonObject } from "../../../system/formats/json";
 import { parsePython, WRAPPED } from "../../../system/formats/python";
 import { soundsLikeResult, TEST_WORDS, VALIDATION_WORDS, wordsApart } from "../../../text/metric-names";
-import { readCaptured, visibleText } from "../patterns";
+import { readCaptured, readStep, visibleText } from "../patterns";
 
 type Reading = Pick<MetricEvent, "name" | "value" | "unit">;
 
 /** The first of these that a line has is its step. */
 const STEP_NAMES = ["global_step", "step", "iteration", "iter", "epoch"];
 const COUNTER =
-  /(?<![\w./-])(global_step|step|iteration|iter|epoch)(?:\s*[:=#]\s*|\s+)\[?\s*(\d+(?:\.\d+)?)(?![\w.,]\d|\w)/gi;
+  /(?<![\w./-]|\bper )(global_step|step|iteration|iter|epoch)(?:\s*[:=#]\s*|\s+)\[?\s*(\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)?)(?![\w.,]\d|\w)/gi;
+/** What comes before the step of an earlier result, as in `(best: 0.4 at step 300)`. */
+const LOOKS_BACK = /\bbest.{0,80} (at|@) $/i;
 
 /**
  * A value ends at a space or at punctuation, so `3s`, `12:30` and `0.5 * x` are not numbers.
@@ -48,7 +50,8 @@ const MOST_LEVELS = 5;
 
 function reading(name: string, value: Json): Reading[] {
   if (typeof value === "boolean" || typeof value === "object") return [];
-  const read = typeof value === "string" ? readCaptured(value) : { value };
+  const read =
+    typeof value === "string" ? (STEP_NAMES.includes(name.toLowerCase()) ? readStep : readCaptured)(value) : { value };
   if (typeof read.value === "number" && !Number.isFinite(read.value)) read.value = String(read.value);
   return name === "" || numeric(read.value) === undefined ? [] : [{ name, ...read }];
 }
@@ -120,6 +123,12 @@ function stepped(readings: Reading[], counters: Reading[] = []): MetricEvent[] {
   return readings.filter((one) => one !== counter).map((one) => ({ type: "metric", ...one, ...step }));
 }
 
+function countersIn(text: string): Reading[] {
+  const all = Array.from(text.matchAll(COUNTER));
+  const present = all.filter(({ index }) => !LOOKS_BACK.test(text.slice(0, index)));
+  return (present.length > 0 ? present : all).flatMap(([, name = "", value = ""]) => reading(name, value));
+}
+
 export const metricsInObject = (object: JsonObject): MetricEvent[] => stepped(readingsOf(object));
 
 export function metricsInLine(line: string): MetricEvent[] {
@@ -134,6 +143,5 @@ export function metricsInLine(line: string): MetricEvent[] {
   const around = isObject(dict) ? `${before}{} ${text.slice(end + 1)}` : text;
   const readings = [...inDict, ...pairsIn(around).filter(({ name }) => !inDict.some((one) => one.name === name))];
   if (readings.length === 0) return [];
-  const counters = Array.from(around.matchAll(COUNTER), ([, name = "", value]) => ({ name, value: Number(value) }));
-  return stepped(readings, counters);
+  return stepped(readings, countersIn(around));
 }
