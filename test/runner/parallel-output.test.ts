@@ -55,3 +55,13 @@ test.each([
 ])("a pattern on %j earns a warning", async (output, warning) => {
   expect((await replay(output, LOSS)).warnings).toEqual([warning]);
 });
+
+test.each([
+  ["1 loss=0.5\n2 loss=4.8e-04\n3 loss=4.7e-04\n", ["only 4.8 of 4.8e-04 for m"]],
+  ["1 loss=-3.5\n", ["only 3.5 of -3.5 for m"]],
+  ["2k loss=0.5\n", ['step "2k" is not a number']],
+  ["1 loss=0.5.\n2 loss-0.5\n3 loss=2e0\n4 loss=3epochs\n", []],
+])("a pattern that reads digits alone says what it misread in %j", async (output, said) => {
+  const { warnings } = await replay(output, String.raw`capture: {patterns: ['(?<step>\S+) loss\D*(?<m>[\d.]+)']}`);
+  expect(warnings).toEqual(said.map((part) => expect.stringContaining(part)));
+});

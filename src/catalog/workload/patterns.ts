@@ -5,7 +5,7 @@ export const PATTERN_HINT = String.raw`Name a group for each metric, such as 'st
 
 /** Python's `(?P<name>…)` is accepted too. */
 export function compilePattern(pattern: string): RegExp {
-  return new RegExp(pattern.replace(/(?<!\\)\(\?P</g, "(?<"), "g");
+  return new RegExp(pattern.replace(/(?<!\\)\(\?P</g, "(?<"), "dg");
 }
 
 export function patternFlaw(pattern: string): string | undefined {

@@ -45,12 +45,37 @@ export function readStep(text: string): Pick<MetricEvent, "value" | "unit"> {
 /** Colour codes and backspaces are not seen. */
 export const visibleText = (line: string): string => Bun.stripANSI(line.slice(0, LONGEST_LINE)).replaceAll("\b", "");
 
-/** Each named group of each match, with the group `step` as their step. */
-export function capturedMetrics(patterns: readonly RegExp[], line: string): MetricEvent[] {
+/** The whole of a number that goes on beyond `start` or `end`, as `4.8e-04` does where `[\d.]+` took it. */
+function numberAround(text: string, [start, end]: readonly [number, number]): string | undefined {
+  const before = /((?<![\w-])-)?(\d+\.?)?$/.exec(text.slice(Math.max(0, start - 30), start))?.[0] ?? "";
+  const after = /^(\.?\d+)?(e[+-]?\d+)?/i.exec(text.slice(end, end + 30))?.[0] ?? "";
+  if (before + after === "") return undefined;
+  const [part, whole] = [text.slice(start, end), before + text.slice(start, end) + after];
+  return [part, whole].every((one) => Number.isFinite(Number(one))) && Number(part) !== Number(whole)
+    ? whole
+    : undefined;
+}
+
+/** Each named group of each match, with the group `step` as their step. `doubt` hears of a group that was misread. */
+export function capturedMetrics(
+  patterns: readonly RegExp[],
+  line: string,
+  doubt?: (group: string, message: string) => void,
+): MetricEvent[] {
   const text = visibleText(line);
   return patterns.flatMap((pattern) =>
-    [...text.matchAll(pattern)].flatMap(({ groups: { step: stepText, ...groups } = {} }) => {
+    [...text.matchAll(pattern)].flatMap(({ groups: { step: stepText, ...groups } = {}, indices }) => {
       const step = stepText && readStep(stepText).value;
+      if (stepText && typeof step !== "number")
+        doubt?.("step", `the pattern's step "${clip(stepText, 60)}" is not a number, so such points have no step`);
+      for (const [name, span] of Object.entries(indices?.groups ?? {})) {
+        const whole = span && span[1] > span[0] && numberAround(text, span);
+        if (whole)
+          doubt?.(
+            name,
+            `the pattern took only ${text.slice(...span)} of ${whole} for ${name}. \\S+ takes all of a number`,
+          );
+      }
       return Object.entries(groups).flatMap(([name, captured]): MetricEvent[] =>
         captured
           ? [{ type: "metric", name, ...readCaptured(captured), ...(typeof step === "number" && { step }) }]
@@ -80,9 +105,10 @@ export function patternCapture(patterns: readonly string[], { warn }: Pick<Captu
   const compiled = patterns.map(compilePattern);
   const redraws = new Redraws();
   const [numbers, texts] = [new Set<string>(), new Map<string, string>()];
+  const doubts = new Map<string, string>();
   return {
     eventsIn(line, redrawn) {
-      const found = capturedMetrics(compiled, line);
+      const found = capturedMetrics(compiled, line, (group, message) => doubts.getOrInsert(group, message));
       for (const { name, value } of found) {
         if (numeric(value) === undefined) texts.set(name, String(value));
         else numbers.add(name);
@@ -91,6 +117,7 @@ export function patternCapture(patterns: readonly string[], { warn }: Pick<Captu
     },
     async close() {
       if (redraws.latest.size === 0) warn("no line of the output matched a pattern");
+      for (const message of doubts.values()) warn(message);
       for (const [name, text] of texts) {
         if (numbers.has(name)) warn(`the pattern took text among the numbers of ${name}, such as "${clip(text, 60)}"`);
       }
