@@ -33,6 +33,13 @@ test("env_file passes its variables, under the caller's own, and masks its secre
   expect((await box.spawn(["grep", "-r", "sk-01", box.home]).done).code).toBe(1);
 });
 
+test("in env_file, a # inside a value is no comment", async () => {
+  const box = new Sandbox();
+  box.write({ ".env": '## a#b\nA=org/model#v2 # note\nB=#fff\nC="x#y # z"# note\nD=a##b\n#E=1\n' });
+  box.experiment("e", 'echo "$A|$B|$C|$D|$E"', "env_file: .env");
+  expect((await box.run("e")).lines()).toEqual(["org/model#v2|#fff|x#y # z|a##b|"]);
+});
+
 test("without env_file, a failure suggests it, and a .env that the script loads itself is masked all the same", async () => {
   const box = new Sandbox();
   box.write({ ".env": "MY_API_KEY=sk-0123456789abcdef\n" });

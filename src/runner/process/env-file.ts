@@ -21,7 +21,9 @@ function readEnvFile(path: string): Env {
     throw refuse(`is over the limit of ${prettyBytes(MAX_ENV_FILE_BYTES)}`, "Keep long values in files of their own.");
   const text = new TextDecoder().decode(readFileSync(path));
   if (text.includes("\0")) throw refuse("is not UTF-8 text", "Save it as UTF-8, not UTF-16.");
-  return parseEnv(text) as Env;
+  // As in a shell, a # inside a word starts no comment. `parseEnv` would cut the value there, so it is hidden as a NUL.
+  const entries = Object.entries(parseEnv(text.replace(/(?<=[^\s"'`])#/g, "\0")));
+  return Object.fromEntries(entries.map(([name, value]) => [name, value?.replaceAll("\0", "#")]));
 }
 
 /** What the workload's `env_file` sets. As with dotenv, the caller's own value wins, and `${NAME}` is expanded. */
