@@ -186,3 +186,43 @@ pythonTest("a notebook's outputs are no part of its source, and its code is", as
     expect([await sourceWith("x = 1", "later"), (await sourceWith("x = 2", "")) === first]).toEqual([first, false]);
   }
 });
+
+pythonTest("a signal's handler can log while the script is logging", async () => {
+  const { box, python } = withClient();
+  const { code } = await python(`import signal
+with trialbook.start_run("toy") as run:
+    def save(*_):
+        run.log({"saved": 1})
+        sys.exit(0)
+    signal.signal(signal.SIGALRM, save)
+    write = os.write
+    def interrupted_write(descriptor, data):
+        os.write = write
+        signal.raise_signal(signal.SIGALRM)
+    os.write = interrupted_write
+    run.log({"loss": 1})`);
+  expect(code).toBe(0);
+  expect(box.stored()[0]?.record()).toMatchObject({ phase: "completed", metrics: { saved: { last: 1 } } });
+});
+
+pythonTest("a worker that is forked while a thread is logging can log", async () => {
+  const { box, python } = withClient();
+  await python(`import multiprocessing, threading
+with trialbook.start_run("toy") as run:
+    write, writing, forked = os.write, threading.Event(), threading.Event()
+    def slow_write(descriptor, data):
+        os.write = write
+        writing.set()
+        forked.wait()
+        return write(descriptor, data)
+    os.write = slow_write
+    thread = threading.Thread(target=run.log, args=({"thread": 1},))
+    thread.start()
+    writing.wait()
+    worker = multiprocessing.get_context("fork").Process(target=run.log, args=({"worker": 2},), daemon=True)
+    worker.start()
+    forked.set()
+    thread.join()
+    worker.join(5)`);
+  expect(box.stored()[0]?.record().metrics).toMatchObject({ thread: { last: 1 }, worker: { last: 2 } });
+});

@@ -141,7 +141,7 @@ class Run:
         self._work = ""
         self._recorder = recorder
         self._said = said
-        self._lock = threading.Lock()
+        self._locks: dict[int, threading.RLock] = {}
         self._is_over = False
         self._pid = os.getpid()
 
@@ -152,13 +152,14 @@ class Run:
 
     def finish(self, phase: str = "completed", reason: str | None = None) -> None:
         """Ends the run as `completed`, `failed` or `interrupted`, and waits until all of it is stored."""
-        if self._is_over or os.getpid() != self._pid:
-            return
-        if self._recorder:
-            self._send([{"type": "run.end", "phase": phase, "reason": reason}])
-        else:
-            self._send(_ending_in_workload(self._work, phase, reason))
-        self._is_over = True
+        with self._lock():
+            if self._is_over or os.getpid() != self._pid:
+                return
+            if self._recorder:
+                self._send([{"type": "run.end", "phase": phase, "reason": reason}])
+            else:
+                self._send(_ending_in_workload(self._work, phase, reason))
+            self._is_over = True
         code, said = self._close()
         if code != 0 and phase == "completed":
             raise TrialbookError(said)
@@ -175,18 +176,24 @@ class Run:
         with contextlib.suppress(TrialbookError):
             self.finish("interrupted" if kind is KeyboardInterrupt else "failed", _reason(error))
 
-    def _send(self, events: list[Row]) -> None:
+    def _lock(self) -> threading.RLock:
+        """One for each process, since a fork may copy it while held. A signal's handler may take it a second time."""
+        return self._locks.setdefault(os.getpid(), threading.RLock())
+
+    def _descriptor(self) -> int:
         if self._is_over:
             raise TrialbookError(f"run {self.id} has ended. Start another with start_run.")
-        descriptor = self._recorder.stdin.fileno() if self._recorder and self._recorder.stdin else 1
+        return self._recorder.stdin.fileno() if self._recorder and self._recorder.stdin else 1
+
+    def _send(self, events: list[Row]) -> None:
         start = b"" if self._recorder else _RECORD_SEPARATOR
         try:
             # One unbuffered write for each event: nothing waits in a process that may be killed, or is torn by a fork.
-            with self._lock:
+            with self._lock():
                 for event in events:
                     rest = start + _json(event).encode() + b"\n"
                     while rest:
-                        rest = rest[os.write(descriptor, rest) :]
+                        rest = rest[os.write(self._descriptor(), rest) :]
         except BrokenPipeError:
             self._is_over = True
             raise TrialbookError(self._close()[1] or f"run {self.id} is no longer being recorded") from None
