@@ -105,21 +105,24 @@ test("a gate does not pass a change that both of its sides would run", async () 
     expect(await gate(edited)).toMatchObject({ code: 3, reason: expect.stringContaining("where model differs") });
 });
 
-test("after SIGKILL, a commit and a cleaning, a gate goes on with the code of both sides", async () => {
-  const { box } = await committed(scoring("0.93"));
-  box.experiment("e", `echo held; ${waitingFor("go")}\n${scoring("0.21")}`, RESULT);
-  const gate = box.start(["gate", "e", "--against", "main"]);
-  const { batch } = (await box.printed("held")).record();
-  gate.child.kill("SIGKILL");
-  await gate.child.exited;
-  box.write({ go: "" });
-  await commitAll(box);
-  await box.ok(["clean", "--sources", "--yes"]);
-  expect(await box.cli(["run", "--resume", batch])).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining("is worse than main"),
-  });
-});
+test.each(["SIGKILL", "SIGTERM", "SIGINT"] as const)(
+  "after %s, a gate resumes with both sides' code, whatever was committed or cleaned since",
+  async (signal) => {
+    const { box } = await committed(scoring("0.93"));
+    box.experiment("e", `echo held; ${waitingFor("go")}\n${scoring("0.21")}`, RESULT);
+    const gate = box.start(["gate", "e", "--against", "main"]);
+    const { batch } = (await box.printed("held")).record();
+    gate.child.kill(signal);
+    await gate.child.exited;
+    box.write({ go: "" });
+    await commitAll(box);
+    await box.ok(["clean", "--sources", "--yes"]);
+    expect(await box.cli(["run", "--resume", batch])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("is worse than main"),
+    });
+  },
+);
 
 test("on Slurm a gate stays for its answer, and each task has its own side's code", async () => {
   const { box } = await committed(scoring("0.93"));

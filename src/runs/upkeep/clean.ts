@@ -1,11 +1,20 @@
 // Frees the space that is no part of any record: workspaces, checkpoints and sources that no run uses.
 
-import { constants, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { constants, existsSync, lstatSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type Damage, toTrialbookError, unlessDamaged } from "../../system/errors";
 import { ifPresent, listFolder, temporarySibling } from "../../system/files";
 import { CHANGE, closedFolders, isDenied } from "../access";
-import { batchIds, checkpointDir, hasBatchEnded, isBatchLive, readBatch, sourcesOf } from "../batch/record";
+import { wasCutOff } from "../batch/cut-off";
+import {
+  type BatchRecord,
+  batchIds,
+  checkpointDir,
+  hasBatchEnded,
+  isBatchLive,
+  readBatch,
+  sourcesOf,
+} from "../batch/record";
 import { readCondition } from "../conditions";
 import { allRuns } from "../find";
 import { CONDITION_ID, type Home } from "../home";
@@ -33,15 +42,19 @@ export interface CleanReport {
   problems: Damage[];
 }
 
+/** Whether it may yet be resumed. A side of it that has not had a run then needs its source too. */
+function needsSources(home: Home, { id, runs }: BatchRecord): boolean {
+  return !hasBatchEnded(home, id) || wasCutOff(home, id) || runs.some((run) => existsSync(home.runDir(run)));
+}
+
 /** Whatever may belong to work in progress, or to a run that cannot be read, is left out. */
 function unusedFolders(home: Home): Record<Clutter, string[]> {
   const needed = new Set<string>();
   for (const id of batchIds(home)) {
-    const batch = hasBatchEnded(home, id) ? undefined : unlessDamaged(() => readBatch(home, id));
-    if (!batch) continue;
-    // Even one whose runner died can be resumed from its source.
+    const batch = unlessDamaged(() => readBatch(home, id));
+    if (!batch || !needsSources(home, batch)) continue;
     for (const source of sourcesOf(batch)) needed.add(sourceDir(home, source));
-    if (!isBatchLive(home, batch, GONE_AFTER_MS)) continue;
+    if (hasBatchEnded(home, id) || !isBatchLive(home, batch, GONE_AFTER_MS)) continue;
     for (const run of batch.runs) needed.add(checkpointDir(home, batch, run));
   }
   const workspaces: string[] = [];
