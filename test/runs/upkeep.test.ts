@@ -101,3 +101,15 @@ test("clean shows sizes, then frees them, and touches no record, linked file or 
   box.write({ go: "" });
   expect((await runner.done).code).toBe(0);
 });
+
+test("clean counts as an only copy a file with two names, and a frozen one rewritten at its own size", async () => {
+  const box = new Sandbox();
+  const files = { "rewritten.txt": "old\n", "untouched.txt": "same\n" };
+  box.experiment("e", "echo new > rewritten.txt; echo weights > last.pt; ln last.pt best.pt", "params: {}", files);
+  await box.run("e");
+  const { only_copies } = await box.json(["clean"]);
+  expect(only_copies.largest).toEqual([
+    { path: expect.stringMatching(/(last|best)\.pt$/), bytes: 8 },
+    { path: expect.stringMatching(/rewritten\.txt$/), bytes: 4 },
+  ]);
+});

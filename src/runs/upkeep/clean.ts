@@ -86,13 +86,15 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
   };
 }
 
-/** Links are not followed. A file that is also linked elsewhere, as an artifact may be, would free nothing. */
-function usage(path: string, files: SizedFile[]): { bytes: number; modified: number } {
+/** Links are not followed. A file counts at its last name, so not at all if it has one elsewhere, as an artifact may. */
+function usage(path: string, files: SizedFile[], met = new Map<number, number>()): { bytes: number; modified: number } {
   const stats = lstatSync(path);
-  const total = { bytes: stats.isFile() && stats.nlink === 1 ? stats.size : 0, modified: stats.mtimeMs };
+  if (stats.isFile() && stats.nlink > 1) met.set(stats.ino, (met.get(stats.ino) ?? 0) + 1);
+  const isFreed = stats.isFile() && (stats.nlink === 1 || met.get(stats.ino) === stats.nlink);
+  const total = { bytes: isFreed ? stats.size : 0, modified: stats.mtimeMs };
   if (total.bytes > 0) files.push({ path, bytes: total.bytes });
   for (const name of stats.isDirectory() ? readdirSync(path) : []) {
-    const { bytes, modified } = usage(`${path}/${name}`, files);
+    const { bytes, modified } = usage(`${path}/${name}`, files, met);
     total.bytes += bytes;
     total.modified = Math.max(total.modified, modified);
   }

@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { ifPresent } from "../../system/files";
+import { hashFile } from "../../system/hash";
 import type { Home } from "../home";
 import { sourceDir } from "../sources";
 import { recordIfSound } from "./remove";
@@ -19,14 +20,20 @@ export interface OnlyCopies {
 
 const MOST_NAMED = 10;
 
+/** A copy that is newer than the file is taken on its size, so that large artifacts are not read. */
+function isCopyOf(file: SizedFile, other: string): boolean {
+  const stats = ifPresent(() => statSync(other));
+  if (stats?.size !== file.bytes) return false;
+  return stats.mtimeMs > statSync(file.path).mtimeMs || hashFile(other) === hashFile(file.path);
+}
+
 /** Those of a workspace's or a checkpoint's files that are no artifact, no frozen source and no cache of Python's. */
 export function onlyCopiesAmong(home: Home, folder: string, files: SizedFile[]): SizedFile[] {
   const source = basename(folder) === "workspace" ? recordIfSound(dirname(folder))?.source : undefined;
   const copies = source ? [join(folder, "../artifacts"), join(sourceDir(home, source), "files")] : [];
-  return files.filter(({ path, bytes }) => {
-    const name = relative(folder, path).replace(/^last-checkpoint\//, "checkpoint/");
-    const isCopy = (other: string): boolean => ifPresent(() => statSync(join(other, name)))?.size === bytes;
-    return !name.includes("__pycache__/") && !copies.some(isCopy);
+  return files.filter((file) => {
+    const name = relative(folder, file.path).replace(/^last-checkpoint\//, "checkpoint/");
+    return !name.includes("__pycache__/") && !copies.some((other) => isCopyOf(file, join(other, name)));
   });
 }
 
