@@ -113,3 +113,28 @@ test("clean counts as an only copy a file with two names, and a frozen one rewri
     { path: expect.stringMatching(/rewritten\.txt$/), bytes: 4 },
   ]);
 });
+
+test("clean spares a declared file that a killed runner never stored, and frees a killed run's scratch", async () => {
+  const box = new Sandbox();
+  const write = "mkdir out; echo weights > out/model.bin";
+  const declare = printing({ type: "artifact", name: "model", path: "out/model.bin" });
+  const cases = {
+    listed: [write, "artifacts: [out]"],
+    emitted: [`${declare}\necho declared\n${waitingFor("go")}\n${write}`, "params: {}"],
+    scratch: [write, "params: {}"],
+  };
+  const models: string[] = [];
+  for (const [name, [script, workload]] of Object.entries(cases)) {
+    box.experiment(name, `${script}; echo ${name} is ready; sleep 999`, workload);
+    const runner = box.start(["run", name]);
+    if (name === "emitted") {
+      await box.printed("declared");
+      box.write({ go: "" });
+    }
+    models.push(`${(await box.printed(`${name} is ready`)).dir}/workspace/out/model.bin`);
+    runner.child.kill("SIGKILL");
+    await runner.child.exited;
+  }
+  expect((await box.json(["clean", "--workspaces", "--yes"])).kinds).toMatchObject([{ folders: 1 }]);
+  expect(models.map((path) => existsSync(path))).toEqual([true, true, false]);
+});

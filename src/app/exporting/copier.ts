@@ -18,10 +18,11 @@ import type { Home, RunRef } from "../../runs/home";
 import { artifactFile, fileWithin } from "../../runs/run/artifacts";
 import { NOTES_FILE } from "../../runs/run/notes";
 import { privatePaths, readManifest, sourceDir } from "../../runs/sources";
+import { declaredIn } from "../../runs/upkeep/declared";
 import { isClosed } from "../../source/private";
 import { TrialbookError } from "../../system/errors";
 import { ifPresent, isInside, makeFolder, publishFolder, readRecord, writeRecord } from "../../system/files";
-import { isObject, type JsonObject, tryParseObject } from "../../system/formats/json";
+import type { JsonObject } from "../../system/formats/json";
 import type { Owner } from "../../system/ownership/liveness";
 import type { Screen } from "./screen";
 
@@ -48,13 +49,6 @@ function copyRecord(from: string, to: string, change: (record: JsonObject) => un
   const { atime, mtime } = statSync(from);
   writeRecord(to, change(record), UNSYNCED);
   utimesSync(to, atime, mtime);
-}
-
-function declaredIn(events: string): string[] {
-  return (events.includes('"artifact"') ? events.split("\n") : []).flatMap((line) => {
-    const event = line.includes('"artifact"') ? tryParseObject(line)?.event : undefined;
-    return isObject(event) && event.type === "artifact" && typeof event.path === "string" ? event.path : [];
-  });
 }
 
 export class HomeCopier {

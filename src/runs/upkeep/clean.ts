@@ -20,6 +20,7 @@ import { allRuns } from "../find";
 import { CONDITION_ID, type Home } from "../home";
 import { GONE_AFTER_MS } from "../run/state";
 import { removeSourceUnless, sourceDir } from "../sources";
+import { holdsUnstored } from "./declared";
 import { addOnlyCopies, type OnlyCopies, onlyCopiesAmong, type SizedFile } from "./only-copies";
 import { mayBeRunning, recordIfSound } from "./remove";
 
@@ -132,7 +133,9 @@ export function clean(home: Home, options: CleanOptions): CleanReport {
         const files: SizedFile[] = [];
         const { bytes, modified } = usage(folder, files);
         if (options.olderThanMs && Date.now() - modified < options.olderThanMs) continue;
-        if (kind !== "sources") onlyCopies = addOnlyCopies(onlyCopies, onlyCopiesAmong(home, folder, files));
+        const lost = kind === "sources" ? [] : onlyCopiesAmong(home, folder, files);
+        if (kind === "workspaces" && holdsUnstored(home, folder, lost)) continue;
+        onlyCopies = addOnlyCopies(onlyCopies, lost);
         const remove = (): void => free(kind, folder, names);
         if (options.free && kind !== "sources") remove();
         else if (options.free && !removeSourceUnless(folder, () => isLaunched(folder), remove)) continue;
