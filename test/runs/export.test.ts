@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { printing, Sandbox, waitingFor } from "../support/sandbox";
 
@@ -107,4 +107,21 @@ test("an export that is refused writes nothing", async () => {
     ["experiments", "trialbook.yaml"],
     false,
   ]);
+});
+
+test("an export that is merged back, keeping the newer of two files, changes no record and no event", async () => {
+  const box = new Sandbox();
+  box.experiment("e", `echo hush-0123456789 | tr 0 _\n${SCRIPT}`, WORKLOAD);
+  await box.ok(["run", "e", "--grid", "a=1,2"]);
+  for (const { id } of box.stored()) await box.ok(["note", id, "hush-_123456789"]);
+  const dir = join(box.root, "out");
+  const env = { LATE_TOKEN: "hush-_123456789" };
+  expect(await box.json(["export", "--where", "params.a = 1", dir], { env })).toMatchObject({ masked: 2 });
+
+  const secondOf = (path: string) => Math.floor(statSync(path).mtimeMs / 1000);
+  const differing = filesIn(dir).filter(
+    (path) => !path.includes("/control/") && !readFileSync(join(dir, path)).equals(readFileSync(join(box.home, path))),
+  );
+  expect(differing).toHaveLength(4);
+  expect(differing.filter((path) => secondOf(join(dir, path)) >= secondOf(join(box.home, path)))).toEqual([]);
 });

@@ -42,13 +42,21 @@ function copyFile(from: string, to: string): void {
   chmodSync(to, (statSync(from).mode & 0o100 ? 0o777 : 0o666) & ~process.umask());
 }
 
-/** A record's time is its heartbeat, and decides which of two a merge keeps. */
+/** The coarsest time that a file system keeps. */
+const TICK_MS = 2000;
+
+/** A merge keeps the newer of two files, and one that was masked or cut down must never replace its original. */
+function dateBefore(path: string, originalMs: number): void {
+  const time = new Date(originalMs - TICK_MS);
+  utimesSync(path, time, time);
+}
+
 function copyRecord(from: string, to: string, change: (record: JsonObject) => unknown): void {
   const record = readRecord(from);
   if (!record) return;
-  const { atime, mtime } = statSync(from);
+  const { mtimeMs } = statSync(from);
   writeRecord(to, change(record), UNSYNCED);
-  utimesSync(to, atime, mtime);
+  dateBefore(to, mtimeMs);
 }
 
 export class HomeCopier {
@@ -80,6 +88,7 @@ export class HomeCopier {
       const declared = chunkPaths(dir).flatMap((chunk) => {
         const events = readFileSync(chunk, "utf8");
         writeFileSync(join(copy, basename(chunk)), this.screen.lines(events));
+        dateBefore(join(copy, basename(chunk)), statSync(chunk).mtimeMs);
         return declaredIn(events);
       });
       for (const path of new Set(declared)) {
@@ -103,9 +112,14 @@ export class HomeCopier {
     const path = join(this.to.batchDir(id), "batch.json");
     markBatchEnded(this.to, id);
     writeRecord(path, this.screen.record(kept as unknown as JsonObject), UNSYNCED);
-    utimesSync(path, new Date(created_at), new Date(created_at));
+    // Nor may a part replace the whole, from another export.
+    const time = Date.parse(created_at) - (isWhole ? 0 : TICK_MS);
+    dateBefore(path, time);
     const decisions = isWhole ? ifPresent(() => readFileSync(decisionsFile(this.from, id), "utf8")) : undefined;
-    if (decisions) writeFileSync(decisionsFile(this.to, id), this.screen.lines(decisions));
+    if (decisions) {
+      writeFileSync(decisionsFile(this.to, id), this.screen.lines(decisions));
+      dateBefore(decisionsFile(this.to, id), time);
+    }
     const successor = successorOf(this.from, id);
     if (successor) markResumed(this.to, id, successor);
     if (!isWhole) addBatchNote(this.to, id, `only ${runs.length} of its ${batch.runs.length} runs were exported`);
