@@ -125,3 +125,19 @@ test("an export that is merged back, keeping the newer of two files, changes no 
   expect(differing).toHaveLength(4);
   expect(differing.filter((path) => secondOf(join(dir, path)) >= secondOf(join(box.home, path)))).toEqual([]);
 });
+
+test("a tuning that is exported without its failed runs is still compared on fresh seeds alone", async () => {
+  const [box, other] = [new Sandbox(), new Sandbox()];
+  box.experiment("e", `[ "$TRIALBOOK_PARAM_A" != 4 ] || exit 1\n${SCRIPT}`, WORKLOAD);
+  await box.cli(["tune", "e", "--space", "a=1..4", "--max-runs", "20"]);
+  const dir = join(box.root, "out");
+  const { runs } = await box.json(["export", "--where", "state = 'completed'", dir]);
+  expect(runs).toBeLessThan(box.stored().length);
+
+  const compare = ["compare", "--batch", "latest"];
+  const verdict = await box.json(compare);
+  expect(JSON.stringify(verdict)).toContain("since earlier ones chose these conditions");
+  expect(await other.json([...compare, "--home", dir])).toEqual(verdict);
+  const server = await other.serve(["--home", dir]);
+  expect((await server.get(`/batches/${(await server.api("/batches/latest")).id}`)).status).toBe(200);
+});

@@ -3,6 +3,7 @@ import {
   chmodSync,
   constants,
   copyFileSync,
+  existsSync,
   readFileSync,
   realpathSync,
   statSync,
@@ -11,7 +12,15 @@ import {
 } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { addBatchNote, type BatchRecord, markBatchEnded } from "../../runs/batch/record";
-import { decisionsFile, markResumed, successorOf } from "../../runs/batch/steering";
+import {
+  decisionsFile,
+  type EndDecision,
+  lineupOf,
+  markResumed,
+  recordDecision,
+  type Steering,
+  successorOf,
+} from "../../runs/batch/steering";
 import { readCondition } from "../../runs/conditions";
 import { chunkPaths } from "../../runs/events/chunks";
 import type { Home, RunRef } from "../../runs/home";
@@ -34,6 +43,7 @@ export interface LeftOut {
 
 const NOBODY: Owner = { host: "", boot_id: null, pid_namespace: null, pid: 0, process_start: null };
 const UNSYNCED = { sync: false };
+const EXCERPT_END: EndDecision = { type: "end", ending: "excerpt", reason: "Only a part of it was exported." };
 
 /** With a new file's usual mode, since it is meant for another person. */
 function copyFile(from: string, to: string): void {
@@ -63,6 +73,7 @@ export class HomeCopier {
   readonly leftOut: LeftOut[] = [];
   readonly conditions = new Set<string>();
   readonly sources = new Set<string>();
+  private readonly wholeBatches = new Set<string>();
 
   constructor(
     private readonly from: Home,
@@ -100,15 +111,25 @@ export class HomeCopier {
     });
   }
 
-  /** `runs` are those of its plan that the export may name. How it was executed means nothing elsewhere. */
+  /** `runs` are those of its plan that the export may name. How it was executed means nothing elsewhere. Oldest first. */
   copyBatch(batch: BatchRecord, runs: BatchRecord["runs"]): void {
-    const isWhole = runs.length === batch.runs.length;
+    const hasEveryRun = runs.length === batch.runs.length;
+    const hasDecisions = (earlier: string): boolean =>
+      this.wholeBatches.has(earlier) || !existsSync(decisionsFile(this.from, earlier));
+    const isWhole = hasEveryRun && (batch.steering?.earlier ?? []).every(hasDecisions);
     const named = new Set(runs.map(({ condition }) => condition));
     for (const condition of named) this.copyCondition(condition);
     const sides = batch.sides?.filter(({ conditions }) => conditions.some((condition) => named.has(condition)));
     const { id, created_at } = batch;
     const settings = { jobs: batch.settings.jobs, max_cost_usd: batch.settings.max_cost_usd };
-    const kept = { ...batch, runs, sides, settings, owner: NOBODY, ...(!isWhole && { steering: undefined }) };
+    const kept = {
+      ...batch,
+      runs,
+      sides,
+      settings,
+      owner: NOBODY,
+      ...(!isWhole && { steering: this.excerptOf(batch) }),
+    };
     const path = join(this.to.batchDir(id), "batch.json");
     markBatchEnded(this.to, id);
     writeRecord(path, this.screen.record(kept as unknown as JsonObject), UNSYNCED);
@@ -116,13 +137,22 @@ export class HomeCopier {
     const time = Date.parse(created_at) - (isWhole ? 0 : TICK_MS);
     dateBefore(path, time);
     const decisions = isWhole ? ifPresent(() => readFileSync(decisionsFile(this.from, id), "utf8")) : undefined;
-    if (decisions) {
-      writeFileSync(decisionsFile(this.to, id), this.screen.lines(decisions));
-      dateBefore(decisionsFile(this.to, id), time);
-    }
+    if (decisions) writeFileSync(decisionsFile(this.to, id), this.screen.lines(decisions));
+    else if (!isWhole && batch.steering) recordDecision(this.to, batch, EXCERPT_END);
+    ifPresent(() => dateBefore(decisionsFile(this.to, id), time));
+    if (isWhole) this.wholeBatches.add(id);
     const successor = successorOf(this.from, id);
     if (successor) markResumed(this.to, id, successor);
-    if (!isWhole) addBatchNote(this.to, id, `only ${runs.length} of its ${batch.runs.length} runs were exported`);
+    if (!hasEveryRun) addBatchNote(this.to, id, `only ${runs.length} of its ${batch.runs.length} runs were exported`);
+  }
+
+  /** What a comparison of the batch goes by. The rest of its steering may tell of runs that stay behind. */
+  private excerptOf(batch: BatchRecord): Steering | undefined {
+    if (!batch.steering) return undefined;
+    const { metric, goal, earlier } = batch.steering;
+    const { conditions, seeds = [], fresh_from, margin, baseline } = lineupOf(this.from, batch) ?? {};
+    const lineup = conditions && { conditions, seeds, fresh_from, margin, baseline };
+    return { kind: "excerpt", metric, goal, earlier, lineup };
   }
 
   /** Masked params would be other params under the same id. */

@@ -46,7 +46,7 @@ function attempt(copier: HomeCopier, path: string, copy: () => void): boolean {
 }
 
 function batchesOf(home: Home, runs: readonly IndexedRun[]): BatchRecord[] {
-  return [...new Set(runs.flatMap(({ batch }) => batch ?? []))].flatMap((id) => {
+  return [...new Set(runs.flatMap(({ batch }) => batch ?? []))].sort().flatMap((id) => {
     try {
       return readBatch(home, id) ?? [];
     } catch (error) {
