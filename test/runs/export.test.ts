@@ -141,3 +141,15 @@ test("a tuning that is exported without its failed runs is still compared on fre
   const server = await other.serve(["--home", dir]);
   expect((await server.get(`/batches/${(await server.api("/batches/latest")).id}`)).status).toBe(200);
 });
+
+test("a part of a race that has decided nothing yet brings no ending to a merge", async () => {
+  const box = new Sandbox();
+  box.experiment("e", `[ "$ADB_SEED" = 1 ] || { echo held; sleep 999; }\n${SCRIPT}`, WORKLOAD);
+  const race = box.start(["race", "e", "--grid", "a=1,2"]);
+  await box.printed("held");
+  race.child.kill("SIGKILL");
+  await race.child.exited;
+  const dir = join(box.root, "out");
+  await box.ok(["export", "--where", "state = 'completed'", dir]);
+  expect([box.home, dir].flatMap(filesIn).filter((path) => path.endsWith("decisions.jsonl"))).toEqual([]);
+});

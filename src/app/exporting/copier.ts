@@ -138,7 +138,8 @@ export class HomeCopier {
     dateBefore(path, time);
     const decisions = isWhole ? ifPresent(() => readFileSync(decisionsFile(this.from, id), "utf8")) : undefined;
     if (decisions) writeFileSync(decisionsFile(this.to, id), this.screen.lines(decisions));
-    else if (!isWhole && batch.steering) recordDecision(this.to, batch, EXCERPT_END);
+    // Merged back into a batch that has no decisions of its own, this ending would be taken for that batch's.
+    else if (!isWhole && existsSync(decisionsFile(this.from, id))) recordDecision(this.to, batch, EXCERPT_END);
     ifPresent(() => dateBefore(decisionsFile(this.to, id), time));
     if (isWhole) this.wholeBatches.add(id);
     const successor = successorOf(this.from, id);
