@@ -153,3 +153,15 @@ test("a part of a race that has decided nothing yet brings no ending to a merge"
   await box.ok(["export", "--where", "state = 'completed'", dir]);
   expect([box.home, dir].flatMap(filesIn).filter((path) => path.endsWith("decisions.jsonl"))).toEqual([]);
 });
+
+test("a race that stored runs decided is in an export of the whole home", async () => {
+  const box = new Sandbox();
+  box.experiment("e", SCRIPT, WORKLOAD);
+  await box.ok(["race", "e", "--grid", "a=1,5"]);
+  const before = box.stored().length;
+  await box.ok(["race", "e", "--grid", "a=1,5"]);
+  expect(box.stored()).toHaveLength(before);
+  const [dir, compare] = [join(box.root, "out"), ["compare", "--batch", readdirSync(`${box.home}/batches`).sort()[1]]];
+  await box.ok(["export", dir]);
+  expect(await box.json([...compare, "--home", dir])).toEqual(await box.json(compare));
+});

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs"
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import type { IndexedRun } from "../../query/run/run";
-import { type BatchRecord, readBatch } from "../../runs/batch/record";
+import { type BatchRecord, batchIds, hasBatchEnded, readBatch } from "../../runs/batch/record";
 import { Home } from "../../runs/home";
 import { isLive } from "../../runs/run/state";
-import { type Damage, errno, messageOf, TrialbookError } from "../../system/errors";
+import { type Damage, errno, messageOf, TrialbookError, unlessDamaged } from "../../system/errors";
 import { isFolder, isInside, realPath } from "../../system/files";
 import { type IndexedCaller, operation } from "../operation";
 import { number, shaped, string } from "../reply";
@@ -45,15 +45,14 @@ function attempt(copier: HomeCopier, path: string, copy: () => void): boolean {
   }
 }
 
-function batchesOf(home: Home, runs: readonly IndexedRun[]): BatchRecord[] {
-  return [...new Set(runs.flatMap(({ batch }) => batch ?? []))].sort().flatMap((id) => {
-    try {
-      return readBatch(home, id) ?? [];
-    } catch (error) {
-      if (error instanceof TrialbookError) return [];
-      throw error;
-    }
-  });
+/** Oldest first. A race that earlier runs decided has none of its own, and goes out with the whole home. */
+function batchesOf(home: Home, runs: readonly IndexedRun[], isAll: boolean): BatchRecord[] {
+  const named = new Set(runs.flatMap(({ batch }) => batch ?? []));
+  const ended = isAll ? batchIds(home).filter((id) => hasBatchEnded(home, id)) : [];
+  return [...new Set([...named, ...ended])]
+    .sort()
+    .flatMap((id) => unlessDamaged(() => readBatch(home, id)) ?? [])
+    .filter((batch) => named.has(batch.id) || batch.runs.length === 0);
 }
 
 interface Chosen {
@@ -64,7 +63,7 @@ interface Chosen {
 
 function fill(caller: IndexedCaller, to: Home, { runs: chosen, unread, isAll }: Chosen): Omit<ExportedHome, "dir"> {
   const { home } = caller;
-  const batches = batchesOf(home, chosen);
+  const batches = batchesOf(home, chosen, isAll);
   const screen = new Screen(caller, batches);
   const copier = new HomeCopier(home, to, screen);
   const copied = new Set<string>();
@@ -74,7 +73,7 @@ function fill(caller: IndexedCaller, to: Home, { runs: chosen, unread, isAll }: 
   }
   for (const batch of batches) {
     const runs = batch.runs.filter((run) => copied.has(run.id) || (isAll && !existsSync(home.runDir(run))));
-    if (runs.some(({ id }) => copied.has(id)))
+    if (batch.runs.length === 0 || runs.some(({ id }) => copied.has(id)))
       attempt(copier, home.batchDir(batch.id), () => copier.copyBatch(batch, runs));
   }
   for (const { path, message } of unread) copier.leave(path, message);
