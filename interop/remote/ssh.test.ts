@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { Sandbox } from "../../test/support/sandbox";
 import { fitExperiment } from "../../test/support/sweeps";
 import { until } from "../../test/support/until";
@@ -30,14 +32,20 @@ test("the manual's rsync merges a remote home into one that is being served", as
   for (const box of [here, there]) fitExperiment(box);
   await here.ok(["run", "fit", "--replicates", "3"]);
   await there.ok(["run", "fit", "--replicates", "3", "--set", "gain=5"]);
+  const [first] = there.stored();
+  const artifacts = ["control/group.csv", "workspace/plan.txt"].map(
+    (name) => `${relative(there.home, first.dir)}/artifacts/${name}`,
+  );
+  there.write(Object.fromEntries(artifacts.map((path) => [path, "kept"])), there.home);
   const [ssh, server] = [await startSshd(there), await here.serve()];
-  const command = /^rsync .*/m.exec(manual)[0].replace(":store/", `:${there.home}/`);
+  const command = /^rsync [^`]*/m.exec(manual)[0].replace(":store/", `:${there.home}/`);
   for (const _ of ["once", "again"]) {
     expect(await here.spawn(["sh", "-c", command], { env: { RSYNC_RSH: ssh.join(" ") } }).done).toMatchObject({
       code: 0,
     });
     expect(await server.api("/runs")).toMatchObject({ total: 6, problems: [] });
   }
+  expect(artifacts.map((path) => readFileSync(join(here.home, path), "utf8"))).toEqual(["kept", "kept"]);
   const { verdict, conditions } = await here.json(["compare", "fit"]);
   expect([verdict, conditions[0].params.gain]).toEqual(["winner", 5]);
   await here.ok(["rerun", there.stored()[0].id]);
