@@ -39,6 +39,7 @@ test("record makes one run of its stdin, and prints its id", async () => {
 
 test.each([
   [[], line({ type: "run.end", phase: "failed", reason: "diverged" }), "failed", "diverged"],
+  [[], line({ type: "run.end", state: "failed", reason: "diverged" }), "failed", "diverged"],
   [[], line({ type: "run.end", phase: "done" }), "failed", "none of completed, failed, interrupted"],
   [["--until-end"], "", "interrupted", "ended without finishing it"],
 ])("record %p with %p ends as %s", async (flags, last, phase, reason) => {
@@ -225,4 +226,21 @@ with trialbook.start_run("toy") as run:
     thread.join()
     worker.join(5)`);
   expect(box.stored()[0]?.record().metrics).toMatchObject({ thread: { last: 1 }, worker: { last: 2 } });
+});
+
+pythonTest("inside a workload it refuses to log into a file, where no runner would see it", async () => {
+  const { box } = withClient();
+  box.write({ "train.py": 'import trialbook\ntrialbook.start_run("e").log({"loss": 0.5})' });
+  for (const place of ["train.log", "/dev/null"]) {
+    const { code, stderr } = await box.cli(["exec", "--", "sh", "-c", `python3 train.py > ${place}`]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining("| tee")]);
+  }
+  await box.ok(["exec", "--", "sh", "-c", "python3 train.py | tee train.log"]);
+  expect(box.stored().at(-1).record().metrics.loss.last).toBe(0.5);
+});
+
+pythonTest("a set is a param in one order, and an exit with an empty message fails the run", async () => {
+  const { box, python } = withClient();
+  await python('with trialbook.start_run("e", {"parts": set("dbcafe")}): raise SystemExit("")');
+  expect(box.stored()[0].record()).toMatchObject({ phase: "failed", params: { parts: [..."abcdef"] } });
 });

@@ -7,12 +7,13 @@ import contextlib
 import json
 import os
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from enum import Enum
 from types import TracebackType
 from typing import IO, cast
@@ -108,12 +109,14 @@ def compare(experiment: str | None = None, **options: object) -> Row:
 
 
 def _plain(value: object) -> object:
-    """What JSON has no type for: NumPy's and torch's scalars and arrays, enums, other mappings, and else its text."""
+    """What JSON has no type for: NumPy's and torch's values, enums, sets, other mappings, and else its text."""
     to_list = getattr(value, "tolist", None)
     if callable(to_list):
         return cast(object, to_list())
     if isinstance(value, Enum):
         return cast(object, value.value)
+    if isinstance(value, Set):
+        return sorted(value, key=_json)
     return dict(value) if isinstance(value, Mapping) else str(value)
 
 
@@ -170,7 +173,7 @@ class Run:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        if error is None or (isinstance(error, SystemExit) and not error.code):
+        if error is None or (isinstance(error, SystemExit) and error.code in (None, 0)):
             self.finish()
             return
         with contextlib.suppress(TrialbookError):
@@ -231,6 +234,9 @@ def _is_interactive() -> bool:
 
 def _join_workload(params: Row, seed: object) -> Run:
     """Its params and seed were recorded when it started, so what the script says of them is kept as logged params."""
+    output = os.fstat(1)
+    if stat.S_ISREG(output.st_mode) or os.path.samestat(output, os.stat(os.devnull)):
+        raise TrialbookError('a run is logged on stdout, which goes to a file here. Write "| tee FILE" for "> FILE".')
     given = _flat({**json.loads(_json(params)), **({} if seed is None else {"seed": seed})})
     shown = {name: _json(value) if value is None or isinstance(value, list) else value for name, value in given.items()}
     events: list[Row] = [{"type": "param", "name": name, "value": value} for name, value in shown.items()]

@@ -24,7 +24,8 @@ export interface Recording {
   onStart(): Promise<void>;
 }
 
-function endingOf({ phase = "completed", reason }: JsonObject): RunEnding {
+/** Elsewhere a phase is called a state or a status, and a failure under those names must not read as completed. */
+function endingOf({ state, status, phase = state ?? status ?? "completed", reason }: JsonObject): RunEnding {
   const known = ENDINGS.find((ending) => ending === phase);
   if (known) return { phase: known, reason: typeof reason === "string" ? reason.slice(0, LONGEST_REASON) : null };
   return { phase: "failed", reason: `the phase of run.end is none of ${ENDINGS.join(", ")}` };
