@@ -49,7 +49,7 @@ test("outside git, exec's source is the files that argv names", async () => {
 testWith("git")("in git, it is the revision and the diff, which is kept without its secrets", async () => {
   const box = new Sandbox();
   const { cwd, exec } = elsewhere(box);
-  box.write({ "a.sh": ":", "lib.py": "one\n", ".env": "A=1\n" }, cwd);
+  box.write({ "a.sh": 'echo "$ADB_SEED" > "$1"', "lib.py": "one\n", ".env": "A=1\n" }, cwd);
   await box.spawn(
     ["sh", "-c", "git init -q && git add . && git -c user.name=t -c user.email=t@localhost commit -qm one"],
     { cwd },
@@ -59,7 +59,7 @@ testWith("git")("in git, it is the revision and the diff, which is kept without 
     return (await exec("--", "sh", script, "out.csv")).record();
   };
   const clean = await record({});
-  expect(await record({ "out.csv": "a result" })).toMatchObject({ condition: clean.condition, seed: 2 });
+  expect(await record({})).toMatchObject({ condition: clean.condition, seed: 2 });
   const dirty = await record({ "lib.py": `two ${box.env.TRIALBOOK_TOKEN}\n`, ".env": "A=private\n" });
   expect([clean.dirty, dirty.dirty, dirty.source === clean.source]).toEqual([false, true, false]);
   const diff = readFileSync(join(box.home, "sources", dirty.source.slice(-64), "files/uncommitted.diff"), "utf8");

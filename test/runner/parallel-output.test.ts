@@ -12,9 +12,12 @@ async function replay(output: string, workload = "", redirect = "") {
   return { ...run, warnings, values: run.events("metric").map(({ value }) => value) };
 }
 
-testWith("python3")("eight unbuffered processes that print text and metrics lose none", async () => {
-  const box = new Sandbox();
-  const script = `import json, os
+testWith("python3")(
+  "eight unbuffered processes that print text and metrics lose none once one is seen to touch a word",
+  async () => {
+    const box = new Sandbox();
+    const script = `import json, os
+print("starting" + json.dumps({"type": "metric", "name": "started", "value": 1}))
 for _ in range(3): os.fork()
 for step in range(2000):
     print("worker", os.getpid(), "at step", step)
@@ -22,10 +25,11 @@ for step in range(2000):
 while True:
     try: os.wait()
     except ChildProcessError: break`;
-  box.experiment("e", "exec python3 train.py", "", { "train.py": script });
-  const { metrics, warnings } = (await box.run("e", ["--quiet"])).record();
-  expect([metrics.m.count, metrics.m.last, warnings]).toEqual([16_000, 1999, undefined]);
-});
+    box.experiment("e", "exec python3 train.py", "", { "train.py": script });
+    const { metrics, warnings } = (await box.run("e", ["--quiet"])).record();
+    expect([metrics.m.count, metrics.m.last, warnings]).toEqual([16_000, 1999, undefined]);
+  },
+);
 
 test("events count wherever another writer's text falls, and that text is kept", async () => {
   const sorted = '{"name": "m", "type": "metric", "value": 4}';
