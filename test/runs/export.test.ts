@@ -152,6 +152,7 @@ test("a part of a race that has decided nothing yet brings no ending to a merge"
   const dir = join(box.root, "out");
   await box.ok(["export", "--where", "state = 'completed'", dir]);
   expect([box.home, dir].flatMap(filesIn).filter((path) => path.endsWith("decisions.jsonl"))).toEqual([]);
+  expect((await box.cli(["run", "--resume", "latest", "--home", dir])).stderr).toContain("only a part of batch");
 });
 
 test("a race that stored runs decided is in an export of the whole home", async () => {

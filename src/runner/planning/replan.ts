@@ -120,6 +120,12 @@ function planContinuation(home: Home, batch: BatchRecord, options: ReplanOptions
   const [name, next] = [`batch ${shortId(batch.id)}`, instead && readBatch(home, instead)];
   if (next) return planContinuation(home, next, options);
   if (status?.ending) throw new NothingToRun(runs.length, `${name} has ended. ${status.reason}`, batch);
+  if (batch.steering?.kind === "excerpt")
+    throw new TrialbookError(
+      "conflict",
+      `only a part of ${name} was exported`,
+      "Resume it in the home that it came from.",
+    );
   if (isBatchLive(home, batch, GONE_AFTER_MS))
     throw new TrialbookError("conflict", `${name} is still running`, `Use "trialbook wait ${shortId(batch.id)}".`);
   const lastTries = new Map(runs.map((run) => [slotKey(run), run]));

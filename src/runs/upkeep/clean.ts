@@ -71,9 +71,11 @@ function unusedFolders(home: Home): Record<Clutter, string[]> {
     const source = record?.source ?? unlessDamaged(() => readCondition(home, run.condition))?.source;
     if (source) needed.add(sourceDir(home, source));
     else everySourceKnown = false;
-    if (record && (record.unstored_artifacts || mayBeRunning(runDir, record)))
-      needed.add(checkpointDir(home, { id: record.batch ?? "" }, { ...run, seed: Number(record.seed) }));
-    else if (record) workspaces.push(`${runDir}/workspace`);
+    if (record && (record.unstored_artifacts || mayBeRunning(runDir, record))) {
+      // A record does not say which of the two folders was its own.
+      for (const twin of [undefined, true] as const)
+        needed.add(checkpointDir(home, { id: record.batch ?? "" }, { ...run, seed: Number(record.seed), twin }));
+    } else if (record) workspaces.push(`${runDir}/workspace`);
   }
   const hashed = (parent: string): string[] =>
     listFolder(parent).flatMap((name) => (CONDITION_ID.test(name) ? `${parent}/${name}` : []));
