@@ -2,7 +2,6 @@
 import { type Measure, Measures } from "../../query/compare/measures";
 import { summaryValue } from "../../query/compare/samples";
 import { countedBySeed, countedValue } from "../../query/counted";
-import { wasSpoilt } from "../../runner/batch/inputs";
 import { addBatchNote, type BatchRecord, readBatch, type Slot } from "../../runs/batch/record";
 import { type BatchDecision, decisionsOf, recordDecision, type Steering } from "../../runs/batch/steering";
 import { runsOfCondition } from "../../runs/find";
@@ -157,7 +156,7 @@ export function tallySeeds(trials: SteeredRun[], measure: Measure | undefined): 
       lost.push(seed);
       const own = tries.filter(({ isOwn }) => isOwn);
       // Only once, since the workload may be what rewrites the input.
-      const isUntried = own.length === 0 || (own.length === 1 && wasSpoilt(own[0]?.record));
+      const isUntried = own.length === 0 || (own.length === 1 && own[0]?.record?.spoilt);
       if (!completed && isUntried && Number.isSafeInteger(Number(seed))) stale.push(seed);
     }
   }

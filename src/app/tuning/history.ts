@@ -1,6 +1,5 @@
 // The runs that a tuning learns from. Each that has ended is read once.
 import { tunedIn } from "../../query/tuning/explored";
-import { wasSpoilt } from "../../runner/batch/inputs";
 import { slotKey } from "../../runs/batch/record";
 import type { TuningSteering } from "../../runs/batch/tuning";
 import { readCondition } from "../../runs/conditions";
@@ -39,7 +38,7 @@ export class History {
     const { slots } = this.course;
     const open = slots.filter((slot) => !this.settled.has(slotKey(slot)));
     const read = bySlot(this.course.trials(open.map(({ condition }) => condition)));
-    for (const [key, run] of read) if (!isLive(run.state) && !wasSpoilt(run.record)) this.settled.getOrInsert(key, run);
+    for (const [key, run] of read) if (!isLive(run.state) && !run.record?.spoilt) this.settled.getOrInsert(key, run);
     return slots.flatMap((slot) => this.settled.get(slotKey(slot)) ?? read.get(slotKey(slot)) ?? []);
   }
 

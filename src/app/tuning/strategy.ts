@@ -2,7 +2,6 @@
 import { resolveParams } from "../../catalog/workload/params";
 import type { Measure } from "../../query/compare/measures";
 import { exploredAt, type MeasureDecision, measureIn } from "../../query/tuning/explored";
-import { wasSpoilt } from "../../runner/batch/inputs";
 import { type Lineup, type LineupDecision, lastOfType } from "../../runs/batch/steering";
 import type { ModelDecision, TuningSteering } from "../../runs/batch/tuning";
 import { conditionId, storeCondition } from "../../runs/conditions";
@@ -100,7 +99,7 @@ export class Tuning implements Strategy {
     if (measure) await this.pruner?.learn(own, measure);
     return runs.flatMap((run) => {
       const [{ id, state, record, isOwn }, point] = [run, this.history.pointOf(run.condition)];
-      if (wasSpoilt(record)) return [];
+      if (record?.spoilt) return [];
       // One of its own that met a time limit, or was stopped by hand, is not to be proposed again.
       const crashed = isOwn || (record !== undefined && foreignSignal(record) !== undefined);
       const outcome = {

@@ -2,7 +2,6 @@
 import type { Stats } from "node:fs";
 import { join } from "node:path";
 import type { BatchRecord } from "../../runs/batch/record";
-import type { RunRecord } from "../../runs/run/record";
 import type { SourceManifest } from "../../runs/sources";
 import { walk } from "../../source/files";
 import { changedInput, changedLabel } from "../../source/inputs";
@@ -20,20 +19,10 @@ const isOnlyTouched = (then: Stats, now: Stats): boolean => then.ino === now.ino
 /** The share of its time that a runner may spend looking, as one in this many. */
 const PATIENCE = 50;
 
-const OVERLAP = " while this run went on, so its results count toward nothing";
-
-/** The warning of a run that has overlapped `change`. */
-export const overlapWarning = (change: string): string => change + OVERLAP;
-
 /** Why no further run of a batch starts, if any of the watches over its code says so. */
 export function obstacleOf(watches: Iterable<InputWatch>): string | undefined {
   const obstacle = [...watches].map((watch) => watch.obstacle()).find(Boolean);
   return obstacle && `${obstacle} since the launch, so no further run starts. Put it back and resume, or launch anew`;
-}
-
-/** Whether it failed under a change of an input, which says nothing of its condition or its seed. */
-export function wasSpoilt(record: Pick<RunRecord, "phase" | "warnings"> | undefined): boolean {
-  return record?.phase === "failed" && (record.warnings ?? []).some(({ message }) => message.endsWith(OVERLAP));
 }
 
 export class InputWatch {

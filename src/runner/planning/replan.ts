@@ -28,7 +28,6 @@ import { changedInput, changedLabel } from "../../source/inputs";
 import { TrialbookError } from "../../system/errors";
 import type { Env } from "../../system/places";
 import { listed, shortId } from "../../text/format";
-import { wasSpoilt } from "../batch/inputs";
 import { checkSecretsAreSet } from "../process/environment";
 import { type Choice, Plan } from "./plan";
 import { NothingToRun } from "./submit";
@@ -109,7 +108,7 @@ export function planLike(home: Home, batch: BatchRecord, slots: Slot[], choice: 
 
 /** By something other than its own code: a stop, a kill or a change of an input. */
 function wasCutShort(home: Home, run: BatchRun): boolean {
-  if (run.state === "failed") return wasSpoilt(readRunRecord(home.runDir(run)));
+  if (run.state === "failed") return readRunRecord(home.runDir(run))?.spoilt === true;
   return run.state === "cancelled" || run.state.startsWith("interrupted");
 }
 

@@ -21,7 +21,6 @@ import type { OutputSink } from "../../system/processes/fifo";
 import type { Job, JobOutcome } from "../../system/processes/supervisor";
 import { formatDuration } from "../../text/format";
 import type { BatchContext } from "../batch/context";
-import { overlapWarning } from "../batch/inputs";
 import type { Capture, CapturedRun } from "../captures/capture";
 import { openCaptures } from "../captures/open";
 import { workloadArguments } from "./arguments";
@@ -132,7 +131,7 @@ export class Execution {
     inputs.look();
     const change = this.inputChange();
     if (change) {
-      this.writer.warn(overlapWarning(change));
+      this.writer.warn(`${change} while this run went on, so its results count toward nothing`);
       if (ending.phase === "completed") ending = { ...ending, phase: "failed", reason: `${change} during the run` };
     }
     try {
@@ -146,6 +145,7 @@ export class Execution {
       ...ending,
       unstored_artifacts: this.output.artifacts.incomplete,
       from_checkpoint: this.hadCheckpoint,
+      spoilt: change !== undefined && ending.phase === "failed",
     });
     this.tidy(record.phase === "completed" || change !== undefined);
     observer.finished?.(record);

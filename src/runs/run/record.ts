@@ -56,6 +56,8 @@ export interface RunRecord extends LoggedValues {
   split_from?: string;
   /** How many such runs its workload logged. */
   split_into?: number;
+  /** Set if it failed under a change of an input, which says nothing of its condition or its seed. */
+  spoilt?: boolean;
   /** Set if an earlier attempt had left something in its checkpoint folder. */
   from_checkpoint?: boolean;
   /** Set if earlier results decided that it was wanted, such as by `race`. */

@@ -23,7 +23,7 @@ export const LONGEST_REASON = 2000;
 export interface RunEnding
   extends Pick<
     RunRecord,
-    "exit_code" | "resources" | "last_error" | "unstored_artifacts" | "split_into" | "from_checkpoint"
+    "exit_code" | "resources" | "last_error" | "unstored_artifacts" | "split_into" | "from_checkpoint" | "spoilt"
   > {
   phase: Phase;
   reason: string | null;
@@ -150,6 +150,7 @@ export class RunWriter {
       ...(more.last_error && { last_error: more.last_error }),
       ...(more.unstored_artifacts && { unstored_artifacts: true }),
       ...(more.split_into && { split_into: more.split_into }),
+      ...(more.spoilt && { spoilt: true }),
       ...(more.from_checkpoint && { from_checkpoint: true }),
       cost_usd: tally.costUsd,
       metrics,
