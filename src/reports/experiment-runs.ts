@@ -83,19 +83,13 @@ export class ExperimentRuns {
   }
 
   /** The latest that have the metric, newest first, and how many have it. */
-  async reporting(
+  reporting(
     experiment: Experiment,
     metric: string,
     limit: number,
     where?: string,
   ): Promise<{ total: number; runs: IndexedRun[] }> {
-    const { index } = this.store;
-    const { total, runs } = await index.ask(
-      "reporting",
-      { ...scopeOf(experiment), metric, limit, where },
-      this.patience,
-    );
-    return { total, runs: runs.length > 0 ? await index.all({ ids: runs.map(({ id }) => id) }) : [] };
+    return this.store.index.ask("reporting", { ...scopeOf(experiment), metric, limit, where }, this.patience);
   }
 
   series(run: Run, query: SeriesQuery): Promise<Series> {

@@ -10,7 +10,7 @@ import { fieldKey, RESULT_FIELDS, spellingsOf } from "../filter/fields";
 import { parseFilter } from "../filter/parse";
 import type { Scope } from "../filter/sql";
 import { Query } from "../filter/sql";
-import type { Run, RunList } from "../run/run";
+import type { IndexedRun, Run } from "../run/run";
 import { column } from "./database";
 import { brief, loadRuns, select, sharedObject } from "./rows";
 import type { ListOptions, Snapshot } from "./snapshot";
@@ -134,7 +134,7 @@ export function headlineOf({ db, vocabulary }: Snapshot, { scope, metric, goal }
 export function runsReporting(
   snapshot: Snapshot,
   { metric, where, ...options }: ListOptions & { metric: string },
-): Omit<RunList, "problems"> {
+): { total: number; runs: IndexedRun[] } {
   const field = { kind: "metrics", name: metric, stat: "last" } as const;
   const has = `${fieldKey(field)} != null`;
   const narrowed = where && parseFilter(where) ? `(${where}) and ${has}` : undefined;

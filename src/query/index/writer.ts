@@ -1,7 +1,7 @@
 // Puts what was seen of runs into the index.
 import type { Database, Statement } from "bun:sqlite";
 import type { RunRef } from "../../runs/home";
-import { isNonFinite, type Json, type JsonObject, parseJson } from "../../system/formats/json";
+import { asNumber, type Json, type JsonObject, parseJson } from "../../system/formats/json";
 import { sha256 } from "../../system/hash";
 import { comparedValue, flatParams, type Names } from "../filter/fields";
 import { statsAt } from "../run/stats";
@@ -15,7 +15,12 @@ const insertMetrics = (rows: number): string =>
 const [ONE_METRIC, MANY_METRICS] = [insertMetrics(1), insertMetrics(ROWS_AT_ONCE)];
 const INSERT_RUN = `INSERT INTO runs VALUES (NULL${", ?".repeat(21)})`;
 
-const metricCell = (value: Json | undefined): Cell => toCell(isNonFinite(value) ? Number(value) : value);
+const INSERT_PARAM = {
+  params: "INSERT OR REPLACE INTO params VALUES (?, ?, ?, ?)",
+  logged_params: "INSERT OR REPLACE INTO logged_params VALUES (?, ?, ?, ?, ?)",
+};
+
+const metricCell = (value: Json | undefined): Cell => toCell(asNumber(value));
 
 export class Writer {
   private readonly statements = new Map<string, Statement>();
@@ -161,7 +166,7 @@ export class Writer {
   ): number {
     const name = this.name(table, text);
     const cells = [name, owner, toCell(value), Number(Array.isArray(value)), ...further];
-    this.run(`INSERT OR REPLACE INTO ${table} VALUES (${cells.map(() => "?")})`, ...cells);
+    this.run(INSERT_PARAM[table], ...cells);
     return name;
   }
 

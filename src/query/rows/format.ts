@@ -1,6 +1,6 @@
 // Flat rows as CSV or as a JSON list, written cell by cell so that what many rows share is spelled once.
 import { csvCell } from "../../system/formats/csv";
-import { isNonFinite, type Json, stringifyJson } from "../../system/formats/json";
+import { type Json, stringifyJson } from "../../system/formats/json";
 
 export interface RowFormat {
   start(columns: string[]): string;
@@ -34,9 +34,6 @@ export const ROW_FORMATS = {
     end: "]\n",
   },
 } satisfies Record<string, RowFormat>;
-
-/** A stored "-Infinity" as a number, so that it is not taken for a formula. */
-export const asNumber = (value: Json): Json => (isNonFinite(value) ? Number(value) : value);
 
 export function cellsOf(format: RowFormat, values: Record<string, Json>): string {
   return Object.entries(values)

@@ -1,7 +1,8 @@
 // Every point that runs logged, a row each. Memory holds one chunk of events at a time.
 import { type Fold, foldChunks } from "../../runs/events/follower";
 import type { Damage } from "../../system/errors";
-import { asNumber, cellsOf, type RowFormat, tableText } from "./format";
+import { asNumber } from "../../system/formats/json";
+import { cellsOf, type RowFormat, tableText } from "./format";
 import type { RowSource } from "./sources";
 
 const COLUMNS = ["run", "condition", "seed", "metric", "step", "time", "value"];

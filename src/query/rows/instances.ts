@@ -1,10 +1,10 @@
 // The instances of runs, a row each, with a column for each score and each key of their meta.
 import type { Damage } from "../../system/errors";
-import type { JsonObject } from "../../system/formats/json";
+import { asNumber, type JsonObject } from "../../system/formats/json";
 import { readInstances } from "../events/instances";
 import { type Instance, outlineDamage } from "../events/outline";
 import { flatParams } from "../filter/fields";
-import { asNumber, cellsOf, type RowFormat, tableText } from "./format";
+import { cellsOf, type RowFormat, tableText } from "./format";
 import type { RowSource } from "./sources";
 
 const COLUMNS = ["run", "condition", "seed", "instance", "repeat", "error"];

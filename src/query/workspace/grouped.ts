@@ -5,7 +5,7 @@ import { summarize } from "../../stats/summary";
 import { type Json, stringifyJson } from "../../system/formats/json";
 import { shortId } from "../../text/format";
 import { countedValue } from "../counted";
-import { type Field, fieldKey, parseField } from "../filter/fields";
+import { type Field, fieldKey, parseField, RESULT_FIELDS } from "../filter/fields";
 import { sortKeys } from "../filter/sql";
 import type { Snapshot } from "../index/snapshot";
 import type { IndexedRun } from "../run/run";
@@ -17,8 +17,7 @@ import { coloursOf, type Named, namesOf, type Setting, settingsOf } from "./name
 import { fieldsOf, type Row, type Sheet, type SheetCell, type SheetOptions } from "./sheet";
 import { filterOf } from "./view";
 
-const isMeasure = (field: Field): boolean =>
-  field.kind === "metrics" || ["duration_s", "cost_usd"].includes(fieldKey(field));
+const isMeasure = (field: Field): boolean => field.kind === "metrics" || RESULT_FIELDS.includes(fieldKey(field));
 
 function sharedBy(runs: IndexedRun[], field: Field): SheetCell {
   const different = new Set(runs.map((run) => stringifyJson(fieldValue(run, field)))).size;

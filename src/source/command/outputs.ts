@@ -6,7 +6,7 @@ import { type BatchRecord, batchIds, isBatchLive, readBatch } from "../../runs/b
 import type { Home } from "../../runs/home";
 import { HEARTBEAT_MS } from "../../runs/run/record";
 import { readManifest } from "../../runs/sources";
-import { TrialbookError } from "../../system/errors";
+import { unlessDamaged } from "../../system/errors";
 import { isInside } from "../../system/files";
 import { inOutputFolder, inSettingsFolder, isCode, isOutputFlag, looksLikeOutput } from "./kinds";
 import { type LooseFile, namedFiles, programOf } from "./named";
@@ -82,12 +82,7 @@ export class EarlierRuns {
   }
 
   private read(id: string): BatchRecord | undefined {
-    try {
-      return readBatch(this.home, id);
-    } catch (error) {
-      if (error instanceof TrialbookError) return undefined;
-      throw error;
-    }
+    return unlessDamaged(() => readBatch(this.home, id));
   }
 
   private describe(id: string): Earlier | undefined {

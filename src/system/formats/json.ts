@@ -164,3 +164,6 @@ export function mapStrings(value: Json, change: (text: string) => string): Json 
 export function toText(value: Json | object): string {
   return typeof value === "string" ? value : stringifyJson(value);
 }
+
+/** A stored "NaN" or "-Infinity" as its number, which a CSV does not guard as a formula. Any other value stays. */
+export const asNumber = <Value>(value: Value): Value | number => (isNonFinite(value) ? Number(value) : value);
